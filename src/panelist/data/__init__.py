@@ -1,0 +1,1 @@
+"""Readers, the data set, and its preparation for fitting."""

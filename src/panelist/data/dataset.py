@@ -1,0 +1,98 @@
+"""A data set as it was read: nothing in it has been filtered, imputed or scaled."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+import numpy as np
+
+from panelist.arrays import Bools, Floats, Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Columns:
+    """Named columns of numbers or levels.
+
+    A gap is NaN. A value beyond the measurable range with no stated limit (`<LOD`) is -inf or
+    +inf, which the preparation replaces from training rows. A column of levels holds indices into
+    its entry in `levels`.
+    """
+
+    names: list[str]
+    values: Floats  # (columns, samples), C-contiguous
+    levels: dict[int, tuple[str, ...]] = field(default_factory=dict)  # sorted, by column index
+    genotypes: frozenset[int] = frozenset()  # the columns of levels that are genotypes
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def take(self, columns: Sequence[int] | Ints) -> Self:
+        chosen = [int(column) for column in columns]
+        return type(self)(
+            [self.names[column] for column in chosen],
+            self.values[chosen],
+            {new: self.levels[old] for new, old in enumerate(chosen) if old in self.levels},
+            frozenset(new for new, old in enumerate(chosen) if old in self.genotypes),
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Samples that have an outcome, with their features and covariates."""
+
+    samples: list[str]
+    features: Columns
+    covariates: Columns
+    y: Ints  # (samples,) 1 for the positive class, else 0
+    negative: str
+    positive: str
+    outcome: str  # the outcome's name
+    groups: Ints  # (samples,) codes from 0; a sample tied to no other has its own
+    group_names: list[str]  # by code
+    group: str | None = None  # what the groups come from; None if no two samples share one
+    measured_outcome: Floats | None = None  # (samples,) the numbers that were split into classes
+    blocks: dict[str, Ints] = field(
+        default_factory=dict
+    )  # feature indices; only if users named any
+    notes: list[str] = field(default_factory=list)  # every repair and decision, a sentence each
+    source: str | None = None  # the file's name, without its folder
+    options: dict[str, Any] = field(default_factory=dict)  # the data options given, TOML-ready
+    reading: dict[str, Any] = field(default_factory=dict)  # format, orientation, id, rows left out
+
+    def summary(self) -> dict[str, Any]:
+        """The `data` entry of result.json, which `inspect --json` prints too."""
+        positives = int(self.y.sum())
+        features = self.features
+        return {
+            "samples": len(self.samples),
+            "features": len(features),
+            "classes": {self.negative: len(self.y) - positives, self.positive: positives},
+            "positive": self.positive,
+            "negative": self.negative,
+            "outcome": self.outcome,
+            "source": self.source,
+            "kinds": {
+                "numeric": len(features) - len(features.levels),
+                "category": len(features.levels) - len(features.genotypes),
+                "genotype": len(features.genotypes),
+            },
+            "gaps": int(np.count_nonzero(np.isnan(features.values))),
+            "covariates": self.covariates.names,
+            "group": self.group,
+            "groups": len(self.group_names),
+            "blocks": {name: len(members) for name, members in self.blocks.items()},
+            "reading": self.reading,
+            "notes": self.notes,
+        }
+
+
+@dataclass(frozen=True, eq=False)
+class NewSamples:
+    """Every row of a file to be scored, in the columns and level codes that a model asked for."""
+
+    samples: list[str]
+    columns: Columns  # a level that the model never saw is a gap
+    y: Ints  # (samples,) 0 or 1 where `has_outcome`
+    has_outcome: Bools
+    groups: Ints
+    notes: list[str] = field(default_factory=list)

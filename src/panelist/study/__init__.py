@@ -1,0 +1,1 @@
+"""Settings, tasks, executors, checkpoints, models and results."""

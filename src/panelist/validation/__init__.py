@@ -1,0 +1,1 @@
+"""Resamples, metrics, intervals and stability: arrays in, numbers out."""
