@@ -1,0 +1,27 @@
+"""Selection by each feature's own AUC."""
+
+import numpy as np
+
+from panelist.classifiers.trees import shared_ranks
+from panelist.data.training import Training
+from panelist.kernels.feature_auc import folded_aucs
+from panelist.selectors.base import Selection, Selector
+
+
+class AUCSelector(Selector):
+    """Scores each feature by max(AUC, 1 − AUC) of its values alone; tied pairs count half.
+
+    Parameters
+    ----------
+    size : int or None, default 10
+        The most features to keep; None keeps all that score above 0.5.
+    """
+
+    def __init__(self, size: int | None = 10) -> None:
+        self.size = size
+
+    def select(self, data: Training, depth: int | None, rng: np.random.Generator) -> Selection:
+        positives = np.flatnonzero(data.weights * data.y)
+        negatives = np.flatnonzero(data.weights * (1 - data.y))
+        aucs = folded_aucs(shared_ranks(data), positives, negatives, data.weights)
+        return Selection.from_scores(data.best_of_terms(aucs), depth, floor=0.5)
