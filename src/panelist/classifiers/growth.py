@@ -1,0 +1,119 @@
+"""The trees of a random forest on one set of weighted rows, grown in batches."""
+
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from math import isqrt
+from typing import Self
+
+import numpy as np
+
+from panelist.arrays import Bools, Floats, Ints
+from panelist.classifiers.trees import TreeRule, shared_ranks, whole_number
+from panelist.data.training import Training
+from panelist.kernels.descent import add_votes
+from panelist.kernels.forest import add_gini_decrease, grow_trees
+
+# Trees × rows in one kernel call, which bounds its memory and its time.
+_BATCH_ROWS = 2**17
+_BATCH_CANDIDATES = 2**24
+
+Batch = tuple[TreeRule, Bools]  # trees, and the rows (trees, rows) that each drew
+
+
+@dataclass(frozen=True, eq=False)
+class Growth:
+    """An endless sequence of trees. Each depends on its index and on these fields alone."""
+
+    data: Training
+    pool: Ints  # a row once for each copy
+    draws: int  # from the pool, for each tree
+    mtry: int
+    node_size: int
+    seed: int
+
+    @classmethod
+    def plan(
+        cls, data: Training, rng: np.random.Generator, mtry: int | None = None, node_size: int = 1
+    ) -> Self:
+        pool = np.repeat(np.arange(len(data.y)), data.weights)
+        # A panel can have fewer terms than the user's mtry.
+        mtry = isqrt(data.terms) if mtry is None else min(whole_number("mtry", mtry), data.terms)
+        node_size = whole_number("node_size", node_size)
+        return cls(data, pool, len(pool), mtry, node_size, int(rng.integers(2**63)))
+
+    def batches(
+        self, trees: int, *, first: int = 0, threads: int = 1, with_thresholds: bool = True
+    ) -> Iterator[Batch]:
+        """So many trees from the index `first`, in order. Trees without thresholds cannot score."""
+        data, ranks, stop = self.data, shared_ranks(self.data), first + trees
+        most = min(_BATCH_ROWS, _BATCH_CANDIDATES // self.mtry) // len(data.y)
+        step = 1 + min(most, (trees - 1) // threads)
+
+        def grow(start: int) -> Batch:
+            roots, term, threshold, left, counts, value, in_bag = grow_trees(
+                data.columns,
+                ranks,
+                data.y,
+                self.pool,
+                self.draws,
+                self.mtry,
+                self.node_size,
+                self.seed,
+                start,
+                min(step, stop - start),
+                with_thresholds,
+            )
+            return TreeRule(roots, term, threshold, left, counts, value), in_bag
+
+        starts = range(first, stop, step)
+        if threads == 1:
+            yield from map(grow, starts)
+        else:
+            with ThreadPoolExecutor(threads) as executor:
+                yield from executor.map(grow, starts)
+
+
+class OutOfBag:
+    """Each row's votes from the trees that drew none of its copies, up to `wanted` (rows,)."""
+
+    def __init__(self, data: Training, wanted: Ints) -> None:
+        self.data = data
+        self.wanted = wanted
+        self.missing = wanted.copy()
+        self.votes = np.zeros(len(wanted))
+
+    def add(self, batch: Batch) -> TreeRule:
+        """Count the batch's votes and hand on its trees."""
+        rule, in_bag = batch
+        add_votes(rule.nodes, self.data.columns, in_bag, self.missing, self.votes)
+        return rule
+
+    def error(self) -> float:
+        """The share of wrong majorities among rows that got a vote; a tie is half an error."""
+        voters = self.wanted - self.missing
+        weights = self.data.weights * (voters > 0)
+        agreement = np.sign(2 * self.votes - voters) * (2 * self.data.y - 1)
+        return float(weights @ (1 - agreement) / (2 * weights.sum())) if weights.any() else np.nan
+
+
+def joined(rules: Iterable[TreeRule]) -> TreeRule:
+    """All the trees as one rule, in arrays of its own."""
+    parts, nodes = [], 0
+    for rule in rules:
+        left = rule.left + (rule.left > 0) * np.int32(nodes)
+        copies = (array.copy() for array in (rule.term, rule.threshold, rule.counts, rule.value))
+        parts.append((rule.roots + nodes, left, *copies))
+        nodes += len(left)
+    fields = parts[0] if len(parts) == 1 else map(np.concatenate, zip(*parts, strict=True))
+    roots, left, term, threshold, counts, value = fields
+    return TreeRule(roots, term, threshold, left, counts, value)
+
+
+def gini_importance(rules: Iterable[TreeRule], terms: int) -> Floats:
+    """Each term's total fall in Gini impurity, weighted by rows, as a mean over the trees."""
+    sums, trees = np.zeros(terms), 0
+    for rule in rules:
+        add_gini_decrease(rule.term, rule.left, rule.counts, sums)
+        trees += len(rule.roots)
+    return sums / trees

@@ -1,0 +1,163 @@
+"""One classification tree, grown and pruned by the rules of R's rpart."""
+
+import numpy as np
+
+from panelist.arrays import Array, Floats, Ints
+from panelist.kernels.cuts import LEAF, best_cuts, divide, entry_space, fill_entries, midpoint
+from panelist.kernels.jit import kernel
+from panelist.kernels.lanes import LANES
+
+# What pruning tracks for a node, in misclassified copies.
+_OWN_ERRORS = 0  # as a leaf
+_BRANCH_ERRORS = 1  # of the leaves below it that would be the last to be pruned
+_SPLITS = 2  # that lead to those leaves
+_WORTH = 3  # errors saved a split; until the branch is finished, a ceiling on that
+
+
+@kernel
+def grow_cart(
+    columns: Floats,
+    ranks: Array,
+    y: Ints,
+    weights: Ints,
+    min_split: int,
+    min_leaf: int,
+    cp: float,
+    max_depth: int,
+    credited: int,
+) -> tuple[Array, Floats, Array, Array, Floats]:
+    """The term, threshold, left and counts of a `TreeRule`, and each term's importance.
+
+    At each split of the pruned tree, the `credited` best terms earn their own improvement.
+    """
+    terms, rows = ranks.shape
+    copies = 0
+    for row in range(rows):
+        copies += weights[row]
+    entries, keys = entry_space(rows, copies)
+    width = (terms + LANES - 1) // LANES * LANES
+    candidates = np.empty(width, np.int64)
+    for place in range(width):
+        candidates[place] = min(place, terms - 1)
+    merits, cuts = np.empty(width, np.float64), np.empty(width, np.int32)
+
+    term, left = np.empty(2 * rows, np.int32), np.empty(2 * rows, np.int32)
+    threshold, counts = np.empty(2 * rows, np.float64), np.empty((2 * rows, 2), np.int32)
+    spans, parent = np.empty((2 * rows, 2), np.int32), np.empty(2 * rows, np.int64)
+    first_child, ledger = np.empty(2 * rows, np.int64), np.empty((2 * rows, 4), np.float64)
+    leaders = np.empty((2 * rows, credited), np.int32)
+    leading_merits = np.empty((2 * rows, credited), np.float64)
+
+    count, positives = fill_entries(y, weights, entries)
+    spans[0, 0], spans[0, 1] = 0, count
+    counts[0, 0], counts[0, 1] = copies - positives, positives
+    ledger[0, _WORTH] = min(positives, copies - positives)
+    price = cp * ledger[0, _WORTH]
+    node, nodes, depth = 0, 1, 0
+    while True:
+        start, stop = np.int64(spans[node, 0]), np.int64(spans[node, 1])
+        negatives, positives = np.int64(counts[node, 0]), np.int64(counts[node, 1])
+        total = negatives + positives
+        ledger[node, _OWN_ERRORS] = min(negatives, positives)
+        ceiling = min(ledger[node, _OWN_ERRORS], ledger[node, _WORTH])
+        chosen = LEAF
+        if total >= max(min_split, 2 * min_leaf) and ceiling > price and depth < max_depth:
+            best_cuts(
+                ranks,
+                candidates,
+                entries,
+                start,
+                stop,
+                total,
+                positives,
+                min_leaf,
+                keys,
+                merits,
+                cuts,
+            )
+            _find_leaders(merits, terms, leaders[node], leading_merits[node])
+            chosen = leaders[node, 0]
+        if chosen != LEAF:
+            middle, copies, positive_copies = divide(
+                ranks, chosen, cuts[chosen], entries, start, stop
+            )
+            below, above, mean = midpoint(columns, chosen, entries, start, middle, stop)
+            term[node], threshold[node], left[node] = chosen, mean if mean > below else above, nodes
+            spans[nodes, 0], spans[nodes, 1] = start, middle
+            spans[nodes + 1, 0], spans[nodes + 1, 1] = middle, stop
+            counts[nodes, 0], counts[nodes, 1] = copies - positive_copies, positive_copies
+            counts[nodes + 1, 0] = negatives - counts[nodes, 0]
+            counts[nodes + 1, 1] = positives - positive_copies
+            parent[nodes] = parent[nodes + 1] = node
+            # The more negative child goes first; its branch sets the ceiling of the other.
+            first_child[node] = nodes + (positive_copies * total > positives * copies)
+            node, nodes, depth = first_child[node], nodes + 2, depth + 1
+            ledger[node, _WORTH] = ceiling - price
+            continue
+        # A leaf: finish every branch that it completes, then turn to the next open sibling.
+        is_leaf = True
+        while True:
+            if is_leaf:
+                term[node], threshold[node], left[node] = LEAF, 0.0, 0
+                ledger[node, _BRANCH_ERRORS] = ledger[node, _OWN_ERRORS]
+                ledger[node, _SPLITS], ledger[node, _WORTH] = 0, price
+            if node == 0 or node == first_child[parent[node]]:
+                break
+            node, depth = parent[node], depth - 1
+            _weigh_branch(ledger, node, left[node])
+            is_leaf = ledger[node, _WORTH] <= price
+            if is_leaf:
+                nodes = left[node]
+        if node == 0:
+            break
+        sibling = 2 * left[parent[node]] + 1 - node
+        ledger[sibling, _WORTH] = _ceiling_after(ledger, parent[node], node) - price
+        node = sibling
+
+    importance = np.empty(terms, np.float64)
+    for place in range(terms):
+        importance[place] = 0.0
+    for node in range(nodes):
+        for place in range(credited):
+            if term[node] != LEAF and leaders[node, place] != LEAF:
+                total = counts[node, 0] + counts[node, 1]
+                importance[leaders[node, place]] += 2 * leading_merits[node, place] / total
+    return term[:nodes], threshold[:nodes], left[:nodes], counts[:nodes], importance
+
+
+@kernel
+def _find_leaders(merits: Floats, terms: int, leaders: Array, leading_merits: Floats) -> None:
+    """The terms of highest positive merit, best first, then LEAF; ties go to the lowest index."""
+    for place in range(len(leaders)):
+        leaders[place], leading_merits[place] = LEAF, 0.0
+    last = len(leaders) - 1
+    for term in range(terms):
+        if merits[term] > leading_merits[last]:
+            place = last
+            while place > 0 and merits[term] > leading_merits[place - 1]:
+                leaders[place] = leaders[place - 1]
+                leading_merits[place] = leading_merits[place - 1]
+                place -= 1
+            leaders[place], leading_merits[place] = term, merits[term]
+
+
+@kernel
+def _ceiling_after(ledger: Floats, node: int, child: int) -> float:
+    """The most that a node's splits could be worth, were its other child to make no error."""
+    errors = ledger[node, _OWN_ERRORS]
+    with_branch = (errors - ledger[child, _BRANCH_ERRORS]) / (ledger[child, _SPLITS] + 1)
+    return min(max(with_branch, errors - ledger[child, _OWN_ERRORS]), ledger[node, _WORTH])
+
+
+@kernel
+def _weigh_branch(ledger: Floats, node: int, left: int) -> None:
+    """Set a finished branch's worth. A child worth less goes first, so it counts as a leaf."""
+    errors = ledger[left, _BRANCH_ERRORS] + ledger[left + 1, _BRANCH_ERRORS]
+    splits = ledger[left, _SPLITS] + ledger[left + 1, _SPLITS] + 1
+    weaker = left + (ledger[left + 1, _WORTH] < ledger[left, _WORTH])
+    for child in (weaker, 2 * left + 1 - weaker):
+        if (ledger[node, _OWN_ERRORS] - errors) / splits > ledger[child, _WORTH]:
+            errors += ledger[child, _OWN_ERRORS] - ledger[child, _BRANCH_ERRORS]
+            splits -= ledger[child, _SPLITS]
+    ledger[node, _BRANCH_ERRORS], ledger[node, _SPLITS] = errors, splits
+    ledger[node, _WORTH] = (ledger[node, _OWN_ERRORS] - errors) / splits

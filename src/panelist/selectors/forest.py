@@ -1,0 +1,53 @@
+"""Selection by a random forest's Gini importance."""
+
+from typing import Any, Self
+
+import numpy as np
+from joblib import effective_n_jobs
+
+from panelist.classifiers.growth import Growth, gini_importance
+from panelist.classifiers.trees import whole_number
+from panelist.data.training import Training
+from panelist.selectors.base import Selection, Selector
+
+
+class ForestSelector(Selector):
+    """Ranks features by their mean decrease in Gini impurity, as R's randomForest does.
+
+    Parameters
+    ----------
+    size : the most features to keep; None keeps all that have any importance.
+    trees, mtry, node_size, n_jobs, random_state : as in `panelist.classifiers.RandomForest`.
+    """
+
+    _threads = 1  # `fit` alone raises it: a study has threads of its own
+
+    def __init__(
+        self,
+        size: int | None = 10,
+        trees: int = 500,
+        mtry: int | None = None,
+        node_size: int = 1,
+        n_jobs: int | None = None,
+        random_state: Any = None,
+    ) -> None:
+        self.size = size
+        self.trees = trees
+        self.mtry = mtry
+        self.node_size = node_size
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+
+    def select(self, data: Training, depth: int | None, rng: np.random.Generator) -> Selection:
+        batches = Growth.plan(data, rng, self.mtry, self.node_size).batches(
+            whole_number("trees", self.trees), threads=self._threads, with_thresholds=False
+        )
+        importance = gini_importance((rule for rule, _ in batches), data.terms)
+        return Selection.from_scores(data.best_of_terms(importance), depth)
+
+    def fit(self, X: Any, y: Any, groups: Any = None, feature_of_term: Any = None) -> Self:
+        self._threads = effective_n_jobs(self.n_jobs)
+        try:
+            return super().fit(X, y, groups, feature_of_term)
+        finally:
+            del self._threads
