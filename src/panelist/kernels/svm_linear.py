@@ -1,0 +1,53 @@
+"""The linear support vector machine: its weights, and its leave-one-out margins."""
+
+import numpy as np
+
+from panelist.arrays import Floats, Ints
+from panelist.kernels.jit import vector_kernel
+from panelist.kernels.svm_dual import TOLERANCE, solve
+
+
+@vector_kernel
+def linear_weights(
+    gram: Floats, columns: Floats, terms: Ints, signs: Floats, limit: Floats, dual: Floats
+) -> tuple[Floats, float]:
+    """Optimise `dual` in place; return the weights of `terms`, whose Gram matrix is `gram`.
+
+    Also returns the intercept. Where classes overlap the best weights can all be zero, and they
+    are then exactly zero.
+    """
+    fitted, intercept = solve(gram, signs, limit, dual)
+    lowest, highest = np.inf, -np.inf
+    for row in range(len(dual)):
+        if limit[row] != 0.0:
+            lowest, highest = min(lowest, fitted[row]), max(highest, fitted[row])
+    weights = np.zeros(len(terms))
+    if highest - lowest < 10 * TOLERANCE and abs(intercept + highest) > 0.5:
+        return weights, intercept + highest
+    for place in range(len(terms)):
+        term, total = terms[place], 0.0
+        for row in range(len(dual)):
+            total += columns[term, row] * dual[row]
+        weights[place] = total
+    return weights, intercept
+
+
+@vector_kernel
+def leave_one_out(gram: Floats, signs: Floats, limit: Floats) -> Floats:
+    """Each row's decision value from a fit without it, restarted from the fit to all rows."""
+    rows = len(signs)
+    full, dual = np.zeros(rows), np.empty(rows)
+    margins, intercept = solve(gram, signs, limit, full)
+    is_pinned = False  # with no free row, any row may be what bounds the intercept
+    for row in range(rows):
+        is_pinned |= 0 < abs(full[row]) < abs(limit[row])
+    for row in range(rows):
+        margins[row] += intercept
+        if full[row] == 0.0 and is_pinned:
+            continue
+        for other in range(rows):
+            dual[other] = full[other]
+        own_limit, limit[row] = limit[row], 0.0
+        fitted, own_intercept = solve(gram, signs, limit, dual)
+        margins[row], limit[row] = fitted[row] + own_intercept, own_limit
+    return margins

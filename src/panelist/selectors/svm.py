@@ -1,0 +1,43 @@
+"""Ranking by the weights of one linear support vector machine."""
+
+import numpy as np
+
+from panelist.arrays import Floats
+from panelist.classifiers.svm import signs_and_limits
+from panelist.data.training import Training
+from panelist.kernels.svm_linear import linear_weights
+from panelist.selectors.base import Selection, Selector
+
+
+def shared_gram(data: Training) -> Floats:
+    """The products (rows, rows) of all rows over all terms. Not to be written to."""
+    return data.shared("row products", lambda: data.columns.T @ data.columns)
+
+
+def without_rounding_noise(scores: Floats) -> Floats:
+    """Nine digits of the largest score, so that copies tie and constant terms score 0."""
+    unit = 1e-9 * scores.max()
+    return np.rint(scores / unit) * unit if unit > 0 else scores
+
+
+class SVMSelector(Selector):
+    """Ranks features by the absolute weights of a linear support vector machine on z-scores.
+
+    Parameters
+    ----------
+    size : int or None, default 10
+        The number of features to keep; None keeps all that have a weight.
+    cost : float, default 1
+        The price of a unit of margin violation.
+    """
+
+    def __init__(self, size: int | None = 10, cost: float = 1.0) -> None:
+        self.size = size
+        self.cost = cost
+
+    def select(self, data: Training, depth: int | None, rng: np.random.Generator) -> Selection:
+        signs, limit = signs_and_limits(data, self.cost)
+        terms, dual = np.arange(data.terms), np.zeros(len(signs))
+        weights, _ = linear_weights(shared_gram(data), data.columns, terms, signs, limit, dual)
+        scores = without_rounding_noise(data.best_of_terms(np.abs(weights)))
+        return Selection.from_scores(scores, depth)
