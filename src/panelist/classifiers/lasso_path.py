@@ -15,7 +15,7 @@ from panelist.kernels.logistic import Scaled, scaled
 
 # Bounds on the last step of a standardised coefficient; the error left is several times smaller.
 PATH_TOLERANCE = 1e-4
-FOLD_TOLERANCE = 2e-3
+FOLD_TOLERANCE = 5e-4
 # Each thread copies out the rows of positive weight only while they hold this few values.
 LARGEST_COPY = 2**21
 # A penalty this small means that no term has any bearing on the outcome.

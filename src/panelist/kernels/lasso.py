@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from panelist.arrays import Floats, Ints
+from panelist.kernels.inner import inner_kernel
 from panelist.kernels.jit import vector_kernel
 from panelist.kernels.lasso_solvers import (
     Active,
@@ -12,7 +13,7 @@ from panelist.kernels.lasso_solvers import (
     solve_by_coordinates,
     solve_by_newton,
 )
-from panelist.kernels.logistic import Fit, Scaled, add_term, advance, null_fit, product
+from panelist.kernels.logistic import Fit, Scaled, add_term, advance, null_fit, product, row_loss
 
 STEPS = 100
 NEWTON_SLOTS = 768
@@ -43,7 +44,7 @@ class Screen(NamedTuple):
     queue: Ints  # (terms,) scratch
 
 
-@vector_kernel
+@inner_kernel
 def _enter(active: Active, term: int, sign: float) -> None:
     slot = active.count[0]
     active.term[slot], active.sign[slot] = term, sign
@@ -52,7 +53,7 @@ def _enter(active: Active, term: int, sign: float) -> None:
     active.count[0] = slot + 1
 
 
-@vector_kernel
+@inner_kernel
 def _admit(screen: Screen, data: Scaled, fit: Fit, active: Active, penalty: float) -> bool:
     """Activate the terms whose gradient exceeds the penalty. Says whether there were any."""
     distance = 0.0
@@ -82,7 +83,7 @@ def _admit(screen: Screen, data: Scaled, fit: Fit, active: Active, penalty: floa
     return active.count[0] > before
 
 
-@vector_kernel
+@inner_kernel
 def _is_copy(data: Scaled, fit: Fit, active: Active, term: int, screen: Screen) -> bool:
     """Whether an active term equals this one, or its negative, on the weighted rows."""
     for slot in range(1, active.count[0]):
@@ -100,7 +101,7 @@ def _is_copy(data: Scaled, fit: Fit, active: Active, term: int, screen: Screen) 
     return False
 
 
-@vector_kernel
+@inner_kernel
 def _extrapolate(data: Scaled, fit: Fit, active: Active) -> None:
     """Repeat the last change of the coefficients, which are nearly linear in log(penalty)."""
     for slot in range(active.count[0]):
@@ -114,17 +115,15 @@ def _extrapolate(data: Scaled, fit: Fit, active: Active) -> None:
     advance(fit, 0.0)
 
 
-@vector_kernel
+@inner_kernel
 def _loss(fit: Fit) -> float:
     total = 0.0
     for row in range(len(fit.y)):
-        if fit.weights[row] > 0.0:
-            missed = abs(fit.residual[row]) / fit.weights[row]
-            total -= fit.weights[row] * np.log(max(1.0 - missed, 1e-16))
+        total += fit.weights[row] * row_loss(fit.logit[row], fit.y[row])
     return total
 
 
-@vector_kernel
+@inner_kernel
 def _features(active: Active, feature_of_term: Ints, mark: Ints, stamp: int) -> int:
     """The number of penalised features in the model."""
     count = 0

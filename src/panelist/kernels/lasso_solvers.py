@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from panelist.arrays import Floats, Ints
+from panelist.kernels.inner import inner_kernel
 from panelist.kernels.jit import vector_kernel
 from panelist.kernels.logistic import Fit, Scaled, add_term, advance, product, safe_step, spread
 
@@ -56,7 +57,7 @@ def new_newton(slots: int, rows: int) -> Newton:
     )
 
 
-@vector_kernel
+@inner_kernel
 def _multiply(matrix: Floats, height: int, width: int, vector: Floats, out: Floats) -> None:
     """out = matrix[:height, :width] @ vector, four rows at a time."""
     last = height - 1
@@ -71,7 +72,7 @@ def _multiply(matrix: Floats, height: int, width: int, vector: Floats, out: Floa
         out[a], out[b], out[c], out[d] = sum_a, sum_b, sum_c, sum_d
 
 
-@vector_kernel
+@inner_kernel
 def _combine(matrix: Floats, height: int, amounts: Floats, out: Floats) -> None:
     """out = amounts @ matrix[:height], four rows at a time."""
     for at in range(len(out)):
@@ -87,7 +88,7 @@ def _combine(matrix: Floats, height: int, amounts: Floats, out: Floats) -> None:
             out[at] += a * matrix[top, at]
 
 
-@vector_kernel
+@inner_kernel
 def _add_outer(matrix: Floats, size: int, vector: Floats, scale: float) -> None:
     for slot in range(size):
         amount = scale * vector[slot]
@@ -95,7 +96,7 @@ def _add_outer(matrix: Floats, size: int, vector: Floats, scale: float) -> None:
             matrix[slot, other] += amount * vector[other]
 
 
-@vector_kernel
+@inner_kernel
 def _border(newton: Newton, slot: int, ridge: float) -> None:
     """Extend the inverse of the slots before `slot` to that one."""
     rows, cross, solved = len(newton.metric), newton.descent, newton.guess
@@ -113,12 +114,12 @@ def _border(newton: Newton, slot: int, ridge: float) -> None:
     newton.inverse[slot, slot] = 1.0 / pivot
 
 
-@vector_kernel
+@inner_kernel
 def _ridge(active: Active, slot: int) -> float:
     return COVARIATE_RIDGE if slot > 0 and active.sign[slot] == 0.0 else 0.0
 
 
-@vector_kernel
+@inner_kernel
 def _cover(newton: Newton, data: Scaled, fit: Fit, active: Active) -> None:
     """Take in the new slots; start afresh once age has cost as much as that does."""
     count, rows = active.count[0], len(fit.y)
@@ -136,7 +137,7 @@ def _cover(newton: Newton, data: Scaled, fit: Fit, active: Active) -> None:
     newton.known[0] = count
 
 
-@vector_kernel
+@inner_kernel
 def _release(active: Active, slot: int) -> None:
     """Free a slot; the last one takes its place."""
     last = active.count[0] - 1
@@ -146,7 +147,7 @@ def _release(active: Active, slot: int) -> None:
     active.count[0] = last
 
 
-@vector_kernel
+@inner_kernel
 def _forget(newton: Newton, slot: int) -> None:
     """Take a slot out of the inverse, as `_release` takes it out of the model."""
     last, inverse = newton.known[0] - 1, newton.inverse
@@ -161,7 +162,7 @@ def _forget(newton: Newton, slot: int) -> None:
     newton.known[0] = last
 
 
-@vector_kernel
+@inner_kernel
 def solve_by_newton(
     newton: Newton, data: Scaled, fit: Fit, active: Active, penalty: float, tolerance: float
 ) -> None:

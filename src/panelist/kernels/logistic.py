@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from panelist.arrays import Floats
+from panelist.kernels.inner import inner_kernel
 from panelist.kernels.jit import vector_kernel
 
 
@@ -49,7 +50,7 @@ def scaled(columns: Floats, weights: Floats) -> Scaled:
     return Scaled(columns, centre, factor)
 
 
-@vector_kernel
+@inner_kernel
 def product(data: Scaled, term: int, vector: Floats) -> float:
     """The dot product of a standardised term and `vector`."""
     centre, total = data.centre[term], 0.0
@@ -58,7 +59,7 @@ def product(data: Scaled, term: int, vector: Floats) -> float:
     return total * data.factor[term]
 
 
-@vector_kernel
+@inner_kernel
 def add_term(data: Scaled, term: int, amount: float, vector: Floats) -> None:
     """Add a multiple of a standardised term to `vector`."""
     centre, slope = data.centre[term], amount * data.factor[term]
@@ -66,7 +67,7 @@ def add_term(data: Scaled, term: int, amount: float, vector: Floats) -> None:
         vector[row] += (data.columns[term, row] - centre) * slope
 
 
-@vector_kernel
+@inner_kernel
 def spread(data: Scaled, term: int, weights: Floats) -> float:
     """The weighted sum of squares of a standardised term."""
     centre, total = data.centre[term], 0.0
@@ -75,17 +76,37 @@ def spread(data: Scaled, term: int, weights: Floats) -> float:
     return total * data.factor[term] ** 2
 
 
-@vector_kernel
+@inner_kernel
+def _lesser_odds(logit: float) -> float:
+    """exp(−|logit|) to ten digits, as a series raised to the 128th power: exp won't vectorise."""
+    x = -min(abs(logit), 36.0) / 128.0
+    square = x * x
+    low = 1 + x + square * (1 / 2 + x * (1 / 6))
+    middle = 1 / 24 + x * (1 / 120) + square * (1 / 720 + x * (1 / 5040))
+    odds = low + square * square * (middle + square * square * (1 / 40320 + x * (1 / 362880)))
+    for _ in range(7):
+        odds *= odds
+    return odds
+
+
+@inner_kernel
+def row_loss(logit: float, y: float) -> float:
+    """A row's negative log-likelihood to ten digits, by the series of artanh, which vectorises."""
+    odds = _lesser_odds(logit)
+    z = odds / (2.0 + odds)
+    u = z * z
+    v = u * u
+    high = 1 / 9 + u * (1 / 11) + v * (1 / 13 + u * (1 / 15) + v * (1 / 17))
+    series = 1 + u * (1 / 3) + v * (1 / 5 + u * (1 / 7) + v * high)
+    return 2.0 * z * series + max(logit * (1.0 - 2.0 * y), 0.0)
+
+
+@inner_kernel
 def advance(fit: Fit, step: float) -> None:
     """Take that share of `fit.move`, and bring residuals and curvatures up to date."""
     for row in range(len(fit.y)):
         logit = fit.logit[row] + step * fit.move[row]
-        # exp(−|logit|) as a series raised to the 128th power, which vectorises as exp does not.
-        x = -min(abs(logit), 36.0) / 128.0
-        tail = 1 / 720 + x * (1 / 5040 + x * (1 / 40320 + x / 362880))
-        odds = 1 + x * (1 + x * (1 / 2 + x * (1 / 6 + x * (1 / 24 + x * (1 / 120 + x * tail)))))
-        for _ in range(7):
-            odds *= odds
+        odds = _lesser_odds(logit)
         lesser = odds / (1.0 + odds)
         residual = fit.y[row] - lesser if logit < 0.0 else fit.y[row] - 1.0 + lesser
         fit.logit[row] = logit
@@ -108,13 +129,18 @@ def null_fit(y: Floats, weights: Floats) -> Fit:
     return fit
 
 
-@vector_kernel
+@inner_kernel
 def safe_step(fit: Fit, step: float) -> float:
     """Shorten a Newton step until it is sure to lower the loss, without evaluating the loss.
 
     That holds while no logit moves by 1.79 or more towards 0, where the curvature is greater.
     Rows beyond ±15 have next to none, and may come in that far.
     """
+    far = 0
+    for row in range(len(fit.y)):
+        far += step * abs(fit.move[row]) > 1.5
+    if not far:
+        return step
     for row in range(len(fit.y)):
         allowed = max(1.5, abs(fit.logit[row]) - 15.0)
         if step * abs(fit.move[row]) > allowed and fit.weights[row] > 0.0:
