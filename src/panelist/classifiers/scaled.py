@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from panelist.arrays import Floats, Ints
+from panelist.arrays import Array, Floats, Ints
 from panelist.data.training import Training
 from panelist.kernels.distances import squared_distances
 from panelist.kernels.scaling import standardise
@@ -50,3 +50,11 @@ def distances_in_blocks(
         block = slice(start, start + QUERIES_AT_ONCE)
         queries = (columns[:, block] - centre[:, None]) * factor[:, None]
         yield block, squared_distances(stored, np.ascontiguousarray(queries))
+
+
+def check_scaled(centre: Floats, factor: Floats, stored: Floats, by_row: Array, terms: int) -> None:
+    """Raise ValueError unless saved rows fit their scaling and `by_row`, a value for each."""
+    if not centre.shape == factor.shape == (terms,):
+        raise ValueError("the scaling does not match the terms")
+    if by_row.ndim != 1 or stored.shape != (terms, len(by_row)):
+        raise ValueError("the stored rows do not match the terms or their own values")

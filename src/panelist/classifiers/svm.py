@@ -9,7 +9,7 @@ import numpy as np
 from panelist.arrays import Floats
 from panelist.classifiers.base import Classifier
 from panelist.classifiers.rules import Rule
-from panelist.classifiers.scaled import Scaled, distances_in_blocks
+from panelist.classifiers.scaled import Scaled, check_scaled, distances_in_blocks
 from panelist.data.training import Training
 from panelist.kernels.svm_dual import solve
 
@@ -44,10 +44,7 @@ class RadialRule(Rule):
         return scores + self.intercept
 
     def check(self, terms: int) -> None:
-        if not self.centre.shape == self.factor.shape == (terms,):
-            raise ValueError("the scaling does not match the terms")
-        if self.multipliers.ndim != 1 or self.support.shape != (terms, len(self.multipliers)):
-            raise ValueError("the support vectors do not match the terms and the multipliers")
+        check_scaled(self.centre, self.factor, self.support, self.multipliers, terms)
         positive("gamma", self.gamma)
 
 

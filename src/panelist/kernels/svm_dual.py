@@ -30,10 +30,15 @@ def solve(gram: Floats, signs: Floats, limit: Floats, dual: Floats) -> tuple[Flo
     """
     rows = len(signs)
     low, high, diagonal, residual = np.empty(rows), np.empty(rows), np.empty(rows), np.empty(rows)
+    has_positive, has_negative = False, False
     for row in range(rows):
+        has_positive |= limit[row] > 0
+        has_negative |= limit[row] < 0
         low[row], high[row] = min(limit[row], 0.0), max(limit[row], 0.0)
         diagonal[row] = gram[row, row]
     _make_feasible(dual, low, high)
+    if not (has_positive and has_negative):
+        return np.zeros(rows), 1.0 if has_positive else -1.0
     _refresh(gram, signs, dual, residual)
     steps, rounds = 0, 0
     while rounds < MAX_ROUNDS and not _step_pairs(gram, diagonal, low, high, dual, residual):

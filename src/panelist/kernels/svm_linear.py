@@ -1,4 +1,4 @@
-"""The linear support vector machine: its weights, and its leave-one-out margins."""
+"""The linear support vector machine: its weights, and its margins on rows left out."""
 
 import numpy as np
 
@@ -17,12 +17,13 @@ def linear_weights(
     are then exactly zero.
     """
     fitted, intercept = solve(gram, signs, limit, dual)
-    lowest, highest = np.inf, -np.inf
+    lowest, highest, largest = np.inf, -np.inf, 0.0
     for row in range(len(dual)):
         if limit[row] != 0.0:
             lowest, highest = min(lowest, fitted[row]), max(highest, fitted[row])
+            largest = max(largest, abs(dual[row]))
     weights = np.zeros(len(terms))
-    if highest - lowest < 10 * TOLERANCE and abs(intercept + highest) > 0.5:
+    if highest - lowest <= 10 * TOLERANCE * min(largest, 1.0):
         return weights, intercept + highest
     for place in range(len(terms)):
         term, total = terms[place], 0.0
@@ -51,3 +52,23 @@ def leave_one_out(gram: Floats, signs: Floats, limit: Floats) -> Floats:
         fitted, own_intercept = solve(gram, signs, limit, dual)
         margins[row], limit[row] = fitted[row] + own_intercept, own_limit
     return margins
+
+
+@vector_kernel
+def fold_errors(gram: Floats, signs: Floats, limit: Floats, folds: Ints, duals: Floats) -> Floats:
+    """1 for each row that the fit without its fold gets wrong. `duals` holds each fold's start."""
+    wrong = np.zeros(len(signs))
+    for fold in range(len(duals)):
+        fitted, intercept = solve(gram, signs, without_fold(limit, folds, fold), duals[fold])
+        for row in range(len(signs)):
+            if folds[row] == fold:
+                wrong[row] = (fitted[row] + intercept > 0) != (signs[row] > 0)
+    return wrong
+
+
+@vector_kernel
+def without_fold(limit: Floats, folds: Ints, fold: int) -> Floats:
+    remaining = np.empty(len(limit))
+    for row in range(len(limit)):
+        remaining[row] = 0.0 if folds[row] == fold else limit[row]
+    return remaining

@@ -1,0 +1,53 @@
+"""The linear support vector machine."""
+
+import numpy as np
+
+from panelist.arrays import Floats
+from panelist.classifiers.base import Classifier
+from panelist.classifiers.rules import LinearRule
+from panelist.classifiers.scaled import Scaled
+from panelist.classifiers.svm import signs_and_limits
+from panelist.data.training import Training
+from panelist.kernels.svm_linear import leave_one_out, linear_weights
+
+# The dual cannot leave a term unpenalised. Stretching one divides its penalty by the square.
+COVARIATE_STRETCH = 100.0
+
+
+class LinearSVM(Classifier):
+    """Linear support vector machine with hinge loss and a free intercept.
+
+    The score is the decision value. `rule_.coefficients` are in the units of X.
+
+    Parameters
+    ----------
+    cost : float, default 1
+        The price of a unit of margin violation.
+    scaling : "standard" or "minmax", default "standard"
+        Whether terms are divided by their standard deviation or their range on the training rows.
+    """
+
+    def __init__(self, cost: float = 1.0, scaling: str = "standard") -> None:
+        self.cost = cost
+        self.scaling = scaling
+
+    def train(self, data: Training, rng: np.random.Generator) -> LinearRule:
+        scaled, gram, signs, limit = self._problem(data)
+        terms, dual = np.arange(data.terms), np.zeros(len(signs))
+        weights, intercept = linear_weights(gram, scaled.columns, terms, signs, limit, dual)
+        coefficients = weights * scaled.factor
+        return LinearRule(coefficients, float(intercept - coefficients @ scaled.centre))
+
+    def leave_one_out(self, data: Training, rng: np.random.Generator) -> Floats:
+        """Refits only without support vectors. The scaling stays that of all the rows."""
+        scaled, gram, signs, limit = self._problem(data)
+        margins = np.zeros(len(data.y))
+        margins[scaled.rows] = leave_one_out(gram, signs, limit)
+        return margins
+
+    def _problem(self, data: Training) -> tuple[Scaled, Floats, Floats, Floats]:
+        signs, limit = signs_and_limits(data, self.cost)
+        scaled = Scaled.of(data, self.scaling)
+        scaled.columns[: data.forced] *= COVARIATE_STRETCH
+        scaled.factor[: data.forced] *= COVARIATE_STRETCH
+        return scaled, scaled.columns.T @ scaled.columns, signs[scaled.rows], limit[scaled.rows]
