@@ -20,7 +20,7 @@ class TreeRule(Rule):
     """One or more trees in flat arrays. A row's score is the mean `value` of its leaves.
 
     A row goes to node `left` if its value of `term` is below `threshold`, else to `left + 1`.
-    Children come after their parent.
+    A tree's nodes are consecutive, and children come after their parent.
     """
 
     kind: ClassVar[str] = "trees"
@@ -56,11 +56,12 @@ class TreeRule(Rule):
             raise ValueError("the arrays of the trees have the wrong shape or type")
         if ((self.term < LEAF) | (self.term >= terms)).any():
             raise ValueError("a tree splits on a term that does not exist")
+        if self.roots[0] != 0 or (np.diff(self.roots, append=nodes) <= 0).any():
+            raise ValueError("the trees do not follow one another among the nodes")
         splits = np.flatnonzero(self.term != LEAF)
-        if ((self.left[splits] <= splits) | (self.left[splits] >= nodes - 1)).any():
-            raise ValueError("a node's children do not come after it among the nodes")
-        if ((self.roots < 0) | (self.roots >= nodes)).any():
-            raise ValueError("a tree starts at a node that does not exist")
+        ends = np.append(self.roots, nodes)[np.searchsorted(self.roots, splits, side="right")]
+        if ((self.left[splits] <= splits) | (self.left[splits] >= ends - 1)).any():
+            raise ValueError("a node's children do not come after it in its tree")
         if not (np.isfinite(self.threshold) & (self.value >= 0) & (self.value <= 1)).all():
             raise ValueError("a tree has a threshold or a value that is out of range")
 

@@ -3,9 +3,10 @@
 import numpy as np
 
 from panelist.arrays import Array, Floats, Ints
-from panelist.kernels.cuts import LEAF, best_cuts, divide, entry_space, fill_entries, midpoint
+from panelist.kernels.cuts import LEAF, best_cuts, divide, fill_entries, midpoint, search_space
 from panelist.kernels.jit import kernel
 from panelist.kernels.lanes import LANES
+from panelist.kernels.parts import exact_part
 
 # What pruning tracks for a node, in misclassified copies.
 _OWN_ERRORS = 0  # as a leaf
@@ -34,7 +35,8 @@ def grow_cart(
     copies = 0
     for row in range(rows):
         copies += weights[row]
-    entries, keys = entry_space(rows, copies)
+    space = search_space(rows, copies)
+    entries = space[0]
     width = (terms + LANES - 1) // LANES * LANES
     candidates = np.empty(width, np.int64)
     for place in range(width):
@@ -65,13 +67,13 @@ def grow_cart(
             best_cuts(
                 ranks,
                 candidates,
-                entries,
+                space,
                 start,
                 stop,
                 total,
                 positives,
                 min_leaf,
-                keys,
+                np.inf,
                 merits,
                 cuts,
             )
@@ -125,7 +127,7 @@ def grow_cart(
     return term[:nodes], threshold[:nodes], left[:nodes], counts[:nodes], importance
 
 
-@kernel
+@exact_part
 def _find_leaders(merits: Floats, terms: int, leaders: Array, leading_merits: Floats) -> None:
     """The terms of highest positive merit, best first, then LEAF; ties go to the lowest index."""
     for place in range(len(leaders)):
@@ -141,7 +143,7 @@ def _find_leaders(merits: Floats, terms: int, leaders: Array, leading_merits: Fl
             leaders[place], leading_merits[place] = term, merits[term]
 
 
-@kernel
+@exact_part
 def _ceiling_after(ledger: Floats, node: int, child: int) -> float:
     """The most that a node's splits could be worth, were its other child to make no error."""
     errors = ledger[node, _OWN_ERRORS]
@@ -149,7 +151,7 @@ def _ceiling_after(ledger: Floats, node: int, child: int) -> float:
     return min(max(with_branch, errors - ledger[child, _OWN_ERRORS]), ledger[node, _WORTH])
 
 
-@kernel
+@exact_part
 def _weigh_branch(ledger: Floats, node: int, left: int) -> None:
     """Set a finished branch's worth. A child worth less goes first, so it counts as a leaf."""
     errors = ledger[left, _BRANCH_ERRORS] + ledger[left + 1, _BRANCH_ERRORS]

@@ -10,9 +10,10 @@ from typing import Any
 import numpy as np
 
 from panelist.arrays import Array, Floats, Ints
-from panelist.kernels.jit import inline_kernel, kernel
+from panelist.kernels.jit import inline_kernel
 from panelist.kernels.lane_sort import sort_lanes
 from panelist.kernels.lanes import LANES, any_lane, as_floats, gather, load, spread, store, where
+from panelist.kernels.parts import exact_part, inline_part
 
 LEAF = -1  # in place of a node's term
 _COUNT_BITS = 4
@@ -20,16 +21,28 @@ _MOST_COPIES = 2**_COUNT_BITS - 1
 _ROW_SHIFT = 2 * _COUNT_BITS
 _COUNTS = 2**_ROW_SHIFT - 1
 MOST_ROWS = 2 ** (31 - _ROW_SHIFT) - 1
+# A tally holds copies above this bit and positive copies below it.
+_TALLY_SHIFT = 16
+_MOST_TALLIED = 2**15 - 1
+_FEW_RARE = 8  # up to so many entries of the rarer class, counting beats sorting
+
+Space = tuple[Array, Array, Array, Array]  # entries, keys, tallies, places of the rarer class
 
 
 @inline_kernel
-def entry_space(rows: int, copies: int) -> tuple[Array, Array]:
-    """Room for the entries and the keys of so many rows with so many copies in all."""
+def search_space(rows: int, copies: int) -> Space:
+    """Room to grow a tree on so many rows with so many copies in all."""
     most = rows + copies // _MOST_COPIES + 1
-    return np.empty(most, np.uint32), np.empty((2 * most + 8) * LANES, np.int32)
+    keys = np.empty((2 * most + 8) * LANES, np.int32)
+    return (
+        np.empty(most, np.uint32),
+        keys,
+        np.empty(most * LANES, np.int32),
+        np.empty(most, np.int32),
+    )
 
 
-@kernel
+@exact_part
 def fill_entries(y: Ints, weights: Ints, entries: Array) -> tuple[int, int]:
     """Write the entries of the weighted rows. Returns their number and the positive copies."""
     count = positives = 0
@@ -46,78 +59,130 @@ def fill_entries(y: Ints, weights: Ints, entries: Array) -> tuple[int, int]:
     return count, positives
 
 
-@kernel
+@exact_part
 def best_cuts(
     ranks: Array,
     candidates: Ints,
-    entries: Array,
+    space: Space,
     start: int,
     stop: int,
     total: int,
     positives: int,
     min_leaf: int,
-    keys: Array,
+    enough: float,
     merits: Array,
     cuts: Array,
-) -> None:
+) -> int:
     """For each candidate term, the highest rank on the left of its best cut, and that cut's merit.
 
     `candidates`, `merits` and `cuts` have a length that is a multiple of eight. The merit is
     total/2 times the fall in weighted Gini impurity, in the precision of `merits`, or -1 if no
     cut leaves `min_leaf` copies on each side. Of equally good cuts the lowest wins.
+
+    Stops once a merit reaches `enough`, and returns how many candidates were searched.
     """
+    entries, keys, tallies, rare = space
     count = stop - start
-    zero = spread(0, keys)
     node = spread(total, merits), spread(positives, merits), min_leaf * (total - min_leaf)
+    nothing = spread(-1, merits), spread(0, keys)
+    can_count = total <= _MOST_TALLIED
+    # Without a least leaf, the best cut lies beside a row of the rarer class. Listing those rows
+    # pays only if they may be few and several batches use the list.
+    may_be_few = min(positives, total - positives) <= 4 * _FEW_RARE
+    try_rare = can_count and may_be_few and min_leaf == 1 and len(candidates) > LANES
+    rare_count = _tally(space, start, stop, 2 * positives < total) if try_rare else -1
     for batch in range(len(candidates) // LANES):
         starts = load(candidates, batch) * ranks.shape[1]
-        all_bits = zero
+        all_bits = spread(0, keys)
         for place in range(count):
             entry = np.int64(entries[np.uint64(start + place)])
             key = gather(ranks, starts, entry >> _ROW_SHIFT) << _ROW_SHIFT | entry & _COUNTS
             store(keys, place, key)
             all_bits = all_bits | key
-        best, best_key = spread(-1, merits), zero
-        if any_lane(all_bits >> _ROW_SHIFT > 3):
-            sort_lanes(keys, count)
-            left = left_positives = zero
-            for place in range(count - 1):
-                key = load(keys, place)
-                left = left + (key >> _COUNT_BITS & _MOST_COPIES)
-                left_positives = left_positives + (key & _MOST_COPIES)
-                merit, allowed = _merit(left, left_positives, node, merits)
-                merit = where(
-                    allowed & (load(keys, place + 1) > key | _COUNTS), merit, spread(-1, merits)
+        best = nothing
+        if can_count and not any_lane(all_bits >> _ROW_SHIFT > 3):
+            # Indicators and genotypes.
+            if rare_count < 0:
+                rare_count = _tally(space, start, stop, 2 * positives < total)
+            for rank in range(1, 4 if any_lane(all_bits >> _ROW_SHIFT > 1) else 2, 2):
+                best = _try_beside(
+                    spread(rank << _ROW_SHIFT, keys), keys, tallies, count, node, best
                 )
-                best_key = where(merit > best, key, best_key)
-                best = where(merit > best, merit, best)
+        elif try_rare and rare_count <= _FEW_RARE:
+            for place in range(rare_count):
+                best = _try_beside(load(keys, rare[place]), keys, tallies, count, node, best)
         else:
-            # Indicators and genotypes have so few cuts that counting beats sorting.
-            for rank in range(3 if any_lane(all_bits >> _ROW_SHIFT > 1) else 1):
-                highest = spread(rank << _ROW_SHIFT | _COUNTS, keys)
-                left = left_positives = zero
-                for place in range(count):
-                    key = load(keys, place)
-                    key = where(key > highest, zero, key)
-                    left = left + (key >> _COUNT_BITS & _MOST_COPIES)
-                    left_positives = left_positives + (key & _MOST_COPIES)
-                merit, allowed = _merit(left, left_positives, node, merits)
-                best_key = where(allowed & (merit > best), highest, best_key)
-                best = where(allowed & (merit > best), merit, best)
-        store(merits, batch, best)
-        store(cuts, batch, best_key >> _ROW_SHIFT)
+            sort_lanes(keys, count)
+            best = _try_all(keys, count, node, best)
+        store(merits, batch, best[0])
+        store(cuts, batch, best[1] >> _ROW_SHIFT)
+        if any_lane(best[0] >= enough):
+            return (batch + 1) * LANES
+    return len(candidates)
 
 
-@inline_kernel
-def _merit(left_copies: Any, left_positives: Any, node: Any, merits: Array) -> tuple[Any, Any]:
+@exact_part
+def _tally(space: Space, start: int, stop: int, rare_class: bool) -> int:
+    """Note each entry's counts in a form that adds up, and list the places of the rarer class."""
+    entries, _, tallies, rare = space
+    rare_count = 0
+    for place in range(stop - start):
+        entry = entries[np.uint64(start + place)]
+        positives = entry & _MOST_COPIES
+        tally = (entry >> _COUNT_BITS & _MOST_COPIES) << _TALLY_SHIFT | positives
+        store(tallies, place, spread(tally, tallies))
+        rare[np.uint64(rare_count)] = place
+        rare_count += (positives > 0) == rare_class
+    return rare_count
+
+
+@inline_part
+def _try_beside(pivot: Any, keys: Array, tallies: Array, count: int, node: Any, best: Any) -> Any:
+    """`best`, a merit and a key, after trying the cuts just below and just above a key's rank."""
+    above = pivot | _COUNTS
+    below = above - (1 << _ROW_SHIFT)
+    up_to_below = up_to_above = zero = spread(0, keys)
+    for place in range(count):
+        key, tally = load(keys, place), load(tallies, place)
+        up_to_below = up_to_below + where(key > below, zero, tally)
+        up_to_above = up_to_above + where(key > above, zero, tally)
+    return _better(above, up_to_above, node, _better(below, up_to_below, node, best))
+
+
+@inline_part
+def _better(key: Any, tally: Any, node: Any, best: Any) -> Any:
+    merit, allowed = _merit(tally >> _TALLY_SHIFT, tally & _MOST_TALLIED, node)
+    best_merit, best_key = best
+    wins = allowed & ((merit > best_merit) | (merit >= best_merit) & (key < best_key))
+    return where(wins, merit, best_merit), where(wins, key, best_key)
+
+
+@inline_part
+def _try_all(keys: Array, count: int, node: Any, nothing: Any) -> Any:
+    """The merit and the key of the best cut between sorted keys."""
+    best_merit, best_key = nothing
+    left = left_positives = spread(0, keys)
+    for place in range(count - 1):
+        key = load(keys, place)
+        left = left + (key >> _COUNT_BITS & _MOST_COPIES)
+        left_positives = left_positives + (key & _MOST_COPIES)
+        merit, allowed = _merit(left, left_positives, node)
+        merit = where(allowed & (load(keys, place + 1) > key | _COUNTS), merit, nothing[0])
+        best_key = where(merit > best_merit, key, best_key)
+        best_merit = where(merit > best_merit, merit, best_merit)
+    return best_merit, best_key
+
+
+@inline_part
+def _merit(left_copies: Any, left_positives: Any, node: Any) -> tuple[Any, Any]:
     total, positives, least_product = node
-    left = as_floats(left_copies, merits)
-    excess = as_floats(left_positives, merits) * total - left * positives
+    left = as_floats(left_copies, total)
+    excess = as_floats(left_positives, total) * total - left * positives
     product = left * (total - left)
     return excess * excess / product, product >= least_product
 
 
-@kernel
+@exact_part
 def divide(
     ranks: Array, term: int, cut: int, entries: Array, start: int, stop: int
 ) -> tuple[int, int, int]:
@@ -135,7 +200,7 @@ def divide(
     return middle, left, left_positives
 
 
-@kernel
+@exact_part
 def midpoint(
     columns: Floats, term: int, entries: Array, start: int, middle: int, stop: int
 ) -> tuple[float, float, float]:

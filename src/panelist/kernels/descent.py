@@ -1,4 +1,8 @@
-"""Sending rows down fitted trees: scores, out-of-bag votes and permutation importance."""
+"""Sending rows down fitted trees: scores, out-of-bag votes and permutation importance.
+
+Splits are visited once each, parents first, and each looks at all rows. That is more comparisons
+than following each row's path, but they vectorise and no branch depends on the values.
+"""
 
 import numpy as np
 
@@ -6,35 +10,20 @@ from panelist.arrays import Array, Bools, Floats, Ints
 from panelist.kernels.cuts import LEAF
 from panelist.kernels.forest import draw_below, tree_state
 from panelist.kernels.jit import kernel
+from panelist.kernels.parts import exact_part
 
 Nodes = tuple[Array, Array, Floats, Array, Floats]  # roots, term, threshold, left, value
-# The columns of a table of walks, in uint32. The last is scratch space.
-_ROW, _DONOR, _NODE, _MOVING = range(4)
+_NONE = -1
 
 
-@kernel
-def _descend(
-    nodes: Nodes, tree: int, columns: Floats, swapped: int, walks: Array, count: int
+@exact_part
+def _pass_on(
+    table: Floats, line: int, threshold: float, node: int, left: int, places: Ints, rows: int
 ) -> None:
-    """Take the first `count` walks to their leaves; the term `swapped` is read from the donor.
-
-    All walks take one step before any takes the next, so no branch depends on the values.
-    """
-    roots, term, threshold, left, _ = nodes
-    for walk in range(count):
-        walks[walk, _NODE], walks[walk, _MOVING] = roots[tree], walk
-    count *= term[roots[tree]] != LEAF
-    while count:
-        remaining = 0
-        for place in range(count):
-            moving = walks[place, _MOVING]
-            node = walks[moving, _NODE]
-            row = walks[moving, np.uint64(term[node] == swapped)]
-            child = np.uint32(left[node] + (columns[np.uint32(term[node]), row] >= threshold[node]))
-            walks[moving, _NODE] = child
-            walks[np.uint64(remaining), _MOVING] = moving
-            remaining += term[child] != LEAF
-        count = remaining
+    """Move the rows whose place is `node` to its children, by their values in `table[line]`."""
+    for row in range(rows):
+        step = left - node + (table[np.uint64(line), row] >= threshold)
+        places[row] += step * (places[row] == node)
 
 
 @kernel
@@ -43,17 +32,20 @@ def add_votes(nodes: Nodes, columns: Floats, barred: Bools, wanted: Ints, votes:
 
     `barred` (trees, rows) says where a tree may not vote; if it is empty, all may.
     """
-    roots, value = nodes[0], nodes[4]
-    walks = np.empty((len(votes), 4), np.uint32)
+    roots, term, threshold, left, value = nodes
+    rows = len(votes)
+    places = np.empty(rows, np.int64)
     for tree in range(len(roots)):
-        count = 0
-        for row in range(len(votes)):
-            walks[np.uint64(count), _ROW] = row
-            count += (wanted[row] > 0) & (len(barred) == 0 or not barred[tree, row])
-        _descend(nodes, tree, columns, np.int64(LEAF), walks, count)
-        for walk in range(count):
-            votes[walks[walk, _ROW]] += value[walks[walk, _NODE]]
-            wanted[walks[walk, _ROW]] -= 1
+        root = np.int64(roots[tree])
+        for row in range(rows):
+            places[row] = root
+        for node in range(root, roots[tree + 1] if tree + 1 < len(roots) else len(term)):
+            if term[node] != LEAF:
+                _pass_on(columns, term[node], threshold[node], node, left[node], places, rows)
+        for row in range(rows):
+            may_vote = (wanted[row] > 0) & (len(barred) == 0 or not barred[tree, row])
+            votes[row] += value[np.uint64(places[row])] * may_vote
+            wanted[row] -= may_vote
 
 
 @kernel
@@ -71,45 +63,68 @@ def add_permutation_losses(
 
     `pool` lists a row once for each copy.
     """
-    roots, term, _, left, value = nodes
-    walks, shuffled = np.empty((len(pool), 4), np.uint32), np.empty((len(pool), 4), np.uint32)
-    donors = np.empty(len(pool), np.int64)
-    # A bit for each term above a node: only walks that met a term need repeating when it is
-    # shuffled. Terms that share a bit merely repeat more.
-    met = np.empty(len(term), np.int64)
-    last_tree = np.empty(len(columns), np.int32)
+    roots, term, threshold, left, value = nodes
+    left_out, truth = np.empty(len(pool), np.int64), np.empty(len(pool), np.float64)
+    leaves, places = np.empty(len(pool), np.int64), np.empty(len(pool), np.int64)
+    # The values of the copies left out: a line for each term that the tree uses, and a spare.
+    spare = min(len(columns), len(y))
+    table = np.empty((spare + 1, len(pool)), np.float64)
+    used, line_of_term = np.empty(spare, np.int32), np.empty(len(columns), np.int32)
     for unused in range(len(columns)):
-        last_tree[unused] = -1
+        line_of_term[unused] = _NONE
+    restart = np.empty(len(term), np.int64)
+
     for tree in range(len(roots)):
-        state = tree_state(seed, first_tree + tree)
-        count = 0
-        for copy in range(len(pool)):
-            walks[np.uint64(count), _ROW] = donors[np.uint64(count)] = pool[copy]
-            count += not in_bag[tree, np.uint64(pool[copy])]
-        _descend(nodes, tree, columns, np.int64(LEAF), walks, count)
+        root = np.int64(roots[tree])
         end = roots[tree + 1] if tree + 1 < len(roots) else len(term)
-        met[roots[tree]] = 0
-        for node in range(roots[tree], end):
-            if term[node] != LEAF:
-                met[left[node]] = met[left[node] + 1] = met[node] | 1 << (term[node] & 63)
-        for node in range(roots[tree], end):
-            swapped = np.int64(term[node])
-            if swapped == LEAF or last_tree[swapped] == tree or count == 0:
+        count = lines = 0
+        for copy in range(len(pool)):
+            left_out[np.uint64(count)] = pool[copy]
+            count += not in_bag[tree, np.uint64(pool[copy])]
+        if count == 0:
+            continue
+        for copy in range(count):
+            leaves[copy], truth[copy] = root, y[np.uint64(left_out[copy])]
+        for node in range(root, end):
+            split = term[node]
+            if split == LEAF:
                 continue
-            last_tree[swapped] = tree
-            repeated = 0
-            for walk in range(count):
-                shuffled[np.uint64(repeated), _ROW] = walks[walk, _ROW]
-                shuffled[np.uint64(repeated), _NODE] = walks[walk, _NODE]
-                repeated += met[walks[walk, _NODE]] >> (swapped & 63) & 1
-            loss = 0
-            for walk in range(repeated):
-                loss += value[shuffled[walk, _NODE]] == y[shuffled[walk, _ROW]]
-                state, offset = draw_below(state, count - walk)
-                pick = np.uint64(walk) + offset
-                shuffled[walk, _DONOR] = donors[pick]
-                donors[walk], donors[pick] = donors[pick], donors[walk]
-            _descend(nodes, tree, columns, swapped, shuffled, repeated)
-            for walk in range(repeated):
-                loss -= value[shuffled[walk, _NODE]] == y[shuffled[walk, _ROW]]
-            sums[swapped] += loss / count
+            if line_of_term[split] == _NONE:
+                line_of_term[split], used[lines] = lines, split
+                for copy in range(count):
+                    table[lines, copy] = columns[split, np.uint64(left_out[copy])]
+                lines += 1
+            _pass_on(table, line_of_term[split], threshold[node], node, left[node], leaves, count)
+        correct = _count_correct(value, leaves, truth, count)
+
+        state = tree_state(seed, first_tree + tree)
+        for line in range(lines):
+            for copy in range(count):
+                state, other = draw_below(state, copy + 1)
+                table[spare, copy] = table[spare, other]
+                table[spare, other] = table[line, copy]
+            # A copy starts again from the first split on the shuffled term that it met.
+            restart[root] = root
+            for node in range(root, end):
+                if term[node] != LEAF:
+                    met = restart[node] != node or term[node] == used[line]
+                    for child in range(left[node], left[node] + 2):
+                        restart[child] = restart[node] if met else child
+            for copy in range(count):
+                places[copy] = restart[np.uint64(leaves[copy])]
+            for node in range(root, end):
+                is_shuffled = term[node] == used[line]
+                if is_shuffled or (term[node] != LEAF and restart[node] != node):
+                    source = np.int32(spare if is_shuffled else line_of_term[term[node]])
+                    _pass_on(table, source, threshold[node], node, left[node], places, count)
+            sums[used[line]] += (correct - _count_correct(value, places, truth, count)) / count
+        for line in range(lines):
+            line_of_term[used[line]] = _NONE
+
+
+@exact_part
+def _count_correct(value: Floats, leaves: Ints, truth: Floats, count: int) -> int:
+    correct = 0
+    for copy in range(count):
+        correct += value[np.uint64(leaves[copy])] == truth[copy]
+    return correct

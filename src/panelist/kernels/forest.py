@@ -3,36 +3,31 @@
 import numpy as np
 
 from panelist.arrays import Array, Bools, Floats, Ints
-from panelist.kernels.cuts import LEAF, best_cuts, divide, entry_space, fill_entries, midpoint
-from panelist.kernels.jit import inline_kernel, kernel
+from panelist.kernels.cuts import LEAF, best_cuts, divide, fill_entries, midpoint, search_space
+from panelist.kernels.jit import kernel
 from panelist.kernels.lanes import LANES
+from panelist.kernels.parts import exact_part
 
-_STEP = np.uint64(0x9E3779B97F4A7C15)
 _ATTEMPTS = 30  # at a bootstrap draw that holds both classes
 
 
-@kernel
-def _scramble(state: np.uint64) -> np.uint64:
-    """The output function of the SplitMix64 generator."""
+@exact_part
+def tree_state(seed: int, tree: int) -> np.uint64:
+    """The start of a tree's own random numbers, whichever thread grows it (SplitMix64)."""
+    state = np.uint64(seed) + np.uint64(tree) * np.uint64(0x9E3779B97F4A7C15)
     state = (state ^ state >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
     state = (state ^ state >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
     return state ^ state >> np.uint64(31)
 
 
-@kernel
-def tree_state(seed: int, tree: int) -> np.uint64:
-    """A tree's own stream of random numbers, whichever call or thread grows it."""
-    return _scramble(np.uint64(seed) + np.uint64(tree) * _STEP)
-
-
-@kernel
+@exact_part
 def draw_below(state: np.uint64, bound: int) -> tuple[np.uint64, np.uint64]:
-    """The next state, and a random whole number below `bound`."""
-    state += _STEP
-    return state, (_scramble(state) >> np.uint64(32)) * np.uint64(bound) >> np.uint64(32)
+    """The next state of Knuth's 64-bit congruential generator, and a number from its top bits."""
+    state = state * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
+    return state, (state >> np.uint64(32)) * np.uint64(bound) >> np.uint64(32)
 
 
-@inline_kernel
+@exact_part
 def _draw_candidates(state: np.uint64, mtry: int, taken: Bools, candidates: Ints) -> np.uint64:
     """`mtry` different terms in random order, so the first of equal ones is a fair choice."""
     count = 0
@@ -67,14 +62,16 @@ def grow_trees(
     terms, rows = ranks.shape
     capacity = trees * 2 * min(rows, draws)
     roots = np.empty(trees, np.int32)
-    term = np.empty(capacity, np.int32)
-    threshold = np.empty(capacity, np.float64)
-    left = np.empty(capacity, np.int32)
-    counts = np.empty((capacity, 2), np.int32)
-    value = np.empty(capacity, np.float64)
+    # One block, because the allocator keeps that for the next call but hands several back.
+    block = np.empty(4 * capacity, np.float64)
+    threshold, value = block[:capacity], block[capacity : 2 * capacity]
+    whole_numbers = block[2 * capacity :].view(np.int32)
+    term, left = whole_numbers[:capacity], whole_numbers[capacity : 2 * capacity]
+    counts = whole_numbers[2 * capacity :].reshape(capacity, 2)
     in_bag = np.empty((trees, rows), np.bool_)
 
-    entries, keys = entry_space(rows, draws)
+    space = search_space(rows, draws)
+    entries = space[0]
     spans = np.empty((2 * rows, 2), np.int32)
     drawn = np.empty(rows, np.int64)
     taken = np.zeros(terms, np.bool_)
@@ -111,21 +108,22 @@ def grow_trees(
             if negatives * positives > 0 and total > node_size:
                 start, stop = np.int64(spans[node - root, 0]), np.int64(spans[node - root, 1])
                 state = _draw_candidates(state, mtry, taken, candidates)
-                best_cuts(
+                flawless = float(negatives * positives)  # the merit of a cut that parts the classes
+                searched = best_cuts(
                     ranks,
                     candidates,
-                    entries,
+                    space,
                     start,
                     stop,
                     total,
                     positives,
-                    np.int64(1),
-                    keys,
+                    1,
+                    flawless,
                     merits,
                     cuts,
                 )
                 best, best_merit = 0, merits[0]
-                for place in range(1, mtry):
+                for place in range(1, min(mtry, searched)):
                     best = place if merits[place] > best_merit else best
                     best_merit = max(best_merit, merits[place])
                 if best_merit >= 0:

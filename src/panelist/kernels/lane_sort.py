@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from panelist.arrays import Array
-from panelist.kernels.jit import kernel
 from panelist.kernels.lanes import network, spread, store
+from panelist.kernels.parts import exact_part
 
 _LAST = 2**31 - 1
 
@@ -28,7 +28,7 @@ _merge_8 = network(_merging(range(8)))
 _sort_bitonic_8 = network([(i, i + gap) for gap in (4, 2, 1) for i in range(8) if not i & gap])
 
 
-@kernel
+@exact_part
 def sort_lanes(keys: Array, count: int) -> None:
     """Sort the first `count` runs of int32 `keys`, which needs room for 2·count + 8 runs.
 

@@ -105,7 +105,7 @@ def spread(_typing: Any, number: Any, like: Any) -> Any:
 
 @intrinsic
 def as_floats(_typing: Any, integers: Any, like: Any) -> Any:
-    """Integer lanes converted to the element type of the float array `like`."""
+    """Integer lanes converted to the element type of the float lanes `like`."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.sitofp(arguments[0], context.get_value_type(signature.return_type))
