@@ -41,9 +41,9 @@ def shuffled(y: Ints, groups: Ints, rng: np.random.Generator) -> Ints:
     return np.where(is_pure[groups], outcome_of_group[groups], within)
 
 
-def groups_of_rarer_class(y: Ints, groups: Ints) -> int:
-    """The lesser of the numbers of groups in which each class occurs."""
-    return min(len(np.unique(groups[y == label])) for label in (0, 1))
+def groups_by_class(y: Ints, groups: Ints) -> Ints:
+    """The number of groups in which each of the two classes occurs."""
+    return np.array([np.count_nonzero(np.bincount(groups[y == label])) for label in (0, 1)])
 
 
 def _stream(seed: int, index: int) -> np.random.Generator:
@@ -59,7 +59,7 @@ def _draw_with_both_classes_out(y: Ints, groups: Ints, rng: np.random.Generator)
 
 
 def _require_two_groups_a_class(y: Ints, groups: Ints) -> None:
-    if groups_of_rarer_class(y, groups) < 2:
+    if groups_by_class(y, groups).min() < 2:
         raise InputError(
             "A class occurs in fewer than two samples or groups, so it cannot be both learnt and "
             "held out. Add samples of that class, or use a finer grouping."

@@ -10,6 +10,7 @@ from scipy import sparse
 
 from panelist.arrays import Floats, Ints
 from panelist.kernels.concordance import count_wins
+from panelist.validation.resamples import groups_by_class
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,23 +49,24 @@ class HeldOut:
         return self.aucs.mean(axis=1)
 
     @cached_property
-    def influence(self) -> Floats:
-        """(configurations, groups) Each group's part in the sampling error of `mean_aucs`.
-
-        A row's sum of squares is DeLong's variance with groups as the units, and the product of
-        two rows is a covariance. It takes the fitted models as fixed.
-        """
-        group = np.unique(self.groups[self.row], return_inverse=True)[1]
-        count = int(group.max()) + 1
+    def covariance(self) -> Floats:
+        """DeLong's covariance of `mean_aucs`, with groups as the units and the models as fixed."""
+        y, group = self.y[self.row], self.groups[self.row]
         own, rivals = self._class_sizes[self._slot], self._class_sizes[self._slot ^ 1]
         # A pair within one group would otherwise count twice towards that group.
-        together = np.unique(self._slot // 2 * count + group, return_inverse=True)[1]
-        side = 2 * together + self.y[self.row]
+        together = np.unique(self._slot // 2 * (group.max() + 1) + group, return_inverse=True)[1]
+        side = 2 * together + y
         rivals_in_group = np.bincount(side, minlength=2 * together.max() + 2)[side ^ 1]
-        weight = (1 - rivals_in_group / rivals / 2) / (own * self.aucs.shape[1])
+        units = groups_by_class(y, group)
+        unbiased = np.sqrt(units / np.maximum(units - 1, 1))[y]
+        weight = unbiased * (1 - rivals_in_group / rivals / 2) / (own * self.aucs.shape[1])
         to_groups = sparse.csr_array((weight, (group, np.arange(len(group)))))
-        deviation = self._concordant / rivals - self.mean_aucs[:, None]
-        return (to_groups @ deviation.T).T * np.sqrt(count / max(count - 1, 1))
+        influence = to_groups @ (self._concordant / rivals - self.mean_aucs[:, None]).T
+        return influence.T @ influence
+
+    @cached_property
+    def groups_of_rarer_class(self) -> int:
+        return int(groups_by_class(self.y, self.groups).min())
 
     @property
     def training_share(self) -> float:

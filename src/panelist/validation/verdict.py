@@ -5,15 +5,21 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from panelist.arrays import Floats, Ints
-from panelist.validation.intervals import Interval, auc_interval, gain_interval
+from panelist.validation.intervals import (
+    Interval,
+    auc_interval,
+    difference_errors,
+    difference_interval,
+    errors_above_chance,
+)
 from panelist.validation.scores import HeldOut
 
-SIZE_TOLERANCE = 0.005
-RIVAL_MARGIN = 0.01
-RIVAL_ERRORS = 1.5
-NOISE = 1.5
-SPLIT = 1.0
-DRAWS = 2000
+# The constants come from benchmarks/verdict.py; docs/verdict.md explains them.
+SIZE_TOLERANCE = 0.005  # the AUC that a smaller panel may give up
+RIVAL_MARGIN = 0.01  # a rival must lead the favourite by this and one standard error
+JITTER = 0.5  # in standard errors, on the AUCs from which a replay chooses
+REPLAYS = 4000
+TRUST = (2.25, 3.25)  # standard errors above chance at which trust in a winner starts, and is full
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,22 +45,31 @@ def decide(
     `favourite` is the label of a pipeline that yields only to a clearly better one. `baseline`
     (cells,) holds the scores of a model of the covariates alone.
     """
+    configurations = len(held_out.scores)
+    if not len(pipeline) == len(size) == configurations:
+        raise ValueError("pipeline and size need one entry for each configuration.")
     if baseline is not None:
         held_out = replace(held_out, scores=np.vstack([held_out.scores, baseline]))
-    covariance = held_out.influence @ held_out.influence.T
-    rule = _Rule.of(np.asarray(pipeline), np.asarray(size), favourite, covariance)
+    rule = _Rule.of(np.asarray(pipeline), np.asarray(size), favourite, held_out)
     observed = held_out.mean_aucs
     chosen = int(rule.winners(observed[None])[0])
 
-    noise = NOISE * _gaussian_noise(covariance, np.random.default_rng(seed))
-    winners = rule.winners(observed + SPLIT * noise)
-    judged = observed - noise / SPLIT
-    estimate = float(np.clip(judged[np.arange(len(winners)), winners].mean(), 0, observed[chosen]))
+    replayed = float(np.clip(_replayed_auc(rule, held_out, seed), 0, observed[chosen]))
+    # Replays undo only the luck that the scores show. Near chance the rest is large, and the
+    # average configuration, which nobody picked, is the better guide.
+    average = min(float(observed[:configurations].mean()), replayed)
+    trust = float(np.interp(errors_above_chance(held_out, chosen, replayed), TRUST, (0, 1)))
+    estimate = average + trust * (replayed - average)
+    # Doubt about the winner is no evidence against it, so it leaves the upper limit alone.
+    auc = replace(
+        auc_interval(held_out, chosen, estimate), high=auc_interval(held_out, chosen, replayed).high
+    )
 
-    auc = auc_interval(held_out, chosen, estimate)
     added = None
     if baseline is not None:
-        added = gain_interval(held_out, chosen, -1, estimate - float(observed[-1]))
+        gain, best = difference_interval(held_out, chosen, -1), float(observed[chosen])
+        low, high = max(gain.low + estimate - best, -1.0), gain.high + replayed - best
+        added = Interval(gain.estimate + estimate - best, low, high)
     signal = auc.low > 0.5 and (added is None or added.low > 0)
     return Decision(chosen, rule.finalists(observed[None])[0], auc, added, signal)
 
@@ -73,15 +88,13 @@ class _Rule:
     margins: Floats  # (configurations, configurations) the lead that counts as clear
 
     @classmethod
-    def of(cls, pipeline: Ints, size: Ints, favourite: int | None, covariance: Floats) -> "_Rule":
+    def of(cls, pipeline: Ints, size: Ints, favourite: int | None, held_out: HeldOut) -> "_Rule":
         labels = np.unique(pipeline).tolist()
         by_size = np.argsort(size, kind="stable")
-        variance = np.diag(covariance)
-        paired_error = np.sqrt(np.maximum(variance[:, None] + variance - 2 * covariance, 0))
         return cls(
             [by_size[pipeline[by_size] == label] for label in labels],
             None if favourite is None else labels.index(favourite),
-            RIVAL_MARGIN + RIVAL_ERRORS * paired_error,
+            RIVAL_MARGIN + difference_errors(held_out),
         )
 
     def finalists(self, aucs: Floats) -> Ints:
@@ -97,18 +110,24 @@ class _Rule:
         finalists = self.finalists(aucs)
         merit = np.take_along_axis(aucs, finalists, axis=1)
         if self.favourite is not None:
-            bar = (
-                merit[:, [self.favourite]] + self.margins[finalists[:, [self.favourite]], finalists]
-            )
-            eligible = merit > bar
+            lead = merit - merit[:, [self.favourite]]
+            eligible = lead > self.margins[finalists[:, [self.favourite]], finalists]
             eligible[:, self.favourite] = True
             merit = np.where(eligible, merit, -np.inf)
         return finalists[np.arange(len(aucs)), merit.argmax(axis=1)]
 
 
-def _gaussian_noise(covariance: Floats, rng: np.random.Generator) -> Floats:
-    """(DRAWS, configurations) Each draw comes with its negative, so the mean is exactly zero."""
-    variances, axes = np.linalg.eigh(covariance)
+def _replayed_auc(rule: _Rule, held_out: HeldOut, seed: int) -> float:
+    """The mean AUC of the rule's winner when it is chosen on one copy and judged on another.
+
+    With noise that has the AUCs' own covariance, AUCs + JITTER × noise and AUCs − noise / JITTER
+    have independent errors, like two halves of the samples.
+    """
+    variances, axes = np.linalg.eigh(held_out.covariance)
     root = axes * np.sqrt(np.maximum(variances, 0)) @ axes.T
-    half = rng.standard_normal((DRAWS // 2, len(root))) @ root
-    return np.vstack([half, -half])
+    noise = np.random.default_rng(seed).standard_normal((REPLAYS // 2, len(root))) @ root
+    # With each draw's negative, a winner that never changes gets no correction at all.
+    noise = np.vstack([noise, -noise])
+    winners = rule.winners(held_out.mean_aucs + JITTER * noise)
+    luck = noise[np.arange(len(noise)), winners] / JITTER
+    return float(np.mean(held_out.mean_aucs[winners] - luck))
