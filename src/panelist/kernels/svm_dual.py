@@ -17,7 +17,7 @@ from panelist.kernels.svm_active_set import finish, subtract_row
 
 TOLERANCE = 1e-6  # on the margin, which is 1
 PAIR_STEPS = 32  # between two looks at whether to change method
-MAX_ROUNDS = 200
+MAX_ROUNDS = 200  # reached only where rounding exceeds the tolerance, as at a huge cost
 ROW_BITS = (1 << 20) - 1
 LARGEST = (1 << 63) - 1
 
@@ -46,7 +46,8 @@ def solve(gram: Floats, signs: Floats, limit: Floats, dual: Floats) -> tuple[Flo
         free = 0
         for row in range(rows):
             free += (low[row] < dual[row]) & (dual[row] < high[row])
-        if steps * rows >= free * free * (free / 100 + 2):
+        # Change over once the pair steps have cost about what the finish would (a measured fit).
+        if steps * rows >= free * free * (2 + (free / 150) ** 2):
             finish(gram, low, high, dual, residual, TOLERANCE / 4)
             _refresh(gram, signs, dual, residual)
             steps, rounds = 0, rounds + 1
