@@ -1,0 +1,102 @@
+"""CSV, TSV and their relatives, as people save them."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain
+from pathlib import Path
+
+from panelist.data.cells import Table
+from panelist.data.formats import grid, text
+from panelist.data.options import DECIMALS, SEPARATORS, DataOptions
+from panelist.data.spelling import clean, decimal_marks, is_ambiguous
+from panelist.errors import InputError
+
+_SAMPLE_LINES = 60
+_SAMPLE_CHARACTERS = 200_000
+_SAMPLE_CELLS = 3000
+
+
+def read(path: Path, options: DataOptions) -> Table:
+    notes: list[str] = []
+    lines = text.lines(path, options, notes)
+    sample = _sample(lines)
+    declared = re.fullmatch(r'"?sep=([,;|\t])"?\s*', sample[0]) if sample else None
+    if declared:
+        sample[0] = "\n"
+    separator = options.separator or (declared[1] if declared else _separator(sample))
+    rows = text.rows(chain(sample, lines), separator, path.name)
+    header, body = grid.split_header(path.name, grid.head_of(rows), options, notes)
+    decimal = options.decimal or _decimal(path.name, body, separator)
+    if decimal == ",":
+        notes.append(f"The numbers of {path.name} have a decimal comma.")
+    format = {",": "CSV", ";": "CSV", "\t": "TSV"}.get(separator, "text")
+    table = grid.build(path.name, format, header, chain(body, rows), options, decimal)
+    table.notes[:0] = notes
+    table.reading["separator"] = _name(separator, SEPARATORS)
+    table.reading["decimal"] = _name(decimal or ".", DECIMALS)
+    return table
+
+
+def _name(character: str, by_name: dict[str, str]) -> str:
+    return next(name for name, each in by_name.items() if each == character)
+
+
+def _sample(lines: Iterator[str]) -> list[str]:
+    sample: list[str] = []
+    filled = size = 0
+    for line in lines:
+        sample.append(line)
+        filled += not line.isspace()
+        size += len(line)
+        if filled >= _SAMPLE_LINES or (filled >= 3 and size > _SAMPLE_CHARACTERS):
+            break
+    return sample
+
+
+def _separator(sample: list[str]) -> str:
+    """The separator that gives the most lines the same number of fields."""
+    filled = [line for line in sample if line.strip()]
+    agreeing: dict[str, float] = {}
+    for separator in SEPARATORS.values():
+        # Spaces occur in names and titles, so they count only where nothing else divides lines.
+        if separator == " " and 2 * max(agreeing.values()) > len(filled):
+            break
+        widths: Counter[int] = Counter()
+        if any(separator in line for line in filled):
+            # The sample may end inside a quoted field.
+            with suppress(InputError):
+                widths.update(len(fields) for _, fields in text.rows(filled, separator, ""))
+        del widths[1]
+        agreeing[separator] = max(
+            (count + 0.5 * (width - 1 in widths) for width, count in widths.items()), default=0
+        )
+    best = max(agreeing, key=agreeing.__getitem__)
+    return (
+        best
+        if agreeing[best] and (best != " " or agreeing[best] > 0.9 * len(filled) - 2 >= -0.5)
+        else ","
+    )
+
+
+def _decimal(file: str, body: list[text.Row], separator: str) -> str | None:
+    """The decimal mark that the first rows show, if they show one."""
+    cells = [
+        (line, clean(field))
+        for line, fields in body
+        for field in fields[: _SAMPLE_CELLS // len(body) + 200]
+        if "," in field or "." in field
+    ]
+    if marks := decimal_marks(cell for _, cell in cells):
+        mark, count = marks.most_common(1)[0]
+        # A few cells like 1,5 do not outvote many like 1.234.
+        outvoted = sum("." in cell and is_ambiguous(cell) for _, cell in cells) > count
+        return None if mark == "," and (outvoted or separator == ",") and separator != ";" else mark
+    for line, cell in cells:
+        if separator == ";" and is_ambiguous(cell):
+            raise InputError(
+                f"{file}, line {line:,}: {cell!r} can be read with a decimal point or a decimal "
+                "comma. Give --decimal point or --decimal comma."
+            )
+    return None

@@ -1,0 +1,92 @@
+"""The lines and fields of a text file, compressed or not."""
+
+import bz2
+import csv
+import gzip
+import lzma
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import IO, Any
+
+import charset_normalizer
+
+from panelist.data import limits
+from panelist.data.options import DataOptions
+from panelist.errors import InputError
+
+COMPRESSIONS: dict[str, Callable[..., IO[Any]]] = {
+    ".gz": gzip.open,  # type: ignore[dict-item]
+    ".bgz": gzip.open,  # type: ignore[dict-item]
+    ".bz2": bz2.open,
+    ".xz": lzma.open,
+}
+
+Row = tuple[int, list[str]]  # a line's number, from 1, and its fields
+
+# Single-byte encodings cannot be told apart by a few accents, so only the commonest is on offer.
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_32", "cp1252"]
+_SAMPLE_BYTES = 2**20
+
+
+def lines(path: Path, options: DataOptions, notes: list[str]) -> Iterator[str]:
+    opener = COMPRESSIONS.get(path.suffix.lower(), open)
+    most = limits.decompressed_bytes(path.stat().st_size)
+    number = size = 0
+    try:
+        with opener(path, "rb") as stream:
+            encoding = options.encoding or _encoding(stream.read(_SAMPLE_BYTES), path, notes)
+        with opener(path, "rt", encoding=encoding) as stream:
+            while line := stream.readline(limits.LINE_CHARACTERS + 1):
+                number += 1
+                size += len(line)
+                limits.check(path.name, "characters in a line", len(line), limits.LINE_CHARACTERS)
+                limits.check(path.name, "bytes when decompressed", size, most)
+                limits.check(path.name, "rows", number, limits.ROWS)
+                yield line.removeprefix("\ufeff")
+    except UnicodeError:
+        raise InputError(
+            f"{path.name} is not {encoding} text after line {number:,}. Name its encoding with "
+            "--encoding, such as cp1252, or save it as UTF-8."
+        ) from None
+    except (EOFError, zlib.error, lzma.LZMAError, gzip.BadGzipFile) as error:
+        raise InputError(
+            f"{path.name} is cut short or damaged ({error}). Download or compress it again."
+        ) from None
+
+
+def _encoding(sample: bytes, path: Path, notes: list[str]) -> str:
+    while len(sample) > _SAMPLE_BYTES - 64 and sample[-1] >= 0x80:
+        sample = sample[:-4]  # the sample must not end inside a character
+    match = charset_normalizer.from_bytes(
+        sample, cp_isolation=_ENCODINGS, threshold=1.0, preemptive_behaviour=False
+    ).best()
+    if match is None:
+        raise InputError(
+            f"{path.name} is not text in UTF-8, UTF-16 or Windows-1252. Name its encoding with "
+            "--encoding, or give the file the ending of its format."
+        )
+    if match.encoding != "utf_8":
+        notes.append(f"{path.name} was read as {match.encoding} text; --encoding names another.")
+    return match.encoding
+
+
+def rows(source: Iterable[str], separator: str, file: str) -> Iterator[Row]:
+    """The fields of each line. A space as the separator stands for any run of blanks."""
+    if separator == " ":
+        source = (line.replace("\t", " ").strip() + "\n" for line in source)
+    reader = csv.reader(source, delimiter=separator, skipinitialspace=True)
+    line = 1
+    try:
+        for fields in reader:
+            if reader.line_num > line and any(
+                field.count(separator) >= max(2, len(fields) - 1) and "\n" in field
+                for field in fields
+            ):
+                raise csv.Error("a quotation mark is not closed")
+            yield line, fields
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(
+            f"{file}, line {line:,}: {error}. Check the quotation marks there, and --separator."
+        ) from None

@@ -1,0 +1,115 @@
+"""Excel and OpenDocument workbooks."""
+
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+from python_calamine import CalamineError, CalamineWorkbook
+
+from panelist.data import limits
+from panelist.data.cells import Table
+from panelist.data.formats import grid
+from panelist.data.formats.text import Row
+from panelist.data.options import DataOptions
+from panelist.data.spelling import label_key, number_text
+from panelist.data.wording import listing, quoted
+from panelist.errors import InputError
+
+_DIMENSION = re.compile(rb'<dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"')
+_SEARCHED_ROWS = 20
+
+
+def read(path: Path, options: DataOptions) -> Table:
+    notes: list[str] = []
+    try:
+        _check_size(path)
+        with CalamineWorkbook.from_path(path) as book:
+            name = _choose(book, path.name, options, notes)
+            rows = _rows(book, name, options)
+            header, body = grid.split_header(path.name, grid.head_of(rows), options, notes)
+            table = grid.build(
+                path.name, "workbook", header, chain(body, rows), options, options.decimal
+            )
+    except (CalamineError, zipfile.BadZipFile, zlib.error, NotImplementedError, EOFError) as error:
+        raise InputError(
+            f"{path.name} cannot be read as a workbook ({error}). Save it again without a "
+            "password; if it is really text, give it the ending .csv."
+        ) from None
+    table.notes[:0] = notes
+    table.reading["sheet"] = name
+    return table
+
+
+def _check_size(path: Path) -> None:
+    """The library holds a sheet's whole rectangle in memory, so sizes are checked beforehand."""
+    if not zipfile.is_zipfile(path):
+        return
+    most = min(limits.WORKBOOK_BYTES, limits.decompressed_bytes(path.stat().st_size))
+    with zipfile.ZipFile(path) as archive:
+        size = sum(member.file_size for member in archive.infolist())
+        limits.check(path.name, "bytes when decompressed", size, most)
+        for member in archive.namelist():
+            if re.fullmatch(r"xl/worksheets/[^/]+\.xml", member):
+                with archive.open(member) as stream:
+                    corner = _DIMENSION.search(stream.read(4096))
+                if corner:
+                    columns = sum(26**i * (c - 64) for i, c in enumerate(reversed(corner[1])))
+                    cells = columns * int(corner[2])
+                    limits.check(path.name, "cells in a sheet's range", cells, limits.CELLS)
+
+
+def _choose(book: CalamineWorkbook, file: str, options: DataOptions, notes: list[str]) -> str:
+    names = book.sheet_names
+    if options.sheet is not None:
+        by_key = {str(number): name for number, name in enumerate(names, 1)}
+        by_key |= {label_key(name): name for name in names}
+        if label_key(options.sheet) not in by_key:
+            raise InputError(
+                f"{file} has no sheet {options.sheet!r}. Choose among {listing(names, 20)}."
+            )
+        return by_key[label_key(options.sheet)]
+    if len(names) == 1:
+        return names[0]
+    tops = {
+        name: {
+            label_key(field)
+            for _, fields in islice(_rows(book, name, options), _SEARCHED_ROWS)
+            for field in fields
+        }
+        - {""}
+        for name in names
+    }
+    filled = [name for name in names if tops[name]]
+    if not filled:
+        raise InputError(f"{file} is empty. Export or download it again.")
+    with_outcome = [
+        name for name in filled if label_key(options.outcome_column or "") in tops[name]
+    ]
+    if len(with_outcome) > 1:
+        raise InputError(
+            f"Several sheets of {file} have the outcome: {listing(with_outcome, 20)}. "
+            "Choose one with --sheet (or, for a sample sheet, --samples-sheet)."
+        )
+    chosen = (with_outcome or filled)[0]
+    if others := [name for name in filled if name != chosen]:
+        notes.append(
+            f"The sheet {quoted(chosen)} of {file} was read; --sheet chooses another: "
+            f"{listing(others)}."
+        )
+    return chosen
+
+
+def _rows(book: CalamineWorkbook, name: str, options: DataOptions) -> Iterator[Row]:
+    def spelled(cell: Any) -> str:
+        if isinstance(cell, float):
+            return number_text(cell).replace(".", options.decimal or ".")
+        return str(cell)
+
+    sheet = book.get_sheet_by_name(name)
+    if sheet.start is not None:
+        for line, cells in enumerate(sheet.iter_rows(), 1):
+            yield line, list(map(spelled, cells))

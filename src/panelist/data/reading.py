@@ -1,0 +1,272 @@
+"""From a file or a DataFrame to a `Dataset`."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from panelist.arrays import Ints
+from panelist.data import guards, names
+from panelist.data.cells import Table, chunks
+from panelist.data.dataset import Dataset
+from panelist.data.features import Choice, Gathered, gather
+from panelist.data.groups import subject_columns, tie_by_names, tie_identical_rows
+from panelist.data.kinds import CellReader
+from panelist.data.layout import Layout, lay_out
+from panelist.data.options import DataOptions
+from panelist.data.outcomes import labels_of, left_out_notes, read_outcome
+from panelist.data.spelling import label_key
+from panelist.data.wording import listing, quoted
+from panelist.errors import InputError
+
+_MOST_CLASSES = 12  # of a column that is offered as an outcome
+_MOST_CANDIDATES = 20
+
+
+@dataclass
+class _Roles:
+    """Sets of columns, one for each table."""
+
+    features: list[Ints]
+    covariates: list[set[int]]
+    kept: list[set[int]]
+    confounders: list[set[int]]
+
+
+def read(source: Any, **options: Any) -> Dataset:
+    """Read a file or a DataFrame. The keywords are the fields of `DataOptions`."""
+    given = DataOptions.of(**options)
+    layout = lay_out(source, given)
+    data = layout.tables[0]
+    table, column = layout.outcome_column(given) or _only_outcome(layout)
+    outcome = read_outcome(CellReader(table, layout.rows, layout.ids), column, given)
+    classified = outcome.y >= 0
+    rows, y = layout.rows[classified], outcome.y[classified]
+    if y.all() or not y.any():
+        raise InputError(f"--positive and --negative leave one class only in {table.file}.")
+    notes = layout.notes + outcome.notes
+    notes += left_out_notes(outcome, [layout.ids[row] for row in layout.rows], "were left out")
+
+    roles = _assign_roles(layout, given, table.names[column])
+    for each, confounders in zip(layout.tables, roles.confounders, strict=True):
+        for confounder in sorted(confounders):
+            guards.check_confounder(each, confounder, rows, y)
+            notes.append(
+                f"{quoted(each.names[confounder])} is named like a site or batch, so it is no "
+                "feature. It does not clearly predict the outcome."
+            )
+    readers = [CellReader(each, rows, layout.ids) for each in layout.tables]
+    gathered = _gather(readers, roles.features, roles.kept)
+    covariates = _gather(readers, [_sorted(each) for each in roles.covariates], roles.covariates)
+    features = gathered.columns
+    notes += gathered.notes() + [note for reader in readers for note in reader.notes()]
+    notes += _check_usable(gathered, data.file)
+    may_stop = _among(gathered, roles.kept, invert=True)
+    may_stop &= (gathered.origins[:, 0] == 0) & (not data.is_matrix)
+    labels = np.array(outcome.labels)[classified].tolist()
+    notes += guards.check_copies_of_outcome(features, y, labels, may_stop, data.file)
+
+    ties = tie_by_names(layout, rows, given)
+    tie_identical_rows(ties, features.values)
+    groups, group_names = ties.groups()
+    blocks = _blocks(given, layout, gathered, notes)
+    reading = layout.reading | {"rows": data.rows, "rows_left_out": data.rows - len(rows)}
+    if outcome.threshold is not None:
+        reading["split"] = outcome.threshold
+    return Dataset(
+        samples=ties.samples,
+        features=features,
+        covariates=covariates.columns,
+        y=y,
+        negative=outcome.negative,
+        positive=outcome.positive,
+        outcome=table.names[column],
+        groups=groups,
+        group_names=group_names,
+        group=" and ".join(ties.keys) or None,
+        measured_outcome=None if outcome.measured is None else outcome.measured[classified],
+        blocks=blocks,
+        notes=notes + ties.notes,
+        source=None if data.format == "DataFrame" else data.file,
+        options=given.given(),
+        reading=reading,
+    )
+
+
+def survey(source: Any, **options: Any) -> dict[str, Any]:
+    """What a file holds, for a user who has yet to name the outcome."""
+    layout = lay_out(source, DataOptions.of(**options))
+    data = layout.tables[0]
+    notes = layout.notes
+    candidates = _candidates(layout)
+    if not candidates:
+        notes.append(
+            "No column has a few classes. Give a sample sheet with --samples, cut a numeric "
+            "outcome with --split, or, if features are in rows, give --orientation features-in-rows."
+        )
+    return {
+        "source": None if data.format == "DataFrame" else data.file,
+        "samples": len(layout.rows),
+        "columns": len(data.names) - len(layout.bookkeeping),
+        "annotations": [name for table in layout.tables[1:] for name in table.names],
+        "reading": layout.reading,
+        "candidates": candidates,
+        "notes": notes,
+    }
+
+
+def _candidates(layout: Layout) -> dict[str, dict[str, int]]:
+    """Columns with a few classes, and their counts; text before numbers, and genotypes never."""
+    found: list[tuple[bool, str, dict[str, int]]] = []
+    for table in reversed(layout.tables):
+        if table.is_matrix:
+            continue
+        reader = CellReader(table, layout.rows, layout.ids)
+        for column in _with_few_values(table):
+            texts, text_of_row = reader.distinct(column)
+            numeric = reader.is_numeric(texts, text_of_row)
+            if numeric and len(found) >= _MOST_CANDIDATES:
+                continue
+            counts = Counter(filter(None, labels_of([texts[at] for at in text_of_row])))
+            repeats = 1 < len(counts) < counts.total()
+            if repeats and (numeric or not reader.genotypes(column, texts, text_of_row)):
+                found.append((numeric, table.names[column], dict(counts.most_common())))
+    found.sort(key=lambda candidate: candidate[0])
+    return {name: counts for _, name, counts in found[:_MOST_CANDIDATES]}
+
+
+def _with_few_values(table: Table) -> list[int]:
+    columns: list[int] = []
+    for part in chunks(*table.cells.shape):
+        ordered = np.sort(table.cells[part].view(np.int64), axis=1)
+        changes = (ordered[:, 1:] != ordered[:, :-1]).sum(axis=1)
+        columns += (
+            part.start + np.flatnonzero((changes > 0) & (changes <= _MOST_CLASSES))
+        ).tolist()
+    return columns
+
+
+def _only_outcome(layout: Layout) -> tuple[Table, int]:
+    """A CLS file holds nothing but the outcome; in any other case it has to be named."""
+    if layout.tables[-1].format == "CLS":
+        return layout.tables[-1], 0
+    candidates = _candidates(layout)
+    raise InputError(
+        f"Name the outcome of {layout.tables[0].file} with --outcome. "
+        + (
+            f"Columns with a few classes: {listing(candidates, 10)}."
+            if candidates
+            else "If it is in another file, give that with --samples."
+        )
+    )
+
+
+def _assign_roles(layout: Layout, options: DataOptions, outcome: str) -> _Roles:
+    tables = layout.tables
+    excluded = names.matching("--exclude", options.exclude, tables)
+    kept = names.matching("--keep", options.keep, tables)
+    covariates = names.matching("--covariate", options.covariate, tables)
+    group = None
+    if options.group:
+        table, column = layout.column("--group", options.group)
+        group = table.names[column]
+    for option, named in (("--covariate", options.covariate), ("--group", [group])):
+        if outcome in named:
+            raise InputError(f"{quoted(outcome)} is the outcome. Take it out of {option}.")
+    subjects = subject_columns(layout, options)
+    roles = _Roles([], [], [], [])
+    supplied: set[str] = set()  # a column that two tables have is taken from the first
+    for index, table in enumerate(tables):
+        barred = excluded[index] | {
+            column
+            for column, name in enumerate(table.names)
+            if name == outcome or name in supplied or (index and name in tables[0].names)
+        }
+        if index == 0:
+            barred |= layout.bookkeeping
+            if not table.is_matrix and outcome not in table.names:
+                key = label_key(outcome)
+                barred |= {at for at, name in enumerate(table.names) if label_key(name) == key}
+        else:
+            supplied.update(table.names)
+        grouping = {column for column, name in enumerate(table.names) if name == group}
+        roles.covariates.append(covariates[index] - barred)
+        roles.kept.append(kept[index] - barred - covariates[index])
+        settled = barred | covariates[index] | kept[index] | grouping
+        roles.confounders.append(set(guards.confounders(table)) - settled)
+        is_feature = np.full(len(table.names), index == 0)
+        is_feature[_sorted(settled | roles.confounders[index])] = False
+        is_feature[[column for at, column in subjects if at == index]] = False
+        is_feature[_sorted(roles.kept[index])] = True
+        roles.features.append(np.flatnonzero(is_feature))
+    return roles
+
+
+def _sorted(columns: set[int]) -> Ints:
+    return np.array(sorted(columns), np.int64)
+
+
+def _gather(
+    readers: Sequence[CellReader], columns: Sequence[Ints], asked_for: Sequence[set[int]]
+) -> Gathered:
+    return gather([Choice(*each) for each in zip(readers, columns, asked_for, strict=True)])
+
+
+def _among(gathered: Gathered, columns: Sequence[set[int]], invert: bool = False) -> np.ndarray:
+    """Which of the gathered columns are among those given for each table."""
+    table, column = gathered.origins.T
+    found = np.zeros(len(table), bool)
+    for index, chosen in enumerate(columns):
+        found |= (table == index) & np.isin(column, _sorted(chosen))
+    return found != invert
+
+
+def _check_usable(gathered: Gathered, file: str) -> list[str]:
+    features = gathered.columns
+    low, high = np.fmin.reduce(features.values, axis=1), np.fmax.reduce(features.values, axis=1)
+    if not (low < high).any():
+        raise InputError(
+            f"{file} has no usable feature: no column but the outcome, ids and covariates varies "
+            "between samples. "
+            + (" ".join(gathered.notes()) or "Check the file, --exclude and --covariate.")
+        )
+    notes = []
+    for what, found in (("Empty", np.isnan(low)), ("Constant", low == high)):
+        if idle := [features.names[column] for column in np.flatnonzero(found)]:
+            notes.append(
+                f"{what} features, which no panel can use ({len(idle):,}): {listing(idle)}."
+            )
+    return notes
+
+
+def _blocks(
+    options: DataOptions, layout: Layout, gathered: Gathered, notes: list[str]
+) -> dict[str, Ints]:
+    globs: dict[str, list[str]] = {}
+    for block in options.block:
+        name, _, glob = block.partition("=")
+        globs.setdefault(name.strip(), []).append(glob)
+    feature_names = gathered.columns.names
+    blocks = {}
+    claimed = np.zeros(len(feature_names), bool)
+    for name, of_block in globs.items():
+        members = _among(gathered, names.matching("--block", of_block, layout.tables))
+        # Later blocks take what is left, so that 'clinical=*' can follow 'genetic=rs*'.
+        if (shared := members & claimed).any():
+            notes.append(
+                f"{shared.sum():,} features that match the block {quoted(name)} stay in an "
+                "earlier block."
+            )
+        blocks[name] = np.flatnonzero(members & ~claimed)
+        if not len(blocks[name]):
+            raise InputError(
+                f"--block {name}: its columns in {layout.tables[0].file} are no features, or "
+                "belong to an earlier block. Change its pattern, or name them in --keep."
+            )
+        claimed |= members
+    if blocks and not claimed.all():
+        outside = [feature_names[column] for column in np.flatnonzero(~claimed)]
+        notes.append(f"Features in no block ({len(outside):,}): {listing(outside)}.")
+    return blocks

@@ -1,0 +1,153 @@
+"""What the text of a single cell means."""
+
+import math
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable
+from enum import IntEnum
+from functools import lru_cache
+from typing import NamedTuple
+
+FORMULA_STARTS = "=+-@＝＋－＠\t\r\n"
+
+_GAPS = {"", "na", "n/a", "n.a.", "nan", "-nan", "<na>", "nat", "null", "missing", ".", "?", "\\n"}
+_SPREADSHEET_ERROR = re.compile(r"#[^\W\d][\w/ ]*[!?]|#n/?[avd]|#{3,}|err:\d+")
+# Levels in a column of text, such as "+" and "-", but gaps among numbers.
+_PLACEHOLDERS = {"-", "--", "---", "–", "—", "..", "none", "unknown", "nd", "n.d.", "n/d"}
+_LOW = {"bdl", "blq", "bql", "bloq", "lod", "loq", "lloq", "not detected", "undetectable"}
+_HIGH = {"alq", "aloq", "uloq"}
+_INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f-\x9f\u200b\u202a-\u202e\ufeff]")
+_BOUND = re.compile(r"(?:oor ?)?(?:(?P<low><=?|≤|below )|>=?|≥|above ) ?(?P<limit>.*)")
+_LIMIT_NAME = re.compile(r"[a-z .()]*")
+_PLAIN = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)(e[+-]?[0-9]+)?")
+_GROUPED = {
+    mark: re.compile(rf"[+-]?[1-9][0-9]{{0,2}}([{between} '’][0-9]{{3}})+(\{mark}[0-9]*)?")
+    for mark, between in (".,", ",.")
+}
+_MONTH = "(jan|feb|m[aä]r|apr|ma[iy]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]*"
+_DATE = re.compile(
+    rf"(\d{{4}}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d\d(\d\d)?|(19|20)\d\d-[01]\d"
+    rf"|\d\d?[-. ]*{_MONTH}([-., ]*\d{{2,4}})?|{_MONTH}([-. ]+\d\d?,?)?[- ]\d\d(\d\d)?)"
+    r"([ t,]+\d\d?:\d\d.*)?|\d\d?:\d\d:\d\d",
+    re.IGNORECASE,
+)
+
+
+class Kind(IntEnum):
+    GAP = 0
+    NUMBER = 1
+    BOUND = 2  # <0.1, >ULOQ
+    PLACEHOLDER = 3
+    MARKED = 4  # a number whose value depends on the decimal mark
+    WORD = 5
+
+
+class Meaning(NamedTuple):
+    kind: Kind
+    with_point: float = math.nan  # the value if the decimal mark is a point; NaN if there is none
+    with_comma: float = math.nan
+
+    def value(self, decimal: str) -> float:
+        return self.with_comma if decimal == "," else self.with_point
+
+
+def clean(text: str) -> str:
+    """The text without padding, invisible characters, or the apostrophe that disarms a formula."""
+    if not (text.isascii() and text.isprintable()):
+        text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
+        text = " ".join(text.encode(errors="replace").decode().split())
+    text = text.strip()
+    return text[1:] if len(text) > 1 and text[0] == "'" and text[1] in FORMULA_STARTS else text
+
+
+def number_text(number: float) -> str:
+    return repr(float(number)).removesuffix(".0")
+
+
+@lru_cache(maxsize=4096)
+def label_key(text: str) -> str:
+    """Equal for labels that differ only in case, in spaces, or as 1 and 1.0 do."""
+    key = "".join(unicodedata.normalize("NFKC", text).casefold().split())
+    return re.sub(r"^(-?\d+)[.,]0+$", r"\1", key)
+
+
+def usual_spellings(labels: Iterable[str]) -> dict[str, str]:
+    """For each label, the most frequent of the labels that share its key."""
+    counts = Counter(labels)
+    usual: dict[str, str] = {}
+    for label in sorted(counts, key=lambda label: (-counts[label], label)):
+        usual.setdefault(label_key(label), label)
+    return {label: usual[label_key(label)] for label in counts}
+
+
+def is_date(text: str) -> bool:
+    return _DATE.fullmatch(text) is not None
+
+
+def is_gap(text: str) -> bool:
+    lower = text.lower()
+    return lower in _GAPS or _SPREADSHEET_ERROR.fullmatch(lower) is not None
+
+
+@lru_cache(maxsize=4096)
+def meaning(text: str) -> Meaning:
+    if is_gap(text):
+        return Meaning(Kind.GAP)
+    text = unicodedata.normalize("NFKC", text).lower()
+    if text in _PLACEHOLDERS:
+        return Meaning(Kind.PLACEHOLDER)
+    if text in _LOW or text in _HIGH:
+        return _beyond("", low=text in _LOW)
+    text = text.replace("−", "-").replace("–", "-")
+    if bound := _BOUND.fullmatch(text):
+        return _beyond(bound["limit"], low=bool(bound["low"]))
+    return _either_way(Kind.NUMBER, _number(text, "."), _number(text, ","))
+
+
+def _beyond(limit: str, low: bool) -> Meaning:
+    """A value past a limit, from that cell alone: half of a lower limit, 1.1 times an upper one."""
+    unknown = -math.inf if low else math.inf
+    if _LIMIT_NAME.fullmatch(limit):
+        return Meaning(Kind.BOUND, unknown, unknown)
+    step = -0.5 if low else 0.1
+    limits = (_number(limit, mark) for mark in ".,")
+    return _either_way(Kind.BOUND, *(at + step * abs(at) if at else unknown for at in limits))
+
+
+def _either_way(kind: Kind, with_point: float, with_comma: float) -> Meaning:
+    if math.isnan(with_point) and math.isnan(with_comma):
+        return Meaning(Kind.WORD)
+    return Meaning(kind if with_point == with_comma else Kind.MARKED, with_point, with_comma)
+
+
+def _number(text: str, decimal: str) -> float:
+    text = text.removesuffix("%").rstrip()
+    if text.lstrip("+-") in ("inf", "infinity", "∞"):
+        return -math.inf if text[0] == "-" else math.inf
+    other_mark = "," if decimal == "." else "."
+    if _GROUPED[decimal].fullmatch(text):
+        text = re.sub(f"[{other_mark} '’]", "", text)
+    if other_mark in text or not _PLAIN.fullmatch(text := text.replace(",", ".")):
+        return math.nan
+    return float(text)
+
+
+def is_bound(text: str) -> bool:
+    return meaning(text).kind == Kind.BOUND or _BOUND.fullmatch(text.lower()) is not None
+
+
+def decimal_marks(texts: Iterable[str]) -> Counter[str]:
+    """How many of the texts are numbers only with a decimal point, and only with a comma."""
+    marks: Counter[str] = Counter()
+    for text in texts:
+        _, with_point, with_comma = meaning(text)
+        if math.isnan(with_point) != math.isnan(with_comma):
+            marks["," if math.isnan(with_point) else "."] += 1
+    return marks
+
+
+def is_ambiguous(text: str) -> bool:
+    """Whether the text is two different numbers, as 1,234 is."""
+    kind, with_point, with_comma = meaning(text)
+    return kind == Kind.MARKED and not math.isnan(with_point) and not math.isnan(with_comma)
