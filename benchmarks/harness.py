@@ -1,12 +1,17 @@
 """What the speed benchmarks share: the data, the clock, the peers in R, and the table."""
 
+import re
 import subprocess
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 from pathlib import Path
 
 import numpy as np
 from threadpoolctl import threadpool_limits
+
+from panelist.data.dataset import Columns, Dataset
 
 
 def planted(rows=222, features=448, positives=49, signals=10, shift=0.8, seed=0):
@@ -67,3 +72,25 @@ def print_ratio(job, ours, peer_name, peer):
     """One row of a Markdown table: job, our time, the peer, its time, the ratio."""
     times = f"{1000 * ours:,.1f} ms | {peer_name} | {1000 * peer:,.0f} ms"
     print(f"| {job} | {times} | {peer / ours:.1f}× |", flush=True)
+
+
+def as_dataset(X, y):
+    """A data set of X (rows, features), which it shares if that is in Fortran order."""
+    samples = [f"s{row}" for row in range(len(y))]
+    features = Columns([f"f{column}" for column in range(X.shape[1])], np.ascontiguousarray(X.T))
+    none = Columns([], np.empty((0, len(y))))
+    return Dataset(
+        samples, features, none, y, "control", "case", "status", np.arange(len(y)), samples
+    )
+
+
+def in_a_fresh_process(work, *arguments):
+    """What `work(*arguments)` returns, and the peak memory of its process in MB."""
+    with ProcessPoolExecutor(1, get_context("spawn")) as fresh:
+        return fresh.submit(_with_peak_memory, work, *arguments).result()
+
+
+def _with_peak_memory(work, *arguments):
+    result = work(*arguments)
+    peak = re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
+    return result, int(peak[1]) * 1024 / 1e6

@@ -1,0 +1,116 @@
+"""The Python interface."""
+
+from contextlib import ExitStack
+from dataclasses import fields
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from panelist.data.dataset import Dataset
+from panelist.data.options import DataOptions
+from panelist.data.reading import read, survey
+from panelist.data.tables import export_table
+from panelist.errors import InputError
+from panelist.examples import locate
+from panelist.report.progress import shown_progress
+from panelist.report.result import Prediction, Result
+from panelist.study.checkpoints import Checkpoints
+from panelist.study.conduct import Study
+from panelist.study.findings import read_for_prediction
+from panelist.study.folder import claimed
+from panelist.study.ledger import checksum_of
+from panelist.study.model import Model
+from panelist.study.options import checked, layered, whole_number
+from panelist.study.plan import Plan
+from panelist.study.prediction import score_new_samples
+from panelist.study.resolution import resolve
+from panelist.study.storage import write_table
+
+__all__ = ["Dataset", "Model", "Prediction", "Result", "example", "load", "predict", "read", "run"]
+
+FilePath = str | PathLike[str]
+DATA_OPTIONS = [option.name for option in fields(DataOptions)]
+
+
+def example(name: str = "alzheimer") -> Dataset:
+    """A bundled data set: "alzheimer" or "leukemia"."""
+    path, positive = locate(name)
+    return read(path, outcome="outcome", positive=positive)
+
+
+def run(
+    data: Dataset | pd.DataFrame | FilePath,
+    *,
+    out: FilePath | None = None,
+    config: FilePath | None = None,
+    overwrite: bool = False,
+    jobs: int | None = None,
+    scheduler: Any = None,
+    progress: bool = True,
+    **options: Any,
+) -> Result:
+    """Run a study. Keywords are the options of `panelist run`, with `_` for `-`.
+
+    With `out`, finished work is saved there as it arrives, and the same call resumes it.
+    `selector` and `classifier` take names, scikit-learn estimators, or a list of both.
+    """
+    merged = layered(options, config, DATA_OPTIONS)
+    settings = resolve(merged)
+    jobs = checked({"jobs": jobs}, {"jobs": whole_number(1)}).get("jobs")
+    with shown_progress(progress) as shown, ExitStack() as held:
+        if not isinstance(data, Dataset):
+            data = read(data, **{name: merged[name] for name in DATA_OPTIONS if name in merged})
+        elif given := [name for name in DATA_OPTIONS if options.get(name) is not None]:
+            raise InputError(f"This Dataset is already read. Give {given[0]} to panelist.read.")
+        shown.introduce(data)
+        checksum = checksum_of(data)
+        study = Study(Plan.of(data, settings), checksum, jobs, scheduler, shown)
+        log = None
+        if out is not None:
+            log = held.enter_context(claimed(Path(out), checksum, settings.document(), overwrite))
+        study.rehearse()
+        result = Result.of(study.conduct(Checkpoints(log)))
+        if out is not None:
+            result.write(Path(out))
+    return result
+
+
+def load(folder: FilePath) -> Result:
+    """The result in a study's folder."""
+    return Result.read(Path(folder))
+
+
+def predict(
+    folder: FilePath,
+    new: pd.DataFrame | FilePath,
+    *,
+    pipeline: str | None = None,
+    prevalence: float | None = None,
+    **options: Any,
+) -> Prediction:
+    """Score new samples with a study's folder or its `model/`; validate if `outcome` is given."""
+    models, known = read_for_prediction(Path(folder))
+    return Prediction.of(score_new_samples(models, known, new, pipeline, prevalence, **options))
+
+
+def describe(
+    data: FilePath, export: Path | None = None, overwrite: bool = False, **options: Any
+) -> dict[str, Any]:
+    """How a file is understood; what `panelist inspect` prints."""
+    if not export and "outcome" not in options and not str(options.get("samples")).endswith(".cls"):
+        return survey(data, **options)
+    if export:
+        protect_inputs(export, data, options.get("samples"))
+    dataset = read(data, **options)
+    if export:
+        table = export_table(dataset)
+        write_table(table, export, list(table.columns[:20]), overwrite)
+    return dataset.summary()
+
+
+def protect_inputs(output: Path, *inputs: FilePath | None) -> None:
+    for path in inputs:
+        if path and output.exists() and Path(path).exists() and output.samefile(path):
+            raise InputError(f"{output} is an input. Write to another file.")

@@ -1,0 +1,3 @@
+from panelist.cli.main import main
+
+main()

@@ -1,0 +1,172 @@
+"""The commands. Each imports the numeric libraries only once it runs."""
+
+import json
+import os
+import sys
+from pathlib import Path
+from typing import Annotated, Any, NoReturn
+
+import typer
+
+import panelist
+from panelist.cli import printing
+from panelist.cli.options import COLUMNS, FILE, OUTCOME, RUNNING, STUDY, given, taking
+from panelist.errors import InputError
+from panelist.examples import EXAMPLES
+
+
+def _examples(*commands: str) -> str:
+    return "\n\n".join(["Examples:", *(f"panelist {command}" for command in commands)])
+
+
+app = typer.Typer(
+    help="Small marker panels from few subjects, with a figure that holds in the next cohort.",
+    epilog=_examples(
+        "demo",
+        "inspect cohort.xlsx",
+        "run cohort.xlsx --outcome diagnosis --out study",
+        "predict study new.csv --out scores.csv",
+    ),
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+Data = Annotated[Path, typer.Argument(metavar="DATA", help="A table, matrix or genotype file.")]
+StudyFolder = Annotated[Path, typer.Argument(metavar="DIR", help="A study's folder.")]
+Out = Annotated[Path, typer.Option(metavar="DIR", help="The study's folder.")]
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace any file of that name.")]
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        typer.echo(f"panelist {panelist.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+@app.command(epilog=_examples("demo", "demo leukemia --out leukemia-study"))
+@taking(STUDY, RUNNING)
+def demo(
+    name: Annotated[
+        str, typer.Argument(metavar="[alzheimer|leukemia]", autocompletion=lambda: list(EXAMPLES))
+    ] = "alzheimer",
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Default: panelist-demo/NAME.")
+    ] = None,
+    **options: Any,
+) -> None:
+    """Run the default study on a bundled real data set."""
+    out = out or Path("panelist-demo", name)
+    printing.study(panelist.run(panelist.example(name), out=out, **given(options)).document, out)
+
+
+@app.command(
+    epilog=_examples("inspect cohort.csv", "inspect cohort.csv --outcome diagnosis --export a.csv")
+)
+@taking(OUTCOME, COLUMNS, FILE)
+def inspect(
+    data: Data,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    export: Annotated[
+        Path | None, typer.Option(metavar="FILE.csv", help="Write the table as it was understood.")
+    ] = None,
+    overwrite: Overwrite = False,
+    **options: Any,
+) -> None:
+    """Show how a file is understood. Without --outcome, list the candidates."""
+    from panelist.api import describe
+
+    description = describe(data, export=export, overwrite=overwrite, **given(options))
+    if as_json:
+        typer.echo(json.dumps(description, indent=1))
+    else:
+        printing.description(description)
+
+
+@app.command(
+    epilog=_examples(
+        "run cohort.csv --outcome diagnosis --out study",
+        "run cohort.csv --outcome diagnosis --covariate age --group patient --out study",
+        "run matrix.tsv --samples sheet.csv --outcome status --size 5 --out study",
+        "run cohort.csv --outcome CRP --split median --selector rls --protocol loo --out study",
+    )
+)
+@taking(OUTCOME, COLUMNS, FILE, STUDY, RUNNING)
+def run(data: Data, out: Out, **options: Any) -> None:
+    """Find a panel and estimate its performance. The same command resumes a stopped study."""
+    printing.study(panelist.run(data, out=out, **given(options)).document, out)
+
+
+@app.command(
+    epilog=_examples(
+        "predict study new.csv --out scores.csv",
+        "predict study cohort2.csv --outcome diagnosis --out validation.csv",
+    )
+)
+@taking(OUTCOME, FILE, {"prevalence": STUDY["prevalence"]})
+def predict(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A study's folder, or its model/.")],
+    new: Annotated[Path, typer.Argument(metavar="NEW", help="Samples with the panel's columns.")],
+    out: Annotated[Path, typer.Option(metavar="FILE.csv", help="Where to write the scores.")],
+    pipeline: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Default: the verdict's.")
+    ] = None,
+    overwrite: Overwrite = False,
+    **options: Any,
+) -> None:
+    """Score new samples. With --outcome, validate the model on them."""
+    from panelist.api import protect_inputs
+
+    protect_inputs(out, new, options["samples"])
+    prediction = panelist.predict(folder, new, pipeline=pipeline, **given(options))
+    printing.prediction(prediction, prediction.save(out, overwrite))
+
+
+@app.command(epilog=_examples("report study", "report study --export figures --format pdf"))
+def report(
+    folder: StudyFolder,
+    export: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Also write each figure and table here.")
+    ] = None,
+    figure_format: Annotated[
+        str, typer.Option("--format", metavar="svg|pdf|png", help="Of the exported figures.")
+    ] = "svg",
+) -> None:
+    """Rebuild report.html without refitting, and export its figures and tables."""
+    result = panelist.load(folder)
+    if export:
+        printing.say(f"Exported {len(result.export(export, figure_format))} files to {export}")
+    result.write_report(folder / "report.html")
+    printing.say(f"Report: {folder / 'report.html'}")
+
+
+def main() -> None:
+    try:
+        app(prog_name="panelist")
+    except SystemExit as ended:
+        if ended.code == 130:
+            _leave(130, "Interrupted. Finished work is saved; the same command resumes it.")
+        raise
+    except InputError as error:
+        _leave(2, f"Error: {error}")
+    except MemoryError:
+        _leave(1, "Error: out of memory. Finished work is saved; resume with fewer --jobs.")
+    except (FileNotFoundError, PermissionError, IsADirectoryError, NotADirectoryError) as error:
+        _leave(2, f"Error: cannot use {error.filename}: {error.strerror}.")
+    except OSError as error:
+        _leave(1, f"Error: {error}. Once that is mended, the same command resumes the work.")
+
+
+def _leave(code: int, message: str) -> NoReturn:
+    printing.warn(message)
+    sys.stdout.flush()
+    # A normal exit would wait for the threads that are still inside a kernel.
+    os._exit(code)

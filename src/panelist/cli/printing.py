@@ -1,0 +1,136 @@
+"""What the commands print. Users' text is never read as markup or as terminal codes."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+
+from panelist.text import printable
+
+if TYPE_CHECKING:
+    from panelist.api import Prediction
+
+MOST_NAMED = 20
+
+
+def say(text: str) -> None:
+    print(printable(text))
+
+
+def warn(text: str) -> None:
+    print(printable(text), file=sys.stderr, flush=True)
+
+
+def _table(headers: list[str], rows: list[list[str]]) -> None:
+    table = Table(*headers, box=box.SIMPLE_HEAD, pad_edge=False)
+    for column in table.columns:
+        column.overflow = "fold"
+    for row in rows:
+        table.add_row(*map(printable, row))
+    width = None if sys.stdout.isatty() else 200
+    Console(markup=False, emoji=False, highlight=False, width=width).print(table)
+
+
+def _interval(figure: dict[str, float], sign: str = "") -> str:
+    estimate, low, high = (f"{figure[part]:{sign}.2f}" for part in ("estimate", "low", "high"))
+    return f"{estimate} ({low} to {high})"
+
+
+def _number(value: float | None) -> str:
+    return "-" if value is None else f"{value:.2f}"
+
+
+def _listed(names: list[str]) -> str:
+    more = f" and {len(names) - MOST_NAMED:,} more" if len(names) > MOST_NAMED else ""
+    return ", ".join(names[:MOST_NAMED]) + more
+
+
+def study(document: dict[str, Any], folder: Path) -> None:
+    _pipelines(document)
+    verdict = document["verdict"]
+    if verdict["signal"]:
+        say(
+            f"Panel of {len(verdict['panel'])}, by {verdict['pipeline']}: {_listed(verdict['panel'])}"
+        )
+    elif verdict["added_auc"]:
+        say("No usable panel: no markers clearly add to the covariates.")
+    else:
+        say("No usable panel: no pipeline does clearly better than chance.")
+    say(f"Held-out AUC (95% interval), allowing for the choice: {_interval(verdict['auc'])}")
+    if verdict["added_auc"]:
+        say(f"Gain over the covariates alone: {_interval(verdict['added_auc'], '+')}")
+    if verdict["p_value"] is not None:
+        say(f"Permutation test: p = {verdict['p_value']:.3g} ({verdict['permutations']} shuffles)")
+    for entry in document["blocks"]:
+        if entry["pipeline"] in (verdict["pipeline"], verdict["pipeline"].rpartition("@")[0]):
+            say(f"Gain of all blocks over {entry['block']} alone: {_interval(entry['gain'], '+')}")
+    for caution in document["cautions"]:
+        say(f"Caution: {caution}")
+    say(f"Report: {folder / 'report.html'}")
+
+
+def _pipelines(document: dict[str, Any]) -> None:
+    papers = {
+        "bootstrap": {"validated_auc": "Optimistic: 'validated' AUC"},
+        "loo": {"loo_error": "Optimistic: leave-one-out error"},
+    }.get(document["settings"]["protocol"], {})
+    best_first = sorted(
+        document["pipelines"], key=lambda each: -each["held_out"]["auc"]["estimate"]
+    )
+    _table(
+        ["Pipeline", "Size", "Held-out AUC", "Held-out error", "Stability", *papers.values()],
+        [
+            [
+                each["name"],
+                str(each["size"]),
+                _interval(each["held_out"]["auc"]),
+                _number(each["held_out"]["error"]["estimate"]),
+                _number(each["stability"]),
+                *(_number(each["optimistic"][figure]) for figure in papers),
+            ]
+            for each in best_first[:12]
+        ],
+    )
+    if len(best_first) > 12:
+        say(f"The report has all {len(best_first)} pipelines.\n")
+
+
+def description(summary: dict[str, Any]) -> None:
+    for name, value in summary.items():
+        if name not in ("notes", "candidates", "reading") and value not in (None, [], {}):
+            say(f"{name.replace('_', ' ').capitalize()}: {_plain(value)}")
+    for name, value in summary.get("reading", {}).items():
+        if value not in (None, [], {}):
+            say(f"{name.replace('_', ' ').capitalize()}: {_plain(value)}")
+    for note in summary["notes"]:
+        say(f"Note: {note}")
+    if "candidates" in summary:
+        say("Candidates for --outcome:")
+        for name, classes in summary["candidates"].items():
+            say(f"  {name}: {_plain(classes)}")
+
+
+def _plain(value: Any) -> str:
+    if isinstance(value, dict):
+        return ", ".join(f"{name} {_plain(entry)}" for name, entry in value.items())
+    return _listed([_plain(entry) for entry in value]) if isinstance(value, list) else str(value)
+
+
+def prediction(scores: "Prediction", files: list[Path]) -> None:
+    for note in scores.notes:
+        warn(f"Note: {note}")
+    say(f"Scored {len(scores.table):,} sample(s) with {scores.pipeline}.")
+    if validation := scores.validation:
+        say(
+            f"External AUC on {validation['samples']} (95% interval): {_interval(validation['auc'])}"
+        )
+        names = {"sensitivity": "Sensitivity", "specificity": "specificity", "brier": "Brier score"}
+        say(
+            ", ".join(
+                f"{label} {_number(validation[name]['estimate'])}" for name, label in names.items()
+            )
+        )
+    say(f"Written: {', '.join(map(str, files))}")

@@ -1,0 +1,118 @@
+"""details.json: the curves, model descriptions and marker values behind the report's figures."""
+
+from typing import Any
+
+import numpy as np
+
+from panelist.classifiers.rules import LinearRule
+from panelist.classifiers.trees import TreeRule
+from panelist.data.dataset import Dataset
+from panelist.data.encoding import NUMERIC
+from panelist.study.final_models import with_covariates
+from panelist.study.judgement import Judgement, Standing
+from panelist.study.markers import MOST_DESCRIBED, by_class, pearson
+from panelist.study.model import Fitted
+from panelist.study.plan import Plan
+from panelist.study.storage import FORMAT
+from panelist.study.trials import cells
+
+MOST_TERMS_IN_AN_EQUATION = 500
+NEARLY_ALWAYS = 0.9
+
+
+def details(
+    plan: Plan,
+    judgement: Judgement,
+    models: dict[str, Fitted],
+    measured: dict[str, dict[str, Any]],
+) -> dict[str, Any]:
+    dataset, winner = plan.dataset, judgement.winner
+    panel = list(winner.chosen.final.panel.features[:MOST_DESCRIBED])
+    return {
+        "format": FORMAT,
+        "markers": by_class(dataset.features.take(panel), dataset.y),
+        "covariates": by_class(dataset.covariates, dataset.y),
+        "misclassified": _misclassified(plan, winner),
+        "pipelines": {
+            (name := standing.trial.pipeline.name): curves(measured[name])
+            | {"sequence": standing.trial.final.get("details") or None}
+            | (_described(dataset, standing, models[name]) if name in models else {})
+            for standing in judgement.standings
+        },
+    }
+
+
+def curves(measured: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in measured.items() if isinstance(value, dict)}
+
+
+def _misclassified(plan: Plan, winner: Standing) -> list[dict[str, Any]]:
+    """Samples that the best pipeline gets wrong nearly whenever they are held out."""
+    dataset, row = plan.dataset, cells(plan)[1]
+    times = np.bincount(row)
+    wrong = np.bincount(row, winner.chosen.predicted != dataset.y[row])
+    probability = np.bincount(row, winner.chosen.probability) / np.maximum(times, 1)
+    samples = np.flatnonzero((times > 0) & (wrong >= NEARLY_ALWAYS * times))
+    surprise = np.abs(probability[samples] - dataset.y[samples])
+    return [
+        {
+            "sample": dataset.samples[sample],
+            "outcome": dataset.positive if dataset.y[sample] else dataset.negative,
+            "held_out": int(times[sample]),
+            "wrong": int(wrong[sample]),
+            "probability": float(probability[sample]),
+        }
+        for sample in samples[np.argsort(-surprise, kind="stable")]
+    ]
+
+
+def _described(dataset: Dataset, standing: Standing, model: Fitted) -> dict[str, Any]:
+    rule, described = model.scorer.rule, {}
+    if isinstance(rule, LinearRule) and 0 < len(rule.coefficients) <= MOST_TERMS_IN_AN_EQUATION:
+        described["equation"] = _equation(dataset, standing, model, rule)
+    if isinstance(rule, TreeRule) and len(rule.roots) == 1:
+        described["tree"] = _subtree(model, rule, int(rule.roots[0]))
+    if model.map:
+        described["map"] = model.map.plain()
+    return described
+
+
+def _equation(
+    dataset: Dataset, standing: Standing, model: Fitted, rule: LinearRule
+) -> dict[str, Any]:
+    """The score in the user's units, beside the table of factors of Bobrowski et al."""
+    preparation, encoding = model.scorer.preparation, model.scorer.preparation.encoding
+    columns = with_covariates(dataset, list(standing.chosen.final.panel.features))
+    outcome = dataset.y if dataset.measured_outcome is None else dataset.measured_outcome
+    per_unit, names = rule.coefficients * preparation.factor, model.term_names
+    terms = []
+    for term in np.argsort(-np.abs(rule.coefficients), kind="stable"):
+        column, level = int(encoding.column_of_term[term]), int(encoding.level_of_term[term])
+        correlation, p_value = pearson(columns, column, level, outcome.astype(float))
+        terms.append(
+            {
+                "term": names[term],
+                "covariate": column < model.covariates,
+                "coefficient": float(per_unit[term]),
+                "factor": float(rule.coefficients[term]),
+                "correlation": correlation,
+                "p_value": p_value,
+            }
+        )
+    return {"intercept": float(rule.intercept - per_unit @ preparation.centre), "terms": terms}
+
+
+def _subtree(model: Fitted, rule: TreeRule, node: int) -> dict[str, Any]:
+    """A node with its class counts; a split has `below` and `above`, in the user's units."""
+    plain: dict[str, Any] = {"counts": rule.counts[node].tolist()}
+    term, preparation = int(rule.term[node]), model.scorer.preparation
+    if term < 0:
+        return plain
+    threshold = preparation.centre[term] + rule.threshold[node] / preparation.factor[term]
+    return plain | {
+        "term": model.term_names[term],
+        "indicator": bool(preparation.encoding.level_of_term[term] != NUMERIC),
+        "threshold": float(threshold),
+        "below": _subtree(model, rule, int(rule.left[node])),
+        "above": _subtree(model, rule, int(rule.left[node]) + 1),
+    }

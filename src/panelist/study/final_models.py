@@ -1,0 +1,58 @@
+"""Fitting each pipeline's model to all rows, with the panel that its task on all rows chose."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from panelist.classifiers.rules import LinearRule
+from panelist.data.dataset import Columns, Dataset
+from panelist.data.preparation import Panel, panel_values
+from panelist.study.diagnostic_map import DiagnosticMap
+from panelist.study.fitting import Fitter, Scorer
+from panelist.study.judgement import Standing
+from panelist.study.model import Fitted
+from panelist.study.plan import Plan
+
+
+def final_model(plan: Plan, standing: Standing) -> Fitted:
+    dataset, pipeline, final = plan.dataset, standing.trial.pipeline, standing.chosen.final
+    weights = plan.whole.weights.copy()
+    weights[standing.trial.final["dropped_samples"]] = 0
+    streams = plan.whole.streams(plan.settings.seed, pipeline.block)
+    scorer = Fitter(plan.cohort, dataset.y, weights, pipeline, streams).fit(final.panel)
+    columns = with_covariates(dataset, list(final.panel.features))
+    return Fitted(
+        name=pipeline.name,
+        classes=[dataset.negative, dataset.positive],
+        columns=replace(columns, values=np.empty((len(columns), 0))),
+        covariates=len(dataset.covariates),
+        scorer=scorer,
+        calibration=final.calibration,
+        map=_map(plan, final.panel, scorer) if pipeline.classifier.kind == "cpl" else None,
+    )
+
+
+def with_covariates(dataset: Dataset, features: list[int]) -> Columns:
+    first, second = dataset.covariates, dataset.features.take(features)
+    return Columns(
+        first.names + second.names,
+        np.vstack([first.values, second.values]),
+        first.levels | {len(first) + index: levels for index, levels in second.levels.items()},
+        first.genotypes | {len(first) + index for index in second.genotypes},
+    )
+
+
+def _map(plan: Plan, panel: Panel, scorer: Scorer) -> DiagnosticMap | None:
+    """The first block goes up, and all else across: the paper's genetic and phenotypic axes."""
+    if not isinstance(scorer.rule, LinearRule) or not panel.features:
+        return None
+    cohort, y = plan.cohort, plan.dataset.y
+    first, *others = cohort.blocks
+    covariates = len(plan.dataset.covariates)
+    is_vertical = np.r_[np.zeros(covariates, bool), np.isin(panel.features, cohort.blocks[first])]
+    axes = [" + ".join([*others, "covariates"] if covariates else others), first]
+    if not axes[0]:
+        axes, is_vertical = [first, ""], ~is_vertical
+    terms = scorer.preparation.apply(panel_values(cohort, panel, np.arange(len(y))))
+    vertical = is_vertical[scorer.preparation.encoding.column_of_term]
+    return DiagnosticMap.of(axes, vertical, scorer.rule, terms, y)

@@ -1,0 +1,91 @@
+"""All that a study found, and its files."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import pandas as pd
+import tomli_w
+
+from panelist.data.spelling import FORMULA_STARTS
+from panelist.data.tables import write_csv
+from panelist.errors import InputError
+from panelist.study.known_samples import KnownSamples
+from panelist.study.model import Models
+from panelist.study.model_files import INDEX, load_models, save_models
+from panelist.study.storage import read_json, reading, replacing, write_json, write_text
+
+TEXT_COLUMNS = ["sample", "group", "pipeline", "block", "outcome", "predicted", "feature"]
+# The apostrophe that keeps a spreadsheet from running a name as a formula.
+DISARMED = rf"^'(\s*[{re.escape(''.join(FORMULA_STARTS))}])"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Findings:
+    document: dict[str, Any]  # result.json
+    details: dict[str, Any]  # details.json
+    timing: dict[str, Any]  # timing.json: apart, since nothing else differs between two runs
+    predictions: pd.DataFrame
+    selections: pd.DataFrame
+    saved_models: Models
+    known_samples: KnownSamples
+
+    def write(self, folder: Path) -> None:
+        """Each file is replaced whole. result.json comes last, and marks a finished study."""
+        save_models(self.saved_models, folder / "model")
+        for name, table in {"predictions": self.predictions, "selections": self.selections}.items():
+            with replacing(folder / f"{name}.csv") as draft:
+                write_csv(table, draft)
+        settings = self.document["data_options"] | self.document["settings"]
+        write_text(folder / "study.toml", tomli_w.dumps(settings))
+        write_json(folder / "samples.json", self.known_samples.plain())
+        write_json(folder / "details.json", self.details)
+        write_json(folder / "timing.json", self.timing, indent=1)
+        write_json(folder / "result.json", self.document, indent=1)
+
+    @classmethod
+    def read(cls, folder: Path) -> Self:
+        if not (folder / "result.json").exists():
+            unfinished = (folder / "work").is_dir()
+            raise InputError(
+                f"The study in {folder} is unfinished. Repeat its command to resume it."
+                if unfinished
+                else f"{folder} is no study folder: it has no result.json."
+            )
+        document = read_json(folder / "result.json")
+        with reading(folder / "result.json"):
+            _ = document["data"]["classes"], document["verdict"]["auc"], document["pipelines"][0]
+        return cls(
+            document,
+            read_json(folder / "details.json"),
+            read_json(folder / "timing.json"),
+            _read_table(folder / "predictions.csv"),
+            _read_table(folder / "selections.csv"),
+            load_models(folder / "model"),
+            _read_known_samples(folder / "samples.json"),
+        )
+
+
+def read_for_prediction(folder: Path) -> tuple[Models, KnownSamples | None]:
+    """From a study's folder, or from its `model/` alone."""
+    if (folder / INDEX).exists():
+        return load_models(folder), None
+    if (folder / "model").is_dir() and not (folder / "result.json").exists():
+        return load_models(folder / "model"), None
+    findings = Findings.read(folder)
+    return findings.saved_models, findings.known_samples
+
+
+def _read_table(path: Path) -> pd.DataFrame:
+    with reading(path):
+        kinds = dict.fromkeys(TEXT_COLUMNS, "str")
+        table = pd.read_csv(path, dtype=kinds, na_filter=False, float_precision="round_trip")
+        for name in kinds.keys() & set(table.columns):
+            table[name] = table[name].str.replace(DISARMED, r"\1", regex=True)
+        return table
+
+
+def _read_known_samples(path: Path) -> KnownSamples:
+    with reading(path):
+        return KnownSamples.from_plain(read_json(path))

@@ -1,0 +1,155 @@
+"""The one place where fitting meets data.
+
+Everything here receives a vector of row weights, and the preparation copies only the rows of
+positive weight. Held-out rows meet a `Scorer` once it is finished, as new samples do.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.special import expit, logit
+
+from panelist.arrays import Bools, Floats, Ints
+from panelist.classifiers.rules import LinearRule, Rule
+from panelist.data.cohort import Cohort
+from panelist.data.preparation import Panel, Pool, Preparation, prepare_panel
+from panelist.data.training import Training
+from panelist.selectors.base import Selection
+from panelist.study.settings import Pipeline
+from panelist.validation.calibration import fit_calibration
+
+CALIBRATION_FOLDS = 5
+# A random stream for each purpose, so that none depends on what else was computed.
+Streams = Callable[..., np.random.Generator]
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """From scores to probabilities and classes."""
+
+    slope: float
+    intercept: float
+    threshold: float | None  # on the probability; None leaves the decision to the classifier
+    neutral: float  # the classifier's own boundary, on the score
+
+    def probability(self, scores: Floats) -> Floats:
+        return expit(self.slope * scores + self.intercept)
+
+    def margin(self, scores: Floats) -> Floats:
+        """How far each score lies on the positive side of the decision."""
+        if self.threshold is None:
+            return scores - self.neutral
+        return self.slope * scores + self.intercept - logit(self.threshold)
+
+    def predicted(self, scores: Floats) -> Bools:
+        return self.margin(scores) > 0
+
+
+@dataclass(frozen=True, eq=False)
+class Scorer:
+    preparation: Preparation
+    rule: Rule
+
+    def score(self, values: Floats) -> Floats:
+        """Scores for the raw `values` (covariates then panel, rows), which it consumes."""
+        return self.rule.score(self.preparation.apply(values))
+
+
+@dataclass(frozen=True, eq=False)
+class Fitter:
+    """Fits one pipeline's classifier to the training rows of one resample."""
+
+    cohort: Cohort
+    y: Ints
+    weights: Ints
+    pipeline: Pipeline
+    streams: Streams
+
+    def fit(self, panel: Panel) -> Scorer:
+        preparation, data = self._prepare(panel)
+        if not data.terms:
+            return Scorer(preparation, LinearRule(np.empty(0), 0.0))
+        return Scorer(preparation, self.pipeline.build_classifier().train(data, self._stream()))
+
+    def leave_one_out_errors(self, panel: Panel) -> Bools:
+        """For each training row, whether a classifier fitted to the others gets it wrong."""
+        data = self._prepare(panel)[1]
+        if not data.terms:
+            return data.y == 1
+        margins = self.pipeline.build_classifier().leave_one_out(data, self._stream())
+        return (margins > 0) != data.y
+
+    def best_by_leave_one_out(self, panels: list[Panel]) -> Panel:
+        """The first of the panels with the fewest errors."""
+        weights = self.weights[self.weights > 0]
+        return min(panels, key=lambda panel: self.leave_one_out_errors(panel) @ weights)
+
+    def calibrate(self, inner: list[tuple[Ints, Floats]], neutral: float) -> Calibration:
+        """Platt scaling on the scores of training rows, each from a fit that left it out."""
+        rows, scores = (np.concatenate(part) for part in zip(*inner, strict=True))
+        slope, intercept = fit_calibration(scores, self.y[rows], self.weights[rows])
+        threshold = self.pipeline.threshold
+        if threshold == "prevalence":
+            threshold = float(self.weights @ self.y / self.weights.sum())
+        cut = None if isinstance(threshold, str) else threshold
+        return Calibration(float(slope), float(intercept), cut, neutral)
+
+    def without(self, rows: Ints) -> "Fitter":
+        weights = self.weights.copy()
+        weights[rows] = 0
+        return replace(self, weights=weights)
+
+    def _prepare(self, panel: Panel) -> tuple[Preparation, Training]:
+        nearest = self.pipeline.impute == "nearest"
+        return prepare_panel(self.cohort, self.y, self.weights, panel, nearest)
+
+    def _stream(self) -> np.random.Generator:
+        return self.streams("classifier", self.pipeline.classifier.kind)
+
+
+@dataclass(frozen=True, eq=False)
+class Ranking:
+    """One run of a selector on the training rows, from which every size takes its panel."""
+
+    pool: Pool
+    selection: Selection
+
+    @classmethod
+    def run(
+        cls,
+        pool: Pool,
+        pipeline: Pipeline,
+        depth: int | None,
+        rng: np.random.Generator,
+        weights: Ints | None = None,
+    ) -> "Ranking":
+        data = pool.training if weights is None else pool.training.reweighted(weights)
+        if not data.terms or depth == 0:
+            return cls(pool, Selection(np.empty(0, np.int64), np.empty(0)))
+        return cls(pool, pipeline.build_selector().select(data, depth, rng))
+
+    def panel(self, size: int | None) -> Panel:
+        if size == 0:
+            return Panel()
+        return self.pool.panel(self.selection.panel(size), self.selection.terms(size))
+
+
+def inner_rankings(
+    pool: Pool, pipeline: Pipeline, depth: int, streams: Streams
+) -> list[tuple[Ints, Ranking]]:
+    """For each inner fold, its samples and a ranking made without them.
+
+    A panel that has seen a row scores it too well, so calibration repeats the selection too;
+    without the vote, which would multiply the cost of a study.
+    """
+    fold_of_row = pool.training.folds(CALIBRATION_FOLDS, streams("inner folds"))
+    samples, single = np.flatnonzero(pool.weights), replace(pipeline, bags=0)
+    if fold_of_row.max() == 0:
+        return []
+    rankings = []
+    for fold in range(fold_of_row.max() + 1):
+        weights = pool.training.weights * (fold_of_row != fold)
+        ranking = Ranking.run(pool, single, depth, streams("inner selection", fold), weights)
+        rankings.append((samples[fold_of_row == fold], ranking))
+    return rankings

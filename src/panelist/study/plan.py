@@ -1,0 +1,129 @@
+"""What a study will compute: its pipelines in every block, and its resamples."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from panelist.arrays import Ints
+from panelist.data.cohort import Cohort
+from panelist.data.dataset import Dataset
+from panelist.data.preparation import Pool
+from panelist.errors import InputError
+from panelist.study.resolution import resolve
+from panelist.study.settings import Pipeline, Settings
+from panelist.study.tasks import Resample
+from panelist.validation.resamples import (
+    bootstrap,
+    cross_validation,
+    shuffled,
+)
+
+# One to hold out, and two for the inner folds that tune and calibrate.
+LEAST_GROUPS_A_CLASS = 3
+BASELINE_CLASSIFIERS = ["logistic", "svm", "rf"]
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    dataset: Dataset
+    settings: Settings
+    cohort: Cohort
+    pipelines: list[Pipeline]
+    baselines: list[Pipeline]  # models of the covariates alone
+    whole: Resample  # all rows, for the final panels
+    resamples: list[Resample]
+
+    @classmethod
+    def of(cls, dataset: Dataset, settings: Settings) -> Self:
+        _require_enough_samples(dataset)
+        cohort = Cohort.of(dataset, settings.cost)
+        pipelines = list(settings.pipelines)
+        if (dataset.blocks or settings.each_block) and len(cohort.blocks) > 1:
+            pipelines += [
+                each.within(name) for name in cohort.blocks for each in settings.pipelines
+            ]
+        everyone, loo = np.ones(len(dataset.y), np.int64), settings.protocol == "loo"
+        whole = Resample("all rows", dataset.y, everyone, scores="all", leave_one_out=loo)
+        _require_a_usable_feature(cohort, whole, settings.max_gaps)
+        scores = "all" if settings.protocol == "bootstrap" else "held-out"
+        resamples = [
+            Resample(f"resample {number}", dataset.y, weights, scores=scores)
+            for number, weights in enumerate(_splits(dataset.y, dataset.groups, settings), 1)
+        ]
+        baselines = _baselines(settings) if len(dataset.covariates) else []
+        return cls(dataset, settings, cohort, pipelines, baselines, whole, resamples)
+
+    def sizes(self, pipeline: Pipeline) -> list[int | None]:
+        return pipeline.sizes(len(self.cohort.members(pipeline.block)))
+
+    def permutation(self, number: int) -> list[Resample]:
+        """The study's resamples for one shuffle of the outcomes."""
+        y = self._shuffled(0, number)
+        return [
+            Resample(f"permutation {number}.{index}", y, weights, calibrate=False, scores="auc")
+            for index, weights in enumerate(_splits(y, self.dataset.groups, self.settings))
+        ]
+
+    @cached_property
+    def audits(self) -> list[list[Resample]]:
+        """For each of a few shuffles, all rows and then the resamples that the paper would use."""
+        settings, audits = self.settings, []
+        shuffles = {"cv": 0, "loo": 3, "bootstrap": min(5, max(2, settings.resamples // 40))}
+        for number in range(shuffles[settings.protocol]):
+            y = self._shuffled(1, number)
+            whole = replace(self.whole, name=f"audit {number}", y=y, calibrate=False)
+            draws = []
+            if settings.protocol == "bootstrap":
+                draws = bootstrap(y, self.dataset.groups, 1, settings.seed + number)
+            drawn = [replace(whole, name=f"audit {number}, drawn", weights=each) for each in draws]
+            audits.append([whole, *drawn])
+        return audits
+
+    def _shuffled(self, purpose: int, number: int) -> Ints:
+        rng = np.random.default_rng([self.settings.seed, purpose, number])
+        return shuffled(self.dataset.y, self.dataset.groups, rng)
+
+
+def _splits(y: Ints, groups: Ints, settings: Settings) -> list[Ints]:
+    if settings.protocol == "bootstrap":
+        return bootstrap(y, groups, settings.resamples, settings.seed)
+    return cross_validation(y, groups, settings.folds, settings.repeats, settings.seed)
+
+
+def _baselines(settings: Settings) -> list[Pipeline]:
+    """Flexible models too, lest a marker get credit for straightening a covariate's curve."""
+    usual = resolve({"selector": ["none"], "classifier": BASELINE_CLASSIFIERS}).pipelines
+    classifiers = {each.classifier.name: each.classifier for each in (*usual, *settings.pipelines)}
+    return [
+        replace(usual[0], name=f"covariates+{name}", classifier=classifier, size=0)
+        for name, classifier in classifiers.items()
+    ]
+
+
+def _require_enough_samples(dataset: Dataset) -> None:
+    labels = dataset.negative, dataset.positive
+    count, code = min((len(set(dataset.groups[dataset.y == code])), code) for code in (0, 1))
+    if count >= LEAST_GROUPS_A_CLASS:
+        return
+    grouped = count < np.count_nonzero(dataset.y == code)
+    raise InputError(
+        f"The class {labels[code]!r} is too small to resample: it has {count} "
+        f"{f'group(s) of {dataset.group}' if grouped else 'sample(s)'}, and each class needs at "
+        f"least {LEAST_GROUPS_A_CLASS}. Add samples"
+        f"{', use a finer --group' if grouped else ''} or compare other classes."
+    )
+
+
+def _require_a_usable_feature(cohort: Cohort, whole: Resample, max_gaps: float) -> None:
+    # In parts, so that wide data is not copied whole for the first feature that will do.
+    features = np.arange(len(cohort.lots))
+    for part in np.array_split(features, 1 + len(features) // 2000):
+        some = replace(cohort, blocks={"some": part})
+        if Pool.prepare(some, whole.y, whole.weights, "some", False, max_gaps).training.terms:
+            return
+    raise InputError(
+        f"No usable feature: each is constant, repeats a covariate, or has more than "
+        f"{max_gaps:.0%} gaps. Check the file with `panelist inspect`, or raise --max-gaps."
+    )

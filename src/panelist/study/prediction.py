@@ -1,0 +1,192 @@
+"""Scoring new samples, and validating a model on those that have an outcome."""
+
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from panelist.arrays import Bools, Floats
+from panelist.data.dataset import NewSamples
+from panelist.data.new_samples import read_new
+from panelist.errors import InputError
+from panelist.study.details import curves
+from panelist.study.known_samples import KnownSamples
+from panelist.study.model import Fitted, Models
+from panelist.study.options import STUDY_CHECKS, checked
+from panelist.study.summary import estimates
+from panelist.validation.intervals import external_auc_interval
+from panelist.validation.metrics import measures
+
+# A shift is flagged when it is both this large, in training SDs, and beyond chance.
+SHIFT = 0.5
+SPREAD_RATIO = 2.0
+BEYOND_CHANCE = 3.0
+FEWEST_FOR_A_SHIFT = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    table: pd.DataFrame  # a row for each row given
+    pipeline: str
+    classes: list[str]  # negative, positive
+    panel: list[str]
+    threshold: float | None  # on the probability; None where the classifier's own boundary decides
+    notes: list[str]
+    shifts: list[dict[str, Any]]
+    map: dict[str, Any] | None  # the study's samples; the new ones' places are in the table
+    validation: dict[str, Any] | None  # where outcomes were given
+
+
+def score_new_samples(
+    models: Models,
+    known: KnownSamples | None,
+    source: Any,
+    pipeline: str | None = None,
+    prevalence: float | None = None,
+    **options: Any,
+) -> Scores:
+    model = models.pick(pipeline)
+    prevalence = checked({"prevalence": prevalence}, STUDY_CHECKS).get("prevalence")
+    options = {name: value for name, value in options.items() if value not in (None, [], ())}
+    if "outcome" in options and models.split is not None:
+        options.setdefault("split", models.split)
+    classes = model.classes[0], model.classes[1]
+    new = read_new(source, model.columns, classes=classes, **options)
+    terms = model.scorer.preparation.apply(new.columns.values.copy())
+    scores = model.scorer.rule.score(terms)
+    labels = np.array(classes, object)
+    table = pd.DataFrame(
+        {
+            "sample": new.samples,
+            "score": scores,
+            "probability": model.calibration.probability(scores),
+            "predicted": labels[model.calibration.predicted(scores).astype(int)],
+        }
+    )
+    if model.map:
+        table = table.assign(**_on_the_map(model, terms, known))
+    notes, validation = new.notes + _notes_on_gaps(new), None
+    if not models.signal:
+        notes.append("The study found no usable panel, so these scores may mean nothing.")
+    if "outcome" in options:
+        seen = np.zeros(len(scores), bool)
+        if known:
+            seen = _seen_in_training(known, source, new, classes, options, notes)
+        else:
+            notes.append("Without the study's folder, training samples cannot be recognised.")
+        table = table.assign(
+            outcome=np.where(new.has_outcome, labels[new.y], None), in_training=seen
+        )
+        validation = _validate(model, new, scores, seen, prevalence)
+    shifts = _shifts(model, terms, new)
+    if shifts:
+        shifted = ", ".join(repr(shift["term"]) for shift in shifts[:10])
+        notes.append(f"These differ in distribution from the study; check their units: {shifted}.")
+    return Scores(
+        table=table,
+        pipeline=model.name,
+        classes=model.classes,
+        panel=model.columns.names[model.covariates :],
+        threshold=model.calibration.threshold,
+        notes=notes,
+        shifts=shifts,
+        map=model.map.plain() if model.map else None,
+        validation=validation,
+    )
+
+
+def _notes_on_gaps(new: NewSamples) -> list[str]:
+    gaps = np.isnan(new.columns.values)
+    if not gaps.any():
+        return []
+    notes = [f"{gaps.any(axis=0).sum()} sample(s) have gaps, which the model filled."]
+    if empty := [repr(new.samples[sample]) for sample in np.flatnonzero(gaps.all(axis=0))]:
+        notes.append(
+            f"These have no value at all, so their scores say nothing: {', '.join(empty[:10])}."
+        )
+    return notes
+
+
+def _on_the_map(model: Fitted, terms: Floats, known: KnownSamples | None) -> dict[str, Any]:
+    assert model.map
+    places = model.map.place(terms)
+    nearest = model.map.precedents(places)
+    share = model.map.outcomes[nearest].mean(axis=1)
+    columns = {"map_x": places[0], "map_y": places[1]}
+    if known:
+        columns["precedents"] = ["; ".join(known.ids[each] for each in row) for row in nearest]
+    vote = [model.classes[int(each > 0.5)] for each in share]
+    return columns | {"precedent_vote": vote, "precedent_share": share}
+
+
+def _seen_in_training(
+    known: KnownSamples,
+    source: Any,
+    new: NewSamples,
+    classes: tuple[str, str],
+    options: dict[str, Any],
+    notes: list[str],
+) -> Bools:
+    wanted = replace(known.columns, values=np.empty((len(known.columns), 0)))
+    values = read_new(source, wanted, optional=wanted.names, classes=classes, **options).columns
+    seen, perhaps = known.recognise(values.values)
+    if seen.any():
+        notes.append(
+            f"{seen.sum()} sample(s) have the values of training samples. They are scored, but "
+            "do not count towards the validation."
+        )
+    if perhaps.any():
+        notes.append(
+            f"{perhaps.sum()} sample(s) equal a training sample in too few columns to tell whether "
+            "they are the same, and are counted. More of the study's columns would settle it."
+        )
+    if same_id := np.count_nonzero(np.isin(new.samples, known.ids) & ~seen):
+        notes.append(f"{same_id} sample(s) have a training sample's id, and are counted.")
+    return seen
+
+
+def _validate(
+    model: Fitted, new: NewSamples, scores: Floats, seen: Bools, prevalence: float | None
+) -> dict[str, Any]:
+    counted = new.has_outcome & ~seen
+    y, scores = new.y[counted], scores[counted]
+    if len(set(y)) < 2:
+        cause = f"{seen.sum()} of {len(seen)} samples were in training, and " if seen.any() else ""
+        raise InputError(
+            f"Cannot validate: {cause}the {len(y)} new sample(s) with an outcome do not hold both "
+            "classes. Give a new cohort, or leave out --outcome to get scores alone."
+        )
+    probability, predicted = (
+        model.calibration.probability(scores),
+        model.calibration.predicted(scores),
+    )
+    measured = measures(scores, probability, predicted, y, np.zeros_like(y), prevalence)
+    groups = np.unique(new.groups[counted], return_inverse=True)[1]
+    return {
+        "samples": len(y),
+        "classes": {label: int(np.sum(y == code)) for code, label in enumerate(model.classes)},
+        "in_training": int(seen.sum()),
+        **estimates(measured),
+        "auc": asdict(external_auc_interval(scores, y, groups)),
+        "curves": curves(measured),
+    }
+
+
+def _shifts(model: Fitted, terms: Floats, new: NewSamples) -> list[dict[str, Any]]:
+    """Terms are z-scores of the training rows, so an unshifted one has mean 0 and SD 1."""
+    preparation, shifts = model.scorer.preparation, []
+    known = ~np.isnan(new.columns.values)[preparation.encoding.column_of_term]
+    for name, values, has_value, factor in zip(
+        model.term_names, terms, known, preparation.factor, strict=True
+    ):
+        count = len(set(new.groups[has_value]))
+        if not factor or np.count_nonzero(has_value) < FEWEST_FOR_A_SHIFT:
+            continue
+        mean, spread = float(values[has_value].mean()), float(values[has_value].std(ddof=1))
+        chance = BEYOND_CHANCE / np.sqrt(count)
+        # A rare level is often absent from a small cohort, which leaves no spread and is no shift.
+        rescaled = spread > 0 and abs(np.log(spread)) > max(np.log(SPREAD_RATIO), 2 * chance)
+        if abs(mean) > max(SHIFT, chance) or rescaled:
+            shifts.append({"term": name, "mean_shift": mean, "sd_ratio": spread})
+    return shifts

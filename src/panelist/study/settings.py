@@ -1,0 +1,134 @@
+"""The resolved settings of a study: everything that decides its results, apart from the data."""
+
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any
+
+import joblib
+
+from panelist.classifiers.base import Classifier
+from panelist.classifiers.outside import as_classifier
+from panelist.data.cohort import ALL
+from panelist.methods import BuiltIn
+from panelist.selectors.bagged import Bagged
+from panelist.selectors.base import Selector
+from panelist.selectors.outside import as_selector
+
+AUTO_SIZES = (1, 2, 3, 5, 7, 10, 15, 20)
+
+
+@dataclass(frozen=True)
+class Method:
+    """A selector or a classifier with its parameters."""
+
+    name: str
+    kind: str | None  # the built-in method's name; None for a user's own estimator
+    built_in: BuiltIn | None = None
+    parameters: dict[str, Any] = field(default_factory=dict)
+    estimator: Any = None
+
+    def build(self) -> Any:
+        return self.built_in.load()(**self.parameters) if self.built_in else self.estimator
+
+    @property
+    def title(self) -> str:
+        return self.built_in.title if self.built_in else self.name
+
+    def table(self) -> dict[str, Any]:
+        """Its table in study.toml, which also identifies it in checkpoints."""
+        if self.built_in is None:
+            return {"estimator": repr(self.estimator), "checksum": joblib.hash(self.estimator)}
+        alias = {} if self.kind == self.name else {"method": self.kind}
+        return alias | {name: value for name, value in self.parameters.items() if value is not None}
+
+
+@dataclass(frozen=True)
+class Pipeline:
+    """A selector, a rule for the panel's size, and a classifier."""
+
+    name: str
+    selector: Method
+    classifier: Method
+    size: int | str  # a number, "auto", "own" (the stop rule) or "loo" (least leave-one-out error)
+    bags: int
+    top: int | None
+    impute: str
+    threshold: float | str
+    block: str = ALL
+
+    def build_selector(self) -> Selector:
+        selector = as_selector(self.selector.build())
+        return Bagged(selector, bags=self.bags, top=self.top) if self.bags else selector
+
+    def build_classifier(self) -> Classifier:
+        return as_classifier(self.classifier.build())
+
+    def sizes(self, features: int) -> list[int | None]:
+        """The sizes to try; None where each resample finds its own."""
+        if self.size == "auto":
+            return sorted({min(size, features) for size in AUTO_SIZES})
+        return [self.size if isinstance(self.size, int) else None]
+
+    def within(self, block: str) -> "Pipeline":
+        return replace(self, name=f"{self.name}@{block}", block=block)
+
+    @property
+    def selection(self) -> tuple[Any, ...]:
+        """Equal for pipelines that can share one run of the selector."""
+        return (self.block, self.impute, self.selector.name, self.size, self.bags, self.top)
+
+    def table(self) -> dict[str, Any]:
+        """Its entry in study.toml."""
+        return {
+            "name": self.name,
+            "selector": self.selector.name,
+            "classifier": self.classifier.name,
+            "size": self.size,
+            "bags": self.bags,
+            **({"top": self.top} if self.top else {}),
+            "impute": self.impute,
+            "threshold": self.threshold,
+        }
+
+
+@dataclass(frozen=True)
+class Settings:
+    pipelines: tuple[Pipeline, ...] = ()
+    protocol: str = "cv"
+    folds: int = 10
+    repeats: int = 5
+    resamples: int = 200
+    permutations: int = 0
+    seed: int = 0
+    max_gaps: float = 0.5
+    each_block: bool = False
+    favourite: str | None = None  # the pipeline that wins unless a rival is clearly better
+    prevalence: float | None = None
+    preset: str | None = None
+    cost: dict[str, float] = field(default_factory=dict)
+
+    def document(self) -> dict[str, Any]:
+        """The settings as study.toml holds them."""
+        plain = asdict(replace(self, pipelines=()))
+        selectors = [pipeline.selector for pipeline in self.pipelines]
+        classifiers = [pipeline.classifier for pipeline in self.pipelines]
+        return {name: value for name, value in plain.items() if value not in (None, {}, ())} | {
+            "pipelines": [pipeline.table() for pipeline in self.pipelines],
+            "selectors": {method.name: method.table() for method in selectors},
+            "classifiers": {method.name: method.table() for method in classifiers},
+        }
+
+
+def extends(new: dict[str, Any], old: dict[str, Any]) -> bool:
+    """Whether the study of one settings document computes all that the other's did."""
+    for name in new.keys() | old.keys():
+        if name in ("repeats", "resamples", "permutations"):
+            holds = new[name] >= old[name]
+        elif name == "pipelines":
+            holds = all(pipeline in new[name] for pipeline in old[name])
+        elif name in ("selectors", "classifiers"):
+            holds = all(new[name].get(method) == table for method, table in old[name].items())
+        else:
+            holds = name in ("prevalence", "favourite", "preset") or new.get(name) == old.get(name)
+        if not holds:
+            return False
+    return True

@@ -1,0 +1,82 @@
+"""Writing files so that a crash leaves the old one whole, and reading them with a clear error."""
+
+import json
+import os
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+from zipfile import BadZipFile
+
+import pandas as pd
+
+from panelist.data.tables import write_csv
+from panelist.errors import InputError
+
+FORMAT = 1
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A path to write to, which takes the place of `path` once it is complete and on disk."""
+    draft = path.with_name(f".partial-{path.name}")
+    try:
+        yield draft
+        with draft.open("ab") as written:
+            os.fsync(written.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    with replacing(path) as draft:
+        draft.write_text(text, encoding="utf-8")
+
+
+def write_json(path: Path, document: Any, indent: int | None = None) -> None:
+    write_text(path, json.dumps(document, indent=indent, allow_nan=False, default=repr) + "\n")
+
+
+def write_table(table: pd.DataFrame, path: Path, leading: list[str], overwrite: bool) -> None:
+    """Write a CSV file. Unasked, it replaces only one that starts with the same columns."""
+    if path.exists() and not overwrite:
+        with path.open(encoding="utf-8-sig", errors="replace") as existing:
+            header = existing.readline(1000).strip().split(",")
+        if header[: len(leading)] != leading:
+            raise InputError(
+                f"{path} holds something else. Choose another name, or add --overwrite."
+            )
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with replacing(path) as draft:
+        write_csv(table, draft)
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Turns whatever a damaged file causes into a message that names it."""
+    try:
+        yield
+    except InputError:
+        raise
+    except (
+        *(OSError, EOFError, BadZipFile, zlib.error),
+        *(ValueError, LookupError, TypeError, AttributeError, RecursionError),
+    ) as error:
+        raise InputError(
+            f"{path} is missing or damaged ({type(error).__name__}: {error}). Restore it from a "
+            "copy, or repeat the study's command, which reuses the finished work."
+        ) from error
+
+
+def read_json(path: Path) -> dict[str, Any]:
+    """A document of a format that this version knows."""
+    with reading(path):
+        document = json.loads(path.read_text(encoding="utf-8"))
+        if document["format"] > FORMAT:
+            raise InputError(
+                f"{path} has format {document['format']}, which a newer panelist wrote; this one "
+                f"reads up to format {FORMAT}. Upgrade panelist to open it."
+            )
+        return document

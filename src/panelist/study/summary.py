@@ -1,0 +1,144 @@
+"""The entries of result.json."""
+
+from dataclasses import asdict
+from typing import Any
+
+from panelist.data.cohort import ALL
+from panelist.study.judgement import Judgement, Standing
+from panelist.study.markers import substitutes
+from panelist.study.model import Fitted
+from panelist.study.optimistic import NAMES, Figures, error_sd, optimistic_figures
+from panelist.study.plan import Plan
+from panelist.study.tasks import size_grid
+from panelist.study.trials import Configuration, cells, held_out
+from panelist.validation.intervals import difference_interval
+from panelist.validation.metrics import measures
+from panelist.validation.permutation import PermutationTest
+from panelist.validation.stability import frequencies, nogueira, overlap
+
+Entry = dict[str, Any]
+
+
+def measure(plan: Plan, chosen: Configuration) -> Entry:
+    resample, row = cells(plan)
+    y, prevalence = plan.dataset.y[row], plan.settings.prevalence
+    return measures(chosen.scores, chosen.probability, chosen.predicted, y, resample, prevalence)
+
+
+def estimates(measured: Entry) -> Entry:
+    """The numbers among the measures, each as {"estimate": number}."""
+    numbers = {name: value for name, value in measured.items() if not isinstance(value, dict)}
+    numbers |= {
+        f"calibration_{name}": measured["calibration"][name] for name in ("slope", "intercept")
+    }
+    entry = {name: {"estimate": value} for name, value in numbers.items()}
+    entry["error"]["sd"] = error_sd(measured["error"])
+    return entry
+
+
+def verdict_entry(plan: Plan, judgement: Judgement, test: PermutationTest | None) -> Entry:
+    decision, baseline = judgement.decision, judgement.baseline
+    return {
+        "signal": judgement.signal,
+        "pipeline": judgement.winner.trial.pipeline.name,
+        "panel": _panel(plan, judgement.winner) if judgement.signal else [],
+        "auc": asdict(decision.auc),
+        "p_value": test.p_value if test else None,
+        "permutations": test.permutations if test else 0,
+        "added_auc": asdict(decision.added_auc) if decision.added_auc else None,
+        "baseline": baseline
+        and {"name": baseline.trial.pipeline.name, "auc": asdict(baseline.auc)},
+        "configurations": sum(len(each.curve) for each in judgement.standings),
+    }
+
+
+def pipeline_entry(
+    plan: Plan, standing: Standing, model: Fitted | None, measured: Entry, audit: Figures | None
+) -> Entry:
+    trial, chosen, pipeline = standing.trial, standing.chosen, standing.trial.pipeline
+    names, features = plan.dataset.features.names, len(plan.cohort.members(pipeline.block))
+    selects = pipeline.selector.kind != "none"
+    stability = nogueira(chosen.panels, features)
+    optimistic = dict.fromkeys(NAMES)
+    if trial.has_model:
+        optimistic = optimistic_figures(chosen.final, chosen.fits, plan.settings.protocol)
+    usable = trial.final.get("usable_features", 0)
+    return {
+        "name": pipeline.name,
+        "selector": pipeline.selector.name,
+        "classifier": pipeline.classifier.name,
+        "block": pipeline.block,
+        "bags": pipeline.bags,
+        "size_rule": pipeline.size,
+        "chosen_size": chosen.size,
+        "size": chosen.final.size,
+        "terms": len(model.term_names) if model else 0,
+        "panel": _panel(plan, standing),
+        "frequency": {names[each]: share for each, share in frequencies(chosen.panels).items()},
+        "stability": stability and stability.estimate,
+        "stability_interval": stability and [stability.low, stability.high],
+        "stand_ins": substitutes(plan.dataset, chosen) if selects else [],
+        "held_out": estimates(measured) | {"auc": asdict(standing.auc)},
+        "optimistic": optimistic,
+        "audit": audit,
+        "size_curve": [
+            {"size": each.size, "auc": asdict(point)}
+            for each, point in zip(trial.configurations, standing.curve, strict=True)
+            if each.size
+        ],
+        "size_grid": _size_grids(usable) if pipeline.size == "loo" else None,
+        "calibration": asdict(chosen.final.calibration),
+        "usable_features": usable,
+        "dropped_samples": [
+            plan.dataset.samples[i] for i in trial.final.get("dropped_samples", [])
+        ],
+        "failed_resamples": len(trial.failures),
+        "model_holds_training_values": model and model.holds_training_values,
+    }
+
+
+def _size_grids(features: int) -> Entry:
+    return {"all_rows": size_grid(features, True), "resamples": size_grid(features, False)}
+
+
+def _panel(plan: Plan, standing: Standing) -> list[str]:
+    return [plan.dataset.features.names[each] for each in standing.chosen.final.panel.features]
+
+
+def block_entries(plan: Plan, judgement: Judgement) -> list[Entry]:
+    """For each pipeline and block, what all blocks together gain over that block alone."""
+    by_name = {each.trial.pipeline.name: each for each in judgement.standings}
+    entries = []
+    for name, alone in by_name.items():
+        block = alone.trial.pipeline.block
+        if block != ALL:
+            together = by_name[name.removesuffix(f"@{block}")]
+            pair = held_out(plan, [together.chosen, alone.chosen])
+            entries.append(
+                {
+                    "pipeline": together.trial.pipeline.name,
+                    "block": block,
+                    "alone": name,
+                    "gain": asdict(difference_interval(pair, 0, 1)),
+                }
+            )
+    return entries
+
+
+def overlap_entry(plan: Plan, judgement: Judgement) -> Entry | None:
+    """How many features each pair of selectors shares, and the features that all share."""
+    leaders: dict[str, Standing] = {}
+    for standing in judgement.standings:
+        pipeline = standing.trial.pipeline
+        if pipeline.block == ALL and pipeline.selector.kind != "none" and standing.trial.has_model:
+            leader = leaders.setdefault(pipeline.selector.name, standing)
+            if standing.auc.estimate > leader.auc.estimate:
+                leaders[pipeline.selector.name] = standing
+    if len(leaders) < 2:
+        return None
+    first, *others = (_panel(plan, each) for each in leaders.values())
+    return {
+        "pipelines": [each.trial.pipeline.name for each in leaders.values()],
+        "shared": overlap([each.chosen.final.panel.features for each in leaders.values()]).tolist(),
+        "common": [name for name in first if all(name in panel for panel in others)],
+    }

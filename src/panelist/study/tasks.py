@@ -1,0 +1,176 @@
+"""A task: one selector's run on one resample, with every size and classifier that shares it.
+
+A task is a pure function of the data, the settings and its own identity, so threads, a cluster
+and a resumed run agree exactly. It returns plain data.
+"""
+
+import hashlib
+import time
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+
+from panelist.arrays import Floats, Ints
+from panelist.data.cohort import Cohort
+from panelist.data.preparation import Panel, Pool, panel_values
+from panelist.study.fitting import Fitter, Ranking, Streams, inner_rankings
+from panelist.study.pools import Pools
+from panelist.study.settings import Pipeline
+from panelist.validation.metrics import auc
+
+Record = dict[str, Any]
+# Leave-one-out tries every size up to here on all rows, and a coarser grid otherwise.
+EVERY_SIZE_UP_TO = 100
+
+
+@dataclass(frozen=True, eq=False)
+class Resample:
+    name: str  # with the seed, decides every random draw of its tasks
+    y: Ints
+    weights: Ints  # 0 for a held-out row
+    calibrate: bool = True  # false on shuffled outcomes, where no probability is needed
+    scores: str = "held-out"  # which rows' scores to keep: those, "all", or only their "auc"
+    leave_one_out: bool = False
+
+    @property
+    def is_whole(self) -> bool:
+        return bool((self.weights == 1).all())
+
+    def streams(self, seed: int, block: str) -> Streams:
+        def stream(*purpose: Any) -> np.random.Generator:
+            identity = hashlib.sha256(repr((seed, self.name, block, purpose)).encode())
+            return np.random.default_rng(int.from_bytes(identity.digest()[:16]))
+
+        return stream
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    resample: Resample
+    pipelines: tuple[Pipeline, ...]  # with equal `selection`
+
+
+def size_grid(features: int, fine: bool) -> list[int]:
+    """The sizes among which leave-one-out error chooses; always up to all the features."""
+    if fine:
+        coarse = np.geomspace(EVERY_SIZE_UP_TO, 10**7, 122)
+        sizes = [*range(1, EVERY_SIZE_UP_TO), *np.round(coarse).astype(int).tolist()]
+    else:
+        sizes = [2**power for power in range(24)]
+    return [*(size for size in sizes if size < features), features]
+
+
+class Workbench:
+    """What one process needs to run the tasks of a study."""
+
+    def __init__(self, cohort: Cohort, seed: int, max_gaps: float, pools: int) -> None:
+        self.cohort, self.seed, self.max_gaps = cohort, seed, max_gaps
+        self._pools = Pools(pools)
+
+    def run(self, task: Task) -> list[Record]:
+        """A record for each pipeline; one that failed holds only its "error"."""
+        resample, first = task.resample, task.pipelines[0]
+        with self._pools.borrow(
+            (resample.name, first.block, first.impute), lambda: self._prepare(resample, first)
+        ) as pool:
+            try:
+                run = _Run(self.cohort, pool, resample, first, self.seed)
+            except MemoryError:
+                raise
+            except Exception as error:
+                return [_failure(error)] * len(task.pipelines)
+            records = []
+            for pipeline in task.pipelines:
+                try:
+                    records.append(run.record(pipeline))
+                except MemoryError:
+                    raise
+                except Exception as error:
+                    records.append(_failure(error))
+            return records
+
+    def _prepare(self, resample: Resample, pipeline: Pipeline) -> Pool:
+        nearest = pipeline.impute == "nearest"
+        return Pool.prepare(
+            self.cohort, resample.y, resample.weights, pipeline.block, nearest, self.max_gaps
+        )
+
+
+def _failure(error: Exception) -> Record:
+    return {"error": f"{type(error).__name__}: {error}"}
+
+
+class _Run:
+    """One run of a selector, and the classifiers on its panels."""
+
+    def __init__(
+        self, cohort: Cohort, pool: Pool, resample: Resample, pipeline: Pipeline, seed: int
+    ) -> None:
+        self.cohort, self.pool, self.resample = cohort, pool, resample
+        self.streams = resample.streams(seed, pipeline.block)
+        self.sizes = pipeline.sizes(len(cohort.members(pipeline.block)))
+        start = time.thread_time()
+        rng = self.streams("selector", pipeline.selector.kind)
+        self.ranking = Ranking.run(pool, pipeline, self.sizes[-1], rng)
+        self.selector_seconds = time.thread_time() - start
+        self.details = self.ranking.selection.details() if self._is_final else {}
+        self._inner: dict[int, list[tuple[Ints, Ranking]]] = {}
+
+    @property
+    def _is_final(self) -> bool:
+        return self.resample.is_whole and self.resample.calibrate
+
+    def record(self, pipeline: Pipeline) -> Record:
+        start = time.thread_time()
+        fitter = Fitter(self.cohort, self.resample.y, self.pool.weights, pipeline, self.streams)
+        if pipeline.size == "loo":
+            grid = size_grid(max(1, len(self.ranking.selection.order)), fine=self._is_final)
+            panels = [fitter.best_by_leave_one_out([self.ranking.panel(size) for size in grid])]
+        else:
+            panels = [self.ranking.panel(size) for size in self.sizes]
+        fits = [self._fit(fitter, *each) for each in zip(self.sizes, panels, strict=True)]
+        record: Record = {"fits": fits, "selector_seconds": self.selector_seconds}
+        if self._is_final:
+            record |= {
+                "details": self.details,
+                "usable_features": self.pool.training.features,
+                "dropped_samples": np.flatnonzero(self.pool.weights == 0).tolist(),
+            }
+        return record | {"seconds": time.thread_time() - start}
+
+    def _fit(self, fitter: Fitter, size: int | None, panel: Panel) -> Record:
+        resample, scorer = self.resample, fitter.fit(panel)
+        rows = np.flatnonzero((resample.weights == 0) | (resample.scores == "all"))
+        scores = _finite(scorer.score(panel_values(self.cohort, panel, rows)))
+        if resample.scores == "auc":
+            return {"auc": auc(scores, resample.y[rows])}
+        fit: Record = {"scores": scores.tolist(), "neutral": scorer.rule.neutral}
+        if fitter.pipeline.selector.kind != "none" or self._is_final:
+            fit["panel"] = {"features": panel.features, "terms": panel.terms}
+        fit["size"] = len(panel.features)
+        if resample.leave_one_out:
+            fit["loo_wrong"] = fitter.leave_one_out_errors(panel).tolist()
+        if resample.calibrate:
+            inner = self._inner_scores(fitter, len(panel.features) if size is None else size)
+            fit["calibration"] = asdict(fitter.calibrate(inner, scorer.rule.neutral))
+        return fit
+
+    def _inner_scores(self, fitter: Fitter, size: int) -> list[tuple[Ints, Floats]]:
+        depth = self.sizes[-1] or size
+        if depth not in self._inner:
+            self._inner[depth] = inner_rankings(self.pool, fitter.pipeline, depth, self.streams)
+        scored = []
+        for rows, ranking in self._inner[depth]:
+            panel = ranking.panel(size)
+            scorer = fitter.without(rows).fit(panel)
+            scored.append((rows, _finite(scorer.score(panel_values(self.cohort, panel, rows)))))
+        training = np.flatnonzero(fitter.weights)
+        # Too few groups for inner folds: constant scores calibrate to the share of positives.
+        return scored or [(training, np.zeros(len(training)))]
+
+
+def _finite(scores: Floats) -> Floats:
+    if not np.isfinite(scores).all():
+        raise ValueError("the classifier gave a score that is not a finite number")
+    return scores

@@ -1,0 +1,67 @@
+import pandas as pd
+import pytest
+from cohorts import cohort, study
+from sklearn.metrics import brier_score_loss, recall_score, roc_auc_score
+
+import panelist
+
+
+@pytest.fixture(scope="module")
+def result():
+    return study()
+
+
+def test_the_measures_agree_with_scikit_learn(result):
+    new = cohort(seed=1, shift=1)
+    prediction = result.predict(new, outcome="status", prevalence=0.1)
+    table, validation, y = prediction.table, prediction.validation, new["status"] == "case"
+    sensitivity = recall_score(y, table["predicted"] == "case")
+    false_alarms = 1 - recall_score(~y, table["predicted"] == "control")
+    assert validation["auc"]["estimate"] == pytest.approx(roc_auc_score(y, table["score"]))
+    assert validation["brier"]["estimate"] == pytest.approx(
+        brier_score_loss(y, table["probability"])
+    )
+    assert validation["ppv"]["estimate"] == pytest.approx(
+        sensitivity / (sensitivity + 9 * false_alarms)
+    )
+
+
+def test_training_samples_are_recognised_by_their_values_under_other_ids(result):
+    returning = cohort()[:10].assign(sample=[f"new {row}" for row in range(10)]).round(3)
+    mixed = pd.concat([cohort(seed=1), returning], ignore_index=True)
+    for columns in (mixed.columns, ["sample", "status", *result.panel]):
+        prediction = result.predict(mixed[columns], outcome="status")
+        assert prediction.table["in_training"].tolist() == [False] * 80 + [True] * 10
+        assert prediction.validation["samples"] == 80
+
+
+def test_equal_ids_only_get_a_note(result):
+    prediction = result.predict(cohort(seed=1).assign(sample=cohort()["sample"]), outcome="status")
+    assert prediction.validation["samples"] == 80
+    assert any("training sample's id" in note for note in prediction.notes)
+
+
+def test_the_training_file_itself_validates_nothing(result):
+    with pytest.raises(panelist.InputError, match="80 of 80 samples were in training"):
+        result.predict(cohort(), outcome="status")
+
+
+def test_people_who_share_a_genotype_are_not_the_same_person():
+    old, new = (cohort(mixed=True, seed=seed).drop(columns=["m0", "m1", "m2"]) for seed in (0, 1))
+    result = study(old, size=1)
+    prediction = result.predict(new[["status", "rs0"]], outcome="status", pipeline="auc+logistic")
+    assert prediction.validation["samples"] == 80
+
+
+def test_only_a_marker_in_other_units_is_flagged_as_shifted(result):
+    new = cohort(seed=1)
+    assert result.predict(new).shifts == []
+    assert [each["term"] for each in result.predict(new.assign(m1=new["m1"] * 10)).shifts] == ["m1"]
+
+
+def test_a_single_sample_scores_as_it_does_among_others(result):
+    new = cohort(seed=1, mixed=True)
+    together = result.predict(new).table["score"]
+    assert [result.predict(new[row : row + 1]).table["score"][0] for row in range(12)] == together[
+        :12
+    ].tolist()

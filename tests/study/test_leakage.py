@@ -1,0 +1,108 @@
+"""The rule: held-out rows influence nothing."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from cohorts import cohort, study
+
+import panelist
+from panelist.data.cohort import Cohort
+from panelist.methods import CLASSIFIERS, SELECTORS
+from panelist.study.options import layered
+from panelist.study.resolution import resolve
+from panelist.study.tasks import Resample, Task, Workbench
+
+SMALL_FORESTS = {
+    "selectors": {"rf": {"trees": 30}, "varselrf": {"trees": 100, "refit_trees": 30}},
+    "classifiers": {"rf": {"trees": 30}},
+}
+
+
+def fits(dataset, weights, **options):
+    pipelines = resolve(layered(options | SMALL_FORESTS, None, [])).pipelines
+    task = Task(Resample("one", dataset.y, weights, scores="all"), pipelines)
+    return [each["fits"] for each in Workbench(Cohort.of(dataset, {}), 0, 0.5, 1).run(task)]
+
+
+def scrambled(columns, rows, rng):
+    values = columns.values.copy()
+    for index, column in enumerate(values):
+        levels = len(columns.levels.get(index, ()))
+        column[rows] = (
+            rng.integers(0, levels, len(rows)) if levels else rng.normal(50, 99, len(rows))
+        )
+        column[rows[rng.random(len(rows)) < 0.5]] = np.nan
+    return replace(columns, values=values)
+
+
+@pytest.mark.parametrize("impute", ["mean", "nearest"])
+@pytest.mark.parametrize(
+    "options",
+    [{"selector": name, "bags": 2 * (name != "msvm-rfe")} for name in SELECTORS]
+    + [{"selector": "auc", "classifier": list(CLASSIFIERS)}, {"selector": "mrmr", "size": "loo"}],
+    ids=lambda options: "-".join(map(str, options.values()))[:20],
+)
+def test_changing_held_out_rows_changes_nothing_that_was_fitted(options, impute):
+    rng = np.random.default_rng(0)
+    dataset = panelist.read(cohort(60, mixed=True), outcome="status", covariate="m11")
+    weights = np.bincount(rng.integers(60, size=60), minlength=60)
+    changed, probe = np.array_split(np.flatnonzero(weights == 0), 2)
+    y = dataset.y.copy()
+    y[weights == 0] ^= 1
+    other = replace(
+        dataset,
+        y=y,
+        features=scrambled(dataset.features, changed, rng),
+        covariates=scrambled(dataset.covariates, changed, rng),
+    )
+    options = {"size": 4, "impute": impute} | options
+    for (first,), (second,) in zip(
+        *(fits(each, weights, **options) for each in (dataset, other)), strict=True
+    ):
+        scores, other_scores = np.array(first.pop("scores")), np.array(second.pop("scores"))
+        assert first == second
+        assert len(probe) > 5
+        np.testing.assert_array_equal(np.delete(scores, changed), np.delete(other_scores, changed))
+
+
+def test_a_held_out_score_is_what_a_model_of_the_other_rows_predicts():
+    frame = cohort(mixed=True)
+    scores = study(frame, impute="nearest").predictions.query("resample == 1")
+    is_held_out = frame["sample"].isin(scores["sample"])
+    alone = study(frame[~is_held_out], impute="nearest").predict(
+        frame[is_held_out], pipeline="auc+logistic"
+    )
+    np.testing.assert_allclose(alone.table["score"], scores["score"])
+
+
+def test_noise_scores_a_half_while_the_papers_figures_look_excellent():
+    forest, rls = [], []
+    for seed in range(6):
+        noise = cohort(60, 80, shift=0, seed=seed)
+        options = {"selector": "rf", "bags": 0, "size": 10, "resamples": 6} | SMALL_FORESTS
+        forest += study(noise, protocol="bootstrap", **options).pipelines
+        rls += study(noise, protocol="loo", selector="rls", size=None).pipelines
+    assert np.mean([each["optimistic"]["validated_auc"] for each in forest]) > 0.8
+    assert np.mean([each["audit"]["validated_auc"] for each in forest]) > 0.8
+    assert np.mean([each["optimistic"]["loo_error"] for each in rls]) < 0.15
+    assert np.mean([each["audit"]["loo_error"] for each in rls]) < 0.15
+    for pipelines in (forest, rls):
+        held_out = np.mean([each["held_out"]["auc"]["estimate"] for each in pipelines])
+        assert held_out == pytest.approx(0.5, abs=0.08)
+
+
+def test_a_subjects_identity_is_no_signal():
+    people = cohort(40, 60, shift=0)
+    visits = (
+        people.loc[people.index.repeat(4)]
+        .rename(columns={"sample": "donor"})
+        .reset_index(drop=True)
+    )
+    markers = visits.columns[2:]
+    visits[markers] += 0.1 * np.random.default_rng(0).standard_normal((160, 60))
+    options = {"classifier": "knn", "size": 20}
+    grouped = study(visits, group="donor", **options)
+    assert not grouped.verdict["signal"]
+    assert grouped.predictions.groupby("group")["resample"].nunique().max() == 1
+    assert study(visits.drop(columns="donor"), **options).verdict["auc"]["estimate"] > 0.9
