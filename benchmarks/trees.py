@@ -1,0 +1,77 @@
+"""Time the tree methods beside R's ranger and rpart, on one core and at equal settings."""
+
+from functools import partial
+
+import numpy as np
+from harness import doubly_bootstrapped, planted, print_ratio, seconds, seconds_in_r
+from lasso import leukemia
+
+from panelist.classifiers.forest import RandomForest
+from panelist.data.training import Training
+from panelist.selectors.cart import CARTSelector
+from panelist.selectors.forest import ForestSelector
+from panelist.selectors.varselrf import VarSelRF
+
+FOREST = "ranger(x = x, y = y, num.threads = 1, num.trees = {}, {})"
+GINI = 'importance = "impurity", write.forest = FALSE, oob.error = FALSE'
+ELIMINATION = """
+    fit <- ranger(x = x, y = y, num.threads = 1, num.trees = {}, importance = "permutation")
+    kept <- order(-fit$variable.importance)
+    while (length(kept) > 2) {{
+        kept <- head(kept, -max(1, round(0.2 * length(kept))))
+        ranger(x = x[, kept], y = y, num.threads = 1, num.trees = {}, write.forest = FALSE)
+    }}
+"""
+
+
+def compare(job, work, package, call, X, y, bags, repeats=3):
+    """Our time includes ranking the values, once for all `bags`, as in a study."""
+
+    def all_bags():
+        data, rng = Training.of(X, y), np.random.default_rng(0)
+        for weights in bags:
+            work(data.reweighted(weights), rng=rng)
+
+    ours = seconds(all_bags, repeats) / len(bags)
+    peer = seconds_in_r([package], call, X, y, bags[:5])
+    print_ratio(f"{job}, {X.shape[0]:,} × {X.shape[1]:,}", ours, package, peer)
+
+
+def once(y):
+    return np.ones((1, len(y)), np.int64)
+
+
+def forest_importance(job, X, y, bags, trees=500):
+    work = partial(ForestSelector(trees=trees).select, depth=12)
+    compare(f"{job}, {trees} trees", work, "ranger", FOREST.format(trees, GINI), X, y, bags)
+
+
+def train_and_score(data, rng):
+    RandomForest().train(data, rng).score(data.columns)
+
+
+def main():
+    X, y = planted()
+    bags = doubly_bootstrapped(len(y), 20)
+    forest_importance("Forest importance", X, y, bags)
+    cart = partial(CARTSelector().select, depth=12)
+    compare("CART importance", cart, "rpart", "rpart(y ~ ., frame, xval = 0)", X, y, bags)
+    call = f"predict({FOREST.format(500, 'oob.error = FALSE')}, x, num.threads = 1)"
+    compare("Forest, fit and score", train_and_score, "ranger", call, X[:, :10], y, once(y))
+
+    X, y = leukemia()
+    forest_importance("Forest importance, all_bcrabl", X, y, once(y))
+    X, y = planted(2000, 500, 600)
+    forest_importance("Forest importance", X, y, once(y), trees=100)
+    X, y = planted(184, 4770, 84)
+    forest_importance("Forest importance, 0/1 values", (X > 0.5) * 1.0, y, once(y))
+
+    # A tenth of the default trees on both sides keeps the peer to seconds.
+    X, y = planted(225, 285, 100)
+    work = partial(VarSelRF(trees=500, refit_trees=200).select, depth=None)
+    call = ELIMINATION.format(500, 200)
+    compare("varSelRF, 500 then 200 trees", work, "ranger", call, X, y, once(y))
+
+
+if __name__ == "__main__":
+    main()
