@@ -1,13 +1,30 @@
 """The objects that users hold: a study's result, and the scores of new samples."""
 
+from contextlib import AbstractContextManager
 from os import PathLike
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
+import pandas as pd
+
+from panelist.errors import InputError, suggestion
+from panelist.report import wording
+from panelist.report.export import exhibits, write_files
+from panelist.report.figures import FIGURES
+from panelist.report.page import study_card, study_page
+from panelist.report.scores_page import score_figures, scores_card, scores_page
+from panelist.report.tables import TABLES, frame_of
+from panelist.report.view import View
+from panelist.study import storage
 from panelist.study.findings import Findings
 from panelist.study.folder import claimed
 from panelist.study.model import Model
 from panelist.study.prediction import Scores, score_new_samples
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+FilePath = str | PathLike[str]
 
 
 class Prediction(Scores):
@@ -16,6 +33,43 @@ class Prediction(Scores):
     @classmethod
     def of(cls, scores: Scores) -> Self:
         return cls(**vars(scores))
+
+    @property
+    def figures(self) -> list[str]:
+        """The names that `plot` takes."""
+        return list(score_figures(self))
+
+    def plot(self, name: str, ax: "Axes | None" = None) -> "Axes":
+        """Draw a figure on `ax`, or on a new pyplot figure."""
+        charts = score_figures(self)
+        if name not in charts:
+            raise InputError(
+                f"These scores have no figure {name!r}.{suggestion(name, charts)} "
+                f"They have {', '.join(charts)}."
+            )
+        return charts[name].plot(ax)
+
+    def save(self, path: FilePath, overwrite: bool = False) -> list[Path]:
+        """Write the table as CSV, and beside it NAME.report.html and any NAME.validation.json."""
+        table = Path(path)
+        storage.write_table(self.table, table, ["sample", "score", "probability"], overwrite)
+        page, validation = table.with_suffix(".report.html"), table.with_suffix(".validation.json")
+        if self.validation:
+            document = {"format": storage.FORMAT, "pipeline": self.pipeline} | self.validation
+            storage.write_json(validation, document, indent=1)
+        else:
+            validation.unlink(missing_ok=True)  # it belonged to the scores just replaced
+        storage.write_text(page, scores_page(self))
+        return [table, page, validation] if self.validation else [table, page]
+
+    def __repr__(self) -> str:
+        auc = (
+            f", external AUC {wording.interval(self.validation['auc'])}" if self.validation else ""
+        )
+        return f"<Prediction: {wording.counted(len(self.table), 'sample')} by {self.pipeline}{auc}>"
+
+    def _repr_html_(self) -> str:
+        return scores_card(self)
 
 
 class Result(Findings):
@@ -57,7 +111,59 @@ class Result(Findings):
             score_new_samples(self.saved_models, self.known_samples, new, **options)
         )
 
-    def save(self, folder: str | PathLike[str], overwrite: bool = False) -> None:
+    def save(self, folder: FilePath, overwrite: bool = False) -> None:
         """Write the study's folder."""
         with claimed(Path(folder), self.data["checksum"], self.document["settings"], overwrite):
             self.write(Path(folder))
+
+    def write(self, folder: Path) -> None:
+        """The report comes last, so that a failure to draw it loses nothing."""
+        super().write(folder)
+        (folder / "report.html").unlink(missing_ok=True)  # never another study's beside this one
+        storage.write_text(folder / "report.html", study_page(View.of(self)))
+
+    def write_report(self, path: FilePath) -> None:
+        """Write the report, one HTML file that works offline."""
+        with _reading_documents():
+            page = study_page(View.of(self))
+        storage.write_text(Path(path), page)
+
+    def export(self, folder: FilePath, figure_format: str = "svg") -> list[Path]:
+        """Write each figure as "svg", "pdf" or "png", and each table as CSV."""
+        with _reading_documents():
+            files = exhibits(View.of(self), figure_format)
+        return write_files(files, Path(folder))
+
+    @property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """Every table of this study, by name."""
+        return {name: frame_of(name, each) for name, each in TABLES.every(View.of(self)).items()}
+
+    def table(self, name: str, pipeline: str | None = None) -> pd.DataFrame:
+        """One table: as the report has it, or for another `pipeline`."""
+        return frame_of(name, TABLES.named(name, View.of(self), pipeline))
+
+    @property
+    def figures(self) -> list[str]:
+        """The names that `plot` takes."""
+        return list(FIGURES.every(View.of(self)))
+
+    def plot(self, name: str, ax: "Axes | None" = None, pipeline: str | None = None) -> "Axes":
+        """Draw a figure on `ax` or a new pyplot figure: the report's, or another `pipeline`'s."""
+        first, *_ = FIGURES.named(name, View.of(self), pipeline).values()
+        return first.plot(ax)
+
+    def __repr__(self) -> str:
+        verdict = self.verdict
+        found = f"{wording.counted(len(self.panel), 'marker')} by {verdict['pipeline']}"
+        return (
+            f"<Result: {found if verdict['signal'] else 'no usable panel'}, "
+            f"held-out AUC {wording.interval(verdict['auc'])}>"
+        )
+
+    def _repr_html_(self) -> str:
+        return study_card(View.of(self))
+
+
+def _reading_documents() -> AbstractContextManager[None]:
+    return storage.reading(Path("result.json or details.json"))

@@ -1,0 +1,73 @@
+"""Figures or tables by name, and the pipelines for which the report makes each."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from panelist.data.cohort import ALL
+from panelist.errors import InputError, suggestion
+from panelist.report.view import View, first_of_each
+
+Exhibit = TypeVar("Exhibit")
+Subjects = Callable[[View], list[View]]
+
+
+def best(study: View) -> list[View]:
+    return [study]
+
+
+def selectors(study: View) -> list[View]:
+    return [view for view in study.leaders if view.selects]
+
+
+def blocks(study: View) -> list[View]:
+    return first_of_each(study.everyone, lambda view: view.entry["block"])
+
+
+def rls_runs(study: View) -> list[View]:
+    """A pipeline for each RLS sequence; with the CPL classifier, if the study has that."""
+    runs = [view for view in study.everyone if view.own["sequence"]]
+    runs.sort(key=lambda view: view.kind("classifier") != "cpl")
+    return first_of_each(runs, lambda view: (view.entry["selector"], view.entry["block"]))
+
+
+def best_with(part: str) -> Subjects:
+    """The best pipeline whose model has an "equation", a "tree" or a "map"."""
+    return lambda study: [view for view in study.ranked if part in view.own][:1]
+
+
+def maps(study: View) -> list[View]:
+    """Those of RLS on all features, which has both axes, and of the verdict's pipeline."""
+    wanted = [*(view for view in rls_runs(study) if view.entry["block"] == ALL), study]
+    drawn = [view for view in wanted if "map" in view.own] or best_with("map")(study)
+    return first_of_each(drawn, lambda view: view.name)
+
+
+@dataclass(frozen=True)
+class Catalogue(Generic[Exhibit]):
+    """A maker gives None where the study or the pipeline has no such exhibit."""
+
+    noun: str
+    makers: dict[str, tuple[Callable[[View], Exhibit | None], Subjects]]
+
+    def every(self, study: View) -> dict[str, dict[str, Exhibit]]:
+        """All that the study has, by name and then by pipeline."""
+        made = {name: self._made(name, self.makers[name][1](study)) for name in self.makers}
+        return {name: exhibits for name, exhibits in made.items() if exhibits}
+
+    def named(self, name: str, study: View, pipeline: str | None) -> dict[str, Exhibit]:
+        if name in self.makers:
+            views = [study.at(pipeline)] if pipeline else self.makers[name][1](study)
+            if exhibits := self._made(name, views):
+                return exhibits
+            if pipeline:
+                raise InputError(f"The pipeline {pipeline!r} has no {self.noun} {name!r}.")
+        known = list(self.every(study))
+        raise InputError(
+            f"This study has no {self.noun} {name!r}.{suggestion(name, known)} "
+            f"It has {', '.join(known)}."
+        )
+
+    def _made(self, name: str, views: list[View]) -> dict[str, Exhibit]:
+        made = {view.name: self.makers[name][0](view) for view in views}
+        return {pipeline: each for pipeline, each in made.items() if each is not None}

@@ -1,0 +1,105 @@
+"""ROC, precision–recall, calibration and decision curves, of a study or of a new cohort."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from panelist.report.figures import style
+from panelist.report.figures.chart import Chart
+from panelist.report.view import View
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+SHARES = [0, 0.25, 0.5, 0.75, 1]
+
+
+@dataclass(frozen=True)
+class Source:
+    curves: dict[str, Any]
+    classes: list[str]
+    where: str  # ends each title
+
+    @property
+    def positive(self) -> str:
+        return style.label(self.classes[1], 16)
+
+
+def _in_the_unit_square(
+    title: str,
+    guide: str,
+    axes: tuple[str, str],
+    points: tuple[list[float], list[float]],
+    diagonal: bool = True,
+    marker: str = "",
+) -> Chart:
+    def draw(ax: "Axes") -> None:
+        style.frame(ax, *axes)
+        if diagonal:
+            style.reference(ax, [0, 1], [0, 1])
+        ax.plot(*points, color=style.HELD_OUT, linewidth=2, marker=marker, ms=5, clip_on=False)
+        ax.set(xlim=(0, 1), ylim=(0, 1), xticks=SHARES, yticks=SHARES)
+
+    return Chart(title, guide, draw, 2.8, wide=False, legend_lines=0)
+
+
+def roc(source: Source) -> Chart:
+    curve = source.curves["roc"]
+    return _in_the_unit_square(
+        f"ROC curve {source.where}",
+        "The nearer the curve comes to the top left, the better; the diagonal is guessing.",
+        ("1 − specificity", "Sensitivity"),
+        ([0, *curve["false_positive_rate"]], [0, *curve["sensitivity"]]),
+    )
+
+
+def precision_recall(source: Source) -> Chart:
+    curve = source.curves["precision_recall"]
+    return _in_the_unit_square(
+        f"Precision and recall {source.where}",
+        f"For each share of {source.classes[1]} samples found, the share of such calls that are right.",
+        ("Recall (sensitivity)", "Precision"),
+        (curve["recall"], curve["precision"]),
+        diagonal=False,
+    )
+
+
+def calibration(source: Source) -> Chart:
+    curve = source.curves["calibration"]
+    return _in_the_unit_square(
+        f"Calibration {source.where}",
+        "Each dot is a group of similar predictions; on the diagonal, probabilities mean what "
+        "they say.",
+        ("Predicted probability", f"Share that is {source.positive}"),
+        (curve["predicted"], curve["observed"]),
+        marker="o",
+    )
+
+
+def decision(source: Source) -> Chart:
+    curve = source.curves["decision_curve"]
+    thresholds, top = curve["threshold"], max(0.01, *curve["net_benefit"], *curve["treat_all"])
+
+    def draw(ax: "Axes") -> None:
+        style.frame(ax, "Probability at which you would act", "Net benefit")
+        (model,) = ax.plot(thresholds, curve["net_benefit"], color=style.HELD_OUT, linewidth=2)
+        everyone = style.reference(ax, thresholds, curve["treat_all"])
+        (nobody,) = ax.plot([0, 1], [0, 0], color=style.MUTED, linewidth=1)
+        ax.set(xlim=(0, 1), ylim=(-0.2 * top, 1.08 * top), xticks=SHARES)
+        ax.locator_params(axis="y", nbins=5)
+        style.legend(ax, [(model, "Model"), (everyone, "Act on all"), (nobody, "On none")])
+
+    guide = "The model is worth using at the thresholds where its curve lies above both others."
+    return Chart(f"Decision curve {source.where}", guide, draw, 2.55, wide=False)
+
+
+CHARTS = {
+    "roc": roc,
+    "calibration": calibration,
+    "decision": decision,
+    "precision_recall": precision_recall,
+}
+
+
+def of_pipeline(chart: Callable[[Source], Chart]) -> Callable[[View], Chart]:
+    return lambda view: chart(Source(view.own, view.classes, "on held-out samples"))

@@ -1,0 +1,124 @@
+"""Figures of the markers: how often each was chosen, and its values in each class."""
+
+from itertools import accumulate
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from panelist.report.figures import style
+from panelist.report.figures.chart import LINE, Chart
+from panelist.report.view import View
+from panelist.report.wording import measurement, percent
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+MOST_FREQUENT, MOST_MARKERS, MOST_DOTS = 20, 20, 60
+OFFSETS = (0.19, -0.19)  # of each class within a marker's row; the positive class is on top
+OUTLYING = 50  # one value in this many, at each end, does not stretch a marker's scale
+
+
+def frequency(view: View) -> Chart | None:
+    top = dict(list(view.entry["frequency"].items())[:MOST_FREQUENT])
+    if not top or not view.selects:
+        return None
+    is_member = np.array([name in view.entry["panel"] for name in top])
+    shares = 100 * np.array(list(top.values()))
+
+    def draw(ax: "Axes") -> None:
+        style.rows(ax, list(top), "Resamples that chose it (%)")
+        shown = []
+        for rows, colour, name in (
+            (np.flatnonzero(is_member), style.HELD_OUT, "In the final panel"),
+            (np.flatnonzero(~is_member), "#c3cbd1", "Not in it"),
+        ):
+            shown.append((ax.hlines(rows, 0, shares[rows], color=colour, linewidth=9), name))
+        ax.set_xlim(0, 100)
+        style.legend(ax, shown)
+
+    guide = "A marker with a long bar is chosen whichever samples are left out; a short bar may be luck."
+    return Chart(
+        f"The features that {view.name} chose most often", guide, draw, 0.8 * LINE * (len(top) + 1)
+    )
+
+
+def by_class(view: View) -> Chart | None:
+    markers = view.details["markers"][:MOST_MARKERS]
+    if not markers or not view.is_best:
+        return None
+
+    def draw(ax: "Axes") -> None:
+        style.rows(ax, [marker["name"] for marker in markers], "")
+        ax.spines["bottom"].set_visible(False)
+        ax.set(xlim=(-0.11, 1.11), xticks=[])
+        ax.hlines(np.arange(1, len(markers)) - 0.5, -0.11, 1.11, color=style.RULE, linewidth=0.8)
+        numeric = {row: each for row, each in enumerate(markers) if "levels" not in each}
+        spans = {row: _span(ax, row, marker) for row, marker in numeric.items()}
+        shown = [
+            (_values(ax, numeric, spans, code), style.label(view.classes[code])) for code in (1, 0)
+        ]
+        for row, marker in enumerate(markers):
+            if row not in numeric:
+                _levels(ax, row, marker)
+        style.legend(ax, shown)
+
+    guide = (
+        "Each marker has its own scale, with extremes drawn at its ends: the bar spans a class's "
+        f"middle half, the tick is its median, and up to {MOST_DOTS} dots show its spread"
+    )
+    guide += (
+        "; a category shows each level's share." if any("levels" in m for m in markers) else "."
+    )
+    title = "Each marker by class"
+    if len(markers) < view.entry["size"]:
+        title = f"The first {len(markers)} markers by class"
+    return Chart(title, guide, draw, 0.5 * len(markers))
+
+
+def _span(ax: "Axes", row: int, marker: dict[str, Any]) -> tuple[float, float]:
+    """The values at the two ends of the row, which it writes there."""
+    values = sorted(marker["values"][0] + marker["values"][1]) or [0.0]
+    skipped = len(values) // OUTLYING
+    low, high = values[skipped], values[-1 - skipped]
+    if low == high:
+        low, high = values[0], values[-1]
+    for x, value, side in ((-0.015, low, "right"), (1.015, high, "left")):
+        ax.text(x, row, measurement(value), ha=side, va="center", color=style.MUTED, fontsize=8)
+    return low, high if high > low else low + 1
+
+
+def _values(
+    ax: "Axes", markers: dict[int, Any], spans: dict[int, tuple[float, float]], code: int
+) -> Any:
+    """One class of every numeric marker, in three artists; gives the one for the legend."""
+    x: list[float] = []
+    y: list[float] = []
+    boxes = []
+    for row, marker in markers.items():
+        if values := marker["values"][code]:
+            ranks = np.linspace(0, len(values) - 1, min(len(values), MOST_DOTS)).round().astype(int)
+            x.extend(np.interp(np.take(values, ranks), spans[row], (0, 1)))
+            # Steps of the golden ratio scatter neighbours evenly, with no random numbers.
+            y.extend(row + OFFSETS[code] + 0.22 * (np.arange(len(ranks)) * 0.618 % 1 - 0.5))
+            quartiles = np.interp(marker["quartiles"][code], spans[row], (0, 1))
+            boxes.append([row + OFFSETS[code], *quartiles])
+    place, lower, median, upper = np.reshape(boxes, (-1, 4)).T
+    colour = style.CLASS_COLOURS[code]
+    ax.hlines(place, lower, upper, color=colour, alpha=0.22, linewidth=11)
+    shape = style.CLASS_MARKERS[code]
+    style.dots(ax, x, y, colour, shape, markersize=3, markeredgewidth=0, alpha=0.7, clip_on=False)
+    style.dots(ax, median, place, style.INK, "|", markersize=11, markeredgewidth=1.6)
+    return style.dots(ax, [], [], colour, shape)
+
+
+def _levels(ax: "Axes", row: int, marker: dict[str, Any]) -> None:
+    for code, counts in enumerate(marker["counts"]):
+        shares = [count / max(sum(counts), 1) for count in counts]
+        ends, y = np.array(list(accumulate(shares))), row + OFFSETS[code]
+        tints = [(style.CLASS_COLOURS[code], (0.18, 0.42, 0.3)[i % 3]) for i in range(len(ends))]
+        ax.hlines([y] * len(ends), ends - shares, ends, colors=tints, linewidth=12)
+        style.dots(ax, -0.025, y, style.CLASS_COLOURS[code], style.CLASS_MARKERS[code], ms=4)
+        for level, share, end in zip(marker["levels"], shares, ends, strict=True):
+            if (room := int(share * 75) - 5) >= min(len(level), 5):
+                text = f"{style.label(level, room)}: {percent(share)}"
+                ax.text(end - share / 2, y, text, ha="center", va="center_baseline", fontsize=7.5)

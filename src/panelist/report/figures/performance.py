@@ -1,0 +1,105 @@
+"""Figures that compare pipelines."""
+
+from typing import TYPE_CHECKING
+
+from panelist.report.figures import style
+from panelist.report.figures.chart import LINE, Chart
+from panelist.report.tables.optimistic import HEADLINE
+from panelist.report.tables.table import pluck
+from panelist.report.view import View
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+MOST_PIPELINES = 12
+OPTIMISTIC_NAMES = {
+    "apparent_auc": "apparent AUC",
+    "validated_auc": "“validated” AUC",
+    "loo_error": "leave-one-out error",
+}
+
+
+def pipelines(study: View) -> Chart:
+    views = study.ranked
+    estimates, lows, highs = (
+        [view.auc[part] for view in views] for part in ("estimate", "low", "high")
+    )
+
+    def draw(ax: "Axes") -> None:
+        places = range(len(views))
+        style.rows(ax, [view.name for view in views], "Held-out AUC with its 95% interval")
+        style.reference(ax, [0.5, 0.5], [-1, len(views)])
+        ax.hlines(places, lows, highs, color=style.HELD_OUT, linewidth=2)
+        style.dots(ax, estimates, places, style.HELD_OUT, clip_on=False)
+        ax.set_xlim(min(0.45, min(lows) - 0.02), 1)
+
+    guide = "Further right is better, and a line that crosses 0.5 may be no better than chance."
+    return Chart("All pipelines", guide, draw, LINE * (len(views) + 1), legend_lines=0)
+
+
+def optimism(study: View) -> Chart | None:
+    figure, measure = HEADLINE[study.settings["protocol"]]
+    views = study.ranked if len(study.ranked) <= MOST_PIPELINES else study.leaders
+    if not (views := [view for view in views if view.entry["optimistic"][figure] is not None]):
+        return None
+    entries = [view.entry for view in views]
+    held_out = [view.measure(measure) for view in views]
+    optimistic, audit = pluck(entries, f"optimistic.{figure}"), pluck(entries, f"audit.{figure}")
+    is_audited = any(value is not None for value in audit)
+
+    def draw(ax: "Axes") -> None:
+        places = range(len(views))
+        style.rows(ax, pluck(entries, "name"), "AUC" if measure == "auc" else "Error")
+        style.reference(ax, [0.5, 0.5], [-1, len(views)])
+        ax.hlines(places, held_out, optimistic, color=style.RULE, linewidth=4, zorder=1)
+        hollow = style.dots(
+            ax, optimistic, places, style.OPTIMISTIC, markerfacecolor="white", markersize=8
+        )
+        shown = [
+            (style.dots(ax, held_out, places, style.HELD_OUT), "Held out"),
+            (hollow, f"Optimistic: {OPTIMISTIC_NAMES[figure]}"),
+        ]
+        if is_audited:
+            crosses = style.dots(ax, audit, places, style.MUTED, "x")
+            shown.append((crosses, "The same, on shuffled outcomes"))
+        style.legend(ax, shown)
+
+    guide = (
+        "The gap between the filled and the hollow dot is how much the optimistic figure flatters"
+    )
+    guide += "; the cross is what it gives when there is nothing to find." if is_audited else "."
+    return Chart("Optimistic against held out", guide, draw, LINE * (len(views) + 1))
+
+
+def size(view: View) -> Chart | None:
+    curve = view.entry["size_curve"]
+    if len(curve) < 2:
+        return None
+    others = [each for each in view.leaders if each.name != view.name]
+    rivals = [each for each in others if len(each.entry["size_curve"]) > 1]
+    sizes, estimates = pluck(curve, "size"), pluck(curve, "auc.estimate")
+    chosen = sizes.index(view.entry["chosen_size"])
+    looks = list(zip(rivals, style.RIVAL_COLOURS, style.RIVAL_MARKERS, strict=False))
+
+    def draw(ax: "Axes") -> None:
+        style.frame(ax, "Markers in the panel", "Held-out AUC")
+        lows, highs = pluck(curve, "auc.low"), pluck(curve, "auc.high")
+        ax.fill_between(sizes, lows, highs, color=style.HELD_OUT, alpha=0.1, linewidth=0)
+        style.reference(ax, [sizes[0], sizes[-1]], [0.5, 0.5])
+        (own,) = ax.plot(sizes, estimates, "o-", color=style.HELD_OUT, linewidth=2, ms=4, zorder=3)
+        shown = [(own, style.label(view.name, 20))]
+        for rival, colour, marker in looks:
+            points = rival.entry["size_curve"]
+            x, y = pluck(points, "size"), pluck(points, "auc.estimate")
+            (line,) = ax.plot(x, y, color=colour, marker=marker, linewidth=1, markersize=4)
+            shown.append((line, style.label(rival.name, 16)))
+        style.dots(ax, sizes[chosen], estimates[chosen], style.INK, markersize=12, fillstyle="none")
+        ax.set_xticks(sizes)
+        ax.locator_params(axis="y", nbins=5)
+        style.legend(ax, shown, columns=5)
+
+    guide = (
+        f"Where a curve levels off, more markers add little; the ring is the size chosen for "
+        f"{view.name}, and the band its 95% interval."
+    )
+    return Chart("Performance against panel size", guide, draw, 2.6)

@@ -1,0 +1,109 @@
+"""The figures of Bobrowski et al. (2014): errors along the sequence, and the diagnostic map."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from panelist.report.figures import style
+from panelist.report.figures.chart import Chart
+from panelist.report.view import View, block_title
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+MOST_POINTS = 3000  # of a class, or of the new samples
+Places = tuple[list[float], list[float]]
+
+
+def errors(view: View) -> Chart | None:
+    if not (sequence := view.own["sequence"]):
+        return None
+    terms, best, separable = sequence["terms"], sequence["best"], sequence["separable"]
+    # The first step can drop thousands of terms at once.
+    is_steep = len(terms) > 1 and terms[0] > 5 * terms[1]
+
+    def draw(ax: "Axes") -> None:
+        style.frame(ax, "Terms in the subspace", "Error")
+        (loo,) = ax.plot(terms, sequence["loo_error"], color=style.OPTIMISTIC, linewidth=1.6)
+        (apparent,) = ax.plot(terms, sequence["apparent_error"], ":", color=style.OPTIMISTIC)
+        lowest = terms[best], sequence["loo_error"][best]
+        style.dots(ax, *lowest, style.INK, markersize=10, fillstyle="none")
+        held_out = ax.axhline(view.measure("error"), color=style.HELD_OUT, linewidth=2)
+        shown = [
+            (held_out, "Held out, whole pipeline"),
+            (loo, "Optimistic: leave-one-out"),
+            (apparent, "Optimistic: apparent"),
+        ]
+        if separable:
+            shown.append(
+                (ax.axvspan(*separable, color=style.RULE, alpha=0.6, zorder=0), "Separable")
+            )
+        if is_steep:
+            ax.set_xscale("log")
+            ax.xaxis.set_major_formatter("{x:,.0f}")
+            ax.minorticks_off()
+        else:
+            ax.locator_params(axis="x", integer=True)
+        ax.locator_params(axis="y", nbins=5)
+        style.legend(ax, shown)
+
+    guide = (
+        f"Terms leave from right to left; the ring marks the lowest leave-one-out error, at "
+        f"{terms[best]:,}, and the level line is what {view.name} did on held-out samples"
+    )
+    guide += (
+        f"; the classes separate from {separable[0]:,} terms down to {separable[1]:,}."
+        if separable
+        else "."
+    )
+    return Chart(f"Errors along the sequence, {block_title(view.entry['block'])}", guide, draw, 2.4)
+
+
+def diagnostic_map(view: View) -> Chart | None:
+    found = view.own.get("map")
+    return found and map_chart(found, view.classes, view.name)
+
+
+def map_chart(
+    found: dict[str, Any], classes: list[str], pipeline: str, new: Places | None = None
+) -> Chart:
+    points, outcomes = np.array([found["x"], found["y"]]), np.array(found["outcomes"])
+    # With markers of one block only, every sample would lie on one line.
+    spread = [bool(np.ptp(axis)) for axis in points]
+    along = None if all(spread) else int(spread[1])
+
+    def laid_out(places: Any, row: float) -> Any:
+        x, y = np.asarray(places)[:, :: 1 + len(places[0]) // MOST_POINTS]
+        return (
+            (x, y) if along is None else (x + y, row + 0.6 * (np.arange(len(x)) * 0.618 % 1 - 0.5))
+        )
+
+    def draw(ax: "Axes") -> None:
+        shown = []
+        for code in (1, 0):
+            look = {"markersize": 5, "markeredgewidth": 0, "alpha": 0.3 if new else 0.7}
+            x, y = laid_out(points[:, outcomes == code], 1 - code)
+            dots = style.dots(
+                ax, x, y, style.CLASS_COLOURS[code], style.CLASS_MARKERS[code], **look
+            )
+            shown.append((dots, style.label(classes[code], 22)))
+        if new:
+            dots = style.dots(ax, *laid_out(new, 2), style.INK, "D", markersize=5, fillstyle="none")
+            shown.append((dots, "New sample"))
+        names = [f"Part of the score from {style.label(name, 24)}" for name in found["axes"]]
+        if along is None:
+            style.frame(ax, *names)
+            ax.set(xlim=ax.get_xlim(), ylim=ax.get_ylim())
+            ends = np.array(ax.get_xlim())
+            (line,) = ax.plot(ends, found["boundary"] - ends, color=style.INK, linewidth=1)
+        else:
+            style.rows(ax, [*classes[::-1], *(["New"] if new else [])], names[along])
+            line = ax.axvline(found["boundary"], color=style.INK, linewidth=1)
+        style.legend(ax, [*shown, (line, "Boundary")])
+
+    side = "above and right of" if along is None else "right of"
+    guide = (
+        f"Samples {side} the boundary score as {classes[1]}; the study's own samples set that "
+        "boundary, so their separation is optimistic."
+    )
+    return Chart(f"Diagnostic map of {pipeline}", guide, draw, 4.4 if along is None else 2.0)

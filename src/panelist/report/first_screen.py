@@ -1,0 +1,158 @@
+"""The verdict in plain words."""
+
+from typing import Any
+
+from panelist.report import wording
+from panelist.report.tables.markers import direction
+from panelist.report.view import View
+from panelist.report.wording import counted, decimal, listed, percent
+
+MOST_MARKERS = 20
+MOST_CAUTIONS = 6
+ONE_COHORT = (
+    "Every figure comes from this one cohort. Another site, assay or population can give less, "
+    "so test the panel on new samples before relying on it."
+)
+
+
+def first_screen(study: View) -> dict[str, Any]:
+    verdict, data = study.verdict, study.data
+    negative, positive = study.classes
+    cautions = study.document["cautions"]
+    if len(cautions) > MOST_CAUTIONS:
+        # Failures come first among the cautions, and have a table of their own.
+        hidden = len(cautions) - MOST_CAUTIONS + 1
+        cautions = [f"{hidden} pipelines failed at times; see Failures.", *cautions[hidden:]]
+    counts = data["classes"]
+    return {
+        "signal": verdict["signal"],
+        "source": data["source"],
+        "outcome": data["outcome"],
+        "positive": positive,
+        "headline": _headline(study),
+        "lead": (
+            f"{counted(data['features'], 'candidate')} measured in "
+            f"{counted(data['samples'], 'sample')}: {counts[positive]:,} {positive} and "
+            f"{counts[negative]:,} {negative}. {_search(study)}"
+        ),
+        "auc": auc_card(verdict["auc"]),
+        "explained": _explained(study),
+        "markers": _markers(study) if verdict["signal"] else [],
+        "more_markers": max(0, len(verdict["panel"]) - MOST_MARKERS),
+        "resamples": study.document["resamples"],
+        "meaning": [] if verdict["signal"] else _meaning_of_no_panel(study),
+        "cautions": [*cautions, ONE_COHORT] if verdict["signal"] else cautions,
+    }
+
+
+def auc_card(auc: wording.Interval) -> dict[str, Any]:
+    return {"figure": auc, "estimate": decimal(auc["estimate"]), "limits": wording.limits(auc)}
+
+
+def pairs_in_order(auc: wording.Interval, classes: list[str]) -> str:
+    return (
+        f"Given one new {classes[1]} sample and one new {classes[0]} sample, the model ranks "
+        f"them correctly about {auc['estimate'] * 100:.0f} times in 100. Guessing gets 50."
+    )
+
+
+def calls(sensitivity: float, specificity: float, classes: list[str]) -> str:
+    return (
+        f"At its threshold it recognised {percent(sensitivity)} of the {classes[1]} samples and "
+        f"{percent(specificity)} of the {classes[0]} samples."
+    )
+
+
+def _headline(study: View) -> str:
+    negative, positive = study.classes
+    if not study.verdict["signal"]:
+        return "No usable panel was found"
+    size = len(study.verdict["panel"])
+    panel = "One marker" if size == 1 else f"A panel of {size:,} markers"
+    if study.verdict["added_auc"]:
+        return f"{panel} adds to the covariates in telling {positive} from {negative}"
+    return f"{panel} helps to tell {positive} from {negative}"
+
+
+def _search(study: View) -> str:
+    tried = len(study.document["pipelines"])
+    if not study.verdict["signal"]:
+        rival = "the covariates alone" if study.verdict["added_auc"] else "chance"
+        if tried == 1:
+            return f"The method tried did not do clearly better than {rival}."
+        return f"None of the {tried} methods tried did clearly better than {rival}."
+    chosen = (
+        f"Markers were chosen by {study.title('selector')} and" if study.selects else "All were"
+    )
+    among = f", the pick of {tried} methods tried" if tried > 1 else ""
+    return f"{chosen} combined by {study.title('classifier')}{among}."
+
+
+def _explained(study: View) -> list[str]:
+    verdict = study.verdict
+    sentences = ["An AUC of 0.5 is guessing and 1 is perfect."]
+    if verdict["signal"]:
+        sentences = [
+            pairs_in_order(verdict["auc"], study.classes),
+            calls(study.measure("sensitivity"), study.measure("specificity"), study.classes),
+        ]
+    if verdict["added_auc"]:
+        sentences.append(
+            f"The covariates ({listed(study.data['covariates'], 5)}) reach "
+            f"{decimal(verdict['baseline']['auc']['estimate'])} alone; the markers add "
+            f"{wording.gain(verdict['added_auc'])}."
+        )
+    if verdict["p_value"] is not None:
+        sentences.append(
+            f"Against {counted(verdict['permutations'], 'run')} with shuffled "
+            f"outcomes, p = {wording.measurement(verdict['p_value'], 2)}."
+        )
+    allowance = ", and the AUC allows for picking the best of "
+    return [
+        *sentences,
+        "Samples were scored only by models built without them"
+        + (f"{allowance}{tries:,} tries." if (tries := verdict["configurations"]) > 1 else "."),
+    ]
+
+
+def _markers(study: View) -> list[dict[str, Any]]:
+    return [
+        {
+            "name": marker["name"],
+            "direction": direction(marker),
+            "frequency": study.entry["frequency"].get(marker["name"], 0.0),
+        }
+        for marker in study.details["markers"][:MOST_MARKERS]
+    ]
+
+
+def _meaning_of_no_panel(study: View) -> list[tuple[str, str]]:
+    auc, added = study.verdict["auc"], study.verdict["added_auc"]
+    if not study.entry["panel"]:
+        why = "The best pipeline kept no marker when it was given all samples."
+    elif added and added["low"] <= 0:
+        why = "The interval of the markers' gain over the covariates does not lie above 0."
+    else:
+        why = "The interval does not lie above 0.5, so luck alone could explain the best result."
+    room = (
+        f"a gain of up to {decimal(added['high'])}"
+        if added
+        else f"an AUC of up to {decimal(auc['high'])}"
+    )
+    return [
+        ("Why", why),
+        (
+            "What it leaves open",
+            f"It does not prove that no marker exists. For this model, the data still allow {room}.",
+        ),
+        (
+            "What not to do",
+            "Do not report the markers further down as findings: every method names some, even "
+            "in pure noise. Trying other settings until one succeeds brings the luck back in.",
+        ),
+        (
+            "What could help",
+            "More samples, above all of the rarer class; fewer candidates, chosen from prior "
+            "knowledge; a check that the outcome and the columns were read as you meant.",
+        ),
+    ]

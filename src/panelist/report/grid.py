@@ -1,0 +1,89 @@
+"""The selector × classifier grid, laid out as tables 3 to 5 of Bobrowski et al. (2014)."""
+
+from collections.abc import Callable
+from typing import Any
+
+from panelist.report import wording
+from panelist.report.view import View, block_title, first_of_each
+from panelist.report.wording import listed, precise, whole
+
+
+def laid_out(view: View) -> dict[str, Any]:
+    """The grid of this pipeline's block: for each selector, a line for each figure."""
+    members = [each for each in view.everyone if each.entry["block"] == view.entry["block"]]
+    classifiers = list(dict.fromkeys(each.entry["classifier"] for each in members))
+    lines: list[tuple[str, str, Callable[[View], str]]] = [
+        ("Held-out AUC", "lead", lambda each: wording.interval(each.auc))
+    ]
+    if view.settings["protocol"] == "loo":
+        lines.append(("Held-out error ± SD", "", _held_out_error))
+        lines.append(("Optimistic error ± SD", "optimistic", _loo_error))
+    lines.append(("Features", "", _size))
+    selectors = []
+    for first in first_of_each(members, _selection):
+        row = {
+            each.entry["classifier"]: each
+            for each in members
+            if _selection(each) == _selection(first)
+        }
+        cells = [row.get(classifier) for classifier in classifiers]
+        seconds = view.timing["selectors"][first.name]["all_rows"]
+        selectors.append(
+            {
+                "name": first.entry["selector"],
+                "time": wording.seconds(seconds) if seconds and first.selects else "",
+                "best": [bool(each and each.is_best) for each in cells],
+                "lines": [
+                    {"name": name, "style": style, "cells": [show(c) if c else "–" for c in cells]}
+                    for name, style, show in lines
+                ],
+            }
+        )
+    return {
+        "title": f"Selectors by classifiers, {block_title(view.entry['block'])}",
+        "guide": _guide(view, members),
+        "classifiers": classifiers,
+        "selectors": selectors,
+    }
+
+
+def _selection(view: View) -> tuple[Any, ...]:
+    return view.entry["selector"], view.entry["size_rule"], view.entry["bags"]
+
+
+def _held_out_error(view: View) -> str:
+    return f"{precise(view.measure('error'))} ± {precise(view.entry['held_out']['error']['sd'])}"
+
+
+def _loo_error(view: View) -> str:
+    error, sd = (view.entry["optimistic"][name] for name in ("loo_error", "loo_sd"))
+    return "–" if error is None else f"{precise(error)} ± {precise(sd)}"
+
+
+def _size(view: View) -> str:
+    size, terms = view.entry["size"], view.entry["terms"]
+    return whole(size) + ("" if terms == size else f" ({wording.counted(terms, 'term')})")
+
+
+def _guide(view: View, members: list[View]) -> str:
+    guide = "Under each selector stands the processor time of one run on all samples."
+    if view.settings["protocol"] == "loo":
+        guide += (
+            " The optimistic error is the paper's: markers chosen on all samples, and only the "
+            "classifier refitted without each one. SD is √(e(1 − e))."
+        )
+    if searching := [each.entry for each in members if each.entry["size_grid"]]:
+        names = listed(list(dict.fromkeys(entry["selector"] for entry in searching)))
+        fine, coarse = (searching[0]["size_grid"][key] for key in ("all_rows", "resamples"))
+        guide += (
+            f" For {names}, leave-one-out error chose the size: on all samples among "
+            f"{_sizes(fine)}; within each resample among {_sizes(coarse)}."
+        )
+    return guide
+
+
+def _sizes(grid: list[int]) -> str:
+    """Such as "1 to 30, 33 and 37"."""
+    unbroken = sum(size == place for place, size in enumerate(grid, 1))
+    words = [f"1 to {unbroken}", *grid[unbroken:]] if unbroken > 3 else grid
+    return listed(words, len(words))

@@ -1,0 +1,193 @@
+"""The methods paragraph, written from a study's settings."""
+
+from collections import defaultdict
+from collections.abc import Callable
+
+from panelist.report import wording
+from panelist.report.view import Entry, View, first_of_each
+from panelist.report.wording import counted, listed, percent
+
+PAPER_1, PAPER_2 = "van der Ploeg and Steyerberg 2016", "Bobrowski et al. 2014"
+SELECTOR_SOURCES = {
+    "rls": PAPER_2,
+    "svm-rfe": "Guyon et al. 2002",
+    "msvm-rfe": "Duan et al. 2005",
+    "mrmr": "Peng et al. 2005",
+}
+REFERENCES = {
+    PAPER_1: "van der Ploeg and Steyerberg (2016). Feature selection and validated predictive "
+    "performance in the domain of Legionella pneumophila: a comparative study. BMC Research "
+    "Notes 9:147.",
+    PAPER_2: "Bobrowski et al. (2014). Selection of genetic and phenotypic features associated "
+    "with inflammatory status of patients on dialysis using relaxed linear separability method. "
+    "PLoS ONE 9:e86630.",
+}
+SIZE_RULES = {
+    "own": "set by the selector's own stop rule",
+    "loo": "the one with the lowest leave-one-out error among the training samples",
+}
+IMPUTATIONS = {
+    "mean": "the training mean or commonest level",
+    "nearest": "the value of the nearest training sample",
+}
+THRESHOLDS = {
+    "prevalence": "a probability equal to the share of positives among the training samples",
+    "own": "the classifier's own boundary",
+}
+
+
+def methods_text(study: View) -> dict[str, list[str]]:
+    parts = (_data, _pipelines, _validation, _result)
+    paragraphs = [" ".join(filter(None, part(study))) for part in parts]
+    cited = [text for source, text in REFERENCES.items() if source in "".join(paragraphs)]
+    return {"paragraphs": paragraphs, "references": cited}
+
+
+def _by_setting(study: View, describe: Callable[[Entry], str | None]) -> str:
+    """What the pipelines have for a setting; where they differ, with the pipelines' names."""
+    pipelines, users = study.settings["pipelines"], defaultdict(list)
+    for pipeline in pipelines:
+        users[describe(pipeline)].append(pipeline)
+
+    def names(sharing: list[Entry]) -> str:
+        for role in ("selector", "classifier"):
+            methods = list(dict.fromkeys(each[role] for each in sharing))
+            if sum(each[role] in methods for each in pipelines) == len(sharing):
+                return listed(methods)
+        return listed([each["name"] for each in sharing])
+
+    return "; ".join(
+        text if len(users) == 1 else f"{text} (for {names(sharing)})"
+        for text, sharing in users.items()
+        if text
+    )
+
+
+def _data(study: View) -> list[str]:
+    data, (negative, positive) = study.data, study.classes
+    split = data["reading"].get("split")
+    blocks = [f"{name} ({count:,})" for name, count in data["blocks"].items()]
+    return [
+        f"We analysed {counted(data['samples'], 'sample')} ({data['classes'][positive]:,} "
+        f"{positive}, taken as positive, and {data['classes'][negative]:,} {negative}) with "
+        f"{counted(data['features'], 'candidate feature')}.",
+        "" if split is None else f"The classes came from splitting {data['outcome']} at {split:g}.",
+        f"The features formed the blocks {listed(blocks)}." if blocks else "",
+        f"Every model also held the covariates {listed(data['covariates'])}."
+        if data["covariates"]
+        else "",
+        "Constant features were dropped, as were features and then training samples with more "
+        f"than {percent(study.settings['max_gaps'])} gaps. Gaps were filled, blind to the outcome, "
+        f"with {_by_setting(study, lambda each: IMPUTATIONS[each['impute']])}. Categories became "
+        "indicators, and all terms were standardised.",
+    ]
+
+
+def _pipelines(study: View) -> list[str]:
+    def titles(role: str) -> str:
+        views = first_of_each(study.everyone, lambda view: view.entry[role])
+        return listed([_cited(view, role) for view in views], len(views))
+
+    def size(pipeline: Entry) -> str | None:
+        view, rule = study.at(pipeline["name"]), pipeline["size"]
+        if not view.selects:
+            return None
+        if rule == "auto":
+            sizes = [point["size"] for point in view.entry["size_curve"]]
+            return f"the smallest of {listed(sizes)} whose held-out AUC was about the best"
+        return SIZE_RULES.get(rule, f"at most {rule}")
+
+    def vote(pipeline: Entry) -> str | None:
+        ballot = pipeline.get("top") or "1.2 times the panel's size"
+        words = f"{pipeline['bags']} bootstrap resamples, each naming as many features as {ballot}"
+        if pipeline.get("top"):
+            words = f"{pipeline['bags']} bootstrap resamples, each naming its top {ballot}"
+        return words if pipeline["bags"] else None
+
+    def threshold(pipeline: Entry) -> str:
+        return THRESHOLDS.get(pipeline["threshold"], f"a probability of {pipeline['threshold']}")
+
+    sizes, votes = _by_setting(study, size), _by_setting(study, vote)
+    each_block = ", on each block and on all together" if study.document["blocks"] else ""
+    return [
+        f"We ran {counted(len(study.settings['pipelines']), 'pipeline')}{each_block}. The "
+        f"selectors were {titles('selector')}; the classifiers were {titles('classifier')}.",
+        votes and f"Panels were the features named most often in a vote ({PAPER_1}) of {votes}.",
+        sizes and f"The panel's size was {sizes}.",
+        "Features had the costs listed in the settings." if study.settings.get("cost") else "",
+        "Scores became probabilities by Platt scaling on inner folds of the training samples, "
+        f"and classes at {_by_setting(study, threshold)}.",
+    ]
+
+
+def _cited(view: View, role: str) -> str:
+    source = SELECTOR_SOURCES.get(view.kind(role)) if role == "selector" else None
+    return view.title(role) + (f" ({source})" if source else "")
+
+
+def _validation(study: View) -> list[str]:
+    settings, verdict, resamples = study.settings, study.verdict, study.document["resamples"]
+    design = (
+        f"the out-of-bag samples of {counted(resamples, 'bootstrap resample')}"
+        if settings["protocol"] == "bootstrap"
+        else f"{counted(settings['repeats'], 'repeat')} of stratified "
+        f"{round(resamples / settings['repeats'])}-fold cross-validation"
+    )
+    grouped = f", keeping together samples that share {study.data['group']}"
+    choice = "The pipeline with the highest held-out AUC was chosen."
+    if favourite := settings.get("favourite"):
+        choice = f"The pipeline {favourite} was chosen unless a rival was clearly better."
+    return [
+        f"Performance was estimated on {design}{grouped if study.data['group'] else ''}. "
+        "Filtering, imputation, scaling, selection, tuning and calibration were repeated on the "
+        "training samples of each resample. The AUC was averaged within resamples. Its 95% "
+        "interval is a score interval from DeLong's variance pooled with Hanley and McNeil's, "
+        "widened because the resamples share training samples.",
+        choice if len(study.document["pipelines"]) > 1 else "",
+        f"The reported AUC was corrected for the choice among {verdict['configurations']:,} "
+        "combinations of pipeline and size, by replaying the choice on perturbed AUCs and, near "
+        "chance, shrinking it towards the average combination."
+        if verdict["configurations"] > 1
+        else "",
+        "A panel counted as usable if the interval lay above 0.5"
+        + (" and that of its gain over the covariates above 0." if verdict["added_auc"] else "."),
+        f"The whole search was repeated on {counted(verdict['permutations'], 'permutation')} of "
+        "the outcome."
+        if verdict["permutations"]
+        else "",
+        "Stability is the index of Nogueira et al. (2018).",
+        _optimistic(study),
+    ]
+
+
+def _optimistic(study: View) -> str:
+    figures = {
+        "bootstrap": f"The apparent, bootstrap and “validated” AUC ({PAPER_1}) and the .632 "
+        "estimates (Efron and Tibshirani 1997)",
+        "loo": f"The apparent and leave-one-out errors after selection on all samples ({PAPER_2})",
+    }.get(study.settings["protocol"])
+    if not figures:
+        return ""
+    audit = study.entry["audit"]
+    audited = (
+        f", and were audited on {counted(audit['shuffles'], 'shuffle')} of the outcome"
+        if audit
+        else ""
+    )
+    return f"{figures} are optimistic, played no part in ranking the pipelines{audited}."
+
+
+def _result(study: View) -> list[str]:
+    verdict, versions = study.verdict, dict(study.document["versions"])
+    auc = f"{wording.decimal(verdict['auc']['estimate'])} (95% interval {wording.limits(verdict['auc'])})"
+    own = versions.pop("panelist")
+    libraries = ", ".join(f"{name} {version}" for name, version in versions.items())
+    preset = f"the preset {study.settings['preset']}, " if "preset" in study.settings else ""
+    return [
+        f"The chosen pipeline, {study.name}, kept {counted(len(verdict['panel']), 'marker')} and "
+        f"had a held-out AUC of {auc}."
+        if verdict["signal"]
+        else f"No usable panel was found; the best pipeline had a held-out AUC of {auc}.",
+        f"The analysis used panelist {own} ({libraries}) with {preset}seed "
+        f"{study.settings['seed']}, on data with the checksum {study.data['checksum']}.",
+    ]

@@ -1,0 +1,51 @@
+"""From plain summaries to HTML."""
+
+from functools import cache
+from typing import Any
+
+import jinja2
+
+from panelist.report import grid
+from panelist.report.figures import FIGURES
+from panelist.report.first_screen import first_screen
+from panelist.report.methods_text import methods_text
+from panelist.report.tables import TABLES
+from panelist.report.view import View
+
+
+@cache
+def _environment() -> jinja2.Environment:
+    return jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+
+
+def render(template: str, **summary: Any) -> str:
+    return _environment().get_template(template).render(summary)
+
+
+def study_page(study: View) -> str:
+    tables, figures = TABLES.every(study), FIGURES.every(study)
+    return render(
+        "study.html",
+        first=first_screen(study),
+        best=study.name,
+        protocol=study.settings["protocol"],
+        version=study.document["versions"]["panelist"],
+        notes=list(study.data["notes"]),
+        holds_training_values=study.entry["model_holds_training_values"],
+        methods=methods_text(study),
+        grids=[grid.laid_out(study.at(pipeline)) for pipeline in tables.get("grid", {})],
+        tables=tables,
+        figures=figures,
+    )
+
+
+def study_card(study: View) -> str:
+    """The first screen and the best pipelines, for a notebook."""
+    table = TABLES.named("pipelines", study, None)[study.name]
+    return render("card.html", summary="verdict.html", first=first_screen(study), table=table)

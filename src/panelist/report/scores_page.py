@@ -1,0 +1,124 @@
+"""The page for new samples: their scores, the map, and any external validation."""
+
+from typing import Any
+
+from panelist.report import wording
+from panelist.report.figures import curves, rls
+from panelist.report.figures.chart import Chart
+from panelist.report.figures.scores import histogram
+from panelist.report.first_screen import auc_card, calls, pairs_in_order
+from panelist.report.page import render
+from panelist.report.tables.performance import decision_rule, measures_table
+from panelist.report.tables.table import Column, Table, pluck
+from panelist.report.wording import counted, decimal, listed, percent, precise
+from panelist.study.prediction import Scores
+
+MOST_SCORES = 2000
+
+
+def scores_page(scores: Scores) -> str:
+    return render(
+        "scores.html",
+        first=_first_screen(scores),
+        tables=score_tables(scores),
+        figures=score_figures(scores),
+    )
+
+
+def scores_card(scores: Scores) -> str:
+    """The first screen and the first scores, for a notebook."""
+    first, table = _first_screen(scores), _scores(scores)
+    return render("card.html", summary="scores_summary.html", first=first, table=table)
+
+
+def score_figures(scores: Scores) -> dict[str, Chart]:
+    figures = {"probabilities": histogram(scores)}
+    if scores.map:
+        places = scores.table["map_x"].tolist(), scores.table["map_y"].tolist()
+        figures["map"] = rls.map_chart(scores.map, scores.classes, scores.pipeline, places)
+    if validation := scores.validation:
+        source = curves.Source(validation["curves"], scores.classes, "in the new cohort")
+        figures |= {name: chart(source) for name, chart in curves.CHARTS.items()}
+    return figures
+
+
+def score_tables(scores: Scores) -> dict[str, Table]:
+    tables = {"scores": _scores(scores)}
+    if scores.validation:
+        guide = "The model was applied as it was saved; nothing was refitted to these samples."
+        tables["measures"] = measures_table(
+            "Measures in the new cohort", guide, scores.validation, scores.classes
+        )
+    if shifts := scores.shifts:
+        tables["shifts"] = Table(
+            "Terms that differ from the study",
+            "A shift can mean other units, another assay or another population, and can spoil "
+            "the probabilities.",
+            [
+                Column("term", "Term", pluck(shifts, "term")),
+                Column(
+                    "shift",
+                    "Shift of the mean, in SDs",
+                    pluck(shifts, "mean_shift"),
+                    wording.signed,
+                ),
+                Column("sd_ratio", "SD over the study's", pluck(shifts, "sd_ratio"), decimal),
+            ],
+        )
+    return tables
+
+
+def _scores(scores: Scores) -> Table:
+    frame = scores.table.astype(object).where(scores.table.notna(), None)
+    values = frame.to_dict("list")
+    if "in_training" in values:
+        values["in_training"] = ["yes" if seen else None for seen in values["in_training"]]
+    positive = scores.classes[1]
+    columns = [
+        Column("sample", "Sample", values["sample"]),
+        Column("score", "Score", values["score"], precise),
+        Column(
+            "probability", f"Probability of {positive}", values["probability"], percent, bar="share"
+        ),
+        Column("predicted", "Call", values["predicted"]),
+    ]
+    optional = {
+        "outcome": "Outcome",
+        "in_training": "Was in training",
+        "precedents": "Nearest precedents",
+        "precedent_vote": "Their vote",
+    }
+    columns += [Column(key, name, values[key]) for key, name in optional.items() if key in values]
+    guide = (
+        f"A sample is called {positive} {decision_rule(scores.threshold)}. Probabilities assume "
+        f"that {positive} is as common as in the study."
+    )
+    return Table("Scores", guide, columns, most_shown=MOST_SCORES)
+
+
+def _first_screen(scores: Scores) -> dict[str, Any]:
+    negative, positive = scores.classes
+    samples, called = len(scores.table), int((scores.table["predicted"] == positive).sum())
+    first: dict[str, Any] = {
+        "headline": f"{counted(samples, 'sample')} scored: {called:,} called {positive}, "
+        f"{samples - called:,} called {negative}",
+        "lead": f"The model is {scores.pipeline}, with {counted(len(scores.panel), 'marker')}"
+        + (f": {listed(scores.panel)}." if scores.panel else "."),
+        "cautions": scores.notes,
+        "auc": None,
+    }
+    if validation := scores.validation:
+        auc, counts = validation["auc"], validation["classes"]
+        sensitivity, specificity = (
+            validation[name]["estimate"] for name in ("sensitivity", "specificity")
+        )
+        first["auc"] = auc_card(auc)
+        first["explained"] = [
+            f"Validated on {counts[positive]:,} {positive} and {counts[negative]:,} {negative} samples.",
+            pairs_in_order(auc, scores.classes)
+            if auc["low"] > 0.5
+            else "The interval does not lie above 0.5, so this cohort does not show that the "
+            "model does better than guessing.",
+            calls(sensitivity, specificity, scores.classes),
+        ]
+    return first

@@ -1,0 +1,116 @@
+"""Tables of the samples and of the settings."""
+
+from typing import Any
+
+from panelist.report.tables.table import Column, Table, pluck
+from panelist.report.view import View
+from panelist.report.wording import decimal, listed, measurement, percent, whole
+
+Row = tuple[str, str, str, str, int | None]
+
+
+def flow(view: View) -> Table:
+    data, entry = view.data, view.entry
+    trained = data["samples"] - len(entry["dropped_samples"])
+    classes = ", ".join(f"{count:,} {name}" for name, count in data["classes"].items())
+    kinds = ", ".join(f"{count:,} {kind}" for kind, count in data["kinds"].items() if count)
+    usable = "Features that vary and have few enough gaps"
+    if entry["dropped_samples"]:
+        usable += f"; too many gaps to train on: {listed(entry['dropped_samples'])}"
+    steps = [
+        ("Read, with an outcome", data["samples"], data["features"], f"{classes}; {kinds}"),
+        (f"Open to {view.name}", trained, entry["usable_features"], usable),
+        ("In its final model", trained, entry["size"], "Covariates are not counted"),
+    ]
+    names, samples, features, notes = map(list, zip(*steps, strict=True))
+    return Table(
+        "From the file to the model",
+        "Each resample repeats the last two steps on its own training samples.",
+        [
+            Column("step", "Step", names),
+            Column("samples", "Samples", samples, whole),
+            Column("features", "Features", features, whole),
+            Column("detail", "Detail", notes),
+        ],
+    )
+
+
+def characteristics(study: View) -> Table | None:
+    described = study.details["covariates"] + study.details["markers"]
+    if not (rows := [row for column in described for row in _characteristic(column)]):
+        return None
+    names, summaries, negatives, positives, gaps = map(list, zip(*rows, strict=True))
+    negative, positive = (f"{name} (n = {study.data['classes'][name]:,})" for name in study.classes)
+    return Table(
+        "Characteristics by class",
+        f"Any covariates, then the markers of {study.name}, before gaps were filled. The markers "
+        "were chosen because they differ here, so expect smaller differences in a new cohort.",
+        [
+            Column("column", "Column", names),
+            Column("summary", "Summary", summaries),
+            Column("positive", positive, positives),
+            Column("negative", negative, negatives),
+            Column("gaps", "Gaps", gaps, whole),
+        ],
+    )
+
+
+def _characteristic(column: dict[str, Any]) -> list[Row]:
+    name, gaps = column["name"], sum(column["gaps"])
+    if "levels" not in column:
+        negative, positive = map(_median, column["quartiles"])
+        return [(name, "median (quartiles)", negative, positive, gaps)]
+    negatives, positives = (
+        [f"{count:,} ({percent(count / max(sum(counts), 1))})" for count in counts]
+        for counts in column["counts"]
+    )
+    return [
+        (f"{name} = {level}", "count (share)", negatives[index], positives[index], gaps)
+        for index, level in enumerate(column["levels"])
+    ]
+
+
+def _median(quartiles: list[float] | None) -> str:
+    return "{1} ({0} to {2})".format(*map(measurement, quartiles)) if quartiles else "no value"
+
+
+def misclassified(study: View) -> Table | None:
+    if not (samples := study.details["misclassified"]):
+        return None
+    guide = (
+        "Their labels and measurements may deserve a second look, but removing them for being "
+        "wrong would inflate every figure."
+        if study.verdict["signal"]
+        else "Without a usable panel many samples are wrong by chance, and this says little of them."
+    )
+    probability = f"Mean probability of {study.classes[1]}"
+    return Table(
+        f"Samples that {study.name} nearly always gets wrong",
+        guide,
+        [
+            Column("sample", "Sample", pluck(samples, "sample")),
+            Column("outcome", "Outcome", pluck(samples, "outcome")),
+            Column("held_out", "Times held out", pluck(samples, "held_out"), whole),
+            Column("wrong", "Times wrong", pluck(samples, "wrong"), whole),
+            Column("probability", probability, pluck(samples, "probability"), decimal),
+        ],
+        abridged_in_print=True,
+    )
+
+
+def parameters(study: View) -> Table:
+    rows = [
+        (role, name, ", ".join(f"{key} = {value}" for key, value in table.items()) or "none set")
+        for role in ("selector", "classifier")
+        for name, table in study.settings[f"{role}s"].items()
+    ]
+    roles, names, values = map(list, zip(*rows, strict=True))
+    return Table(
+        "The methods' parameters",
+        "A parameter that is not listed follows from the data. study.toml repeats the study.",
+        [
+            Column("role", "Role", roles),
+            Column("method", "Method", names),
+            Column("parameters", "Parameters", values),
+        ],
+    )

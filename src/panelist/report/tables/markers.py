@@ -1,0 +1,114 @@
+"""Tables of the panel, and of how often features were chosen."""
+
+from typing import Any
+
+from panelist.report import catalogue, wording
+from panelist.report.tables.table import Column, Table, pluck
+from panelist.report.view import View
+from panelist.report.wording import counted, decimal, percent, whole
+
+TOP = 10
+
+
+def direction(marker: dict[str, Any]) -> str:
+    """How the positive class differs in this marker, taken alone."""
+    if "direction" in marker:
+        return marker["direction"] or "no different"
+    return f"more often {marker['level_of_positives']}"
+
+
+def panel(view: View) -> Table | None:
+    names = view.entry["panel"]
+    if not names:
+        return None
+    described = {each["name"]: each for each in view.details["markers"]}
+    stand_ins = {each["feature"]: each for each in view.entry["stand_ins"] if each["substitutes"]}
+    substitutes = [stand_ins.get(name) for name in names]
+    guide = "The panel chosen on all samples, and the share of resamples that chose each member."
+    if stand_ins:
+        guide += " A stand-in is a correlated feature that was chosen when the member was not."
+    directions = [direction(described[name]) if name in described else None for name in names]
+    shares = [view.entry["frequency"].get(name, 0.0) for name in names]
+    joint = pluck(substitutes, "joint_frequency")
+    return Table(
+        f"The markers of {view.name}",
+        guide,
+        [
+            Column("marker", "Marker", names),
+            Column("direction", f"In {view.classes[1]}", directions),
+            Column("frequency", "Chosen in", shares, percent, bar="share"),
+            Column("stand_ins", "Stand-ins (correlation)", [_named(each) for each in substitutes]),
+            Column("joint_frequency", "It or a stand-in", joint, percent),
+        ],
+    )
+
+
+def _named(stand_ins: dict[str, Any] | None) -> str | None:
+    if not stand_ins:
+        return None
+    pairs = zip(stand_ins["substitutes"], stand_ins["correlations"], strict=True)
+    return ", ".join(f"{name} ({decimal(correlation)})" for name, correlation in pairs)
+
+
+def top_features(view: View) -> Table | None:
+    top = list(view.entry["frequency"].items())[:TOP]
+    if not top:
+        return None
+    resamples = view.document["resamples"]
+    return Table(
+        view.name,
+        f"{counted(view.entry['size'], 'marker')}, {_stability(view)}",
+        [
+            Column("feature", "Feature", [name for name, _ in top]),
+            Column("times", f"Of {resamples}", [round(each * resamples) for _, each in top], whole),
+            Column("frequency", "Share", [share for _, share in top], percent),
+        ],
+    )
+
+
+def _stability(view: View) -> str:
+    if view.entry["stability"] is None:
+        return "stability undefined"
+    low, high = view.entry["stability_interval"]
+    figure = {"estimate": view.entry["stability"], "low": low, "high": high}
+    return f"stability {wording.interval(figure)}"
+
+
+def frequencies(study: View) -> Table | None:
+    shares = {view.name: view.entry["frequency"] for view in catalogue.selectors(study)}
+    names = list(dict.fromkeys(name for each in shares.values() for name in each))
+    if not names:
+        return None
+    names.sort(key=lambda name: -sum(each.get(name, 0) for each in shares.values()))
+    return Table(
+        "Every feature that these pipelines chose",
+        "The share of resamples that chose it; a row that is dark throughout does not depend on "
+        "the method.",
+        [
+            Column("feature", "Feature", names),
+            *(
+                Column(key, key, [each.get(name, 0.0) for name in names], percent, bar="shade")
+                for key, each in shares.items()
+            ),
+        ],
+        most_shown=300,
+        abridged_in_print=True,
+    )
+
+
+def overlap(study: View) -> Table | None:
+    if not (found := study.document["overlap"]):
+        return None
+    common = f"All share {wording.listed(found['common'])}." if found["common"] else ""
+    return Table(
+        "Overlap between the panels",
+        "How many markers two panels share; the diagonal holds each panel's size. "
+        + (common or "No marker is in all of them."),
+        [
+            Column("pipeline", "Pipeline", found["pipelines"]),
+            *(
+                Column(name, name, counts, whole)
+                for name, counts in zip(found["pipelines"], found["shared"], strict=True)
+            ),
+        ],
+    )

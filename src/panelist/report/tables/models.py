@@ -1,0 +1,99 @@
+"""Tables of fitted models: a linear score's terms, and the RLS sequence."""
+
+from panelist.report import wording
+from panelist.report.tables.table import OPTIMISTIC, UNADJUSTED, Column, Table, pluck
+from panelist.report.view import View, block_title
+from panelist.report.wording import coefficient, decimal, precise, whole
+
+CONFUSIONS = 7
+
+
+def equation(view: View) -> Table | None:
+    if not (found := view.own.get("equation")):
+        return None
+    terms = found["terms"]
+    names = [each["term"] + (" (covariate)" if each["covariate"] else "") for each in terms]
+    calibration = view.entry["calibration"]
+    slope, intercept = (coefficient(calibration[part]) for part in ("slope", "intercept"))
+    return Table(
+        f"The equation of {view.name}",
+        "The score is the intercept plus each value, in your units, times its coefficient; a term "
+        "such as name=level is 1 or 0. The log odds of "
+        f"{view.classes[1]} are {intercept} + {slope} × score.",
+        [
+            Column("term", "Term", ["(intercept)", *names]),
+            Column(
+                "coefficient",
+                "Coefficient",
+                [found["intercept"], *pluck(terms, "coefficient")],
+                coefficient,
+            ),
+            Column("factor", "Per standard deviation", [None, *pluck(terms, "factor")], precise),
+        ],
+    )
+
+
+def factors(view: View) -> Table | None:
+    if not (found := view.own.get("equation")):
+        return None
+    terms = found["terms"]
+    correlations, p_values = pluck(terms, "correlation"), pluck(terms, "p_value")
+    return Table(
+        f"Factors of {view.name}",
+        "A factor is a term's weight per standard deviation. Correlations are with "
+        f"{view.data['outcome']} as it was given; the same samples chose these terms, so the "
+        "p-values are too small and test nothing.",
+        [
+            Column("term", "Term", pluck(terms, "term")),
+            Column("factor", "Factor", pluck(terms, "factor"), precise),
+            Column("unadjusted_r", "Pearson's r", correlations, decimal, UNADJUSTED),
+            Column("unadjusted_p", "p-value", p_values, wording.p_value, UNADJUSTED),
+        ],
+        abridged_in_print=True,
+    )
+
+
+def sequence(view: View) -> Table | None:
+    found = view.own["sequence"]
+    return found and _subspaces(view, list(range(len(found["terms"]))))
+
+
+def confusion(view: View) -> Table | None:
+    """A few subspaces spread along the sequence, the best among them."""
+    if not (found := view.own["sequence"]):
+        return None
+    last = len(found["terms"]) - 1
+    spread = {round(step * last / (CONFUSIONS - 2)) for step in range(CONFUSIONS - 1)}
+    return _subspaces(view, sorted(spread | {found["best"]}))
+
+
+def _subspaces(view: View, steps: list[int]) -> Table:
+    found = view.own["sequence"]
+
+    def along(key: str) -> list:
+        return [found[key][step] for step in steps]
+
+    def calls(key: str, true: int, called: int) -> Column:
+        counts = [matrix[true][called] for matrix in along("confusion")]
+        heading = f"{view.classes[true]}, called {'rightly' if true == called else 'wrongly'}"
+        return Column(f"optimistic_{key}", heading, counts, whole, OPTIMISTIC)
+
+    def errors(key: str, heading: str) -> Column:
+        return Column(f"optimistic_{key}", heading, along(key), precise, OPTIMISTIC)
+
+    return Table(
+        f"Confusion matrices along the sequence, {block_title(view.entry['block'])}",
+        "Each row is one subspace's matrix of leave-one-out calls; the stressed row has the "
+        "fewest errors.",
+        [
+            Column("terms", "Terms", along("terms"), whole),
+            Column("features", "Features", along("features"), whole),
+            calls("true_positives", 1, 1),
+            calls("false_negatives", 1, 0),
+            calls("true_negatives", 0, 0),
+            calls("false_positives", 0, 1),
+            errors("apparent_error", "Apparent error"),
+            errors("loo_error", "Leave-one-out error"),
+        ],
+        marked=[steps.index(found["best"])],
+    )

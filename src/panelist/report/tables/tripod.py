@@ -1,0 +1,73 @@
+"""Where the report supplies material for the TRIPOD+AI checklist (Collins et al. 2024)."""
+
+from panelist.report.tables.table import Column, Table
+from panelist.report.view import View
+from panelist.report.wording import counted
+
+# The items for developing a model; those for evaluating one alone are left out.
+TOPICS = {
+    "1, 2": "Title and abstract",
+    "3a–c, 4": "Background, intended use, inequalities and objectives",
+    "5a, 5b": "Sources and dates of the data",
+    "6a–c": "Setting, eligibility and treatments",
+    "7": "Data preparation",
+    "8a": "Definition of the outcome",
+    "8b, 8c": "Assessors of the outcome, and blinding",
+    "9a": "Choice of candidate predictors",
+    "9b, 9c": "Measurement of the predictors",
+    "10": "Justification of the sample size",
+    "11": "Missing data",
+    "12a": "Use and partition of the data",
+    "12b": "Handling of predictors",
+    "12c": "Model type, building steps and internal validation",
+    "12d, 23b": "Heterogeneity across clusters",
+    "12e": "Measures of performance",
+    "13": "Class imbalance and recalibration",
+    "14": "Fairness",
+    "15": "Model output and threshold",
+    "16": "Differences between development and evaluation data",
+    "17": "Ethical approval",
+    "18a–e": "Funding, interests, protocol, registration and data sharing",
+    "18f": "Analytical code",
+    "19": "Patient and public involvement",
+    "20a": "Flow of participants",
+    "20b": "Characteristics of participants",
+    "21": "Participants and events in each analysis",
+    "22": "The full model",
+    "23a": "Performance with intervals",
+    "25, 26": "Interpretation and limitations",
+    "27a–c": "Use in care, and next steps",
+}
+
+
+def tripod(study: View) -> Table:
+    data = study.data
+    events = f"{data['classes'][data['positive']]:,} of them {data['positive']}"
+    supplied = {
+        "7": "Data: every repair. Methods",
+        "8a": f"Only the column and classes: {data['outcome']}, {' against '.join(study.classes[::-1])}",
+        "9a": f"Only their number: {counted(data['features'], 'feature')} entered selection",
+        "11": f"Methods; {counted(data['gaps'], 'gap')} among the features. No reasons for them",
+        "12a": "Methods",
+        "12b": "Methods",
+        "12c": "Methods, with the parameters",
+        "12e": "Methods. Performance",
+        "13": "Only the calibration and the threshold: Methods",
+        "15": "Performance: held-out measures. Methods",
+        "18f": f"panelist {study.document['versions']['panelist']} and study.toml",
+        "20a": "Data: from the file onward",
+        "20b": "Data: the covariates and markers by class",
+        "21": f"{counted(data['samples'], 'sample')}, {events}",
+        "22": "The model/ folder" + (". Models: the equation" if "equation" in study.own else ""),
+        "23a": "Verdict. Performance. No subgroups",
+    }
+    return Table(
+        "TRIPOD+AI items",
+        "Where this report has material for the checklist's items on developing a model. A blank "
+        "is for the authors alone to fill. This table does not make a paper compliant.",
+        [
+            Column("item", "Item", list(TOPICS)),
+            Column("topic", "Topic", list(TOPICS.values())),
+            Column("supplied", "In this report", [supplied.get(item) for item in TOPICS]),
+        ],
+    )

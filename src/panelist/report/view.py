@@ -1,0 +1,110 @@
+"""A study's documents, seen from one of its pipelines."""
+
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+from panelist.data.cohort import ALL
+from panelist.errors import InputError, suggestion
+from panelist.methods import CLASSIFIERS, SELECTORS
+from panelist.study.findings import Findings
+
+Entry = dict[str, Any]
+_BUILT_INS = {"selector": SELECTORS, "classifier": CLASSIFIERS}
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    document: Entry
+    details: Entry
+    timing: Entry
+    entry: Entry  # the pipeline's, in result.json
+
+    @classmethod
+    def of(cls, findings: Findings) -> Self:
+        """Seen from the verdict's pipeline."""
+        document = findings.document
+        entries = {entry["name"]: entry for entry in document["pipelines"]}
+        best = entries[document["verdict"]["pipeline"]]
+        return cls(document, findings.details, findings.timing, best)
+
+    def at(self, pipeline: str) -> Self:
+        views = {view.name: view for view in self.everyone}
+        if pipeline not in views:
+            raise InputError(f"There is no pipeline {pipeline!r}.{suggestion(pipeline, views)}")
+        return views[pipeline]
+
+    @property
+    def data(self) -> Entry:
+        return self.document["data"]
+
+    @property
+    def verdict(self) -> Entry:
+        return self.document["verdict"]
+
+    @property
+    def settings(self) -> Entry:
+        return self.document["settings"]
+
+    @property
+    def classes(self) -> list[str]:
+        return [self.data["negative"], self.data["positive"]]
+
+    @property
+    def name(self) -> str:
+        return self.entry["name"]
+
+    @property
+    def is_best(self) -> bool:
+        return self.name == self.verdict["pipeline"]
+
+    @property
+    def own(self) -> Entry:
+        """The pipeline's curves and the description of its model."""
+        return self.details["pipelines"][self.name]
+
+    @property
+    def auc(self) -> Entry:
+        return self.entry["held_out"]["auc"]
+
+    def measure(self, name: str) -> float:
+        return self.entry["held_out"][name]["estimate"]
+
+    def kind(self, role: str) -> str:
+        """The built-in name of the "selector" or the "classifier", which users may rename."""
+        return self.settings[f"{role}s"][self.entry[role]].get("method", self.entry[role])
+
+    def title(self, role: str) -> str:
+        built_in = _BUILT_INS[role].get(self.kind(role))
+        return built_in.title if built_in else self.entry[role]
+
+    @property
+    def selects(self) -> bool:
+        return self.kind("selector") != "none"
+
+    @property
+    def everyone(self) -> list[Self]:
+        """Every pipeline, in the order of the settings."""
+        return [replace(self, entry=entry) for entry in self.document["pipelines"]]
+
+    @property
+    def ranked(self) -> list[Self]:
+        """The verdict's pipeline, then the others by held-out AUC."""
+        return sorted(self.everyone, key=lambda view: (not view.is_best, -view.auc["estimate"]))
+
+    @property
+    def leaders(self) -> list[Self]:
+        """The verdict's pipeline and each other selector's best on all features."""
+        rivals = (view for view in self.ranked if view.is_best or view.entry["block"] == ALL)
+        return first_of_each(rivals, lambda view: view.entry["selector"])
+
+
+def first_of_each(views: Iterable[Any], key: Callable[[View], Hashable]) -> list[Any]:
+    firsts: dict[Hashable, View] = {}
+    for view in views:
+        firsts.setdefault(key(view), view)
+    return list(firsts.values())
+
+
+def block_title(block: str) -> str:
+    return "all features" if block == ALL else f"block {block}"

@@ -1,0 +1,71 @@
+"""Numbers and lists as a reader meets them."""
+
+from collections.abc import Sequence
+
+Interval = dict[str, float]  # estimate, low, high
+
+
+def _minus(text: str) -> str:
+    """A true minus sign, and none before a rounded zero."""
+    return text.lstrip("+-") if float(text) == 0 else text.replace("-", "−", 1)
+
+
+def decimal(value: float) -> str:
+    return _minus(f"{value:.2f}")
+
+
+def precise(value: float) -> str:
+    return _minus(f"{value:.3f}")
+
+
+def signed(value: float) -> str:
+    return _minus(f"{value:+.2f}")
+
+
+def measurement(value: float, digits: int = 3) -> str:
+    """A value in the user's units, whatever its magnitude."""
+    is_large = 10 ** (digits - 1) <= abs(value) < 1e9
+    return _minus(f"{value:.0f}" if is_large else f"{value:.{digits}g}")
+
+
+def coefficient(value: float) -> str:
+    return measurement(value, 6)
+
+
+def whole(value: int) -> str:
+    return f"{value:,}"
+
+
+def percent(share: float) -> str:
+    return f"{share:.0%}"
+
+
+def p_value(value: float) -> str:
+    return "< 0.001" if value < 0.001 else precise(value)
+
+
+def seconds(value: float) -> str:
+    return f"{measurement(value * 1000, 2)} ms" if value < 1 else f"{measurement(value, 2)} s"
+
+
+def limits(figure: Interval) -> str:
+    return f"{decimal(figure['low'])} to {decimal(figure['high'])}"
+
+
+def interval(figure: Interval) -> str:
+    return f"{decimal(figure['estimate'])} ({limits(figure)})"
+
+
+def gain(figure: Interval) -> str:
+    return f"{signed(figure['estimate'])} ({signed(figure['low'])} to {signed(figure['high'])})"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(words: Sequence[object], most: int = 20) -> str:
+    names = [str(word) for word in words[:most]]
+    if len(words) > most:
+        names.append(f"{len(words) - most:,} more")
+    return " and ".join([", ".join(names[:-1]), names[-1]]) if len(names) > 1 else "".join(names)
