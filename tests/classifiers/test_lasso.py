@@ -78,6 +78,7 @@ def test_path_and_cross_validated_deviance_are_glmnets(name):
 @pytest.mark.parametrize("name", ["wide", "tall", "covariates"])
 def test_the_routes_for_large_problems_give_the_same_path(name, monkeypatch):
     monkeypatch.setattr(lasso_path, "NEWTON_SLOTS", 2 if name == "covariates" else 6)
+    monkeypatch.setattr(lasso_path, "PATH_TOLERANCE", 1e-7)  # as glmnet needed for the reference
     monkeypatch.setattr(lasso_path, "LARGEST_COPY", 0)
     data, _, expected = glmnet_case(name)
     assert_allclose(coefficients(LassoProblem.of(data).path()), expected.iloc[:, 2:], atol=1e-3)

@@ -17,6 +17,8 @@ from panelist.kernels.logistic import Fit, Scaled, add_term, advance, null_fit, 
 
 STEPS = 100
 NEWTON_SLOTS = 768
+# A gradient must exceed the penalty by more than rounding could.
+ENTRY_MARGIN = 1e-7
 
 
 class Plan(NamedTuple):
@@ -46,11 +48,28 @@ class Screen(NamedTuple):
 
 @inner_kernel
 def _enter(active: Active, term: int, sign: float) -> None:
-    slot = active.count[0]
+    slot = active.used[0]
     active.term[slot], active.sign[slot] = term, sign
     active.beta[slot] = active.previous[slot] = 0.0
     active.due[term] = np.inf
-    active.count[0] = slot + 1
+    active.used[0] = slot + 1
+
+
+@inner_kernel
+def _check(screen: Screen, data: Scaled, active: Active, waiting: int, now: float) -> None:
+    """Set when each waiting term is next due, four at a time. One that should enter is overdue."""
+    columns, queue, last = data.columns, screen.queue, waiting - 1
+    for place in range(0, waiting, 4):
+        a, b = queue[place], queue[min(place + 1, last)]
+        c, d = queue[min(place + 2, last)], queue[min(place + 3, last)]
+        pull_a = pull_b = pull_c = pull_d = 0.0
+        for row in range(len(screen.position)):
+            pull_a += (columns[a, row] - data.centre[a]) * screen.position[row]
+            pull_b += (columns[b, row] - data.centre[b]) * screen.position[row]
+            pull_c += (columns[c, row] - data.centre[c]) * screen.position[row]
+            pull_d += (columns[d, row] - data.centre[d]) * screen.position[row]
+        for term, pull in ((a, pull_a), (b, pull_b), (c, pull_c), (d, pull_d)):
+            active.due[term] = now + 1.0 - abs(pull) * data.factor[term]
 
 
 @inner_kernel
@@ -66,27 +85,27 @@ def _admit(screen: Screen, data: Scaled, fit: Fit, active: Active, penalty: floa
     for term in range(len(active.due)):
         screen.queue[waiting] = term
         waiting += active.due[term] <= now
-    # A copy of an active term has the same gradient, and must not enter on the solver's error.
-    bar = 1.0 + 1e-7
-    violators = 0
+    _check(screen, data, active, waiting, now)
+    before = active.used[0]
     for place in range(waiting):
         term = screen.queue[place]
-        pull = abs(product(data, term, screen.position))
-        active.due[term] = now + 1.0 - pull
-        screen.queue[violators] = term
-        violators += pull > bar
-    before = active.count[0]
-    for place in range(violators):
-        term = screen.queue[place]
-        if active.count[0] < len(active.term) and not _is_copy(data, fit, active, term, screen):
+        has_room = active.used[0] < len(active.term)
+        if (
+            active.due[term] < now - ENTRY_MARGIN
+            and has_room
+            and not _is_copy(data, fit, active, term)
+        ):
             _enter(active, term, np.copysign(1.0, product(data, term, screen.position)))
-    return active.count[0] > before
+    return active.used[0] > before
 
 
 @inner_kernel
-def _is_copy(data: Scaled, fit: Fit, active: Active, term: int, screen: Screen) -> bool:
-    """Whether an active term equals this one, or its negative, on the weighted rows."""
-    for slot in range(1, active.count[0]):
+def _is_copy(data: Scaled, fit: Fit, active: Active, term: int) -> bool:
+    """Whether an active term equals this one, or its negative, on the weighted rows.
+
+    The two have the same gradient, so the second would enter on the solver's error alone.
+    """
+    for slot in range(1, active.used[0]):
         other = active.term[slot]
         apart = together = 0.0
         for row in range(len(fit.y)):
@@ -104,15 +123,16 @@ def _is_copy(data: Scaled, fit: Fit, active: Active, term: int, screen: Screen) 
 @inner_kernel
 def _extrapolate(data: Scaled, fit: Fit, active: Active) -> None:
     """Repeat the last change of the coefficients, which are nearly linear in log(penalty)."""
-    for slot in range(active.count[0]):
-        ahead = 2.0 * active.beta[slot] - active.previous[slot]
-        active.previous[slot] = active.beta[slot]
-        active.beta[slot] = 0.0 if ahead * active.sign[slot] < 0.0 else ahead
     for row in range(len(fit.y)):
-        fit.logit[row] = active.beta[0]
-    for slot in range(1, active.count[0]):
-        add_term(data, active.term[slot], active.beta[slot], fit.logit)
-    advance(fit, 0.0)
+        fit.move[row] = fit.logit[row] - active.previous_logit[row]
+        active.previous_logit[row] = fit.logit[row]
+    for slot in range(active.used[0]):
+        ahead = 2.0 * active.beta[slot] - active.previous[slot]
+        if ahead * active.sign[slot] < 0.0:
+            add_term(data, active.term[slot], -ahead, fit.move)
+            ahead = 0.0
+        active.previous[slot], active.beta[slot] = active.beta[slot], ahead
+    advance(fit, 1.0)
 
 
 @inner_kernel
@@ -127,7 +147,7 @@ def _loss(fit: Fit) -> float:
 def _features(active: Active, feature_of_term: Ints, mark: Ints, stamp: int) -> int:
     """The number of penalised features in the model."""
     count = 0
-    for slot in range(active.count[0]):
+    for slot in range(active.used[0]):
         if active.sign[slot] * active.beta[slot] != 0.0:
             feature = feature_of_term[active.term[slot]]
             count += mark[feature] != stamp
@@ -145,6 +165,7 @@ def lasso_path(
     where its slots end in the last two arrays, which hold terms (−1: the intercept) and their β.
     """
     terms, rows = data.columns.shape
+    # An exact solution has fewer terms than rows; the rest is room for terms that enter and leave.
     slots = 1 + min(terms, forced + 4 * rows + 64)
     fit = null_fit(y, shares)
     active = Active(
@@ -153,6 +174,7 @@ def lasso_path(
         np.zeros(slots),
         np.empty(slots),
         np.empty(slots),
+        np.zeros(rows),
         np.zeros(terms),
     )
     active.term[0], active.beta[0] = -1, fit.logit[0]
@@ -177,7 +199,7 @@ def lasso_path(
             _extrapolate(data, fit, active)
             _admit(screen, data, fit, active, penalty)
         for _ in range(30):
-            by_newton = by_newton and active.count[0] <= plan.newton_slots
+            by_newton = by_newton and active.used[0] <= plan.newton_slots
             tolerance = plan.tolerance if steps else 1e-7
             if by_newton:
                 solve_by_newton(newton, data, fit, active, penalty, tolerance)
@@ -191,9 +213,11 @@ def lasso_path(
             penalty = max(penalty, plan.fixed)
             span = plan.fixed / penalty if plan.fixed > 0.0 else plan.span
             decay = span ** (1.0 / (STEPS - 1))
-            for slot in range(active.count[0]):
+            for slot in range(active.used[0]):
                 active.previous[slot] = active.beta[slot]
-        for slot in range(active.count[0]):
+            for row in range(rows):
+                active.previous_logit[row] = fit.logit[row]
+        for slot in range(active.used[0]):
             members[end], betas[end] = active.term[slot], active.beta[slot]
             end += 1
         for row in range(rows):

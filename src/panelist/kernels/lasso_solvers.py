@@ -13,16 +13,19 @@ from panelist.kernels.logistic import Fit, Scaled, add_term, advance, product, s
 COVARIATE_RIDGE = 1e-9
 # Keeps the Hessian invertible. A step then runs along a dependence until one of its terms leaves.
 DAMPING = 1e-7
+# Building the inverse costs about this many iterations for each slot.
+REBUILD_COST = 0.3
 
 
 class Active(NamedTuple):
     """The model's terms, by slot. Slot 0 is the intercept; the covariates follow."""
 
-    count: Ints  # (1,) slots in use
+    used: Ints  # (1,) slots in use
     term: Ints
     sign: Floats  # the side of 0 that the coefficient must keep to; 0 where it is not penalised
     beta: Floats
     previous: Floats  # beta at the penalty before
+    previous_logit: Floats  # (rows,) what `previous` gives
     due: Floats  # (terms,) when a term must next be checked for entry; infinite while it is active
 
 
@@ -122,13 +125,13 @@ def _ridge(active: Active, slot: int) -> float:
 @inner_kernel
 def _cover(newton: Newton, data: Scaled, fit: Fit, active: Active) -> None:
     """Take in the new slots; start afresh once age has cost as much as that does."""
-    count, rows = active.count[0], len(fit.y)
+    count, rows = active.used[0], len(fit.y)
     for slot in range(newton.known[0], count):
         for row in range(rows):
             newton.design[slot, row] = 0.0 if slot else 1.0
         if slot:
             add_term(data, active.term[slot], 1.0, newton.design[slot])
-    if newton.known[0] == 0 or newton.wasted[0] > 0.3 * count:
+    if newton.known[0] == 0 or newton.wasted[0] > REBUILD_COST * count:
         newton.known[0], newton.wasted[0] = 0, 0.0
         for row in range(rows):
             newton.metric[row] = fit.curvature[row]
@@ -138,13 +141,14 @@ def _cover(newton: Newton, data: Scaled, fit: Fit, active: Active) -> None:
 
 
 @inner_kernel
-def _release(active: Active, slot: int) -> None:
+def _release(data: Scaled, active: Active, slot: int) -> None:
     """Free a slot; the last one takes its place."""
-    last = active.count[0] - 1
+    last = active.used[0] - 1
     active.due[active.term[slot]] = 0.0
+    add_term(data, active.term[slot], -active.previous[slot], active.previous_logit)
     active.term[slot], active.sign[slot] = active.term[last], active.sign[last]
     active.beta[slot], active.previous[slot] = active.beta[last], active.previous[last]
-    active.count[0] = last
+    active.used[0] = last
 
 
 @inner_kernel
@@ -170,8 +174,8 @@ def solve_by_newton(
     descent, guess, direction = newton.descent, newton.guess, newton.direction
     rows, last_size, streak = len(fit.y), np.inf, 0
     for _ in range(1000):
-        count = active.count[0]
-        if newton.known[0] < count or newton.wasted[0] > 0.3 * count:
+        count = active.used[0]
+        if newton.known[0] < count or newton.wasted[0] > REBUILD_COST * count:
             _cover(newton, data, fit, active)
             last_size, streak = np.inf, 0
         _multiply(newton.design, count, rows, fit.residual, descent)
@@ -210,7 +214,7 @@ def solve_by_newton(
         last_size, streak = size, streak + 1
         if leaving:
             _forget(newton, leaving)
-            _release(active, leaving)
+            _release(data, active, leaving)
             last_size, streak = np.inf, 0
         elif whole * longest < tolerance:
             return
@@ -222,8 +226,12 @@ def solve_by_newton(
 def solve_by_coordinates(
     data: Scaled, fit: Fit, active: Active, penalty: float, tolerance: float
 ) -> None:
-    """Coordinate descent on quadratic models, for more active terms than an inverse should hold."""
-    count, rows = active.count[0], len(fit.y)
+    """Coordinate descent on quadratic models, for more active terms than an inverse should hold.
+
+    It stops by glmnet's rule, once no coefficient's change × change × curvature is above a bar.
+    """
+    bar = 0.3 * tolerance**2
+    count, rows = active.used[0], len(fit.y)
     target, bends, left = np.empty(count), np.empty(count), fit.residual
     for _ in range(100):
         bends[0] = 0.0
@@ -242,29 +250,31 @@ def solve_by_coordinates(
                 left[row] -= shift * fit.curvature[row]
                 fit.move[row] += shift
             target[0] += shift
-            longest = abs(shift)
+            largest = bends[0] * shift**2
             for slot in range(1, count):
                 term, old = active.term[slot], target[slot]
                 pull = product(data, term, left) + (bends[slot] - _ridge(active, slot)) * old
                 excess = max(abs(pull) - penalty * abs(active.sign[slot]), 0.0)
                 target[slot] = np.copysign(excess, pull) / bends[slot]
-                longest = max(longest, abs(target[slot] - old))
+                if target[slot] == old:
+                    continue
+                largest = max(largest, bends[slot] * (target[slot] - old) ** 2)
                 slope, centre = (target[slot] - old) * data.factor[term], data.centre[term]
                 for row in range(rows):
                     change = slope * (data.columns[term, row] - centre)
                     fit.move[row] += change
                     left[row] -= change * fit.curvature[row]
-            if longest < 0.1 * tolerance:
+            if largest < bar:
                 break
-        step, longest = safe_step(fit, 1.0), 0.0
+        step, largest = safe_step(fit, 1.0), 0.0
         advance(fit, step)
         for slot in range(count):
-            longest = max(longest, abs(target[slot] - active.beta[slot]))
+            largest = max(largest, bends[slot] * (target[slot] - active.beta[slot]) ** 2)
             active.beta[slot] += step * (target[slot] - active.beta[slot])
-        if longest < tolerance:
+        if largest < bar:
             break
     for slot in range(count - 1, 0, -1):
         if active.sign[slot] != 0.0:
             active.sign[slot] = np.copysign(1.0, active.beta[slot])
             if target[slot] == 0.0:
-                _release(active, slot)
+                _release(data, active, slot)

@@ -178,7 +178,7 @@ def _newton_direction(
     terms, rows = len(beta), len(fit.y)
     direction, search, image = np.zeros(terms), np.zeros(terms), np.empty(terms)
     left, diagonal, trial = np.empty(terms), np.empty(terms), np.empty(rows)
-    mass, shift = 0.0, 0.0
+    pull, mass, shift = np.empty(rows), 0.0, 0.0
     for row in range(rows):
         mass += fit.curvature[row]
         shift += fit.residual[row]
@@ -203,7 +203,6 @@ def _newton_direction(
         level, bend = 0.0, 0.0
         for row in range(rows):
             level += fit.curvature[row] * trial[row] / mass
-        pull = np.empty(rows)
         for row in range(rows):
             pull[row] = fit.curvature[row] * (trial[row] - level)
         for term in range(terms):

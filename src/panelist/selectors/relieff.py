@@ -17,7 +17,7 @@ LEAST_BLOCK_WIDTH = 128
 
 
 class ReliefF(Selector):
-    """Scores a feature by how much more it differs from near rows of the other class than of its own.
+    """Scores how much more a feature differs from near rows of the other class than of its own.
 
     Only features of positive weight are selected.
 
