@@ -107,11 +107,11 @@ def test_counting_errors_skips_only_what_cannot_change_the_count(kind):
     for seed in range(10):
         X, y, weights, cost, costs = awkward(kind, seed, most_rows=30)
         problem = Criterion.of(Training.of(X, y, weights), cost, costs)
-        solver, suspicion = Solver(problem), np.zeros(len(problem.rows))
+        solver, drops = Solver(problem), np.zeros(len(problem.rows))
         expected = misclassified(left_out_fits(solver)[0], problem.y)
         count = problem.copies @ expected
-        np.testing.assert_array_equal(left_out_errors(solver, count, suspicion), expected)
-        assert left_out_errors(solver, count - 1, suspicion) is None
+        np.testing.assert_array_equal(left_out_errors(solver, count, drops), expected)
+        assert left_out_errors(solver, count - 1, drops) is None
 
 
 def test_the_only_row_of_a_class_is_misclassified_when_left_out():

@@ -29,15 +29,24 @@ def genotypes(rows, sites, seed):
 
 
 def first_to_vanish(X, y, costs):
-    """By bisection of the cost level, with HiGHS."""
-    low, high = 0.0005 / len(y), 10.0
-    for _ in range(16):
-        middle = np.sqrt(low * high)
-        if np.abs(highs_fit(X, y, cost=middle, feature_costs=costs)[1]).min() > 1e-9:
-            low = middle
-        else:
-            high = middle
-    return np.argmin(np.abs(highs_fit(X, y, cost=high, feature_costs=costs)[1]))
+    """With HiGHS, by visiting every vertex of the path: a weight can vanish and come back."""
+
+    def vertex(level):
+        objective, weights, _ = highs_fit(X, y, cost=level, feature_costs=costs)
+        penalty = costs @ np.abs(weights)
+        return objective - level * penalty, penalty, np.abs(weights) < 1e-9
+
+    def search(low, high):
+        if low[1] - high[1] < 1e-8:
+            return high[2]
+        level = (high[0] - low[0]) / (low[1] - high[1])
+        middle = vertex(level)
+        if (low[0] - middle[0]) + level * (low[1] - middle[1]) < 1e-10:
+            return high[2]
+        vanished = search(low, middle)
+        return vanished if vanished.any() else search(middle, high)
+
+    return np.flatnonzero(search(vertex(0.0005 / len(y)), vertex(10.0)))
 
 
 def smallest_weight(X, y, costs):
@@ -47,7 +56,7 @@ def smallest_weight(X, y, costs):
 @pytest.mark.parametrize(
     ("step", "leaving"), [("raise-cost", first_to_vanish), ("smallest-weight", smallest_weight)]
 )
-@pytest.mark.parametrize("shape", [(40, 12), (24, 150)])
+@pytest.mark.parametrize("shape", [(24, 6), (18, 100)])
 def test_the_sequence_equals_one_made_with_highs(step, leaving, shape):
     X, y = noise(*shape)
     costs = np.random.default_rng(1).uniform(0.5, 2, shape[1])
@@ -166,11 +175,11 @@ def test_useless_features_give_an_empty_panel(X):
 
 
 def test_leave_one_out_error_is_far_too_low_on_noise():
-    assert RLS(size=None).fit(*noise(225, 285)).loo_error_.min() < 0.15
+    assert RLS().fit(*noise(225, 285)).loo_error_.min() < 0.15
 
 
 def test_twelve_genes_separate_van_t_veer_s_patients(real_data):
-    table = pd.read_csv(real_data / "tidy" / "vantveer.csv.gz", engine="pyarrow")
+    table = pd.read_csv(real_data / "tidy" / "vantveer.csv.gz")
     genes = table.iloc[:, 2:].dropna(axis=1, how="all").to_numpy(float)
     X = np.nan_to_num(StandardScaler().fit_transform(genes))
     panel = RLS(size=12).fit_transform(X, table["outcome"])
@@ -179,9 +188,10 @@ def test_twelve_genes_separate_van_t_veer_s_patients(real_data):
     assert CPL().fit(panel, table["outcome"]).score(panel, table["outcome"]) == 1
 
 
-def test_an_unknown_step_rule_is_named():
-    with pytest.raises(ValueError, match="step must be"):
-        RLS(step="B").fit(*noise(10, 2))
+@pytest.mark.parametrize("bad", [{"step": "B"}, {"cost": 0}, {"feature_costs": [1]}])
+def test_a_bad_parameter_is_named(bad):
+    with pytest.raises(ValueError, match=next(iter(bad))):
+        RLS(**bad).fit(*noise(10, 2))
 
 
 def test_it_is_a_scikit_learn_selector():

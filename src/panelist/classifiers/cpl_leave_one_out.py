@@ -45,10 +45,11 @@ def left_out_fits(solver: Solver) -> tuple[Floats, Floats]:
     return margins, objectives
 
 
-def left_out_errors(solver: Solver, most: float, suspicion: Floats) -> Bools | None:
+def left_out_errors(solver: Solver, most: float, drops: Floats) -> Bools | None:
     """The rows that a fit without them misclassifies; None once their copies exceed `most`.
 
-    Rows are tried in falling order of `suspicion`, which is updated for the next call.
+    `drops` guesses how far each row's y·score falls when it is left out, so that likely errors
+    are tried first. It is updated for the next call.
     """
     y, copies = solver.problem.y, solver.problem.copies
     margins, objectives = np.full(len(y), -1.0), np.empty(len(y))
@@ -58,7 +59,8 @@ def left_out_errors(solver: Solver, most: float, suspicion: Floats) -> Bools | N
         margins[rows], start_of_row[rows] = start.margins()[rows], index
     # A row's loss cannot fall when it is left out, so one that is wrong already stays wrong.
     open_rows = np.flatnonzero(~misclassified(margins, y) & (margins <= 1 + ZERO))
-    open_rows = open_rows[np.argsort(-suspicion[open_rows], kind="stable")]
+    open_rows = open_rows[np.argsort((margins - drops)[open_rows], kind="stable")]
+    before = margins.copy()
     while True:
         errors = misclassified(margins, y)
         spare = most - copies @ errors
@@ -66,7 +68,9 @@ def left_out_errors(solver: Solver, most: float, suspicion: Floats) -> Bools | N
             return None
         if not len(open_rows):
             return errors
-        batch, open_rows = np.split(open_rows, [int(min(spare + 1, len(y)))])
+        batch, open_rows = np.split(open_rows, [int(min(spare + 4, len(y)))])
         for index, (_, start) in enumerate(starts):
-            start.leave_out(batch[start_of_row[batch] == index], margins, objectives)
-        suspicion[batch] = -margins[batch]
+            start.leave_out(
+                batch[start_of_row[batch] == index], margins, objectives, signs_only=True
+            )
+        drops[batch] += (before[batch] - margins[batch] - drops[batch]) / 2

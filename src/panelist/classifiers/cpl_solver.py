@@ -13,7 +13,7 @@ from panelist.data.training import Training
 from panelist.kernels.basis_exchange import FLUSH_INTERVAL, criterion, minimise
 from panelist.kernels.cpl_restarts import ZERO, leave_out, raise_level
 from panelist.kernels.scaling import standardise
-from panelist.kernels.tableau import EXACT, LOSS, PENALTY, PERTURBED, Tableau, factorise, flush
+from panelist.kernels.tableau import EXACT, LOSS, PENALTY, PERTURBED, Tableau, factorise
 
 _PERTURBATION = 1e-9
 _ATTEMPTS = 40
@@ -97,7 +97,7 @@ class Solver:
         self.terms = terms  # rising; term k is variable rows + 1 + k, after the intercept
         design *= -problem.signs
         prices = np.concatenate([alphas, [0.0], problem.term_costs[terms] / self._scales])
-        self.tableau = _empty_tableau(design, prices, level, np.arange(rows, len(prices)))
+        self.tableau = _empty_tableau(design, prices, level)
         is_basic = np.arange(len(prices)) < rows
         if start is not None:
             is_basic[start.rows] = False
@@ -119,18 +119,10 @@ class Solver:
             if minimise(t, 20 + len(t.prices)):
                 return
             # Other tie-breaks lead away from a cycle or an ill-conditioned basis.
+            is_basic = np.isin(np.arange(len(t.prices)), t.basic)
             self.tableau = t._replace(targets=_targets(len(t.basic), attempt + 1))
-            self._refactorise(np.empty(0, np.int64))
+            factorise(self.tableau, is_basic)
         raise ArithmeticError("The perceptron criterion is too ill-conditioned to minimise.")
-
-    def _refactorise(self, leaving: Ints) -> None:
-        t = self.tableau
-        is_basic = np.zeros(len(t.prices), bool)
-        is_basic[t.basic] = True
-        staying = np.setdiff1d(np.concatenate([t.basic, t.nonbasic]), leaving)[len(t.basic) :]
-        fresh = _empty_tableau(t.design, t.prices, t.level[0], staying)
-        self.tableau = fresh._replace(targets=t.targets)
-        factorise(self.tableau, is_basic)
 
     def _promising_terms(self) -> Ints:
         problem, t = self.problem, self.tableau
@@ -171,22 +163,31 @@ class Solver:
     def objective(self) -> float:
         return criterion(self.tableau)
 
-    def repriced(self, alphas: Floats, level: float) -> Self:
-        """The minimum at other prices, reached from this one, which stays as it is."""
+    def _copy(self) -> Self:
         other, t = copy(self), self.tableau
         other.tableau = _detached(t, (*_VERTEX, "level", "tolerance", "table"))._replace(
             gram=np.empty_like(t.gram), known=np.zeros_like(t.known)
         )
+        return other
+
+    def repriced(self, alphas: Floats, level: float) -> Self:
+        """The minimum at other prices, reached from this one, which stays as it is."""
+        other = self._copy()
         other.tableau.prices[: len(alphas)] = alphas
         other.tableau.level[0] = level
         other.solve()
         return other
 
-    def leave_out(self, rows: Ints, margins: Floats, objectives: Floats) -> None:
-        """Write each row's y·score and the criterion at the minimum where its α alone is 0."""
+    def leave_out(
+        self, rows: Ints, margins: Floats, objectives: Floats, signs_only: bool = False
+    ) -> None:
+        """Write each row's y·score and the criterion at the minimum where its α alone is 0.
+
+        With `signs_only`, a misclassified row may get any negative y·score.
+        """
         t = self.tableau
         if not self.is_partial:
-            leave_out(t, _detached(t, _VERTEX), rows, margins, objectives)
+            leave_out(t, _detached(t, _VERTEX), rows, signs_only, margins, objectives)
             rows = rows[np.isnan(margins[rows])]
         for row in rows:
             alphas = t.prices[: len(t.basic)].copy()
@@ -194,37 +195,36 @@ class Solver:
             without = self.repriced(alphas, t.level[0])
             margins[row], objectives[row] = without.margins()[row], without.objective()
 
-    def raise_cost(self) -> Bools:
-        """Raise λ until a weight vanishes, if one can. Marks the terms whose weight is then 0."""
-        count, level = np.count_nonzero(self.weights()), self.tableau.level[0]
-        while not raise_level(self.tableau, count):
-            self._minimise()
-        self.tableau.level[0] = level
-        return self.weights() == 0
+    def first_to_vanish(self) -> Bools:
+        """The terms without a weight at the lowest λ that takes one away; none if no λ does."""
+        other, count = self._copy(), np.count_nonzero(self.weights())
+        while not raise_level(other.tableau, count):
+            other._minimise()
+        return other.weights() == 0
 
     def remove(self, leaving: Bools) -> None:
-        """Delete the marked ones of `self.terms`, and all outside them, then solve again."""
-        t, rows = self.tableau, len(self.tableau.basic)
+        """Delete the marked ones of `self.terms`, and all outside them. Needs λ above 0."""
+        rows = len(self.tableau.basic)
         stays = np.concatenate([np.ones(rows + 1, bool), ~leaving])
-        if stays[t.basic].all():
-            flush(t)
-            kept = stays[t.nonbasic]
-            self.tableau = _empty_tableau(
-                t.design, t.prices, t.level[0], t.nonbasic[kept]
-            )._replace(table=t.table[kept], basic=t.basic, values=t.values, sides=t.sides)
-        else:
-            self._refactorise(np.flatnonzero(~stays))
+        # The loss falls by at most 1 for each unit of a z-score's weight, so none is worth this.
+        self.tableau.prices[~stays] = 2 / self.tableau.level[0]
+        self._minimise()
         t, renumbered = self.tableau, np.cumsum(stays) - 1
-        self.tableau = t._replace(
-            design=t.design[stays[rows:]],
-            prices=t.prices[stays],
+        kept = stays[t.nonbasic]
+        self.tableau = _empty_tableau(t.design[stays[rows:]], t.prices[stays], t.level[0])._replace(
+            nonbasic=renumbered[t.nonbasic[kept]],
+            targets=t.targets,
+            tolerance=t.tolerance,
             basic=renumbered[t.basic],
-            nonbasic=renumbered[t.nonbasic],
+            values=t.values,
+            sides=t.sides,
+            slopes=t.slopes.compress(kept, axis=1),
+            lengths=t.lengths[kept],
+            table=t.table[kept],
         )
         self.terms = self.terms[~leaving]
         self._means, self._scales = self._means[~leaving], self._scales[~leaving]
         self.is_partial = False
-        self.solve()
 
 
 @lru_cache(maxsize=64)
@@ -240,8 +240,8 @@ def _detached(t: Tableau, fields: tuple[str, ...]) -> Tableau:
     return t._replace(**{field: getattr(t, field).copy() for field in fields})
 
 
-def _empty_tableau(design: Floats, prices: Floats, level: float, nonbasic: Ints) -> Tableau:
-    rows, edges = design.shape[1], len(nonbasic)
+def _empty_tableau(design: Floats, prices: Floats, level: float) -> Tableau:
+    edges, rows = design.shape
     capacity = 2 * FLUSH_INTERVAL + min(edges, 400)
     return Tableau(
         design=design,
@@ -250,7 +250,7 @@ def _empty_tableau(design: Floats, prices: Floats, level: float, nonbasic: Ints)
         level=np.array([level], np.float64),
         tolerance=np.zeros(1),
         basic=np.empty(rows, np.int64),
-        nonbasic=nonbasic,
+        nonbasic=np.empty(edges, np.int64),
         values=np.empty((2, rows)),
         sides=np.empty(rows),
         slopes=np.empty((2, edges)),

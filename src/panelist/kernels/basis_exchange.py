@@ -27,7 +27,7 @@ from panelist.kernels.tableau import (
 )
 
 UNFINISHED = -1
-FLUSH_INTERVAL = 24
+FLUSH_INTERVAL = 32
 _WORST_DRIFT = 1e-10
 
 
@@ -60,13 +60,17 @@ def _line_search(
     rows, level = len(t.basic), t.level[0]
     basic, prices, sides, values = t.basic, t.prices, t.sides, t.values[PERTURBED]
     steps, rises = kinks[0], kinks[1]
-    count, total, reach = 0, 0.0, 1e200
+    # A pass of its own has no branch to mispredict, and vectorises.
     for place in range(rows):
         rate = -direction * sides[place] * line[place]
-        distance = abs(values[place])
-        if distance >= reach * rate or rate < SMALLEST_PIVOT:
+        step = max(values[place] * sides[place], 0.0) / rate
+        steps[place] = step if rate > SMALLEST_PIVOT else np.inf
+    count, total, reach = 0, 0.0, np.inf
+    for place in range(rows):
+        step = steps[place]
+        if step >= reach:
             continue
-        step = steps[place] = max(values[place] * sides[place], 0.0) / rate
+        rate = abs(line[place])
         rises[place] = rate * prices[basic[place]] * (2 * level if basic[place] >= rows else 1.0)
         total += rises[place]
         slot = count
@@ -92,7 +96,7 @@ def _line_search(
 
 
 @kernel
-def _cross(t: Tableau, places: Ints, amounts: Floats) -> None:
+def cross(t: Tableau, places: Ints, amounts: Floats) -> None:
     """Move the basic variables at `places` to the other side of their kinks."""
     rows, count = len(t.basic), t.pending[0]
     table, lines, basic, sides = t.table, t.pending_edges, t.basic, t.sides
@@ -160,13 +164,14 @@ def descend(t: Tableau, limit: int, track_lengths: bool) -> int:
             # The criterion is bounded below, so an endless fall is rounding: close this edge.
             t.lengths[edge] = np.inf
             continue
-        _cross(t, places[1:reached], amounts)
+        cross(t, places[1:reached], amounts)
         place = places[0]
         for kind in range(2):
             step = -values[kind, place] / line[place]
+            moving = values[kind]
             for other in range(rows):
-                values[kind, other] += step * line[other]
-            values[kind, place] = step
+                moving[other] += step * line[other]
+            moving[place] = step
         entering, leaving = t.nonbasic[edge], t.basic[place]
         gained = unit_slope(t.prices[entering], entering >= rows, direction)
         lost = unit_slope(t.prices[leaving], leaving >= rows, t.sides[place])

@@ -19,6 +19,7 @@ LOSS, PENALTY = 0, 1
 PERTURBED, EXACT = 0, 1
 SMALLEST_PIVOT = 1e-9
 _ROUNDING = 1e-11
+_SLAB = 96
 
 
 class Tableau(NamedTuple):
@@ -28,7 +29,7 @@ class Tableau(NamedTuple):
     level: Floats  # (1,) λ
     tolerance: Floats  # (1,) slopes below this, for each unit of an edge's length, are flat
     basic: Ints  # (rows,) variables
-    nonbasic: Ints  # (edges,) variables; a term that is in neither list has left for good
+    nonbasic: Ints  # (edges,) variables, as many as terms; moving one off its kink is an edge
     values: Floats  # (2, rows) of the basic variables, for both targets
     sides: Floats  # (rows,) ±1, the side of its kink that each basic variable is on
     slopes: Floats  # (2, edges) of the basic variables' loss and penalty along each edge
@@ -114,12 +115,19 @@ def flush(t: Tableau) -> None:
     count = t.pending[0]
     if count == 0:
         return
-    amounts = np.empty(count)
-    for edge in range(len(t.nonbasic)):
-        for k in range(count):
-            amounts[k] = t.pending_factors[k, edge]
-        subtract_lines(t.table[edge], t.pending_edges, amounts, count)
-        t.known[edge] = False
+    # BLAS multiplies several times faster than a loop; slabs keep its result in the cache.
+    table, factors = t.table, t.pending_factors
+    for first in range(0, len(table), _SLAB):
+        slab = np.empty((min(_SLAB, len(table) - first), count))
+        for edge in range(len(slab)):
+            t.known[first + edge] = False
+            for k in range(count):
+                slab[edge, k] = factors[k, first + edge]
+        changes = np.dot(slab, t.pending_edges[:count])
+        for edge in range(len(slab)):
+            line, change = table[first + edge], changes[edge]
+            for place in range(len(line)):
+                line[place] -= change[place]
     t.pending[0] = 0
 
 
@@ -128,7 +136,7 @@ def refine(t: Tableau) -> float:
     """Correct the values against the design; returns the relative error that had built up."""
     rows = len(t.basic)
     shortfalls = np.empty(rows)
-    amounts = np.empty(max(len(t.design), len(t.nonbasic)))
+    amounts = np.empty(len(t.design))
     drift = 0.0
     for kind in range(2):
         values = t.values[kind]
@@ -172,10 +180,7 @@ def reprice(t: Tableau) -> None:
 
 @kernel
 def factorise(t: Tableau, is_basic: Bools) -> None:
-    """Build the table from the design, for as much of the basis `is_basic` as is independent.
-
-    `t.nonbasic` must list the terms in play.
-    """
+    """Build the table from the design, for as much of the basis `is_basic` as is independent."""
     rows, edges = len(t.basic), len(t.nonbasic)
     rates, amounts = np.empty(edges), np.empty(len(t.pending_edges))
     t.pending[0] = 0
@@ -185,9 +190,9 @@ def factorise(t: Tableau, is_basic: Bools) -> None:
         t.values[PERTURBED, row] = t.values[EXACT, row] = 0.0
     for edge in range(edges):
         t.known[edge] = False
-        term = t.nonbasic[edge] - rows
+        t.nonbasic[edge] = rows + edge
         for row in range(rows):
-            t.table[edge, row] = t.design[term, row]
+            t.table[edge, row] = t.design[edge, row]
     for edge in range(edges):
         if not is_basic[t.nonbasic[edge]]:
             continue

@@ -123,6 +123,8 @@ class RLS(Selector):
         if self.step not in _RAISES_COST:
             choices = " or ".join(map(repr, _RAISES_COST))
             raise ValueError(f"step must be {choices}, not {self.step!r}.")
+        if self.cost == 0:
+            raise ValueError("cost must be above 0, or no feature would be worth deleting.")
         sequence = Sequence(Criterion.of(data, self.cost, data.costs), _RAISES_COST[self.step])
         # A term scores the subspaces it outlasts; its share of the last one's weight breaks ties.
         scores = np.zeros(data.terms)

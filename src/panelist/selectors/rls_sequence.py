@@ -1,7 +1,6 @@
 """The descending sequence of subspaces, and the leave-one-out error along it."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -33,7 +32,7 @@ def descend(problem: Criterion, raises_cost: bool) -> list[Subspace]:
             subspaces.append(_subspace(solver))
         if len(weights) == 1:
             break
-        vanished = solver.raise_cost() if raises_cost else np.zeros(len(weights), bool)
+        vanished = solver.first_to_vanish() if raises_cost else np.zeros(len(weights), bool)
         sizes = np.abs(weights)
         keys = (-solver.terms, sizes, sizes * problem.term_costs[solver.terms], ~vanished)
         solver.remove(np.arange(len(weights)) == np.lexsort(keys)[0])
@@ -54,13 +53,14 @@ class Sequence:
         self.problem = problem
         self.subspaces = descend(problem, raises_cost)
         self._errors: dict[int, Bools] = {}
+        self._best: int | None = None
 
-    def _count_errors(self, index: int, most: float, suspicion: Floats) -> float:
+    def _count_errors(self, index: int, most: float, drops: Floats) -> float:
         """A subspace's leave-one-out errors; may give infinity if they exceed `most`."""
         if index not in self._errors:
             subspace = self.subspaces[index]
             solver = Solver(self.problem, subspace.terms if index else None, subspace.basis)
-            errors = left_out_errors(solver, most, suspicion)
+            errors = left_out_errors(solver, most, drops)
             if errors is None:
                 return np.inf
             self._errors[index] = errors
@@ -75,19 +75,25 @@ class Sequence:
         counts = [np.bincount(2 * y + (y ^ self._errors[index]), copies, 4) for index in indices]
         return np.array(counts, np.int64).reshape(-1, 2, 2)
 
-    @cached_property
+    @property
     def best(self) -> int:
         """The index of the lowest leave-one-out error; ties go to fewer terms."""
+        # Python 3.11's cached_property would make all threads take turns.
+        if self._best is None:
+            self._best = self._search()
+        return self._best
+
+    def _search(self) -> int:
         apparent = np.array([subspace.errors for subspace in self.subspaces])
         # The best is usually near the last of the closest fits; a good bar early spares the rest.
         best = int(np.flatnonzero(apparent == apparent.min())[-1])
-        suspicion = np.zeros(len(self.problem.y))
-        fewest = self._count_errors(best, np.inf, suspicion)
+        drops = np.zeros(len(self.problem.y))
+        fewest = self._count_errors(best, np.inf, drops)
         sweeps = (range(best - 1, -1, -1), range(best + 1, len(apparent)))
-        for sweep, sweep_suspicion in zip(sweeps, (suspicion.copy(), suspicion), strict=True):
+        for sweep, sweep_drops in zip(sweeps, (drops.copy(), drops), strict=True):
             for index in sweep:
                 most = fewest - (index < best)
-                errors = self._count_errors(index, most, sweep_suspicion)
+                errors = self._count_errors(index, most, sweep_drops)
                 if errors <= most:
                     best, fewest = index, errors
         return best
