@@ -8,10 +8,14 @@ OTHER = "other"  # the allele that a file of allele counts does not name
 
 _NO_CALLS = {"NN", "XX", "UND", "UNDETERMINED", "NOCALL", "NO CALL", "NC", "--", "-", "0", "00"}
 _NO_CALLS |= {"N/N", "X/X", "./.", ".|.", "??", "?/?", "0 0"}
-_ALLELE = r"([ACGT]|[ID]|[45]G|[Eε][234]|[+-]\d+)"
-_JOINED = re.compile(rf"{_ALLELE}[ ,;:_]*{_ALLELE}|([AB])([AB])", re.IGNORECASE)
+_FAMILIES = ("[ACGT]", "[AB]", "[ID]", "[45]G", "[Eε][234]", r"[+-]\d+")
+_JOINED = re.compile(
+    "|".join(f"({allele})[ ,;:_]*({allele})" for allele in _FAMILIES), re.IGNORECASE
+)
 _SEPARATED = re.compile(r"([^/|\s]+) ?[/|] ?([^/|\s]+)")
-_KNOWN_ALLELE = re.compile(rf"{_ALLELE}|[ACGT]+|[B012*+-]|INS|DEL|<.+>|{OTHER}", re.IGNORECASE)
+_KNOWN_ALLELE = re.compile(
+    "|".join([*_FAMILIES, "[ACGT]+|[012*+-]|INS|DEL|<.+>", OTHER]), re.IGNORECASE
+)
 _MENDELIAN = re.compile(r"([a-z])\1", re.IGNORECASE)
 
 

@@ -158,7 +158,7 @@ def tie_identical_rows(ties: Ties, values: Floats) -> None:
     ties.add("identical rows", keys)
     twins = [ties.samples[row] for row in np.argsort(first[twin], kind="stable") if repeated[row]]
     ties.notes.append(
-        f"Identical rows stay on one side of every split ({len(twins):,} rows): {listing(twins, 6)}."
+        f"Identical rows stay on one side of every split ({len(twins):,}): {listing(twins, 6)}."
     )
 
 

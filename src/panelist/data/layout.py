@@ -1,4 +1,4 @@
-"""Which way round a table lies, which column names its samples, and the join with a sample sheet."""
+"""Which way round a table lies, which column names its samples, and the join with a sheet."""
 
 import re
 from collections import Counter
@@ -54,6 +54,8 @@ def lay_out(source: Any, options: DataOptions, expected: Collection[str] = ()) -
     sheet = None if options.samples is None else load(options.samples, options, is_sheet=True)
     if data.ids is None and _has_features_in_rows(data, sheet, options, expected):
         data = _transposed(data, _name_column(data, options, expected))
+        if sheet is not None and sheet.format != "CLS":
+            _check_corner(data, sheet, options)
         data.is_matrix = sheet is not None or data.is_matrix
     reading = {"format": data.format, "orientation": SAMPLES_IN_ROWS, **data.reading}
     unnamed = [column for column, name in enumerate(data.names) if not name]
@@ -163,6 +165,15 @@ def _transposed(table: Table, name_column: int) -> Table:
     return turned(table, name_column, slice(first, last + 1))
 
 
+def _check_corner(data: Table, sheet: Table, options: DataOptions) -> None:
+    corner = str(data.reading["feature names"])
+    if corner and any(corner in sheet.texts(at) for at in _id_candidates(sheet, options)):
+        raise InputError(
+            f"The first column of {data.file} is the sample {quoted(corner)}, so the features "
+            "have no names. Put a column of their names first."
+        )
+
+
 def _share_of_text(table: Table, column: int) -> float:
     texts = table.words.spell(table.cells[column, :1000])
     kinds = Counter(meaning(text).kind for text in texts)
@@ -203,11 +214,11 @@ def _id_column(
     def distinct(column: int) -> int:
         return 0 if data.names[column] in taken else len(set(data.texts(column)))
 
+    # A "sample" column of two values holds kinds of sample, but new samples may be one subject's.
+    enough = 1 if expected else min(data.rows, max(3, data.rows / 20))
     for pattern in (names.SAMPLE, names.SUBJECT):
         for column, name in enumerate(data.names):
-            if pattern.fullmatch(name) and distinct(column) >= min(
-                data.rows, max(3, data.rows / 20)
-            ):
+            if pattern.fullmatch(name) and distinct(column) >= enough:
                 return column
     for column in (first, first + 1)[: len(data.names) - first]:
         texts = data.texts(column)

@@ -104,7 +104,7 @@ def survey(source: Any, **options: Any) -> dict[str, Any]:
     if not candidates:
         notes.append(
             "No column has a few classes. Give a sample sheet with --samples, cut a numeric "
-            "outcome with --split, or, if features are in rows, give --orientation features-in-rows."
+            "outcome with --split, or give --orientation features-in-rows."
         )
     return {
         "source": None if data.format == "DataFrame" else data.file,

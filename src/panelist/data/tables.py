@@ -30,11 +30,11 @@ def _disarmed(cell: Any) -> Any:
 
 
 def export_table(dataset: Dataset) -> pd.DataFrame:
-    """The data as it was understood: sample, outcome, the features, then any covariates."""
+    """The data as it was understood: sample, outcome, then the features."""
     labels = np.array([dataset.negative, dataset.positive], object)[dataset.y]
-    parts = [pd.DataFrame({"sample": dataset.samples, "outcome": labels})]
-    parts += [_frame(dataset.features), _frame(dataset.covariates)]
-    return pd.concat(parts, axis=1)
+    leading = pd.DataFrame({"sample": dataset.samples, "outcome": labels})
+    renamed = {name: f"{name} (feature)" for name in leading.columns}
+    return pd.concat([leading, _frame(dataset.features).rename(columns=renamed)], axis=1)
 
 
 def _frame(columns: Columns) -> pd.DataFrame:

@@ -54,7 +54,7 @@ def plain_gaps(numbers: Floats) -> Floats:
 
 
 def column_cells(values: Any, words: Words) -> Floats:
-    """The cells of a column of any type. Text stays text, and so do integers too long for a float."""
+    """The cells of a column of any type. All but floats become text, so long ids survive."""
     objects = np.asarray(values, object)
     cells = np.full(len(objects), np.nan)
     texts = {}

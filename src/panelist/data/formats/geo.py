@@ -21,7 +21,7 @@ def read(path: Path, options: DataOptions) -> Table:
     rows = (row for row in text.rows(lines, "\t", path.name) if row[1])
     described: list[text.Row] = []
     for line, fields in rows:
-        if fields[0] == "!series_matrix_table_begin":
+        if fields[0].strip() == "!series_matrix_table_begin":
             break
         if fields[0].startswith("!Sample_"):
             described.append((line, fields))
@@ -41,7 +41,7 @@ def read(path: Path, options: DataOptions) -> Table:
 
 def _until_end(rows: Iterator[text.Row], file: str) -> Iterator[text.Row]:
     for row in rows:
-        if row[1][0] == "!series_matrix_table_end":
+        if row[1][0].strip() == "!series_matrix_table_end":
             return
         yield row
     raise InputError(f"{file} stops before !series_matrix_table_end. Download it again.")

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import IO, Any
 
-import charset_normalizer
+from bs4 import UnicodeDammit
 
 from panelist.data import limits
 from panelist.data.options import DataOptions
@@ -25,7 +25,7 @@ COMPRESSIONS: dict[str, Callable[..., IO[Any]]] = {
 Row = tuple[int, list[str]]  # a line's number, from 1, and its fields
 
 # Single-byte encodings cannot be told apart by a few accents, so only the commonest is on offer.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_32", "cp1252"]
+_ENCODINGS = ["utf-8", "windows-1252"]  # after what a byte-order mark says
 _SAMPLE_BYTES = 2**20
 
 
@@ -58,17 +58,10 @@ def lines(path: Path, options: DataOptions, notes: list[str]) -> Iterator[str]:
 def _encoding(sample: bytes, path: Path, notes: list[str]) -> str:
     while len(sample) > _SAMPLE_BYTES - 64 and sample[-1] >= 0x80:
         sample = sample[:-4]  # the sample must not end inside a character
-    match = charset_normalizer.from_bytes(
-        sample, cp_isolation=_ENCODINGS, threshold=1.0, preemptive_behaviour=False
-    ).best()
-    if match is None:
-        raise InputError(
-            f"{path.name} is not text in UTF-8, UTF-16 or Windows-1252. Name its encoding with "
-            "--encoding, or give the file the ending of its format."
-        )
-    if match.encoding != "utf_8":
-        notes.append(f"{path.name} was read as {match.encoding} text; --encoding names another.")
-    return match.encoding
+    encoding = UnicodeDammit(sample, user_encodings=_ENCODINGS).original_encoding or "utf-8"
+    if encoding != "utf-8":
+        notes.append(f"{path.name} was read as {encoding} text; --encoding names another.")
+    return encoding
 
 
 def rows(source: Iterable[str], separator: str, file: str) -> Iterator[Row]:

@@ -4,7 +4,7 @@ import re
 import zipfile
 import zlib
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -28,8 +28,8 @@ def read(path: Path, options: DataOptions) -> Table:
     try:
         _check_size(path)
         with CalamineWorkbook.from_path(path) as book:
-            name = _choose(book, path.name, options, notes)
-            rows = _rows(book, name, options)
+            name = _choose(book, path, options, notes)
+            rows = _rows(path, book, name, options)
             header, body = grid.split_header(path.name, grid.head_of(rows), options, notes)
             table = grid.build(
                 path.name, "workbook", header, chain(body, rows), options, options.decimal
@@ -62,8 +62,8 @@ def _check_size(path: Path) -> None:
                     limits.check(path.name, "cells in a sheet's range", cells, limits.CELLS)
 
 
-def _choose(book: CalamineWorkbook, file: str, options: DataOptions, notes: list[str]) -> str:
-    names = book.sheet_names
+def _choose(book: CalamineWorkbook, path: Path, options: DataOptions, notes: list[str]) -> str:
+    file, names = path.name, book.sheet_names
     if options.sheet is not None:
         by_key = {str(number): name for number, name in enumerate(names, 1)}
         by_key |= {label_key(name): name for name in names}
@@ -77,7 +77,7 @@ def _choose(book: CalamineWorkbook, file: str, options: DataOptions, notes: list
     tops = {
         name: {
             label_key(field)
-            for _, fields in islice(_rows(book, name, options), _SEARCHED_ROWS)
+            for _, fields in _rows(path, book, name, options, _SEARCHED_ROWS)
             for field in fields
         }
         - {""}
@@ -103,13 +103,18 @@ def _choose(book: CalamineWorkbook, file: str, options: DataOptions, notes: list
     return chosen
 
 
-def _rows(book: CalamineWorkbook, name: str, options: DataOptions) -> Iterator[Row]:
+def _rows(
+    path: Path, book: CalamineWorkbook, name: str, options: DataOptions, most: int | None = None
+) -> Iterator[Row]:
     def spelled(cell: Any) -> str:
         if isinstance(cell, float):
             return number_text(cell).replace(".", options.decimal or ".")
         return str(cell)
 
-    sheet = book.get_sheet_by_name(name)
-    if sheet.start is not None:
-        for line, cells in enumerate(sheet.iter_rows(), 1):
-            yield line, list(map(spelled, cells))
+    sheet = book.get_sheet_by_name(name, load_merged_cells=path.suffix.lower() != ".ods")
+    rows = sheet.to_python(skip_empty_area=False, nrows=most)
+    # A label in cells merged downwards belongs to each of their rows.
+    for (top, column), (bottom, _) in sheet.merged_cell_ranges or ():
+        for row in rows[top + 1 : bottom + 1]:
+            row[column : column + 1] = rows[top][column : column + 1]
+    return ((line, list(map(spelled, cells))) for line, cells in enumerate(rows, 1))

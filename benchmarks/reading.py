@@ -1,0 +1,121 @@
+"""Time and memory of reading wide tables.
+
+python benchmarks/reading.py DATA_FOLDER [--wide FORM ...]
+
+Memory is measured in a fresh process for each table, on Linux.
+"""
+
+import argparse
+import gc
+import gzip
+import re
+import tempfile
+import time
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+from harness import print_ratio, seconds
+
+from panelist.data.reading import read
+
+SAMPLES, FEATURES = 200, 500_000
+FORMS = ("rows.csv", "columns.csv", "table.parquet", "DataFrame")
+OUTCOME = ["case", "control"] * (SAMPLES // 2)
+
+
+def resident(field):
+    return 1024 * int(re.search(rf"{field}:\s+(\d+)", Path("/proc/self/status").read_text())[1])
+
+
+def wide_frame():
+    values = np.random.default_rng(0).standard_normal((FEATURES, SAMPLES)).round(3)
+    frame = pd.DataFrame(values.T, columns=[f"f{i}" for i in range(FEATURES)], copy=False)
+    frame.insert(0, "outcome", OUTCOME)
+    return frame
+
+
+def write_wide(path):
+    rng = np.random.default_rng(0)
+    if path.suffix == ".parquet":
+        columns = {f"f{i}": rng.standard_normal(SAMPLES) for i in range(FEATURES)}
+        pq.write_table(pa.table({"outcome": OUTCOME} | columns), path, use_dictionary=False)
+        return
+    numbers = np.array([f"{number:.3f}" for number in rng.standard_normal(10_000)], object)
+    features, samples = [f"f{i}" for i in range(FEATURES)], [f"S{i}" for i in range(SAMPLES)]
+    if path.name == "rows.csv":
+        head, width = ",".join(["sample", "outcome", *features]), FEATURES
+        starts = map(",".join, zip(samples, OUTCOME, strict=True))
+    else:
+        head = ",".join(["feature", *samples]) + "\n" + ",".join(["outcome", *OUTCOME])
+        starts, width = features, SAMPLES
+    with path.open("w") as file:
+        print(head, file=file)
+        for start in starts:
+            row = numbers[rng.integers(len(numbers), size=width)].tolist()
+            print(start, ",".join(row), sep=",", file=file)
+
+
+def measure(source):
+    """Seconds, and the peak and the lasting growth of the process, in bytes."""
+    source = wide_frame() if source == "DataFrame" else source
+    Path("/proc/self/clear_refs").write_text("5")  # forget earlier peaks
+    before, start = resident("VmRSS"), time.process_time()
+    dataset = read(source, outcome="outcome")
+    elapsed = time.process_time() - start
+    gc.collect()
+    return (
+        elapsed,
+        resident("VmHWM") - before,
+        resident("VmRSS") - before,
+        dataset.features.values.nbytes,
+    )
+
+
+def apart(function, argument):
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        return pool.submit(function, argument).result()
+
+
+def print_cost(name, source):
+    elapsed, peak, left, matrix = apart(measure, source)
+    sizes = f"{matrix / 1e6:,.0f} MB | {peak / 1e6:,.0f} MB ({peak / matrix:.2f}×)"
+    print(f"| {name} | {elapsed:.1f} s | {sizes} | {left / matrix:.2f}× |", flush=True)
+
+
+def widened(original, path, times):
+    with gzip.open(original, "rt") as lines, path.open("w") as file:
+        for number, line in enumerate(lines):
+            sample, outcome, rest = line.rstrip("\n").split(",", 2)
+            copies = [rest if number else re.sub(",|$", rf"_{i}\g<0>", rest) for i in range(times)]
+            print(sample, outcome, *copies, sep=",", file=file)
+    return path
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path, nargs="?", help="holds tidy/vantveer.csv.gz")
+    parser.add_argument("--wide", nargs="+", choices=FORMS, default=[], help="at 200 × 500,000")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        if arguments.folder:
+            vantveer = arguments.folder / "tidy" / "vantveer.csv.gz"
+            ours = seconds(lambda: read(vantveer, outcome="outcome"))
+            peer = seconds(lambda: pd.read_csv(vantveer))
+            print_ratio("Reading vantveer", ours, "pandas.read_csv", peer)
+        print("\n| Table | Time | Matrix | Peak | Left |\n|---|---|---|---|---|")
+        for times in (1, 10) if arguments.folder else ():
+            print_cost(f"vantveer × {times}", widened(vantveer, Path(scratch, "wide.csv"), times))
+        for form in arguments.wide:
+            source = form if form == "DataFrame" else Path(scratch, form)
+            if form != "DataFrame":
+                apart(write_wide, source)
+            print_cost(f"{SAMPLES} × {FEATURES:,}, {form}", source)
+
+
+if __name__ == "__main__":
+    main()
