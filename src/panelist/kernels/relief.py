@@ -32,23 +32,24 @@ def unit_block(columns: Floats, terms: Ints, rows: Ints) -> Floats:
 def add_distances(block: Floats, first: int, distances: Floats) -> None:
     """Add to `distances`, whose lines stand for the rows from `first` on.
 
-    Between two of those rows, only the later one's line is filled.
+    Between two of those rows, only the later one's line is sure to be filled.
     """
     rows, width = block.shape
-    for line in range(len(distances)):
-        row = first + line
-        for start, stop in ((0, row), (first + len(distances), rows)):
-            for a in range(start, stop, 4):
-                b, c, d = min(a + 1, stop - 1), min(a + 2, stop - 1), min(a + 3, stop - 1)
-                to_a, to_b = distances[line, a], distances[line, b]
-                to_c, to_d = distances[line, c], distances[line, d]
-                for at in range(width):
-                    to_a += _difference(block[row, at], block[a, at])
-                    to_b += _difference(block[row, at], block[b, at])
-                    to_c += _difference(block[row, at], block[c, at])
-                    to_d += _difference(block[row, at], block[d, at])
-                distances[line, a], distances[line, b] = to_a, to_b
-                distances[line, c], distances[line, d] = to_c, to_d
+    lines = len(distances)
+    # Four rows stay in the nearest cache while all lines pass by them.
+    for a in range(0, rows, 4):
+        b, c, d = min(a + 1, rows - 1), min(a + 2, rows - 1), min(a + 3, rows - 1)
+        for line in range(max(a - first, 0) if d < first + lines else 0, lines):
+            row = first + line
+            to_a, to_b = distances[line, a], distances[line, b]
+            to_c, to_d = distances[line, c], distances[line, d]
+            for at in range(width):
+                to_a += _difference(block[row, at], block[a, at])
+                to_b += _difference(block[row, at], block[b, at])
+                to_c += _difference(block[row, at], block[c, at])
+                to_d += _difference(block[row, at], block[d, at])
+            distances[line, a], distances[line, b] = to_a, to_b
+            distances[line, c], distances[line, d] = to_c, to_d
 
 
 @inner_kernel
@@ -76,6 +77,8 @@ def nearest(
             is_later = row < other < first + lines
             distance = distances[other - first, row] if is_later else distances[line, other]
             label = y[other]
+            if held[label] == count and distance >= apart[farthest[label]] - TIE:
+                continue
             start = label * count
             for _ in range(weights[other] if other != row else 0):
                 if held[label] < count:
