@@ -102,12 +102,19 @@ def joined(rules: Iterable[TreeRule]) -> TreeRule:
     parts, nodes = [], 0
     for rule in rules:
         left = rule.left + (rule.left > 0) * np.int32(nodes)
-        copies = (array.copy() for array in (rule.term, rule.threshold, rule.counts, rule.value))
-        parts.append((rule.roots + nodes, left, *copies))
+        # Copies, so that each batch's spare room is freed before the next is grown.
+        parts.append(
+            (
+                rule.roots + nodes,
+                rule.term.copy(),
+                rule.threshold.copy(),
+                left,
+                rule.counts.copy(),
+                rule.value.copy(),
+            )
+        )
         nodes += len(left)
-    fields = parts[0] if len(parts) == 1 else map(np.concatenate, zip(*parts, strict=True))
-    roots, left, term, threshold, counts, value = fields
-    return TreeRule(roots, term, threshold, left, counts, value)
+    return TreeRule(*map(np.concatenate, zip(*parts, strict=True)))
 
 
 def gini_importance(rules: Iterable[TreeRule], terms: int) -> Floats:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from panelist.arrays import Array, Floats, Ints
-from panelist.kernels.cuts import LEAF, best_cuts, divide, fill_entries, midpoint, search_space
+from panelist.kernels.cuts import LEAF, best_cuts, divide, midpoint, plant, search_space
 from panelist.kernels.jit import kernel
 from panelist.kernels.lanes import LANES
 from panelist.kernels.parts import exact_part
@@ -36,7 +36,6 @@ def grow_cart(
     for row in range(rows):
         copies += weights[row]
     space = search_space(rows, copies)
-    entries = space[0]
     width = (terms + LANES - 1) // LANES * LANES
     candidates = np.empty(width, np.int64)
     for place in range(width):
@@ -45,54 +44,34 @@ def grow_cart(
 
     term, left = np.empty(2 * rows, np.int32), np.empty(2 * rows, np.int32)
     threshold, counts = np.empty(2 * rows, np.float64), np.empty((2 * rows, 2), np.int32)
-    spans, parent = np.empty((2 * rows, 2), np.int32), np.empty(2 * rows, np.int64)
+    parent = np.empty(2 * rows, np.int64)
     first_child, ledger = np.empty(2 * rows, np.int64), np.empty((2 * rows, 4), np.float64)
     leaders = np.empty((2 * rows, credited), np.int32)
     leading_merits = np.empty((2 * rows, credited), np.float64)
 
-    count, positives = fill_entries(y, weights, entries)
-    spans[0, 0], spans[0, 1] = 0, count
-    counts[0, 0], counts[0, 1] = copies - positives, positives
-    ledger[0, _WORTH] = min(positives, copies - positives)
+    plant(y, weights, space, counts)
+    ledger[0, _WORTH] = min(counts[0, 0], counts[0, 1])
     price = cp * ledger[0, _WORTH]
     node, nodes, depth = 0, 1, 0
     while True:
-        start, stop = np.int64(spans[node, 0]), np.int64(spans[node, 1])
-        negatives, positives = np.int64(counts[node, 0]), np.int64(counts[node, 1])
+        negatives, positives = counts[node, 0], counts[node, 1]
         total = negatives + positives
         ledger[node, _OWN_ERRORS] = min(negatives, positives)
         ceiling = min(ledger[node, _OWN_ERRORS], ledger[node, _WORTH])
         chosen = LEAF
         if total >= max(min_split, 2 * min_leaf) and ceiling > price and depth < max_depth:
-            best_cuts(
-                ranks,
-                candidates,
-                space,
-                start,
-                stop,
-                total,
-                positives,
-                min_leaf,
-                np.inf,
-                merits,
-                cuts,
-            )
+            best_cuts(ranks, candidates, space, counts, node, min_leaf, np.inf, merits, cuts)
             _find_leaders(merits, terms, leaders[node], leading_merits[node])
             chosen = leaders[node, 0]
         if chosen != LEAF:
-            middle, copies, positive_copies = divide(
-                ranks, chosen, cuts[chosen], entries, start, stop
-            )
-            below, above, mean = midpoint(columns, chosen, entries, start, middle, stop)
+            divide(ranks, chosen, cuts[chosen], space, counts, node, nodes)
+            below, above, mean = midpoint(columns, chosen, space, nodes)
             term[node], threshold[node], left[node] = chosen, mean if mean > below else above, nodes
-            spans[nodes, 0], spans[nodes, 1] = start, middle
-            spans[nodes + 1, 0], spans[nodes + 1, 1] = middle, stop
-            counts[nodes, 0], counts[nodes, 1] = copies - positive_copies, positive_copies
-            counts[nodes + 1, 0] = negatives - counts[nodes, 0]
-            counts[nodes + 1, 1] = positives - positive_copies
             parent[nodes] = parent[nodes + 1] = node
             # The more negative child goes first; its branch sets the ceiling of the other.
-            first_child[node] = nodes + (positive_copies * total > positives * copies)
+            first_child[node] = nodes + (
+                counts[nodes, 1] * negatives > positives * counts[nodes, 0]
+            )
             node, nodes, depth = first_child[node], nodes + 2, depth + 1
             ledger[node, _WORTH] = ceiling - price
             continue

@@ -36,7 +36,7 @@ def add_votes(nodes: Nodes, columns: Floats, barred: Bools, wanted: Ints, votes:
     rows = len(votes)
     places = np.empty(rows, np.int64)
     for tree in range(len(roots)):
-        root = np.int64(roots[tree])
+        root = roots[tree]
         for row in range(rows):
             places[row] = root
         for node in range(root, roots[tree + 1] if tree + 1 < len(roots) else len(term)):
@@ -75,7 +75,7 @@ def add_permutation_losses(
     restart = np.empty(len(term), np.int64)
 
     for tree in range(len(roots)):
-        root = np.int64(roots[tree])
+        root = roots[tree]
         end = roots[tree + 1] if tree + 1 < len(roots) else len(term)
         count = lines = 0
         for copy in range(len(pool)):
@@ -115,7 +115,7 @@ def add_permutation_losses(
             for node in range(root, end):
                 is_shuffled = term[node] == used[line]
                 if is_shuffled or (term[node] != LEAF and restart[node] != node):
-                    source = np.int32(spare if is_shuffled else line_of_term[term[node]])
+                    source = spare if is_shuffled else line_of_term[term[node]]
                     _pass_on(table, source, threshold[node], node, left[node], places, count)
             sums[used[line]] += (correct - _count_correct(value, places, truth, count)) / count
         for line in range(lines):

@@ -3,7 +3,7 @@
 import numpy as np
 
 from panelist.arrays import Array, Bools, Floats, Ints
-from panelist.kernels.cuts import LEAF, best_cuts, divide, fill_entries, midpoint, search_space
+from panelist.kernels.cuts import LEAF, best_cuts, divide, midpoint, plant, search_space
 from panelist.kernels.jit import kernel
 from panelist.kernels.lanes import LANES
 from panelist.kernels.parts import exact_part
@@ -41,6 +41,15 @@ def _draw_candidates(state: np.uint64, mtry: int, taken: Bools, candidates: Ints
     return state
 
 
+@exact_part
+def _first_highest(merits: Array, count: int) -> int:
+    best, highest = 0, merits[0]
+    for place in range(1, count):
+        best = place if merits[place] > highest else best
+        highest = max(highest, merits[place])
+    return best
+
+
 @kernel
 def grow_trees(
     columns: Floats,
@@ -71,87 +80,53 @@ def grow_trees(
     in_bag = np.empty((trees, rows), np.bool_)
 
     space = search_space(rows, draws)
-    entries = space[0]
-    spans = np.empty((2 * rows, 2), np.int32)
     drawn = np.empty(rows, np.int64)
     taken = np.zeros(terms, np.bool_)
     width = (mtry + LANES - 1) // LANES * LANES
     candidates = np.zeros(width, np.int64)
     merits, cuts = np.empty(width, np.float32), np.empty(width, np.int32)
 
-    nodes = 0
+    root = 0
     for tree in range(trees):
         state = tree_state(seed, first_tree + tree)
+        tree_counts = counts[root:]
         for _ in range(_ATTEMPTS):
             for row in range(rows):
                 drawn[row] = 0
             for _ in range(draws):
                 state, copy = draw_below(state, len(pool))
                 drawn[np.uint64(pool[copy])] += 1
-            count, positives = fill_entries(y, drawn, entries)
-            if 0 < positives < draws:
+            plant(y, drawn, space, tree_counts)
+            if 0 < tree_counts[0, 1] < draws:
                 break
         for row in range(rows):
             in_bag[tree, row] = drawn[row] > 0
-        root = node = roots[tree] = nodes
-        spans[0, 0], spans[0, 1] = 0, count
-        counts[root, 0], counts[root, 1] = draws - positives, positives
-        nodes += 1
+        roots[tree] = root
+        node, nodes = 0, 1
         while node < nodes:
-            negatives, positives = np.int64(counts[node, 0]), np.int64(counts[node, 1])
-            total = negatives + positives
-            term[node], threshold[node], left[node] = LEAF, 0.0, 0
-            value[node] = positives > negatives
+            at = np.uint64(root + node)
+            negatives, positives = counts[at, 0], counts[at, 1]
+            term[at], threshold[at], left[at], value[at] = LEAF, 0.0, 0, positives > negatives
             if positives == negatives:
-                state, coin = draw_below(state, 2)
-                value[node] = coin
-            if negatives * positives > 0 and total > node_size:
-                start, stop = np.int64(spans[node - root, 0]), np.int64(spans[node - root, 1])
+                state, value[at] = draw_below(state, 2)
+            flawless = float(negatives * positives)  # the merit of a cut that parts the classes
+            if flawless > 0 and negatives + positives > node_size:
                 state = _draw_candidates(state, mtry, taken, candidates)
-                flawless = float(negatives * positives)  # the merit of a cut that parts the classes
                 searched = best_cuts(
-                    ranks,
-                    candidates,
-                    space,
-                    start,
-                    stop,
-                    total,
-                    positives,
-                    1,
-                    flawless,
-                    merits,
-                    cuts,
+                    ranks, candidates, space, tree_counts, node, 1, flawless, merits, cuts
                 )
-                best, best_merit = 0, merits[0]
-                for place in range(1, min(mtry, searched)):
-                    best = place if merits[place] > best_merit else best
-                    best_merit = max(best_merit, merits[place])
-                if best_merit >= 0:
-                    chosen = candidates[best]
-                    middle, copies, positive_copies = divide(
-                        ranks, chosen, cuts[best], entries, start, stop
-                    )
-                    term[node], left[node] = chosen, nodes
+                best = _first_highest(merits, min(mtry, searched))
+                if merits[best] >= 0:
+                    divide(ranks, candidates[best], cuts[best], space, tree_counts, node, nodes)
+                    term[at], left[at] = candidates[best], root + nodes
                     if with_thresholds:
-                        _, above, mean = midpoint(columns, chosen, entries, start, middle, stop)
+                        _, above, mean = midpoint(columns, candidates[best], space, nodes)
                         # A value exactly at the midpoint goes left.
-                        threshold[node] = np.nextafter(mean, above)
-                    spans[nodes - root, 0], spans[nodes - root, 1] = start, middle
-                    spans[nodes - root + 1, 0], spans[nodes - root + 1, 1] = middle, stop
-                    counts[nodes, 0], counts[nodes, 1] = copies - positive_copies, positive_copies
-                    counts[nodes + 1, 0] = negatives - counts[nodes, 0]
-                    counts[nodes + 1, 1] = positives - positive_copies
+                        threshold[at] = np.nextafter(mean, above)
                     nodes += 2
             node += 1
-    return (
-        roots,
-        term[:nodes],
-        threshold[:nodes],
-        left[:nodes],
-        counts[:nodes],
-        value[:nodes],
-        in_bag,
-    )
+        root += nodes
+    return roots, term[:root], threshold[:root], left[:root], counts[:root], value[:root], in_bag
 
 
 @kernel

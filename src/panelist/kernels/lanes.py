@@ -10,11 +10,13 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import lower_builtin, models, register_model, type_callable
 
 LANES = 8
+# Kernels call an intrinsic without its first parameter, which a type checker cannot follow.
+intrinsic: Callable[[Any], Any] = extending.intrinsic
 
 # For integers, then for floats.
 _INSTRUCTIONS = {
