@@ -23,6 +23,7 @@ def test_the_usual_marks_are_gaps(tmp_path, gap):
     [
         ("<0.1", 0.05),
         ("< 4", 2),
+        ("<4 mg/L", 2),
         ("≤0,2", 0.1),
         (">1000", 1100),
         ("<-2", -3),
@@ -55,6 +56,7 @@ def test_a_word_in_most_rows_does_not_make_measurements_categories(tmp_path):
     "levels",
     [
         ["<50", "50-60", ">60"],
+        ["below median", "above median", "below median"],
         ["-", "+", "++"],
         ["none", "mild", "severe"],
         ["AD", "CD", "AI"],

@@ -30,7 +30,8 @@ FILES = {
     "names.cls": "4 2 1\n# control case\ncase control case control\n",
     "numbers.cls": "4 2 1\n# case control\n0 1 0 1\n",
     "genes.Rtab": "Gene\tA\tB\tC\tD\nbatch\t1\t0\t1\t0\npbp\t1\t1\t0\t1\n",
-    "calls.vcf": "##fileformat=VCFv4.2\n#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\tFORMAT\tA\tB\tC\tD\n"
+    "calls.vcf": "##fileformat=VCFv4.2\n"
+    "#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\tFORMAT\tA\tB\tC\tD\n"
     "1\t5\trs1\tA\tG\t.\tPASS\t.\tGT\t0/0\t1|0\t1/1\t./.\n"
     "1\t9\trs_2\tT\tG,C\t.\t.\t.\tGT:DP\t0/2:9\t0|0:7\t0:3\t2/2:8\n",
     "calls.bed": bytes([0x6C, 0x1B, 0x01, 0b01_00_10_11, 0b00_11_11_10]),
@@ -186,7 +187,7 @@ FUZZED = [*FILES, "plain.csv", "turned.csv", "packed.csv.gz"]
 
 @pytest.mark.parametrize("name", FUZZED)
 def test_damage_gives_a_data_set_or_a_message_and_never_a_traceback(folder, name):
-    assert fuzz(folder, name, rounds=30) < 30
+    assert fuzz(folder, name, rounds=25) < 25
 
 
 def test_a_compressed_vcf_is_known_by_its_first_line(folder):

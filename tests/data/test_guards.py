@@ -34,6 +34,14 @@ def test_bookkeeping_is_no_feature_unless_kept(tmp_path, name, values):
     ]
 
 
+@pytest.mark.parametrize(
+    "ids", [[f"{7 * row:04}" for row in SHUFFLED], [str(900 + 31 * row) for row in ROWS]]
+)
+def test_serial_numbers_in_the_first_column_are_ids(tmp_path, ids):
+    dataset = read_text(tmp_path, table_with({"sample": ids}).replace("sample", "tube"))
+    assert (dataset.samples, dataset.features.names) == (ids, ["marker"])
+
+
 def test_measurements_with_such_names_are_features(tmp_path):
     columns = {
         "ace_id": ["II", "ID", "DD"] * 8,

@@ -43,6 +43,8 @@ SAVED = {
     "headings over the names": ",,clinic,lab,lab,clinic\n" + CLEAN,
     "units": f"{HEADER}\n,,years,pg/ml,,\n{BODY}",
     "totals": CLEAN + "Total,6,259,1251.875,,\n",
+    "means": CLEAN + "Mean,,43.2,250.4,,\nSD,,12,550,,\n",
+    "quoted decimal commas": frame().to_csv(index=False, decimal=","),
     "footnote": CLEAN + "\nMeasured twice\n",
     "empty rows": CLEAN.replace("S3", "\n,,,,,\n  \nS3"),
     "empty columns": "".join(f",{line},,\n" for line in CLEAN.splitlines()),
@@ -88,6 +90,11 @@ def test_frames_and_parquet_give_the_same_data_with_ids_in_a_column_or_the_index
         assert content(read(each, outcome="outcome")) == EXPECTED
         each.to_parquet(tmp_path / "data.parquet")
         assert content(read(tmp_path / "data.parquet", outcome="outcome")) == EXPECTED
+
+
+def test_parquet_may_have_features_in_rows(tmp_path):
+    frame().set_index("sample").T.rename_axis("gene").map(str).to_parquet(tmp_path / "t.parquet")
+    assert content(read(tmp_path / "t.parquet", outcome="outcome")) == EXPECTED
 
 
 def test_the_outcome_may_be_an_array_or_a_series_in_another_order():

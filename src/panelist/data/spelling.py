@@ -19,7 +19,8 @@ _LOW = {"bdl", "blq", "bql", "bloq", "lod", "loq", "lloq", "not detected", "unde
 _HIGH = {"alq", "aloq", "uloq"}
 _INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f-\x9f\u200b\u202a-\u202e\ufeff]")
 _BOUND = re.compile(r"(?:oor ?)?(?:(?P<low><=?|≤|below )|>=?|≥|above ) ?(?P<limit>.*)")
-_LIMIT_NAME = re.compile(r"[a-z .()]*")
+_LIMIT_NAME = re.compile(r"(?!median|mean|average|normal)([a-z][\w .,()/]*)?")
+_UNIT = re.compile(r" ?[a-zμ/ ]+$")
 _PLAIN = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)(e[+-]?[0-9]+)?")
 _GROUPED = {
     mark: re.compile(rf"[+-]?[1-9][0-9]{{0,2}}([{between} '’][0-9]{{3}})+(\{mark}[0-9]*)?")
@@ -111,7 +112,7 @@ def _beyond(limit: str, low: bool) -> Meaning:
     if _LIMIT_NAME.fullmatch(limit):
         return Meaning(Kind.BOUND, unknown, unknown)
     step = -0.5 if low else 0.1
-    limits = (_number(limit, mark) for mark in ".,")
+    limits = (_number(_UNIT.sub("", limit), mark) for mark in ".,")
     return _either_way(Kind.BOUND, *(at + step * abs(at) if at else unknown for at in limits))
 
 

@@ -6,8 +6,12 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+import pyarrow as pa
+
 from panelist.data import limits
 from panelist.data.cells import Table
+from panelist.data.formats import frame
+from panelist.data.formats.pedigree import blank_missing_phenotypes
 from panelist.data.formats.text import COMPRESSIONS, lines
 from panelist.data.options import DataOptions
 from panelist.errors import InputError
@@ -43,11 +47,12 @@ def load(source: Any, options: DataOptions, is_sheet: bool = False) -> Table:
                 "Check its name, and that it is complete and readable."
             ) from None
     else:
-        table = import_module(f"{__name__}.frame").read(source, options)
+        table = frame.read(source, options)
+    pa.default_memory_pool().release_unused()
     if not table.rows or not table.names:
         raise InputError(f"{table.file} has no rows of data. Check that it was saved whole.")
     if is_sheet:
-        import_module(f"{__name__}.pedigree").blank_missing_phenotypes(table)
+        blank_missing_phenotypes(table)
     return table
 
 

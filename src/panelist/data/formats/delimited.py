@@ -58,25 +58,29 @@ def _sample(lines: Iterator[str]) -> list[str]:
 def _separator(sample: list[str]) -> str:
     """The separator that gives the most lines the same number of fields."""
     filled = [line for line in sample if line.strip()]
-    agreeing: dict[str, float] = {}
-    for separator in SEPARATORS.values():
-        # Spaces occur in names and titles, so they count only where nothing else divides lines.
-        if separator == " " and 2 * max(agreeing.values()) > len(filled):
-            break
-        widths: Counter[int] = Counter()
-        if any(separator in line for line in filled):
-            # The sample may end inside a quoted field.
-            with suppress(InputError):
-                widths.update(len(fields) for _, fields in text.rows(filled, separator, ""))
-        del widths[1]
-        agreeing[separator] = max(
-            (count + 0.5 * (width - 1 in widths) for width, count in widths.items()), default=0
-        )
+    agreeing = {
+        separator: _agreeing_lines(filled, separator)
+        for separator in SEPARATORS.values()
+        if separator != " "
+    }
     best = max(agreeing, key=agreeing.__getitem__)
-    return (
-        best
-        if agreeing[best] and (best != " " or agreeing[best] > 0.9 * len(filled) - 2 >= -0.5)
-        else ","
+    if 2 * agreeing[best] > len(filled):
+        return best
+    # Spaces occur in names and labels too, so they count only if they divide nearly every line.
+    if _agreeing_lines(filled, " ") >= max(1.5, 0.9 * len(filled) - 0.5):
+        return " "
+    return best if agreeing[best] else ","
+
+
+def _agreeing_lines(lines: list[str], separator: str) -> float:
+    """How many lines share a width; a header one field short, as R writes it, counts half."""
+    widths: Counter[int] = Counter()
+    if any(separator in line for line in lines):
+        with suppress(InputError):  # the sample may end inside a quoted field
+            widths.update(len(fields) for _, fields in text.rows(lines, separator, ""))
+    return max(
+        (count + 0.5 * (width - 1 in widths) for width, count in widths.items() if width > 1),
+        default=0,
     )
 
 
@@ -88,11 +92,13 @@ def _decimal(file: str, body: list[text.Row], separator: str) -> str | None:
         for field in fields[: _SAMPLE_CELLS // len(body) + 200]
         if "," in field or "." in field
     ]
-    if marks := decimal_marks(cell for _, cell in cells):
-        mark, count = marks.most_common(1)[0]
-        # A few cells like 1,5 do not outvote many like 1.234.
-        outvoted = sum("." in cell and is_ambiguous(cell) for _, cell in cells) > count
-        return None if mark == "," and (outvoted or separator == ",") and separator != ";" else mark
+    marks = decimal_marks(cell for _, cell in cells)
+    if marks["."] >= max(1, marks[","]):
+        return "."
+    if marks[","]:
+        # Outside a file of semicolons, a few cells like 1,5 do not outvote many like 1.234.
+        doubts = sum("." in cell and is_ambiguous(cell) for _, cell in cells)
+        return "," if separator == ";" or marks[","] > doubts else None
     for line, cell in cells:
         if separator == ";" and is_ambiguous(cell):
             raise InputError(

@@ -70,10 +70,10 @@ def column_cells(values: Any, words: Words) -> Floats:
 
 def outcome_table(outcome: Any, data: Table) -> Table:
     """An outcome given as one value for each row, as a table of one column."""
-    if np.ndim(outcome) != 1 or len(outcome) != data.rows:
+    if (shape := np.asarray(outcome, object).shape) != (data.rows,):
         raise InputError(
             f"The outcome must be a column's name, or one value for each of the {data.rows:,} "
-            f"samples of {data.file}; its shape is {np.shape(outcome)}."
+            f"samples of {data.file}; its shape is {shape}."
         )
     words = Words()
     name = _name(getattr(outcome, "name", None)) or "outcome"

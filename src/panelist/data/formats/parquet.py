@@ -1,5 +1,6 @@
 """Apache Parquet."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +15,7 @@ from panelist.data.spelling import clean
 from panelist.errors import InputError
 
 _FOOTER_ITEMS = 2**31 - 1  # the library's defaults refuse very wide tables
-_UNNAMED_INDEX = "__index_level_0__"
+_INDEX_COLUMNS = re.compile(rb'"index_columns": \[(".*?")\]')
 
 
 def read(path: Path, options: DataOptions) -> Table:
@@ -24,7 +25,6 @@ def read(path: Path, options: DataOptions) -> Table:
         raise InputError(
             f"{path.name} cannot be read as Parquet ({error}). Export or download it again."
         ) from None
-    pa.default_memory_pool().release_unused()
     table.decimal = options.decimal
     return table
 
@@ -39,20 +39,22 @@ def _read(path: Path) -> Table:
         limits.check_shape(path.name, rows, len(names))
         if file.metadata.num_columns != len(names):
             raise InputError(f"{path.name} has nested columns. Flatten them, or leave them out.")
+        order = np.roll(np.arange(len(names)), _index_levels(file)).tolist()
         cells = np.empty((len(names), max(0, rows)))
         for part in chunks(len(names), rows):
-            batch = file.reader.read_all(range(part.start, part.stop), use_threads=False)
+            batch = file.reader.read_all(order[part], use_threads=False)
             if batch.num_rows != rows:
                 raise pa.ArrowInvalid("its columns differ in length")
             _fill(cells[part], batch, words)
-    # pandas stores its index last.
-    if names[-1:] == [_UNNAMED_INDEX]:
-        names = ["", *names[:-1]]
-        index = cells[-1].copy()
-        for part in reversed(list(chunks(len(names) - 1, rows))):
-            cells[part.start + 1 : part.stop + 1] = cells[part]
-        cells[0] = index
-    return Table(path.name, "Parquet", list(map(clean, names)), cells, words)
+    names = ["" if names[at] == "__index_level_0__" else clean(names[at]) for at in order]
+    return Table(path.name, "Parquet", names, cells, words)
+
+
+def _index_levels(file: pq.ParquetFile) -> int:
+    """How many of the last columns hold a pandas index, which belongs in front."""
+    # Parsing all of this JSON would take gigabytes for a wide table.
+    listed = _INDEX_COLUMNS.search((file.metadata.metadata or {}).get(b"pandas", b""), 0, 10_000)
+    return 0 if listed is None else listed[1].count(b'", "') + 1
 
 
 def _fill(cells: np.ndarray, batch: pa.Table, words: Words) -> None:
