@@ -14,8 +14,7 @@ CALIBRATION_BINS = 10
 
 def auc(score: Floats, y: Ints, weights: Array | None = None) -> float:
     """The chance that a positive outscores a negative; ties count half, weights are copies."""
-    false, true = _counts_above(score, y, weights)
-    return float(np.trapezoid(true, false) / (false[-1] * true[-1]))
+    return _area(*_counts_above(score, y, weights))
 
 
 def measures(
@@ -35,10 +34,11 @@ def measures(
     """
     if prevalence is not None and not 0 < prevalence < 1:
         raise ValueError(f"prevalence must lie between 0 and 1, not {prevalence}.")
-    members = [resample == label for label in np.unique(resample)]
+    by_resample = np.argsort(resample, kind="stable")
+    members = np.split(by_resample, np.flatnonzero(np.diff(resample[by_resample])) + 1)
     counts = [_counts_above(score[cells], y[cells]) for cells in members]
     return {
-        "auc": float(np.mean([auc(score[cells], y[cells]) for cells in members])),
+        "auc": float(np.mean([_area(false, true) for false, true in counts])),
         **_at_threshold(predicted == 1, y, float(y.mean()) if prevalence is None else prevalence),
         "brier": float(np.mean((probability - y) ** 2)),
         "calibration": _calibration(probability, y),
@@ -54,6 +54,10 @@ def _counts_above(score: Floats, y: Ints, weights: Array | None = None) -> tuple
     copies = 1.0 if weights is None else weights
     false, true = (np.bincount(level, copies * (y == label)) for label in (0, 1))
     return np.cumsum(false, dtype=np.float64), np.cumsum(true, dtype=np.float64)
+
+
+def _area(false: Floats, true: Floats) -> float:
+    return float(np.trapezoid(true, false) / (false[-1] * true[-1]))
 
 
 def _at_threshold(called: Array, y: Ints, prevalence: float) -> dict[str, float | None]:

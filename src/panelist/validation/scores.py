@@ -6,7 +6,6 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
-from scipy import sparse
 
 from panelist.arrays import Floats, Ints
 from panelist.kernels.concordance import count_wins
@@ -40,7 +39,8 @@ class HeldOut:
     def aucs(self) -> Floats:
         """(configurations, resamples) Ties count half; an AUC below 0.5 is never flipped."""
         starts = np.unique(self.resample, return_index=True)[1]
-        concordant = np.add.reduceat(self._concordant * self.y[self.row], starts, axis=1)
+        # Each pair is counted from both of its cells.
+        concordant = np.add.reduceat(self._concordant, starts, axis=1) / 2
         return concordant / self._class_sizes.reshape(-1, 2).prod(axis=1)
 
     @cached_property
@@ -60,9 +60,13 @@ class HeldOut:
         units = groups_by_class(y, group)
         unbiased = np.sqrt(units / np.maximum(units - 1, 1))[y]
         weight = unbiased * (1 - rivals_in_group / rivals / 2) / (own * self.aucs.shape[1])
-        to_groups = sparse.csr_array((weight, (group, np.arange(len(group)))))
-        influence = to_groups @ (self._concordant / rivals - self.mean_aucs[:, None]).T
-        return influence.T @ influence
+        influence = np.array(
+            [
+                np.bincount(group, weight * (concordant / rivals - auc))
+                for concordant, auc in zip(self._concordant, self.mean_aucs, strict=True)
+            ]
+        )
+        return influence @ influence.T
 
     @cached_property
     def groups_of_rarer_class(self) -> int:
@@ -85,6 +89,7 @@ class HeldOut:
     @cached_property
     def _concordant(self) -> Floats:
         """How many of a cell's pairs with its resample's other class are in the right order."""
-        scores = np.array(self.scores, np.float64, order="C")
+        scores = np.require(self.scores, np.float64, ["C", "W"])
         wins = count_wins(scores, np.argsort(scores, axis=1), self._slot, len(self._class_sizes))
-        return np.where(self.y[self.row] == 1, wins, self._class_sizes[self._slot ^ 1] - wins)
+        rivals = self._class_sizes[self._slot ^ 1]
+        return np.subtract(rivals, wins, out=wins, where=self.y[self.row] == 0)
