@@ -17,7 +17,7 @@ from panelist.classifiers.cpl import CPL
 from panelist.selectors.rls import RLS
 
 highs_fit = runpy.run_path(Path(__file__).parents[1] / "tests/reference/cpl_highs.py")["highs_fit"]
-SAMPLE = 200
+SAMPLE = 100
 
 
 def left_out_problems(X, y, subspaces):

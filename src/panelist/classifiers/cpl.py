@@ -65,7 +65,9 @@ class CPL(Classifier):
         X = np.asarray(X, dtype=np.float64)
         problem = self._criterion(Training.of(X, np.asarray(y).ravel() == self.classes_[1]))
         alphas, level = problem.prices(problem.class_sizes)
-        shortfalls = np.maximum(0, 1 - problem.signs * self.rule_.score(problem.columns))
+        shortfalls = 1 - problem.signs * self.rule_.score(problem.columns)
+        # On the margin, rounding could outweigh a tiny penalty.
+        shortfalls[shortfalls < ZERO] = 0
         penalty = problem.term_costs @ np.abs(self.rule_.coefficients)
         self.objective_ = float(alphas @ shortfalls + level * penalty)
         return self
