@@ -108,6 +108,11 @@ def test_duplicate_names_are_kept_apart_and_dates_are_not_guessed_back(tmp_path)
     assert read_text(tmp_path, text, exclude="A").features.names == ["A (2)", "2-Sep", "1-Mar"]
 
 
+def test_names_that_merely_start_like_a_month_are_no_dates(tmp_path):
+    dataset = read_text(tmp_path, table_with({"1-Octanol": NUMBERS, "marker 12": NUMBERS}))
+    assert not noted(dataset, "Excel")
+
+
 def test_empty_and_constant_columns_stay(tmp_path):
     dataset = read_text(tmp_path, table_with({"empty": [""] * 4, "flat": [3] * 4}))
     assert dataset.features.names == ["marker", "empty", "flat"]

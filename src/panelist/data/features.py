@@ -147,7 +147,7 @@ def _counts_rows(values: Floats, rows: int) -> bool:
     if len(values) < 10:
         return len(values) >= 4 and bool((steps == 1).all()) and values[0] in (0, 1)
     in_order = bool((steps > 0).all() or (steps < 0).all())
-    return in_order or (np.ptp(values) < rows and len(np.unique(values)) == len(values))
+    return in_order or bool(np.ptp(values) < rows and len(np.unique(values)) == len(values))
 
 
 def _are_dates(values: Floats) -> bool:

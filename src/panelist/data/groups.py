@@ -90,6 +90,8 @@ def tie_by_names(layout: Layout, rows: Ints, options: DataOptions) -> Ties:
                 f"Values of {quoted(table.names[column])} repeat, so it serves as the group: "
                 "a subject's samples stay on one side of every split."
             )
+        elif index == 0 and table.names[column] not in (*ties.keys, layout.reading["id"]):
+            ties.notes.append(f"{quoted(table.names[column])} names subjects, and is no feature.")
     if not _already_tied(ties, ties.samples) and ties.add("repeated ids", ties.samples):
         repeated = [sample for sample, count in Counter(ties.samples).items() if count > 1]
         ties.notes.append(f"Rows with the same id form a group: {listing(repeated)}.")
@@ -168,7 +170,7 @@ def _twins_are_natural(distinct_rows: Floats) -> bool:
     expected_pairs = rows * (rows - 1) / 2
     for column in distinct_rows:
         counts = np.unique(column, return_counts=True)[1]
-        expected_pairs *= max(1, counts @ (counts - 1)) / max(1, rows * (rows - 1))
+        expected_pairs *= max(1, int(counts @ (counts - 1))) / max(1, rows * (rows - 1))
         if expected_pairs < _CHANCE_OF_A_TWIN and rows > 4:
             return False
     return True

@@ -35,10 +35,11 @@ def id_column(
     for column in (first, first + 1)[: len(data.names) - first]:
         texts = data.texts(column)
         wordy = share_of_text(data, column) > 0.9 and not is_date(texts[0])
-        labels = (wordy and not genotype(texts[0])) or names.IDENTIFIER.fullmatch(
-            data.names[column]
+        labels = (
+            (wordy and not genotype(texts[0]))
+            or names.IDENTIFIER.fullmatch(data.names[column])
+            or (column == first and _are_serial_numbers(texts))
         )
-        labels = labels or (column == first and _are_serial_numbers(texts))
         if labels and distinct(column) >= min(data.rows, max(5, 0.6 * data.rows)):
             return column
     return first if is_index(data, first, expected) else None

@@ -56,7 +56,7 @@ class CellReader:
             found[is_text] = np.array(of_text, bool)[code_of_cell]
             return found
 
-        doubtful = where([each.kind > Kind.BOUND for each in meanings]).any(axis=1)
+        doubtful = np.logical_or.reduce(where([each.kind > Kind.BOUND for each in meanings]), 1)
         settled = ~doubtful[:, None]
         for repair, applies in _repairs(texts).items():
             if any(applies):

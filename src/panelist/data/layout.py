@@ -50,7 +50,11 @@ def lay_out(source: Any, options: DataOptions, expected: Collection[str] = ()) -
     data = load(source, options)
     sheet = None if options.samples is None else load(options.samples, options, is_sheet=True)
     data = with_samples_in_rows(data, sheet, options, expected)
-    reading = {"format": data.format, "orientation": SAMPLES_IN_ROWS, **data.reading}
+    reading: dict[str, Any] = {
+        "format": data.format,
+        "orientation": SAMPLES_IN_ROWS,
+        **data.reading,
+    }
     unnamed = [column for column, name in enumerate(data.names) if not name]
     bookkeeping = {column for column in unnamed if is_empty(data.cells[column]).all()}
     notes: list[str] = []

@@ -17,8 +17,8 @@ SAMPLE = re.compile(rf"(?i){_SAMPLE}s?{_NUMBERED}|i?id|#iid|geo_accession")
 SUBJECT = re.compile(rf"(?i){_SUBJECT}{_NUMBERED}|(id|no)[\W_]*{_SUBJECT}|u?subjid|p(a?t)?_?id")
 INDEX = re.compile(r"(?i)|unnamed: 0(\.\d)?|\.\.\.1|index|idx|row[\W_]*(names?)?|__index_level_0__")
 IDENTIFIER = re.compile(
-    r"(?i:(.*[\W_])?(id|identifier|barcode|accession|mrn)|(id|mrn)[\W_].*|#?fid|no\.?|nr\.?|#"
-    rf"|(record|case|study|lab){_NUMBERED})|.*[a-z]I[Dd]"
+    r"(?i:(.*[\W_])?(id|identifier|barcode|accession|mrn)|(id|mrn)[\W_].*|#?fid|nr\.?|#"
+    rf"|(record|case|study|lab){_NUMBERED})|.*[a-z]I[Dd]|[Nn]o\.?"
 )
 CONFOUNDER = re.compile(
     r"(?i)([a-z]+[\W_]+|study)?(site|cent(re|er)|country|batch|plate|lineage|hospital|cohort)"

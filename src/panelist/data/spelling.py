@@ -26,7 +26,10 @@ _GROUPED = {
     mark: re.compile(rf"[+-]?[1-9][0-9]{{0,2}}([{between} '’][0-9]{{3}})+(\{mark}[0-9]*)?")
     for mark, between in (".,", ",.")
 }
-_MONTH = "(jan|feb|m[aä]r|apr|ma[iy]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]*"
+_MONTH = (
+    "(jan(uary)?|feb(ruary)?|mar(ch)?|mär|mrz|apr(il)?|ma[iy]|june?|july?|aug(ust)?"
+    "|sep(t|tember)?|o[ck]t(ober)?|nov(ember)?|de[cz](ember)?)"
+)
 _DATE = re.compile(
     rf"(\d{{4}}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d\d(\d\d)?|(19|20)\d\d-[01]\d"
     rf"|\d\d?[-. ]*{_MONTH}([-., ]*\d{{2,4}})?|{_MONTH}([-. ]+\d\d?,?)?[- ]\d\d(\d\d)?)"

@@ -18,9 +18,9 @@ _NO_CALL = -127
 
 def read(path: Path, options: DataOptions) -> Table:
     bed, bim, fam = (path.with_suffix(suffix) for suffix in (".bed", ".bim", ".fam"))
-    for part in (bed, bim, fam):
-        if not part.is_file():
-            raise InputError(f"{path.name} needs {part.name} in the same folder. Put it there.")
+    for member in (bed, bim, fam):
+        if not member.is_file():
+            raise InputError(f"{path.name} needs {member.name} in the same folder. Put it there.")
     variants, people = read_bim(bim, options), list(six_columns(fam, options))
     limits.check_shape(bed.name, len(people), len(variants))
     with bed.open("rb") as stream:

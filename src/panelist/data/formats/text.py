@@ -16,8 +16,8 @@ from panelist.data.options import DataOptions
 from panelist.errors import InputError
 
 COMPRESSIONS: dict[str, Callable[..., IO[Any]]] = {
-    ".gz": gzip.open,  # type: ignore[dict-item]
-    ".bgz": gzip.open,  # type: ignore[dict-item]
+    ".gz": gzip.open,
+    ".bgz": gzip.open,
     ".bz2": bz2.open,
     ".xz": lzma.open,
 }
