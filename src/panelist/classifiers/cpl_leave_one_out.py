@@ -63,7 +63,7 @@ def left_out_errors(solver: Solver, most: float, drops: Floats) -> Bools | None:
     before = margins.copy()
     while True:
         errors = misclassified(margins, y)
-        spare = most - copies @ errors
+        spare = most - int(copies @ errors)
         if spare < 0:
             return None
         if not len(open_rows):

@@ -43,7 +43,8 @@ class Criterion:
 
     @classmethod
     def of(cls, data: Training, cost: Any, term_costs: Floats) -> Self:
-        if cost is not None and not (isinstance(cost, Real) and 0 <= float(cost) < np.inf):
+        is_level = isinstance(cost, Real) and 0 <= float(cost) < np.inf
+        if cost is not None and not is_level:
             raise ValueError(f"cost must be a number of at least 0 or None, not {cost!r}.")
         rows = np.flatnonzero(data.weights)
         return cls(data.columns, rows, data.y[rows], data.weights[rows], term_costs, cost)
@@ -197,7 +198,7 @@ class Solver:
 
     def first_to_vanish(self) -> Bools:
         """The terms without a weight at the lowest λ that takes one away; none if no λ does."""
-        other, count = self._copy(), np.count_nonzero(self.weights())
+        other, count = self._copy(), int(np.count_nonzero(self.weights()))
         while not raise_level(other.tableau, count):
             other._minimise()
         return other.weights() == 0

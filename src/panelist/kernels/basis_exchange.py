@@ -141,10 +141,11 @@ def _update_lengths(t: Tableau, edge: int, rates: Floats, amounts: Floats) -> No
 
 
 @kernel
-def descend(t: Tableau, limit: int, track_lengths: bool) -> int:
+def descend(t: Tableau, limit: int | np.int64, track_lengths: np.bool_) -> int:
     """Walk to the minimum and count the exchanges; UNFINISHED once `limit` of them are pending.
 
-    After a walk that does not track lengths, flush before one that does.
+    After a walk that does not track lengths, flush before one that does. Callers pass NumPy
+    scalars, because each Python constant would compile the kernel again.
     """
     rows, edges = len(t.basic), len(t.nonbasic)
     rates, amounts = np.empty(edges), np.empty(limit)
