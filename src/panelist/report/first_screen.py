@@ -2,13 +2,15 @@
 
 from typing import Any
 
+from panelist.data.wording import counted
 from panelist.report import wording
 from panelist.report.tables.markers import direction
+from panelist.report.tables.table import scale_start
 from panelist.report.view import View
-from panelist.report.wording import counted, decimal, listed, percent
+from panelist.report.wording import decimal, listed, percent
 
 MOST_MARKERS = 20
-MOST_CAUTIONS = 6
+MOST_FAILURES_NAMED = 2
 ONE_COHORT = (
     "Every figure comes from this one cohort. Another site, assay or population can give less, "
     "so test the panel on new samples before relying on it."
@@ -17,23 +19,21 @@ ONE_COHORT = (
 
 def first_screen(study: View) -> dict[str, Any]:
     verdict, data = study.verdict, study.data
-    negative, positive = study.classes
     cautions = study.document["cautions"]
-    if len(cautions) > MOST_CAUTIONS:
-        # Failures come first among the cautions, and have a table of their own.
-        hidden = len(cautions) - MOST_CAUTIONS + 1
-        cautions = [f"{hidden} pipelines failed at times; see Failures.", *cautions[hidden:]]
-    counts = data["classes"]
+    failed = {failure["pipeline"] for failure in study.document["failures"]}
+    if len(failed) > MOST_FAILURES_NAMED:
+        others = [each for each in cautions if each.partition(" failed ")[0] not in failed]
+        cautions = [f"{len(failed)} pipelines had fits that failed; see Failures.", *others]
     return {
         "signal": verdict["signal"],
         "source": data["source"],
         "outcome": data["outcome"],
-        "positive": positive,
+        "positive": study.classes[1],
         "headline": _headline(study),
         "lead": (
             f"{counted(data['features'], 'candidate')} measured in "
-            f"{counted(data['samples'], 'sample')}: {counts[positive]:,} {positive} and "
-            f"{counts[negative]:,} {negative}. {_search(study)}"
+            f"{counted(data['samples'], 'sample')}: {listed(study.class_sizes[::-1])}. "
+            f"{_search(study)}"
         ),
         "auc": auc_card(verdict["auc"]),
         "explained": _explained(study),
@@ -46,7 +46,12 @@ def first_screen(study: View) -> dict[str, Any]:
 
 
 def auc_card(auc: wording.Interval) -> dict[str, Any]:
-    return {"figure": auc, "estimate": decimal(auc["estimate"]), "limits": wording.limits(auc)}
+    return {
+        "figure": auc,
+        "start": scale_start([auc]),
+        "estimate": decimal(auc["estimate"]),
+        "limits": wording.limits(auc),
+    }
 
 
 def pairs_in_order(auc: wording.Interval, classes: list[str]) -> str:
@@ -81,11 +86,9 @@ def _search(study: View) -> str:
         if tried == 1:
             return f"The method tried did not do clearly better than {rival}."
         return f"None of the {tried} methods tried did clearly better than {rival}."
-    chosen = (
-        f"Markers were chosen by {study.title('selector')} and" if study.selects else "All were"
-    )
-    among = f", the pick of {tried} methods tried" if tried > 1 else ""
-    return f"{chosen} combined by {study.title('classifier')}{among}."
+    method = f"selection by {study.title('selector')}" if study.selects else "no selection"
+    among = f"The pick of {tried} methods tried" if tried > 1 else "The method"
+    return f"{among}: {method}, then {study.title('classifier')}."
 
 
 def _explained(study: View) -> list[str]:
@@ -143,7 +146,7 @@ def _meaning_of_no_panel(study: View) -> list[tuple[str, str]]:
         ("Why", why),
         (
             "What it leaves open",
-            f"It does not prove that no marker exists. For this model, the data still allow {room}.",
+            f"It does not prove that no marker exists: for this model the data allow {room}.",
         ),
         (
             "What not to do",

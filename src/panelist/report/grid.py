@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from panelist.data.wording import counted
 from panelist.report import wording
 from panelist.report.view import View, block_title, first_of_each
 from panelist.report.wording import listed, precise, whole
@@ -62,7 +63,7 @@ def _loo_error(view: View) -> str:
 
 def _size(view: View) -> str:
     size, terms = view.entry["size"], view.entry["terms"]
-    return whole(size) + ("" if terms == size else f" ({wording.counted(terms, 'term')})")
+    return whole(size) + ("" if terms == size else f" ({counted(terms, 'term')})")
 
 
 def _guide(view: View, members: list[View]) -> str:
@@ -79,6 +80,12 @@ def _guide(view: View, members: list[View]) -> str:
             f" For {names}, leave-one-out error chose the size: on all samples among "
             f"{_sizes(fine)}; within each resample among {_sizes(coarse)}."
         )
+    for each in first_of_each(members, _selection):
+        if each.kind("selector") == "msvm-rfe" and (search := each.own["size_search"]):
+            guide += (
+                f" For {each.entry['selector']}, inner cross-validation chose one size for all "
+                f"classifiers, among {_sizes(sorted(search['sizes']))}."
+            )
     return guide
 
 

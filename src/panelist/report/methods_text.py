@@ -3,9 +3,10 @@
 from collections import defaultdict
 from collections.abc import Callable
 
+from panelist.data.wording import counted
 from panelist.report import wording
 from panelist.report.view import Entry, View, first_of_each
-from panelist.report.wording import counted, listed, percent
+from panelist.report.wording import listed, percent
 
 PAPER_1, PAPER_2 = "van der Ploeg and Steyerberg 2016", "Bobrowski et al. 2014"
 SELECTOR_SOURCES = {
@@ -64,22 +65,21 @@ def _by_setting(study: View, describe: Callable[[Entry], str | None]) -> str:
 
 
 def _data(study: View) -> list[str]:
-    data, (negative, positive) = study.data, study.classes
+    data, (negatives, positives) = study.data, study.class_sizes
     split = data["reading"].get("split")
     blocks = [f"{name} ({count:,})" for name, count in data["blocks"].items()]
     return [
-        f"We analysed {counted(data['samples'], 'sample')} ({data['classes'][positive]:,} "
-        f"{positive}, taken as positive, and {data['classes'][negative]:,} {negative}) with "
-        f"{counted(data['features'], 'candidate feature')}.",
+        f"We analysed {counted(data['samples'], 'sample')} ({positives}, taken as positive, "
+        f"and {negatives}) with {counted(data['features'], 'candidate feature')}.",
         "" if split is None else f"The classes came from splitting {data['outcome']} at {split:g}.",
         f"The features formed the blocks {listed(blocks)}." if blocks else "",
         f"Every model also held the covariates {listed(data['covariates'])}."
         if data["covariates"]
         else "",
         "Constant features were dropped, as were features and then training samples with more "
-        f"than {percent(study.settings['max_gaps'])} gaps. Gaps were filled, blind to the outcome, "
-        f"with {_by_setting(study, lambda each: IMPUTATIONS[each['impute']])}. Categories became "
-        "indicators, and all terms were standardised.",
+        f"than {percent(study.settings['max_gaps'])} gaps. Any other gaps were filled, blind to "
+        f"the outcome, with {_by_setting(study, lambda each: IMPUTATIONS[each['impute']])}. "
+        "Categories became indicators, and all terms were standardised.",
     ]
 
 
@@ -98,10 +98,8 @@ def _pipelines(study: View) -> list[str]:
         return SIZE_RULES.get(rule, f"at most {rule}")
 
     def vote(pipeline: Entry) -> str | None:
-        ballot = pipeline.get("top") or "1.2 times the panel's size"
-        words = f"{pipeline['bags']} bootstrap resamples, each naming as many features as {ballot}"
-        if pipeline.get("top"):
-            words = f"{pipeline['bags']} bootstrap resamples, each naming its top {ballot}"
+        ballot = pipeline.get("top", "1.2 k for a panel of k")
+        words = f"{pipeline['bags']} bootstrap resamples, each naming its top {ballot}"
         return words if pipeline["bags"] else None
 
     def threshold(pipeline: Entry) -> str:
@@ -134,7 +132,7 @@ def _validation(study: View) -> list[str]:
         f"{round(resamples / settings['repeats'])}-fold cross-validation"
     )
     grouped = f", keeping together samples that share {study.data['group']}"
-    choice = "The pipeline with the highest held-out AUC was chosen."
+    choice = "The pipeline with the highest held-out AUC at its size was chosen."
     if favourite := settings.get("favourite"):
         choice = f"The pipeline {favourite} was chosen unless a rival was clearly better."
     return [
@@ -170,16 +168,17 @@ def _optimistic(study: View) -> str:
         return ""
     audit = study.entry["audit"]
     audited = (
-        f", and were audited on {counted(audit['shuffles'], 'shuffle')} of the outcome"
+        f" They were audited on {counted(audit['shuffles'], 'shuffle')} of the outcome."
         if audit
         else ""
     )
-    return f"{figures} are optimistic, played no part in ranking the pipelines{audited}."
+    return f"{figures} are optimistic and played no part in ranking the pipelines.{audited}"
 
 
 def _result(study: View) -> list[str]:
     verdict, versions = study.verdict, dict(study.document["versions"])
-    auc = f"{wording.decimal(verdict['auc']['estimate'])} (95% interval {wording.limits(verdict['auc'])})"
+    estimate, limits = wording.decimal(verdict["auc"]["estimate"]), wording.limits(verdict["auc"])
+    auc = f"{estimate} (95% interval {limits})"
     own = versions.pop("panelist")
     libraries = ", ".join(f"{name} {version}" for name, version in versions.items())
     preset = f"the preset {study.settings['preset']}, " if "preset" in study.settings else ""

@@ -34,6 +34,7 @@ def study_page(study: View) -> str:
         "study.html",
         first=first_screen(study),
         best=study.name,
+        tries=study.verdict["configurations"],
         protocol=study.settings["protocol"],
         version=study.document["versions"]["panelist"],
         notes=list(study.data["notes"]),

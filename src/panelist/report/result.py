@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import pandas as pd
 
+from panelist.data.wording import counted
 from panelist.errors import InputError, suggestion
 from panelist.report import wording
 from panelist.report.export import exhibits, write_files
@@ -66,7 +67,7 @@ class Prediction(Scores):
         auc = (
             f", external AUC {wording.interval(self.validation['auc'])}" if self.validation else ""
         )
-        return f"<Prediction: {wording.counted(len(self.table), 'sample')} by {self.pipeline}{auc}>"
+        return f"<Prediction: {counted(len(self.table), 'sample')} by {self.pipeline}{auc}>"
 
     def _repr_html_(self) -> str:
         return scores_card(self)
@@ -155,7 +156,7 @@ class Result(Findings):
 
     def __repr__(self) -> str:
         verdict = self.verdict
-        found = f"{wording.counted(len(self.panel), 'marker')} by {verdict['pipeline']}"
+        found = f"{counted(len(self.panel), 'marker')} by {verdict['pipeline']}"
         return (
             f"<Result: {found if verdict['signal'] else 'no usable panel'}, "
             f"held-out AUC {wording.interval(verdict['auc'])}>"

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from panelist.data.wording import counted
 from panelist.report import wording
 from panelist.report.figures import curves, rls
 from panelist.report.figures.chart import Chart
@@ -10,7 +11,7 @@ from panelist.report.first_screen import auc_card, calls, pairs_in_order
 from panelist.report.page import render
 from panelist.report.tables.performance import decision_rule, measures_table
 from panelist.report.tables.table import Column, Table, pluck
-from panelist.report.wording import counted, decimal, listed, percent, precise
+from panelist.report.wording import class_sizes, decimal, listed, percent, precise
 from panelist.study.prediction import Scores
 
 MOST_SCORES = 2000
@@ -32,12 +33,12 @@ def scores_card(scores: Scores) -> str:
 
 
 def score_figures(scores: Scores) -> dict[str, Chart]:
-    figures = {"probabilities": histogram(scores)}
+    figures = {"probabilities": histogram(scores, _classes(scores))}
     if scores.map:
         places = scores.table["map_x"].tolist(), scores.table["map_y"].tolist()
-        figures["map"] = rls.map_chart(scores.map, scores.classes, scores.pipeline, places)
+        figures["map"] = rls.map_chart(scores.map, _classes(scores), scores.pipeline, places)
     if validation := scores.validation:
-        source = curves.Source(validation["curves"], scores.classes, "in the new cohort")
+        source = curves.Source(validation["curves"], _classes(scores), "in the new cohort")
         figures |= {name: chart(source) for name, chart in curves.CHARTS.items()}
     return figures
 
@@ -47,7 +48,7 @@ def score_tables(scores: Scores) -> dict[str, Table]:
     if scores.validation:
         guide = "The model was applied as it was saved; nothing was refitted to these samples."
         tables["measures"] = measures_table(
-            "Measures in the new cohort", guide, scores.validation, scores.classes
+            "Measures in the new cohort", guide, scores.validation, _classes(scores)
         )
     if shifts := scores.shifts:
         tables["shifts"] = Table(
@@ -68,12 +69,16 @@ def score_tables(scores: Scores) -> dict[str, Table]:
     return tables
 
 
+def _classes(scores: Scores) -> list[str]:
+    return wording.class_names(scores.classes, "class ")
+
+
 def _scores(scores: Scores) -> Table:
     frame = scores.table.astype(object).where(scores.table.notna(), None)
     values = frame.to_dict("list")
     if "in_training" in values:
         values["in_training"] = ["yes" if seen else None for seen in values["in_training"]]
-    positive = scores.classes[1]
+    positive = _classes(scores)[1]
     columns = [
         Column("sample", "Sample", values["sample"]),
         Column("score", "Score", values["score"], precise),
@@ -97,8 +102,8 @@ def _scores(scores: Scores) -> Table:
 
 
 def _first_screen(scores: Scores) -> dict[str, Any]:
-    negative, positive = scores.classes
-    samples, called = len(scores.table), int((scores.table["predicted"] == positive).sum())
+    negative, positive = classes = _classes(scores)
+    samples, called = len(scores.table), int((scores.table["predicted"] == scores.classes[1]).sum())
     first: dict[str, Any] = {
         "headline": f"{counted(samples, 'sample')} scored: {called:,} called {positive}, "
         f"{samples - called:,} called {negative}",
@@ -108,17 +113,18 @@ def _first_screen(scores: Scores) -> dict[str, Any]:
         "auc": None,
     }
     if validation := scores.validation:
-        auc, counts = validation["auc"], validation["classes"]
+        auc = validation["auc"]
+        sizes = class_sizes((validation["classes"][label] for label in scores.classes), classes)
         sensitivity, specificity = (
             validation[name]["estimate"] for name in ("sensitivity", "specificity")
         )
         first["auc"] = auc_card(auc)
         first["explained"] = [
-            f"Validated on {counts[positive]:,} {positive} and {counts[negative]:,} {negative} samples.",
-            pairs_in_order(auc, scores.classes)
+            f"Validated on {listed(sizes[::-1])} samples.",
+            pairs_in_order(auc, classes)
             if auc["low"] > 0.5
             else "The interval does not lie above 0.5, so this cohort does not show that the "
             "model does better than guessing.",
-            calls(sensitivity, specificity, scores.classes),
+            calls(sensitivity, specificity, classes),
         ]
     return first

@@ -7,6 +7,7 @@ from typing import Any, Self
 from panelist.data.cohort import ALL
 from panelist.errors import InputError, suggestion
 from panelist.methods import CLASSIFIERS, SELECTORS
+from panelist.report.wording import class_names, class_sizes
 from panelist.study.findings import Findings
 
 Entry = dict[str, Any]
@@ -48,7 +49,15 @@ class View:
 
     @property
     def classes(self) -> list[str]:
-        return [self.data["negative"], self.data["positive"]]
+        """The negative and the positive class, as sentences name them."""
+        labels = self.data["negative"], self.data["positive"]
+        return class_names(labels, f"{self.data['outcome']}=")
+
+    @property
+    def class_sizes(self) -> list[str]:
+        """Such as "242 Control" and "91 Impaired"."""
+        counts = (self.data["classes"][self.data[role]] for role in ("negative", "positive"))
+        return class_sizes(counts, self.classes)
 
     @property
     def name(self) -> str:

@@ -1,6 +1,7 @@
 """Numbers and lists as a reader meets them."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
 
 Interval = dict[str, float]  # estimate, low, high
 
@@ -60,8 +61,14 @@ def gain(figure: Interval) -> str:
     return f"{signed(figure['estimate'])} ({signed(figure['low'])} to {signed(figure['high'])})"
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+def class_names(labels: Sequence[str], prefix: str) -> list[str]:
+    """Labels such as 0 and 1 mean nothing in a sentence, so they get a prefix."""
+    are_bare = all(re.fullmatch(r"[-+.\d]+|yes|no|true|false|.", each.lower()) for each in labels)
+    return [prefix + label if are_bare else label for label in labels]
+
+
+def class_sizes(counts: Iterable[int], classes: Sequence[str]) -> list[str]:
+    return [f"{count:,} {name}" for count, name in zip(counts, classes, strict=True)]
 
 
 def listed(words: Sequence[object], most: int = 20) -> str:

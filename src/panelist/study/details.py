@@ -35,7 +35,7 @@ def details(
         "misclassified": _misclassified(plan, winner),
         "pipelines": {
             (name := standing.trial.pipeline.name): curves(measured[name])
-            | {"sequence": standing.trial.final.get("details") or None}
+            | _of_the_selector(standing)
             | (_described(dataset, standing, models[name]) if name in models else {})
             for standing in judgement.standings
         },
@@ -44,6 +44,13 @@ def details(
 
 def curves(measured: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in measured.items() if isinstance(value, dict)}
+
+
+def _of_the_selector(standing: Standing) -> dict[str, Any]:
+    """The sequence of RLS, or what another selector tells of its search for a size."""
+    told = standing.trial.final.get("details") or None
+    is_rls = standing.trial.pipeline.selector.kind == "rls"
+    return {"sequence": told if is_rls else None, "size_search": None if is_rls else told}
 
 
 def _misclassified(plan: Plan, winner: Standing) -> list[dict[str, Any]]:

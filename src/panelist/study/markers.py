@@ -15,6 +15,8 @@ from panelist.validation.stability import stand_ins
 
 # A panel that is not capped can be long; only its head is described.
 MOST_DESCRIBED = 40
+# Nearer than this to 0.5, a marker's own AUC gives it no direction.
+LEAST_DIFFERENCE = 0.03
 
 
 def by_class(columns: Columns, y: Ints) -> list[dict[str, Any]]:
@@ -44,6 +46,7 @@ def _of_numbers(values: Floats, y: Ints, classes: list[Floats]) -> dict[str, Any
     measured = [np.sort(each[np.isfinite(each)]) for each in classes]
     known = ~np.isnan(values)
     own_auc = auc(values[known], y[known]) if len(set(y[known])) == 2 else 0.5
+    direction = "higher" if own_auc > 0.5 else "lower"
     return {
         "values": [each.tolist() for each in measured],
         "quartiles": [
@@ -51,8 +54,18 @@ def _of_numbers(values: Floats, y: Ints, classes: list[Floats]) -> dict[str, Any
             for each in measured
         ],
         "auc": own_auc,
-        "direction": "higher" if own_auc > 0.5 else "lower" if own_auc < 0.5 else None,
-    }
+        "direction": direction if abs(own_auc - 0.5) >= LEAST_DIFFERENCE else None,
+    } | _of_two_values(classes)
+
+
+def _of_two_values(classes: list[Floats]) -> dict[str, Any]:
+    """Counts for a column such as a gene's presence, whose quartiles say little."""
+    pooled = np.concatenate(classes)
+    distinct = np.unique(pooled[~np.isnan(pooled)])
+    if len(distinct) != 2:
+        return {}
+    codes = [np.searchsorted(distinct, each[~np.isnan(each)]).astype(float) for each in classes]
+    return _of_levels(tuple(f"{value:.12g}" for value in distinct), codes)
 
 
 def pearson(

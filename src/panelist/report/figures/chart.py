@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 FULL_WIDTH, HALF_WIDTH = 9.0, 4.3  # inches
 LINE = 0.25  # of a legend or of a labelled row
-LETTER = 0.085  # a generous mean width
+LETTER = 0.08  # a generous mean width
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,7 @@ class Chart:
     height: float = 3.0  # of the axis, in inches
     wide: bool = True
     legend_lines: int = 1
+    has_x_axis: bool = True
 
     def plot(self, ax: "Axes | None") -> "Axes":
         if ax is None:
@@ -40,13 +41,17 @@ class Chart:
         return ax
 
     def file(self, figure_format: str) -> bytes:
+        from matplotlib import rcParams
+
+        # Only the user knows a font for the script of their names.
+        fonts = dict(rcParams.find_all(r"^font\.(family|sans-serif|serif)$"))
         undated = {"svg": {"Date": None}, "pdf": {"CreationDate": None}, "png": {}}[figure_format]
-        return self._saved(figure_format, metadata=undated, dpi=300, bbox_inches="tight")
+        return self._saved(figure_format, fonts, metadata=undated, dpi=300, bbox_inches="tight")
 
     def inline(self) -> Markup:
         """An <svg> element. Matplotlib escapes the text in it."""
         nothing = dict.fromkeys(["Creator", "Date", "Format", "Type"])
-        svg = self._saved("svg", metadata=nothing).decode()
+        svg = self._saved("svg", {}, metadata=nothing).decode()
         # Every figure would repeat the same group ids and a style for the whole page.
         svg = re.sub(r'(?<=<g) id="[^"]*"|<style.*?</style>', "", svg[svg.index("<svg") :])
         return Markup(re.sub(r"\n\s*", " ", svg))
@@ -54,17 +59,17 @@ class Chart:
     @property
     def _margins(self) -> tuple[float, float]:
         """Below and above the axis, in inches."""
-        return 0.55, 0.12 + LINE * self.legend_lines
+        return 0.55 if self.has_x_axis else 0.1, 0.12 + LINE * self.legend_lines
 
     @property
     def _size(self) -> tuple[float, float]:
         return FULL_WIDTH if self.wide else HALF_WIDTH, self.height + sum(self._margins)
 
-    def _saved(self, figure_format: str, **options: Any) -> bytes:
+    def _saved(self, figure_format: str, fonts: dict[str, Any], **options: Any) -> bytes:
         import matplotlib.style
         from matplotlib.figure import Figure
 
-        settings = style.SETTINGS | {"svg.hashsalt": self.title.encode().hex()}
+        settings = style.SETTINGS | fonts | {"svg.hashsalt": self.title.encode().hex()}
         with matplotlib.style.context(["default", settings]), warnings.catch_warnings():
             # SVG keeps text as text, so the reader's fonts draw what Matplotlib's lack.
             warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not")

@@ -57,7 +57,7 @@ def precision_recall(source: Source) -> Chart:
     curve = source.curves["precision_recall"]
     return _in_the_unit_square(
         f"Precision and recall {source.where}",
-        f"For each share of {source.classes[1]} samples found, the share of such calls that are right.",
+        f"How many calls of {source.classes[1]} are right, as more of those samples are found.",
         ("Recall (sensitivity)", "Precision"),
         (curve["recall"], curve["precision"]),
         diagonal=False,

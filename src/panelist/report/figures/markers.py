@@ -36,7 +36,7 @@ def frequency(view: View) -> Chart | None:
         ax.set_xlim(0, 100)
         style.legend(ax, shown)
 
-    guide = "A marker with a long bar is chosen whichever samples are left out; a short bar may be luck."
+    guide = "A long bar means chosen whichever samples are left out; a short one may be luck."
     return Chart(
         f"The features that {view.name} chose most often", guide, draw, 0.8 * LINE * (len(top) + 1)
     )
@@ -72,7 +72,7 @@ def by_class(view: View) -> Chart | None:
     title = "Each marker by class"
     if len(markers) < view.entry["size"]:
         title = f"The first {len(markers)} markers by class"
-    return Chart(title, guide, draw, 0.5 * len(markers))
+    return Chart(title, guide, draw, 0.5 * len(markers), has_x_axis=False)
 
 
 def _span(ax: "Axes", row: int, marker: dict[str, Any]) -> tuple[float, float]:
@@ -119,6 +119,6 @@ def _levels(ax: "Axes", row: int, marker: dict[str, Any]) -> None:
         ax.hlines([y] * len(ends), ends - shares, ends, colors=tints, linewidth=12)
         style.dots(ax, -0.025, y, style.CLASS_COLOURS[code], style.CLASS_MARKERS[code], ms=4)
         for level, share, end in zip(marker["levels"], shares, ends, strict=True):
-            if (room := int(share * 75) - 5) >= min(len(level), 5):
+            if (room := int(share * 75) - 5) >= min(style.width(level), 7):
                 text = f"{style.label(level, room)}: {percent(share)}"
                 ax.text(end - share / 2, y, text, ha="center", va="center_baseline", fontsize=7.5)

@@ -50,7 +50,8 @@ def optimism(study: View) -> Chart | None:
     def draw(ax: "Axes") -> None:
         places = range(len(views))
         style.rows(ax, pluck(entries, "name"), "AUC" if measure == "auc" else "Error")
-        style.reference(ax, [0.5, 0.5], [-1, len(views)])
+        if measure == "auc":
+            style.reference(ax, [0.5, 0.5], [-1, len(views)])
         ax.hlines(places, held_out, optimistic, color=style.RULE, linewidth=4, zorder=1)
         hollow = style.dots(
             ax, optimistic, places, style.OPTIMISTIC, markerfacecolor="white", markersize=8
@@ -100,6 +101,6 @@ def size(view: View) -> Chart | None:
 
     guide = (
         f"Where a curve levels off, more markers add little; the ring is the size chosen for "
-        f"{view.name}, and the band its 95% interval."
+        f"{view.name} and the band its 95% interval, before any allowance for that choice."
     )
     return Chart("Performance against panel size", guide, draw, 2.6)

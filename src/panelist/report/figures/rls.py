@@ -19,11 +19,12 @@ def errors(view: View) -> Chart | None:
     if not (sequence := view.own["sequence"]):
         return None
     terms, best, separable = sequence["terms"], sequence["best"], sequence["separable"]
-    # The first step can drop thousands of terms at once.
-    is_steep = len(terms) > 1 and terms[0] > 5 * terms[1]
+    # The first step can drop thousands of terms at once, and would leave no room for the rest.
+    is_cut = len(terms) > 2 and terms[0] > 1.5 * terms[1] and best > 0
+    full = f" (off the chart: all {terms[0]:,}, leave-one-out error {sequence['loo_error'][0]:.2f})"
 
     def draw(ax: "Axes") -> None:
-        style.frame(ax, "Terms in the subspace", "Error")
+        style.frame(ax, f"Terms in the subspace{full if is_cut else ''}", "Error")
         (loo,) = ax.plot(terms, sequence["loo_error"], color=style.OPTIMISTIC, linewidth=1.6)
         (apparent,) = ax.plot(terms, sequence["apparent_error"], ":", color=style.OPTIMISTIC)
         lowest = terms[best], sequence["loo_error"][best]
@@ -38,12 +39,8 @@ def errors(view: View) -> Chart | None:
             shown.append(
                 (ax.axvspan(*separable, color=style.RULE, alpha=0.6, zorder=0), "Separable")
             )
-        if is_steep:
-            ax.set_xscale("log")
-            ax.xaxis.set_major_formatter("{x:,.0f}")
-            ax.minorticks_off()
-        else:
-            ax.locator_params(axis="x", integer=True)
+        ax.set_xlim(0, 1.02 * terms[is_cut])
+        ax.locator_params(axis="x", integer=True)
         ax.locator_params(axis="y", nbins=5)
         style.legend(ax, shown)
 
@@ -90,7 +87,7 @@ def map_chart(
         if new:
             dots = style.dots(ax, *laid_out(new, 2), style.INK, "D", markersize=5, fillstyle="none")
             shown.append((dots, "New sample"))
-        names = [f"Part of the score from {style.label(name, 24)}" for name in found["axes"]]
+        names = [f"Part of the score: {style.label(name, 24)}" for name in found["axes"]]
         if along is None:
             style.frame(ax, *names)
             ax.set(xlim=ax.get_xlim(), ylim=ax.get_ylim())

@@ -14,20 +14,20 @@ if TYPE_CHECKING:
 EDGES = np.linspace(0, 1, 21)
 
 
-def histogram(scores: Scores) -> Chart:
+def histogram(scores: Scores, classes: list[str]) -> Chart:
     def draw(ax: "Axes") -> None:
-        style.frame(ax, f"Probability of {style.label(scores.classes[1])}", "Samples")
+        style.frame(ax, f"Probability of {style.label(classes[1])}", "Samples")
         shown, below = [], np.zeros(len(EDGES) - 1)
         for code, name in enumerate(scores.classes):
             called = scores.table.loc[scores.table["predicted"] == name, "probability"]
             counts = np.histogram(called, EDGES)[0]
             colour = style.CLASS_COLOURS[code]
             bars = ax.bar(EDGES[:-1], counts, 0.046, below, align="edge", color=colour, alpha=0.8)
-            shown.append((bars, f"Called {style.label(name)}"))
+            shown.append((bars, f"Called {style.label(classes[code])}"))
             below = below + counts
         ax.set(xlim=(0, 1), ylim=(0, 1.05 * max(below.max(), 1)))
         ax.locator_params(axis="y", integer=True, nbins=5)
         style.legend(ax, shown)
 
-    guide = "Samples near either end are clear cases; those where the two calls meet could go either way."
+    guide = "Samples near either end are clear cases; where the calls meet, they are not."
     return Chart("Probabilities", guide, draw, 1.8)

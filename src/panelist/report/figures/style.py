@@ -29,16 +29,19 @@ SETTINGS = {
 }
 
 
-def width(text: str) -> int:
-    """In Latin letters."""
-    return sum(2 if east_asian_width(letter) in "WF" else 1 for letter in text)
+def width(text: str) -> float:
+    """Roughly, in small Latin letters."""
+    return sum(
+        1.7 if letter in "MWmw@%…" or east_asian_width(letter) in "WF" else 1 + letter.isupper() / 5
+        for letter in text
+    )
 
 
-def label(text: str, most: int = 32) -> str:
+def label(text: str, most: int = 36) -> str:
     """Users' text on one line, shortened in the middle, and never read as mathematics."""
     text = printable(text).replace("\n", " ")
     if width(text) > most:
-        half = (most - 1) * len(text) // width(text) // 2
+        half = int((most - 1) * len(text) / width(text) / 2)
         text = f"{text[:half]}…{text[len(text) - half :]}"
     return text.replace("$", r"\$")
 

@@ -15,13 +15,14 @@ if TYPE_CHECKING:
 
 DEEPEST = 5
 LETTERS = 104  # across the figure
-LEAF_LETTERS = 30
+LEAF_LETTERS = 34
 Node = dict[str, Any]
 
 
 @dataclass(frozen=True)
 class Branch:
-    condition: str
+    term: str
+    test: str  # what the term's value must be to reach this branch
     depth: int
     row: float
     node: Node
@@ -33,7 +34,7 @@ def tree(view: View) -> Chart | None:
         return None
     depth, rows = max(1, min(_depth(root), DEEPEST)), count()
     letters = (LETTERS - LEAF_LETTERS) // depth
-    branches = list(_flat(_branch(root, "", 0, rows, letters)))
+    branches = list(_flat(_branch(root, "", "", 0, rows)))
     leaves = next(rows)
 
     def draw(ax: "Axes") -> None:
@@ -43,32 +44,42 @@ def tree(view: View) -> Chart | None:
             for child in branch.children:
                 x, y = [branch.depth, branch.depth, child.depth], [branch.row, child.row, child.row]
                 ax.plot(x, y, color=style.FAINT, linewidth=1)
-                name, _, test = child.condition.rpartition("\n")
-                for text, shift, side in ((name, -0.06, "bottom"), (test, 0.08, "top")):
+                for text, shift, side in (
+                    (style.label(child.term, letters), -0.06, "bottom"),
+                    (child.test, 0.08, "top"),
+                ):
                     ax.text(branch.depth + 0.04, child.row + shift, text, va=side, fontsize=8.5)
             if not branch.children:
                 _leaf(ax, branch, view.classes)
 
-    guide = "Follow the conditions that a sample meets from left to right; the counts are of training samples, so they flatter."
-    return Chart(f"The tree of {view.name}", guide, draw, 0.46 * leaves + 0.1, legend_lines=0)
+    guide = (
+        "Follow the conditions that a sample meets from left to right; the counts are of "
+        "training samples, so they flatter."
+    )
+    return Chart(
+        f"The tree of {view.name}",
+        guide,
+        draw,
+        0.46 * leaves + 0.1,
+        legend_lines=0,
+        has_x_axis=False,
+    )
 
 
 def _depth(node: Node) -> int:
     return 1 + max(_depth(node["below"]), _depth(node["above"])) if "term" in node else 0
 
 
-def _branch(node: Node, condition: str, depth: int, rows: Iterator[int], letters: int) -> Branch:
+def _branch(node: Node, term: str, test: str, depth: int, rows: Iterator[int]) -> Branch:
     if "term" not in node or depth == DEEPEST:
-        return Branch(condition, depth, next(rows), node, [])
+        return Branch(term, test, depth, next(rows), node, [])
     cut = measurement(node["threshold"], 4)
     tests = ("no", "yes") if node["indicator"] else (f"≤ {cut}", f"> {cut}")
     children = [
-        _branch(
-            node[side], f"{style.label(node['term'], letters)}\n{test}", depth + 1, rows, letters
-        )
-        for side, test in zip(("below", "above"), tests, strict=True)
+        _branch(node[side], node["term"], outcome, depth + 1, rows)
+        for side, outcome in zip(("below", "above"), tests, strict=True)
     ]
-    return Branch(condition, depth, (children[0].row + children[1].row) / 2, node, children)
+    return Branch(term, test, depth, (children[0].row + children[1].row) / 2, node, children)
 
 
 def _flat(branch: Branch) -> Iterator[Branch]:
@@ -81,7 +92,7 @@ def _leaf(ax: "Axes", branch: Branch, classes: list[str]) -> None:
     counts = branch.node["counts"]
     code = int(counts[1] > counts[0])
     text = f"{counts[1]:.0f} of {sum(counts):.0f} {style.label(classes[1], 14)}"
-    text += ", splits on" if "term" in branch.node else ""
+    text += ", and splits further" if "term" in branch.node else ""
     style.dots(ax, branch.depth, branch.row, style.CLASS_COLOURS[code], style.CLASS_MARKERS[code])
     place = branch.depth, branch.row
     ax.annotate(text, place, (8, 0), textcoords="offset points", va="center", fontsize=8.5)

@@ -12,12 +12,20 @@ Row = tuple[str, str, str, str, int | None]
 def flow(view: View) -> Table:
     data, entry = view.data, view.entry
     trained = data["samples"] - len(entry["dropped_samples"])
-    classes = ", ".join(f"{count:,} {name}" for name, count in data["classes"].items())
+    classes = listed(view.class_sizes[::-1])
     kinds = ", ".join(f"{count:,} {kind}" for kind, count in data["kinds"].items() if count)
     usable = "Features that vary and have few enough gaps"
     if entry["dropped_samples"]:
         usable += f"; too many gaps to train on: {listed(entry['dropped_samples'])}"
+    left_out = data["reading"].get("rows_left_out")
+    in_file = (
+        "In the file",
+        data["reading"].get("rows"),
+        None,
+        "The notes below say why some left",
+    )
     steps = [
+        *([in_file] if left_out else []),
         ("Read, with an outcome", data["samples"], data["features"], f"{classes}; {kinds}"),
         (f"Open to {view.name}", trained, entry["usable_features"], usable),
         ("In its final model", trained, entry["size"], "Covariates are not counted"),
@@ -40,7 +48,7 @@ def characteristics(study: View) -> Table | None:
     if not (rows := [row for column in described for row in _characteristic(column)]):
         return None
     names, summaries, negatives, positives, gaps = map(list, zip(*rows, strict=True))
-    negative, positive = (f"{name} (n = {study.data['classes'][name]:,})" for name in study.classes)
+    negative, positive = study.class_sizes
     return Table(
         "Characteristics by class",
         f"Any covariates, then the markers of {study.name}, before gaps were filled. The markers "
@@ -71,7 +79,9 @@ def _characteristic(column: dict[str, Any]) -> list[Row]:
 
 
 def _median(quartiles: list[float] | None) -> str:
-    return "{1} ({0} to {2})".format(*map(measurement, quartiles)) if quartiles else "no value"
+    return (
+        "{1} ({0}\xa0to\xa0{2})".format(*map(measurement, quartiles)) if quartiles else "no value"
+    )
 
 
 def misclassified(study: View) -> Table | None:
@@ -81,7 +91,7 @@ def misclassified(study: View) -> Table | None:
         "Their labels and measurements may deserve a second look, but removing them for being "
         "wrong would inflate every figure."
         if study.verdict["signal"]
-        else "Without a usable panel many samples are wrong by chance, and this says little of them."
+        else "Without a usable panel, many samples are wrong by chance alone."
     )
     probability = f"Mean probability of {study.classes[1]}"
     return Table(

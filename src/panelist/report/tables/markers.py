@@ -2,19 +2,20 @@
 
 from typing import Any
 
+from panelist.data.wording import counted
 from panelist.report import catalogue, wording
 from panelist.report.tables.table import Column, Table, pluck
 from panelist.report.view import View
-from panelist.report.wording import counted, decimal, percent, whole
+from panelist.report.wording import decimal, percent, whole
 
 TOP = 10
 
 
 def direction(marker: dict[str, Any]) -> str:
     """How the positive class differs in this marker, taken alone."""
-    if "direction" in marker:
-        return marker["direction"] or "no different"
-    return f"more often {marker['level_of_positives']}"
+    if "levels" in marker:
+        return f"more often {marker['level_of_positives']}"
+    return marker["direction"] or "about the same"
 
 
 def panel(view: View) -> Table | None:
@@ -35,7 +36,7 @@ def panel(view: View) -> Table | None:
         guide,
         [
             Column("marker", "Marker", names),
-            Column("direction", f"In {view.classes[1]}", directions),
+            Column("direction", f"In {view.classes[1]} samples", directions),
             Column("frequency", "Chosen in", shares, percent, bar="share"),
             Column("stand_ins", "Stand-ins (correlation)", [_named(each) for each in substitutes]),
             Column("joint_frequency", "It or a stand-in", joint, percent),
@@ -81,9 +82,9 @@ def frequencies(study: View) -> Table | None:
         return None
     names.sort(key=lambda name: -sum(each.get(name, 0) for each in shares.values()))
     return Table(
-        "Every feature that these pipelines chose",
-        "The share of resamples that chose it; a row that is dark throughout does not depend on "
-        "the method.",
+        "Every feature that was ever chosen",
+        "The share of resamples that chose it"
+        + ("; a row that is dark throughout is found by every method." if len(shares) > 1 else "."),
         [
             Column("feature", "Feature", names),
             *(

@@ -83,7 +83,7 @@ def _subspaces(view: View, steps: list[int]) -> Table:
 
     return Table(
         f"Confusion matrices along the sequence, {block_title(view.entry['block'])}",
-        "Each row is one subspace's matrix of leave-one-out calls; the stressed row has the "
+        "Each row is one subspace's matrix of leave-one-out calls; the highlighted row has the "
         "fewest errors.",
         [
             Column("terms", "Terms", along("terms"), whole),

@@ -63,6 +63,8 @@ def _beside_held_out(
     study: View, title: str, guide: str, measure: str, heading: str, figures: dict[str, str]
 ) -> Table:
     entries = [view.entry for view in study.ranked]
+    if any(entry["dropped_samples"] for entry in entries):
+        guide += " Apparent figures also count the samples that had too many gaps to train on."
     held_out = pluck(entries, f"held_out.{measure}.estimate")
     columns = [
         pipeline_column(entries),

@@ -21,7 +21,8 @@ def pipelines(study: View) -> Table:
     return Table(
         "All pipelines",
         "A pipeline is a way to choose markers plus a classifier. Where intervals overlap widely, "
-        "the order may be luck. Unlike the verdict's AUC, these do not allow for picking the best row.",
+        "the order may be luck. Each AUC allows for the choice of its size, but only the "
+        "verdict's allows for picking the best row.",
         [
             pipeline_column(entries),
             size_column(entries),
@@ -41,7 +42,7 @@ def measures(view: View) -> Table:
     return measures_table(
         f"Held-out measures of {view.name}",
         f"The model fitted to all samples calls a sample {view.classes[1]} "
-        f"{decision_rule(threshold)}. These do not allow for the choice among pipelines.",
+        f"{decision_rule(threshold)}.",
         view.entry["held_out"],
         view.classes,
     )
@@ -115,7 +116,8 @@ def blocks(study: View) -> Table | None:
     return Table(
         "Does combining the blocks help?",
         "The gain is the held-out AUC with all blocks less that with one block, on the same "
-        "resamples; combining clearly helps only where the whole interval is above 0.",
+        "resamples; combining clearly helps only where the whole interval is above 0. The "
+        "intervals do not allow for the number of comparisons.",
         [
             Column("pipeline", "Pipeline", pluck(entries, "pipeline")),
             Column("block", "Block", pluck(entries, "block")),

@@ -10,7 +10,7 @@ import pandas as pd
 
 from panelist.report import wording
 
-HELD_OUT, OPTIMISTIC, AUDIT = "Held out", "Optimistic", "Audit: optimistic, on shuffled outcomes"
+HELD_OUT, OPTIMISTIC, AUDIT = "Held out", "Optimistic", "Optimistic, shuffled"
 UNADJUSTED = "Unadjusted for selection"
 
 
@@ -29,7 +29,7 @@ class Table:
     title: str
     guide: str  # how to read it
     columns: list[Column]  # those without any value are left out
-    marked: Iterable[int] = ()  # the rows to stress
+    marked: Iterable[int] = ()  # the rows to highlight
     most_shown: int = 600  # on the page
     abridged_in_print: bool = False
 
@@ -66,6 +66,7 @@ class Table:
                 {
                     "heading": each.heading,
                     "bar": each.bar,
+                    "start": scale_start(each.values) if each.bar == "auc" else 0,
                     "style": ("text" if each.show is str else "number")
                     + (" optimistic" if each.group in (OPTIMISTIC, AUDIT) else ""),
                 }
@@ -76,6 +77,11 @@ class Table:
             "left_out": max(0, len(self) - self.most_shown),
             "abridged_in_print": self.abridged_in_print,
         }
+
+
+def scale_start(aucs: list[wording.Interval]) -> float:
+    """Where a scale that ends at 1 must start to show chance and these intervals."""
+    return min(0.4, *(auc["low"] for auc in aucs))
 
 
 def _cell(column: Column, value: Any) -> dict[str, Any]:

@@ -1,8 +1,8 @@
 """Where the report supplies material for the TRIPOD+AI checklist (Collins et al. 2024)."""
 
+from panelist.data.wording import counted
 from panelist.report.tables.table import Column, Table
 from panelist.report.view import View
-from panelist.report.wording import counted
 
 # The items for developing a model; those for evaluating one alone are left out.
 TOPICS = {
@@ -42,10 +42,10 @@ TOPICS = {
 
 def tripod(study: View) -> Table:
     data = study.data
-    events = f"{data['classes'][data['positive']]:,} of them {data['positive']}"
+    negative, positive = study.classes
     supplied = {
         "7": "Data: every repair. Methods",
-        "8a": f"Only the column and classes: {data['outcome']}, {' against '.join(study.classes[::-1])}",
+        "8a": f"Only the column and its classes: {data['outcome']}, {positive} against {negative}",
         "9a": f"Only their number: {counted(data['features'], 'feature')} entered selection",
         "11": f"Methods; {counted(data['gaps'], 'gap')} among the features. No reasons for them",
         "12a": "Methods",
@@ -57,7 +57,7 @@ def tripod(study: View) -> Table:
         "18f": f"panelist {study.document['versions']['panelist']} and study.toml",
         "20a": "Data: from the file onward",
         "20b": "Data: the covariates and markers by class",
-        "21": f"{counted(data['samples'], 'sample')}, {events}",
+        "21": " and ".join(study.class_sizes[::-1]),
         "22": "The model/ folder" + (". Models: the equation" if "equation" in study.own else ""),
         "23a": "Verdict. Performance. No subgroups",
     }
