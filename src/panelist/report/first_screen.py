@@ -123,7 +123,8 @@ def _markers(study: View) -> list[dict[str, Any]]:
         {
             "name": marker["name"],
             "direction": direction(marker),
-            "frequency": study.entry["frequency"].get(marker["name"], 0.0),
+            "frequency": (share := study.entry["frequency"].get(marker["name"], 0.0)),
+            "percent": percent(share),
         }
         for marker in study.details["markers"][:MOST_MARKERS]
     ]

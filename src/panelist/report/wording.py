@@ -8,7 +8,7 @@ Interval = dict[str, float]  # estimate, low, high
 
 def _minus(text: str) -> str:
     """A true minus sign, and none before a rounded zero."""
-    return text.lstrip("+-") if float(text) == 0 else text.replace("-", "−", 1)
+    return text.lstrip("+-") if float(text) == 0 else re.sub("^-", "−", text)
 
 
 def decimal(value: float) -> str:
@@ -38,7 +38,8 @@ def whole(value: int) -> str:
 
 
 def percent(share: float) -> str:
-    return f"{share:.0%}"
+    """Never rounded to all or none."""
+    return "< 1%" if 0 < share <= 0.005 else "> 99%" if 0.995 <= share < 1 else f"{share:.0%}"
 
 
 def p_value(value: float) -> str:

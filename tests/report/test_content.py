@@ -1,0 +1,144 @@
+import html
+import re
+
+import numpy as np
+import pytest
+from cohorts import cohort, study
+from report_cases import STUDIES
+from scipy import stats
+from sklearn.linear_model import LogisticRegression
+
+from panelist.report import wording
+from panelist.report.methods_text import methods_text
+from panelist.report.view import View
+
+
+def text_of(page):
+    return html.unescape(re.sub(r"<(style|script)>.*?</\1>|<[^>]+>", " ", page, flags=re.S))
+
+
+def methods_of(result):
+    return " ".join(methods_text(View.of(result))["paragraphs"])
+
+
+def test_the_printed_equation_gives_the_models_scores(result_of):
+    result, frame = result_of("default"), STUDIES["default"][0]
+    equation = result.table("equation", pipeline="lasso+lasso").set_index("term")["coefficient"]
+    printed = equation.map(lambda value: float(wording.coefficient(value).replace("−", "-")))
+    by_hand = printed.pop("(intercept)") + frame[printed.index] @ printed
+    scores = result.predict(frame, pipeline="lasso+lasso").table["score"]
+    np.testing.assert_allclose(by_hand, scores, atol=1e-4)
+
+
+def test_the_first_papers_tables_agree_with_the_selections_and_each_other(result_of):
+    result = result_of("double-bootstrap")
+    top = result.table("top_features").set_index(["pipeline", "feature"])["times"]
+    counts = result.selections.groupby(["pipeline", "feature"]).size()
+    assert top.to_dict() == counts[top.index].to_dict()
+    assert set(top.index.get_level_values(0)) == {each["name"] for each in result.pipelines}
+    aucs = result.table("optimistic_auc")
+    difference = aucs["optimistic_bootstrap_auc"] - aucs["optimistic_validated_auc"]
+    np.testing.assert_allclose(aucs["optimistic_optimism"], difference)
+    assert {"held_out_auc", "optimistic_auc_632", "audit_validated_auc"} <= set(aucs)
+
+
+def test_the_second_papers_grid_shows_both_errors_for_every_block(result_of, folder_of):
+    result = result_of("rls-comparison")
+    assert result.table("grid").groupby("block").size().tolist() == [30, 30, 30]
+    page = text_of((folder_of("rls-comparison") / "report.html").read_text(encoding="utf-8"))
+    for entry in result.pipelines:
+        for error in (entry["optimistic"]["loo_error"], entry["held_out"]["error"]["estimate"]):
+            assert f"{error:.3f} ± {np.sqrt(error * (1 - error)):.3f}" in page
+    assert page.count("within each resample among") == 3
+    assert page.count("Unadjusted for selection") == 3
+
+
+def test_factors_carry_pearsons_correlation_and_matrices_count_every_sample():
+    frame = cohort()
+    result = study(frame, selector="rls")
+    for row in result.table("factors").itertuples():
+        expected = stats.pearsonr(frame[row.term], (frame["status"] == "case").astype(float))
+        assert (row.unadjusted_r, row.unadjusted_p) == pytest.approx(tuple(expected))
+    matrices = result.table("confusion")
+    assert set(matrices.filter(regex="true_positives|false_negatives").sum(axis=1)) == {40}
+    wrong = matrices.filter(like="false_").sum(axis=1)
+    np.testing.assert_allclose(wrong / 80, matrices["optimistic_loo_error"])
+
+
+@pytest.mark.parametrize("kind", STUDIES)
+def test_every_optimistic_column_says_so(result_of, kind):
+    columns = {column for table in result_of(kind).tables.values() for column in table}
+    papers = [each for each in columns if re.search("apparent|loo_|validated|632|optimism", each)]
+    assert papers
+    assert all(each.startswith(("optimistic_", "audit_")) for each in papers)
+
+
+def test_the_methods_paragraph_follows_the_settings(result_of):
+    frame = cohort().assign(ward=np.arange(80) // 4)
+    options = {"selector": "auc,rls", "seed": 7, "group": "ward", "favourite": "auc+logistic"}
+    result = study(frame, **options)
+    text = methods_of(result)
+    for expected in (
+        "stratified 4-fold cross-validation, keeping together samples that share ward",
+        "auc+logistic was chosen unless a rival",
+        "the value of the nearest training sample (for rls)",
+        "at most 3",
+        "seed 7",
+        result.data["checksum"],
+    ):
+        assert expected in text
+    assert "bootstrap" not in text
+    assert "out-of-bag samples of 3 bootstrap resamples" in methods_of(
+        result_of("double-bootstrap")
+    )
+
+
+def test_bare_labels_are_named_by_their_outcome():
+    frame = cohort().assign(status=np.arange(80) % 2)
+    assert "tell status=1 from status=0" in text_of(study(frame)._repr_html_())
+
+
+def test_a_marker_with_two_values_is_described_by_counts():
+    frame = cohort()
+    frame["m0"] = (frame["m0"] > 0.75).astype(int)
+    result = study(frame)
+    assert result.table("panel").set_index("marker").loc["m0", "direction"] == "more often 1"
+    carriers = frame.loc[frame["status"] == "case", "m0"].sum()
+    row = result.table("characteristics").set_index("column").loc["m0 = 1"]
+    assert row["positive"] == f"{carriers} ({carriers / 40:.0%})"
+
+
+class Broken(LogisticRegression):
+    def fit(self, X, y, sample_weight=None):
+        raise RuntimeError("<b>no luck</b>")
+
+
+def test_a_pipeline_that_always_fails_is_listed_with_its_cause(tmp_path):
+    result = study(classifier=["logistic", Broken()], out=tmp_path)
+    (failure,) = result.table("failures").itertuples()
+    assert (failure.pipeline, failure.times) == ("auc+Broken", 5)
+    assert "<b>no luck</b>" in text_of((tmp_path / "report.html").read_text(encoding="utf-8"))
+
+
+def test_an_empty_panel_still_has_a_report(tmp_path):
+    frame = cohort(shift=0)
+    result = study(frame, selector="cart", bags=0, selectors={"cart": {"cp": 0.99}}, out=tmp_path)
+    assert result.pipelines[0]["panel"] == []
+    assert "kept no marker" in (tmp_path / "report.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("show", "value", "text"),
+    [
+        (wording.decimal, -0.001, "0.00"),
+        (wording.signed, -0.25, "−0.25"),
+        (wording.measurement, 123456.7, "123457"),
+        (wording.measurement, 0.00001234, "1.23e-05"),
+        (wording.p_value, 1e-9, "< 0.001"),
+        (wording.percent, 0.998, "> 99%"),
+        (wording.percent, 0.002, "< 1%"),
+        (wording.listed, ["a", "b", "c"], "a, b and c"),
+    ],
+)
+def test_wording(show, value, text):
+    assert show(value) == text

@@ -1,0 +1,42 @@
+"""The data and options of the studies whose reports are tested."""
+
+from cohorts import cohort
+
+SCRIPT, MATHEMATICS, FOREIGN = "<script>alert(1)</script>", "$x^$", "_白血球 " + "long_name_" * 12
+POSITIVE = "_ill <img src=x onerror=alert(2)> $y_$"
+FEW = {"folds": 3, "repeats": 1}
+SMALL_FOREST = {"rf": {"trees": 20}}
+
+
+def hostile_cohort(seed=0):
+    frame = cohort(mixed=True, seed=seed)
+    frame["status"] = frame["status"].replace("case", POSITIVE)
+    frame["sample"] = "</td><script>alert(3)</script>" + frame["sample"]
+    return frame.rename(columns={"m0": SCRIPT, "m1": MATHEMATICS, "m2": FOREIGN})
+
+
+_SMALL_FORESTS = {"selectors": SMALL_FOREST, "classifiers": SMALL_FOREST}
+STUDIES = {
+    "default": (cohort(features=25), FEW | _SMALL_FORESTS | {"bags": 2}),
+    "noise": (cohort(shift=0), FEW | {"selector": "auc,lasso", "bags": 0}),
+    "double-bootstrap": (
+        cohort(),
+        {
+            "preset": "double-bootstrap",
+            "resamples": 3,
+            "bags": 2,
+            "selectors": SMALL_FOREST | {"varselrf": {"trees": 20, "refit_trees": 20}},
+            "classifiers": SMALL_FOREST,
+        },
+    ),
+    "rls-comparison": (
+        cohort(samples=40, features=4, mixed=True),
+        {"preset": "rls-comparison", "folds": 2, "repeats": 1, "classifiers": {"rf": {"trees": 5}}},
+    ),
+    "hostile": (
+        hostile_cohort(),
+        FEW
+        | {"selector": "auc,cart,rls", "size": 4, "bags": 0, "permutations": 2}
+        | {"positive": POSITIVE, "covariate": ["m5"], "block": {"<i>$b^$": ["rs*"]}},
+    ),
+}
