@@ -27,6 +27,9 @@ SELECTORS = {
     "rf": BuiltIn("selectors.forest:ForestSelector", "random forest importance", "rf", 50),
     "svm": BuiltIn("selectors.svm:SVMSelector", "linear SVM weights", "svm", 50),
     "lasso": BuiltIn("selectors.lasso:LassoSelector", "the lasso", "lasso", 50),
+    "stagewise": BuiltIn(
+        "selectors.stagewise:StagewiseSelector", "robust forward stagewise regression", "stagewise"
+    ),
     "auc": BuiltIn("selectors.auc:AUCSelector", "each feature's own AUC"),
     "varselrf": BuiltIn("selectors.varselrf:VarSelRF", "varSelRF", "rf"),
     "svm-rfe": BuiltIn("selectors.svm_rfe:SVMRFE", "SVM-RFE", "linear-svm"),
@@ -45,6 +48,7 @@ CLASSIFIERS = {
     "linear-svm": BuiltIn("classifiers.linear_svm:LinearSVM", "a linear SVM"),
     "lasso": BuiltIn("classifiers.lasso:LogisticLasso", "lasso logistic regression"),
     "logistic": BuiltIn("classifiers.logistic:RidgeLogistic", "ridge logistic regression"),
+    "stagewise": BuiltIn("classifiers.stagewise:Stagewise", "a shrunken stagewise model"),
     "knn": BuiltIn("classifiers.neighbours:NearestNeighbours", "k nearest neighbours"),
     "nb": BuiltIn("classifiers.bayes:NaiveBayes", "naive Bayes"),
     "cpl": BuiltIn("classifiers.cpl:CPL", "the CPL linear classifier"),

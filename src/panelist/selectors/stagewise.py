@@ -1,0 +1,36 @@
+"""Selection by forward stagewise regression on softened z-scores."""
+
+import numpy as np
+
+from panelist.classifiers.stagewise import Contest
+from panelist.data.training import Training
+from panelist.selectors.base import Selection, Selector
+
+
+class StagewiseSelector(Selector):
+    """Ranks features by their order of entry into a forward stagewise regression.
+
+    This is a close relative of the lasso's path, made steadier in two ways: z-scores pass through
+    asinh, which tames outliers, and correlations between features are shrunk. A feature scores
+    the gradient at which it entered, and one that never did its absolute correlation with the
+    outcome, less 1.
+
+    Parameters
+    ----------
+    size : int or None, default 10
+        The most features to keep; None keeps all that ever enter.
+    blend : float from 0 to 1, default 0.15
+        A correlation r between features counts as (1 − blend) r + blend r⁵. Similar features
+        then displace each other less by chance, while copies still exclude each other.
+    """
+
+    def __init__(self, size: int | None = 10, blend: float = 0.15) -> None:
+        self.size = size
+        self.blend = blend
+
+    def select(self, data: Training, depth: int | None, rng: np.random.Generator) -> Selection:
+        contest = Contest.of(data)
+        _, entrants, levels = contest.walk(self.blend, depth)
+        scores = data.best_of_terms(contest.strength - 1)
+        scores[entrants] = np.minimum.accumulate(levels)
+        return Selection(entrants[:depth], scores)
