@@ -46,9 +46,7 @@ def main():
     assert spread.document == plain.document
     print(f"One thread {one:.1f} s; two {two:.1f} s ({one / two:.2f}×)")
     print(f"Two Dask workers {dask:.1f} s ({dask / two - 1:+.0%} against two threads)")
-    print(
-        f"{tasks} tasks of {one / tasks:.2f} s and {len(pickle.dumps(task)) / 1000:.0f} kB on average"
-    )
+    print(f"{tasks} tasks of {one / tasks:.2f} s and {len(pickle.dumps(task)) / 1000:.0f} kB")
     print(f"Scheduling takes {1000 * overhead:.1f} ms a task")
 
 

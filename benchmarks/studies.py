@@ -12,6 +12,7 @@ import panelist
 
 FAMUSS = {"exclude": ["Center", "Term", "Status"]}
 RLS = {"selector": "rls", "protocol": "loo"}
+BLOCKS = {"each_block": True, "repeats": 1}
 # name: (data set, rows drawn at random or None for all, options)
 STUDIES = {
     "default-alzheimer": ("alzheimer_csf_apoe", None, {}),
@@ -25,11 +26,11 @@ STUDIES = {
         {"preset": "double-bootstrap", "exclude": "lineage"},
     ),
     "rls-vantveer": ("vantveer", None, RLS | {"size": 12}),
-    "rls-famuss": ("famuss_crp", None, RLS | FAMUSS | {"each_block": True}),
+    "rls-famuss": ("famuss_crp", None, RLS | FAMUSS | BLOCKS),
     "rls-asthma": (
         "asthma_snps",
         None,
-        RLS | {"each_block": True, "outcome": "bmi", "split": "median", "exclude": "country"},
+        RLS | BLOCKS | {"outcome": "bmi", "split": "median", "exclude": "country"},
     ),
     "paper-2-famuss": ("famuss_crp", 225, FAMUSS | {"preset": "rls-comparison"}),
 }

@@ -70,7 +70,6 @@ def run(
         log = None
         if out is not None:
             log = held.enter_context(claimed(Path(out), checksum, settings.document(), overwrite))
-        study.rehearse()
         result = Result.of(study.conduct(Checkpoints(log)))
         if out is not None:
             result.write(Path(out))

@@ -44,7 +44,8 @@ def test_run_writes_the_documented_files(place):
     assert tomllib.loads((study / "study.toml").read_text())["repeats"] == 1
     assert (study / "report.html").stat().st_size > 0
     headers = {
-        "predictions": "sample,group,resample,pipeline,size,block,outcome,score,probability,predicted",
+        "predictions": "sample,group,resample,pipeline,size,block,"
+        "outcome,score,probability,predicted",
         "selections": "resample,pipeline,size,block,feature,rank",
     }
     for name, header in headers.items():

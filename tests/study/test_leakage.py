@@ -78,7 +78,7 @@ def test_a_held_out_score_is_what_a_model_of_the_other_rows_predicts():
 
 def test_noise_scores_a_half_while_the_papers_figures_look_excellent():
     forest, rls = [], []
-    for seed in range(6):
+    for seed in range(16):
         noise = cohort(60, 80, shift=0, seed=seed)
         options = {"selector": "rf", "bags": 0, "size": 10, "resamples": 6} | SMALL_FORESTS
         forest += study(noise, protocol="bootstrap", **options).pipelines
@@ -89,7 +89,7 @@ def test_noise_scores_a_half_while_the_papers_figures_look_excellent():
     assert np.mean([each["audit"]["loo_error"] for each in rls]) < 0.15
     for pipelines in (forest, rls):
         held_out = np.mean([each["held_out"]["auc"]["estimate"] for each in pipelines])
-        assert held_out == pytest.approx(0.5, abs=0.08)
+        assert held_out == pytest.approx(0.5, abs=0.06)
 
 
 def test_a_subjects_identity_is_no_signal():

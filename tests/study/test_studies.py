@@ -157,7 +157,12 @@ def test_the_papers_analysis_gives_factors_and_a_map_that_add_up_to_the_score():
     table = result.predict(frame, pipeline="rls+cpl").table
     place = table["map_x"] + table["map_y"] - details["map"]["boundary"]
     np.testing.assert_allclose(place, table["score"], atol=1e-9)
-    assert table["precedents"][3].split("; ")[0] == frame["sample"][3]
+    places = table.set_index("sample")[["map_x", "map_y"]]
+    distance = np.hypot(*(places - places.iloc[3]).T.values)
+    named = places.index.get_indexer(table["precedents"][3].split("; "))
+    np.testing.assert_allclose(distance[named], np.sort(distance)[:5], atol=1e-9)
+    voters = frame["crp"][distance <= distance[named].max() + 1e-9]
+    assert table["precedent_share"][3] == (voters > frame["crp"].median()).mean()
 
 
 def test_the_equation_in_the_users_units_gives_the_score():

@@ -53,7 +53,8 @@ def study(document: dict[str, Any], folder: Path) -> None:
     verdict = document["verdict"]
     if verdict["signal"]:
         say(
-            f"Panel of {len(verdict['panel'])}, by {verdict['pipeline']}: {_listed(verdict['panel'])}"
+            f"Panel of {len(verdict['panel'])}, by {verdict['pipeline']}: "
+            + _listed(verdict["panel"])
         )
     elif verdict["added_auc"]:
         say("No usable panel: no markers clearly add to the covariates.")
@@ -125,7 +126,8 @@ def prediction(scores: "Prediction", files: list[Path]) -> None:
     say(f"Scored {len(scores.table):,} sample(s) with {scores.pipeline}.")
     if validation := scores.validation:
         say(
-            f"External AUC on {validation['samples']} (95% interval): {_interval(validation['auc'])}"
+            f"External AUC on {validation['samples']} samples (95% interval): "
+            + _interval(validation["auc"])
         )
         names = {"sensitivity": "Sensitivity", "specificity": "specificity", "brier": "Brier score"}
         say(

@@ -4,7 +4,7 @@ There are two preparations. `Pool` imputes from whole blocks and serves selectio
 `Preparation` sees just the panel and the covariates, and becomes part of the model.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -122,6 +122,7 @@ class Pool:
     weights: Ints  # (samples,) the resample's, less the samples with too many gaps
     feature: Ints  # the cohort's index of each candidate
     level_of_term: Ints
+    covariates: Floats  # (terms, rows)
 
     @classmethod
     def prepare(
@@ -151,14 +152,28 @@ class Pool:
             weights[rows],
             cohort.groups[rows],
         )
-        if len(cohort.covariates.levels):
-            _adjust(raw, prepare_panel(cohort, y, weights, Panel(), nearest)[1].columns)
+        covariates = prepare_panel(cohort, y, weights, Panel(), nearest)[1].columns
+        if len(covariates):
+            _adjust(raw, covariates)
         candidates = Candidates.arrange(raw, cohort.lots[features])
         return cls(
             candidates.training,
             weights,
             features[candidates.original_feature],
             encoding.level_of_term[candidates.original_term],
+            covariates,
+        )
+
+    def after_covariates(self, terms: Ints) -> Training:
+        """Training rows of the covariates, and then these terms."""
+        chosen, forced = self.training.only(terms), len(self.covariates)
+        return replace(
+            chosen,
+            columns=np.vstack([self.covariates, chosen.columns]),
+            feature_of_term=np.r_[:forced, chosen.feature_of_term + forced],
+            nominal=np.r_[np.zeros(forced, bool), chosen.nominal],
+            costs=np.r_[np.ones(forced), chosen.costs],
+            forced=forced,
         )
 
     def panel(self, candidates: Ints, terms: Ints | None) -> Panel:

@@ -15,6 +15,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from panelist.arrays import Array, Bools, Floats, Ints
 from panelist.classifiers.base import generator, two_classes
 from panelist.data.training import Candidates, Training
+from panelist.kernels.scaling import standardise
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,6 +118,8 @@ class Selector(SelectorMixin, BaseEstimator):
         width = X.shape[1]
         is_text = np.zeros(width, bool) if is_text is None else is_text
         feature = np.arange(width)
+        if feature_of_term is None and not is_text.any():
+            return Training.of(X, y), feature
         if feature_of_term is not None:
             feature = pd.factorize(np.asarray(feature_of_term))[0].astype(np.int64)
             if len(feature) != width:
@@ -144,9 +147,9 @@ class Selector(SelectorMixin, BaseEstimator):
 
 
 def _lots(raw: Training, rng: np.random.Generator) -> Array:
-    """An arbitrary order of features that follows their values; identical ones draw lots."""
-    probe = np.random.default_rng(0).standard_normal(len(raw.y))
-    spread = raw.columns.std(axis=1)
-    signature = np.abs(raw.columns @ (probe - probe.mean())) / np.where(spread > 0, spread, np.inf)
-    signature = np.round(raw.best_of_terms(signature), 6)
+    """An arbitrary order of features that follows their z-scores; identical ones draw lots."""
+    ones = np.ones(len(raw.y))
+    standardise(raw.columns, ones, ones)
+    probe = np.cos(np.arange(len(raw.y)) ** 2.0)
+    signature = np.round(raw.best_of_terms(np.abs(raw.columns @ probe)), 6)
     return np.argsort(np.lexsort((rng.permutation(raw.features), signature)))

@@ -53,10 +53,8 @@ class Study:
         self.memory = self.footprint.peak(self.jobs)
         if scheduler and not find_spec("distributed"):
             raise InputError("--scheduler needs Dask: install panelist with its [dask] extra.")
-
-    def rehearse(self) -> None:
-        self.progress.start("Loading the methods (the first run compiles them)", 0)
-        _rehearse(self.plan)
+        progress.start("Loading the methods (the first run compiles them)", 0)
+        _rehearse(plan)
 
     def conduct(self, checkpoints: Checkpoints) -> Findings:
         start, plan = time.perf_counter(), self.plan

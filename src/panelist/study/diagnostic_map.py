@@ -31,13 +31,11 @@ class DiagnosticMap:
     def place(self, terms: Floats) -> Floats:
         return self.weights @ terms
 
-    def precedents(self, places: Floats) -> Ints:
-        """(samples, 5) The study's nearest samples to each place, nearest first."""
-        nearest = [
-            np.argsort(np.hypot(*(self.points - place[:, None])), kind="stable")[:PRECEDENTS]
-            for place in places.T
-        ]
-        return np.array(nearest, np.int64)
+    def precedents(self, place: Floats) -> Ints:
+        """The study's five nearest samples and any that are as near, nearest first."""
+        distance = np.hypot(*(self.points - place[:, None])).round(9)
+        nearest = np.argsort(distance, kind="stable")
+        return nearest[distance[nearest] <= distance[nearest[:PRECEDENTS]].max()]
 
     def plain(self) -> dict[str, Any]:
         x, y = self.points.tolist()

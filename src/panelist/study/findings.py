@@ -80,7 +80,7 @@ def read_for_prediction(folder: Path) -> tuple[Models, KnownSamples | None]:
 def _read_table(path: Path) -> pd.DataFrame:
     with reading(path):
         kinds = dict.fromkeys(TEXT_COLUMNS, "str")
-        table = pd.read_csv(path, dtype=kinds, na_filter=False, float_precision="round_trip")
+        table = pd.read_csv(path, dtype=kinds, na_filter=False)
         for name in kinds.keys() & set(table.columns):
             table[name] = table[name].str.replace(DISARMED, r"\1", regex=True)
         return table

@@ -67,23 +67,27 @@ class Fitter:
     streams: Streams
 
     def fit(self, panel: Panel) -> Scorer:
-        preparation, data = self._prepare(panel)
+        nearest = self.pipeline.impute == "nearest"
+        preparation, data = prepare_panel(self.cohort, self.y, self.weights, panel, nearest)
         if not data.terms:
             return Scorer(preparation, LinearRule(np.empty(0), 0.0))
         return Scorer(preparation, self.pipeline.build_classifier().train(data, self._stream()))
 
-    def leave_one_out_errors(self, panel: Panel) -> Bools:
-        """For each training row, whether a classifier fitted to the others gets it wrong."""
-        data = self._prepare(panel)[1]
+    def leave_one_out_errors(self, ranking: "Ranking", size: int | None) -> Bools:
+        """For each training row, whether a classifier fitted to the others gets it wrong.
+
+        As in Bobrowski et al., the rows are imputed and scaled once, as they were for selection.
+        """
+        data = ranking.training(size)
         if not data.terms:
             return data.y == 1
         margins = self.pipeline.build_classifier().leave_one_out(data, self._stream())
         return (margins > 0) != data.y
 
-    def best_by_leave_one_out(self, panels: list[Panel]) -> Panel:
-        """The first of the panels with the fewest errors."""
-        weights = self.weights[self.weights > 0]
-        return min(panels, key=lambda panel: self.leave_one_out_errors(panel) @ weights)
+    def size_by_leave_one_out(self, ranking: "Ranking", sizes: list[int]) -> int:
+        """The first of the sizes with the fewest errors."""
+        weights = ranking.pool.training.weights
+        return min(sizes, key=lambda size: self.leave_one_out_errors(ranking, size) @ weights)
 
     def calibrate(self, inner: list[tuple[Ints, Floats]], neutral: float) -> Calibration:
         """Platt scaling on the scores of training rows, each from a fit that left it out."""
@@ -99,10 +103,6 @@ class Fitter:
         weights = self.weights.copy()
         weights[rows] = 0
         return replace(self, weights=weights)
-
-    def _prepare(self, panel: Panel) -> tuple[Preparation, Training]:
-        nearest = self.pipeline.impute == "nearest"
-        return prepare_panel(self.cohort, self.y, self.weights, panel, nearest)
 
     def _stream(self) -> np.random.Generator:
         return self.streams("classifier", self.pipeline.classifier.kind)
@@ -133,6 +133,13 @@ class Ranking:
         if size == 0:
             return Panel()
         return self.pool.panel(self.selection.panel(size), self.selection.terms(size))
+
+    def training(self, size: int | None) -> Training:
+        """The covariates and the panel's terms, as the selector saw them."""
+        terms = self.selection.terms(size)
+        if terms is None:
+            terms = self.pool.training.terms_of(self.selection.panel(size))
+        return self.pool.after_covariates(terms)
 
 
 def inner_rankings(

@@ -41,7 +41,7 @@ def claimed(
         plan = {"format": FORMAT, "data": {"checksum": checksum}, "settings": settings}
         plan = json.loads(json.dumps(plan, default=repr))
         started, finished = _study_in(work / PLAN), _study_in(folder / "result.json")
-        for earlier in (started, finished):
+        for earlier in (started if (work / LOG).exists() else None, finished):
             if earlier and (difference := _difference(plan, earlier)) and not overwrite:
                 raise _occupied(folder, f"a study {difference}")
         if overwrite and started and started["data"] != plan["data"]:

@@ -11,6 +11,7 @@ from panelist.data.dataset import NewSamples
 from panelist.data.new_samples import read_new
 from panelist.errors import InputError
 from panelist.study.details import curves
+from panelist.study.diagnostic_map import PRECEDENTS
 from panelist.study.known_samples import KnownSamples
 from panelist.study.model import Fitted, Models
 from panelist.study.options import STUDY_CHECKS, checked
@@ -111,12 +112,13 @@ def _notes_on_gaps(new: NewSamples) -> list[str]:
 def _on_the_map(model: Fitted, terms: Floats, known: KnownSamples | None) -> dict[str, Any]:
     assert model.map
     places = model.map.place(terms)
-    nearest = model.map.precedents(places)
-    share = model.map.outcomes[nearest].mean(axis=1)
-    columns = {"map_x": places[0], "map_y": places[1]}
+    nearest = [model.map.precedents(place) for place in places.T]
+    share = [float(model.map.outcomes[each].mean()) for each in nearest]
+    columns: dict[str, Any] = {"map_x": places[0], "map_y": places[1]}
     if known:
-        columns["precedents"] = ["; ".join(known.ids[each] for each in row) for row in nearest]
-    vote = [model.classes[int(each > 0.5)] for each in share]
+        named = ([known.ids[sample] for sample in each[:PRECEDENTS]] for each in nearest)
+        columns["precedents"] = ["; ".join(ids) for ids in named]
+    vote = ["tie" if each == 0.5 else model.classes[int(each > 0.5)] for each in share]
     return columns | {"precedent_vote": vote, "precedent_share": share}
 
 

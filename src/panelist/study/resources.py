@@ -67,7 +67,7 @@ class Footprint:
         copies = 4 if any(each.impute == "nearest" for each in pipelines) else 1.5
         per_thread = 20 * MEGABYTE + (3 * terms if "none" in kinds else 0)
         if kinds & SAMPLE_PAIR_METHODS:
-            per_thread += 4 * samples**2
+            per_thread += 8 * samples**2
         return cls(
             fixed=LIBRARIES + cohort.features.values.nbytes + 250 * held_out_scores,
             per_pool=int(copies * terms),

@@ -13,7 +13,7 @@ import numpy as np
 
 from panelist.arrays import Floats, Ints
 from panelist.data.cohort import Cohort
-from panelist.data.preparation import Panel, Pool, panel_values
+from panelist.data.preparation import Pool, panel_values
 from panelist.study.fitting import Fitter, Ranking, Streams, inner_rankings
 from panelist.study.pools import Pools
 from panelist.study.settings import Pipeline
@@ -124,12 +124,11 @@ class _Run:
     def record(self, pipeline: Pipeline) -> Record:
         start = time.thread_time()
         fitter = Fitter(self.cohort, self.resample.y, self.pool.weights, pipeline, self.streams)
+        sizes = self.sizes
         if pipeline.size == "loo":
             grid = size_grid(max(1, len(self.ranking.selection.order)), fine=self._is_final)
-            panels = [fitter.best_by_leave_one_out([self.ranking.panel(size) for size in grid])]
-        else:
-            panels = [self.ranking.panel(size) for size in self.sizes]
-        fits = [self._fit(fitter, *each) for each in zip(self.sizes, panels, strict=True)]
+            sizes = [fitter.size_by_leave_one_out(self.ranking, grid)]
+        fits = [self._fit(fitter, size) for size in sizes]
         record: Record = {"fits": fits, "selector_seconds": self.selector_seconds}
         if self._is_final:
             record |= {
@@ -139,8 +138,9 @@ class _Run:
             }
         return record | {"seconds": time.thread_time() - start}
 
-    def _fit(self, fitter: Fitter, size: int | None, panel: Panel) -> Record:
-        resample, scorer = self.resample, fitter.fit(panel)
+    def _fit(self, fitter: Fitter, size: int | None) -> Record:
+        resample, panel = self.resample, self.ranking.panel(size)
+        scorer = fitter.fit(panel)
         rows = np.flatnonzero((resample.weights == 0) | (resample.scores == "all"))
         scores = _finite(scorer.score(panel_values(self.cohort, panel, rows)))
         if resample.scores == "auc":
@@ -150,7 +150,7 @@ class _Run:
             fit["panel"] = {"features": panel.features, "terms": panel.terms}
         fit["size"] = len(panel.features)
         if resample.leave_one_out:
-            fit["loo_wrong"] = fitter.leave_one_out_errors(panel).tolist()
+            fit["loo_wrong"] = fitter.leave_one_out_errors(self.ranking, size).tolist()
         if resample.calibrate:
             inner = self._inner_scores(fitter, len(panel.features) if size is None else size)
             fit["calibration"] = asdict(fitter.calibrate(inner, scorer.rule.neutral))
