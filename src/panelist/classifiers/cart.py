@@ -6,12 +6,11 @@ from panelist.arrays import Floats
 from panelist.classifiers.trees import (
     TreeClassifier,
     TreeRule,
-    real_number,
     shared_ranks,
-    whole_number,
 )
 from panelist.data.training import Training
 from panelist.kernels.cart import grow_cart
+from panelist.parameters import real_number, whole_number
 
 
 class CART(TreeClassifier):

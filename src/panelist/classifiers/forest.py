@@ -10,8 +10,9 @@ from sklearn.utils.validation import validate_data
 from panelist.arrays import Floats
 from panelist.classifiers.base import generator, two_classes
 from panelist.classifiers.growth import Growth, OutOfBag, gini_importance, joined
-from panelist.classifiers.trees import TreeClassifier, TreeRule, whole_number
+from panelist.classifiers.trees import TreeClassifier, TreeRule
 from panelist.data.training import Training
+from panelist.parameters import whole_number
 
 
 class RandomForest(TreeClassifier):

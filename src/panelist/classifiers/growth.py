@@ -9,10 +9,11 @@ from typing import Self
 import numpy as np
 
 from panelist.arrays import Bools, Floats, Ints
-from panelist.classifiers.trees import TreeRule, shared_ranks, whole_number
+from panelist.classifiers.trees import TreeRule, shared_ranks
 from panelist.data.training import Training
 from panelist.kernels.descent import add_votes
 from panelist.kernels.forest import add_gini_decrease, grow_trees
+from panelist.parameters import whole_number
 
 # Trees × rows in one kernel call, which bounds its memory and its time.
 _BATCH_ROWS = 2**17

@@ -8,9 +8,10 @@ from sklearn.utils.validation import validate_data
 from panelist.arrays import Floats
 from panelist.classifiers.base import generator, two_classes
 from panelist.classifiers.lasso_path import LassoPath, LassoProblem, cross_validate
-from panelist.classifiers.logistic import LogisticModel, positive_penalty
+from panelist.classifiers.logistic import LogisticModel
 from panelist.classifiers.rules import LinearRule
 from panelist.data.training import Training
+from panelist.parameters import positive_number
 
 
 class LogisticLasso(LogisticModel):
@@ -64,7 +65,7 @@ class LogisticLasso(LogisticModel):
         self, data: Training, rng: np.random.Generator
     ) -> tuple[LassoPath, int, Floats | None]:
         if self.penalty is not None:
-            path = LassoProblem.of(data).path(down_to=positive_penalty(self.penalty))
+            path = LassoProblem.of(data).path(down_to=positive_number("penalty", self.penalty))
             return path, len(path.penalties) - 1, None
         path, deviance = cross_validate(data, self.folds, rng)
         return path, int(np.argmin(deviance)), deviance

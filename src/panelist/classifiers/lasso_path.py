@@ -1,7 +1,6 @@
 """The lasso's path and its cross-validation, shared by the classifier and the selector."""
 
 from dataclasses import dataclass
-from numbers import Integral
 from typing import Self
 
 import numpy as np
@@ -12,6 +11,7 @@ from panelist.classifiers.rules import LinearRule
 from panelist.data.training import Training
 from panelist.kernels.lasso import NEWTON_SLOTS, Plan, add_deviance, lasso_path
 from panelist.kernels.logistic import Scaled, scaled
+from panelist.parameters import whole_number
 
 # Bounds on the last step of a standardised coefficient; the error left is several times smaller.
 PATH_TOLERANCE = 1e-4
@@ -121,8 +121,7 @@ def cross_validate(
     data: Training, folds: int, rng: np.random.Generator
 ) -> tuple[LassoPath, Floats]:
     """The path, and the cross-validated deviance of each of its steps."""
-    if not isinstance(folds, Integral) or folds < 2:
-        raise ValueError(f"folds must be a whole number of at least 2, not {folds!r}.")
+    whole_number("folds", folds, least=2)
     problem = LassoProblem.of(data)
     path = problem.path()
     return path, problem.deviance(path, data.folds(folds, rng))

@@ -1,6 +1,5 @@
 """Logistic regression with a ridge penalty."""
 
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -24,12 +23,6 @@ def rule_in_given_units(data: Scaled, beta: Floats, intercept: float) -> LinearR
     """The rule whose coefficients for z-scores are `beta`."""
     coefficients = beta * data.factor
     return LinearRule(coefficients, float(intercept - coefficients @ data.centre))
-
-
-def positive_penalty(penalty: Any) -> float:
-    if not isinstance(penalty, Real) or not 0 < float(penalty) < np.inf:
-        raise ValueError(f"penalty must be a positive number, not {penalty!r}.")
-    return float(penalty)
 
 
 class LogisticModel(Classifier):
@@ -67,7 +60,7 @@ class RidgeLogistic(LogisticModel):
         self.penalty = penalty
 
     def train(self, data: Training, rng: np.random.Generator) -> LinearRule:
-        penalties = np.full(data.terms, positive_penalty(self.penalty))
+        penalties = np.full(data.terms(self.penalty))
         penalties[: data.forced] = COVARIATE_PENALTY
         y, weights = data.y.astype(float), data.weights.astype(float)
         terms = scaled(data.columns, weights)

@@ -9,9 +9,9 @@ from panelist.arrays import Floats, Ints
 from panelist.classifiers.base import Classifier
 from panelist.classifiers.rules import Rule
 from panelist.classifiers.scaled import Scaled, check_scaled, distances_in_blocks
-from panelist.classifiers.trees import whole_number
 from panelist.data.training import Training
 from panelist.kernels.distances import positive_shares
+from panelist.parameters import whole_number
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,19 +9,21 @@ from scipy.special import expit
 from panelist.arrays import Floats, Ints
 from panelist.classifiers.base import Classifier
 from panelist.classifiers.rules import LinearRule, Rule
-from panelist.classifiers.trees import real_number
 from panelist.data.training import Training
 from panelist.kernels.logistic import Scaled, ridge, scaled
 from panelist.kernels.stagewise import stagewise
+from panelist.parameters import real_number
 
 # Only this many terms compete: those most correlated with the outcome.
 CONTENDERS = 1000
+# Softening leaves a z-score well below this nearly alone, and makes one beyond it logarithmic.
+KNEE = 2.0
 
 
 def _soften(columns: Floats, centre: Floats, factor: Floats, forced: int) -> None:
-    """Turn `columns` into z-scores, and those after the first `forced` into their asinh."""
+    """Turn `columns` into z / KNEE, and those after the first `forced` into its asinh."""
     columns -= centre[:, None]
-    columns *= factor[:, None]
+    columns *= factor[:, None] / KNEE
     np.arcsinh(columns[forced:], out=columns[forced:])
 
 
@@ -87,7 +89,7 @@ class Contest:
 
 @dataclass(frozen=True, eq=False)
 class SoftenedRule(Rule):
-    """A linear rule on the z-scores of the `forced` terms and on asinh(z) of the others."""
+    """A linear rule on z / 2 of the `forced` terms and on asinh(z / 2) of the others."""
 
     kind: ClassVar[str] = "softened"
     centre: Floats

@@ -1,7 +1,6 @@
 """The support vector machine with a radial kernel."""
 
 from dataclasses import dataclass
-from numbers import Real
 from typing import ClassVar
 
 import numpy as np
@@ -12,18 +11,13 @@ from panelist.classifiers.rules import Rule
 from panelist.classifiers.scaled import Scaled, check_scaled, distances_in_blocks
 from panelist.data.training import Training
 from panelist.kernels.svm_dual import solve
-
-
-def positive(name: str, value: object) -> float:
-    if isinstance(value, bool) or not isinstance(value, Real) or not 0 < float(value) < np.inf:
-        raise ValueError(f"{name} must be a positive number, not {value!r}.")
-    return float(value)
+from panelist.parameters import positive_number
 
 
 def signs_and_limits(data: Training, cost: float) -> tuple[Floats, Floats]:
     """Each row's class as ±1, and the signed bound on its multiplier."""
     signs = 2.0 * data.y - 1.0
-    return signs, positive("cost", cost) * signs * data.weights
+    return signs, positive_number("cost", cost) * signs * data.weights
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +39,7 @@ class RadialRule(Rule):
 
     def check(self, terms: int) -> None:
         check_scaled(self.centre, self.factor, self.support, self.multipliers, terms)
-        positive("gamma", self.gamma)
+        positive_number("gamma", self.gamma)
 
 
 class SVM(Classifier):
@@ -70,7 +64,7 @@ class SVM(Classifier):
         scaled = Scaled.of(data, "standard")
         gamma = 1 / max(1, int(np.count_nonzero(scaled.factor)))
         if self.gamma is not None:
-            gamma = positive("gamma", self.gamma)
+            gamma = positive_number("gamma", self.gamma)
         dual = np.zeros(len(scaled.rows))
         gram = _radial_gram(scaled.columns, gamma)
         _, intercept = solve(gram, signs[scaled.rows], limit[scaled.rows], dual)

@@ -1,7 +1,6 @@
 """What CART and the forest share: the fitted trees, and the ranks that they are grown on."""
 
 from dataclasses import dataclass
-from numbers import Integral, Real
 from typing import Any, ClassVar
 
 import numpy as np
@@ -79,21 +78,3 @@ def shared_ranks(data: Training) -> Array:
     if len(data.y) > MOST_ROWS:
         raise ValueError(f"Trees take at most {MOST_ROWS:,} rows, not {len(data.y):,}.")
     return data.shared("dense ranks", lambda: dense_ranks(data.columns))
-
-
-def whole_number(name: str, value: Any, least: int = 1) -> int:
-    """A parameter's value as the kernels take it, or a ValueError."""
-    if (
-        isinstance(value, bool)
-        or not isinstance(value, Integral)
-        or not least <= int(value) < 2**31
-    ):
-        raise ValueError(f"{name} must be a whole number, at least {least}, not {value!r}.")
-    return int(value)
-
-
-def real_number(name: str, value: Any, highest: float = np.inf) -> float:
-    """Likewise, for a number from 0 to `highest`."""
-    if isinstance(value, bool) or not isinstance(value, Real) or not 0 <= float(value) <= highest:
-        raise ValueError(f"{name} must be a number from 0 to {highest:g}, not {value!r}.")
-    return float(value)

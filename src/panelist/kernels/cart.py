@@ -4,9 +4,8 @@ import numpy as np
 
 from panelist.arrays import Array, Floats, Ints
 from panelist.kernels.cuts import LEAF, best_cuts, divide, midpoint, plant, search_space
-from panelist.kernels.jit import kernel
+from panelist.kernels.jit import exact_part, kernel
 from panelist.kernels.lanes import LANES
-from panelist.kernels.parts import exact_part
 
 # What pruning tracks for a node, in misclassified copies.
 _OWN_ERRORS = 0  # as a leaf

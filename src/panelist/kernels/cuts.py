@@ -10,10 +10,9 @@ from typing import Any
 import numpy as np
 
 from panelist.arrays import Array, Floats, Ints
-from panelist.kernels.jit import inline_kernel
+from panelist.kernels.jit import exact_part, inline_kernel, inline_part
 from panelist.kernels.lane_sort import sort_lanes
 from panelist.kernels.lanes import LANES, any_lane, as_floats, gather, load, spread, store, where
-from panelist.kernels.parts import exact_part, inline_part
 
 LEAF = -1  # in place of a node's term
 _COUNT_BITS = 4

@@ -9,8 +9,7 @@ import numpy as np
 from panelist.arrays import Array, Bools, Floats, Ints
 from panelist.kernels.cuts import LEAF
 from panelist.kernels.forest import draw_below, tree_state
-from panelist.kernels.jit import kernel
-from panelist.kernels.parts import exact_part
+from panelist.kernels.jit import exact_part, kernel
 
 Nodes = tuple[Array, Array, Floats, Array, Floats]  # roots, term, threshold, left, value
 _NONE = -1

@@ -4,9 +4,8 @@ import numpy as np
 
 from panelist.arrays import Array, Bools, Floats, Ints
 from panelist.kernels.cuts import LEAF, best_cuts, divide, midpoint, plant, search_space
-from panelist.kernels.jit import kernel
+from panelist.kernels.jit import exact_part, kernel
 from panelist.kernels.lanes import LANES
-from panelist.kernels.parts import exact_part
 
 _ATTEMPTS = 30  # at a bootstrap draw that holds both classes
 

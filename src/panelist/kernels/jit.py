@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 from numba import njit
+from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -18,7 +19,28 @@ def _compiler(**options: Any) -> Callable[[Function], Function]:
     return compile_lazily
 
 
-kernel = _compiler()
+def _part(**options: Any) -> Callable[[Function], Function]:
+    """For short, hot functions that only kernels call and that allocate nothing.
+
+    They need no entry point for Python, which takes long to compile, and count no references to
+    their arrays, which can take longer than their loops.
+    """
+
+    def register(function: Function) -> Function:
+        return cast(
+            Function, register_jitable(_nrt=False, error_model="numpy", **options)(function)
+        )
+
+    return register
+
+
 # Sums may be reordered, so loops vectorise; NaN and infinity keep their meaning.
-vector_kernel = _compiler(fastmath={"reassoc", "contract", "nsz", "arcp"})
+_REORDER = {"reassoc", "contract", "nsz", "arcp"}
+
+kernel = _compiler()
+vector_kernel = _compiler(fastmath=_REORDER)
 inline_kernel = _compiler(inline="always")
+# Never reordered, so equally good splits stay exactly equal.
+exact_part = _part()
+vector_part = _part(fastmath=_REORDER)
+inline_part = _part(forceinline=True)

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from panelist.arrays import Array
+from panelist.kernels.jit import exact_part
 from panelist.kernels.lanes import network, spread, store
-from panelist.kernels.parts import exact_part
 
 _LAST = 2**31 - 1
 

@@ -5,8 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from panelist.arrays import Floats, Ints
-from panelist.kernels.inner import inner_kernel
-from panelist.kernels.jit import vector_kernel
+from panelist.kernels.jit import vector_kernel, vector_part
 from panelist.kernels.lasso_solvers import (
     Active,
     new_newton,
@@ -46,7 +45,7 @@ class Screen(NamedTuple):
     queue: Ints  # (terms,) scratch
 
 
-@inner_kernel
+@vector_part
 def _enter(active: Active, term: int, sign: float) -> None:
     slot = active.used[0]
     active.term[slot], active.sign[slot] = term, sign
@@ -55,7 +54,7 @@ def _enter(active: Active, term: int, sign: float) -> None:
     active.used[0] = slot + 1
 
 
-@inner_kernel
+@vector_part
 def _check(screen: Screen, data: Scaled, active: Active, waiting: int, now: float) -> None:
     """Set when each waiting term is next due, four at a time. One that should enter is overdue."""
     columns, queue, last = data.columns, screen.queue, waiting - 1
@@ -72,7 +71,7 @@ def _check(screen: Screen, data: Scaled, active: Active, waiting: int, now: floa
             active.due[term] = now + 1.0 - abs(pull) * data.factor[term]
 
 
-@inner_kernel
+@vector_part
 def _admit(screen: Screen, data: Scaled, fit: Fit, active: Active, penalty: float) -> bool:
     """Activate the terms whose gradient exceeds the penalty. Says whether there were any."""
     distance = 0.0
@@ -99,7 +98,7 @@ def _admit(screen: Screen, data: Scaled, fit: Fit, active: Active, penalty: floa
     return active.used[0] > before
 
 
-@inner_kernel
+@vector_part
 def _is_copy(data: Scaled, fit: Fit, active: Active, term: int) -> bool:
     """Whether an active term equals this one, or its negative, on the weighted rows.
 
@@ -120,7 +119,7 @@ def _is_copy(data: Scaled, fit: Fit, active: Active, term: int) -> bool:
     return False
 
 
-@inner_kernel
+@vector_part
 def _extrapolate(data: Scaled, fit: Fit, active: Active) -> None:
     """Repeat the last change of the coefficients, which are nearly linear in log(penalty)."""
     for row in range(len(fit.y)):
@@ -135,7 +134,7 @@ def _extrapolate(data: Scaled, fit: Fit, active: Active) -> None:
     advance(fit, 1.0)
 
 
-@inner_kernel
+@vector_part
 def _loss(fit: Fit) -> float:
     total = 0.0
     for row in range(len(fit.y)):
@@ -143,7 +142,7 @@ def _loss(fit: Fit) -> float:
     return total
 
 
-@inner_kernel
+@vector_part
 def _features(active: Active, feature_of_term: Ints, mark: Ints, stamp: int) -> int:
     """The number of penalised features in the model."""
     count = 0

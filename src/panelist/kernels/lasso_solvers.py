@@ -5,8 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from panelist.arrays import Floats, Ints
-from panelist.kernels.inner import inner_kernel
-from panelist.kernels.jit import vector_kernel
+from panelist.kernels.jit import vector_kernel, vector_part
 from panelist.kernels.logistic import Fit, Scaled, add_term, advance, product, safe_step, spread
 
 # A ridge too small to see, which keeps covariates finite where they separate the classes.
@@ -60,7 +59,7 @@ def new_newton(slots: int, rows: int) -> Newton:
     )
 
 
-@inner_kernel
+@vector_part
 def _multiply(matrix: Floats, height: int, width: int, vector: Floats, out: Floats) -> None:
     """out = matrix[:height, :width] @ vector, four rows at a time."""
     last = height - 1
@@ -75,7 +74,7 @@ def _multiply(matrix: Floats, height: int, width: int, vector: Floats, out: Floa
         out[a], out[b], out[c], out[d] = sum_a, sum_b, sum_c, sum_d
 
 
-@inner_kernel
+@vector_part
 def _combine(matrix: Floats, height: int, amounts: Floats, out: Floats) -> None:
     """out = amounts @ matrix[:height], four rows at a time."""
     for at in range(len(out)):
@@ -91,7 +90,7 @@ def _combine(matrix: Floats, height: int, amounts: Floats, out: Floats) -> None:
             out[at] += a * matrix[top, at]
 
 
-@inner_kernel
+@vector_part
 def _add_outer(matrix: Floats, size: int, vector: Floats, scale: float) -> None:
     for slot in range(size):
         amount = scale * vector[slot]
@@ -99,7 +98,7 @@ def _add_outer(matrix: Floats, size: int, vector: Floats, scale: float) -> None:
             matrix[slot, other] += amount * vector[other]
 
 
-@inner_kernel
+@vector_part
 def _border(newton: Newton, slot: int, ridge: float) -> None:
     """Extend the inverse of the slots before `slot` to that one."""
     rows, cross, solved = len(newton.metric), newton.descent, newton.guess
@@ -117,12 +116,12 @@ def _border(newton: Newton, slot: int, ridge: float) -> None:
     newton.inverse[slot, slot] = 1.0 / pivot
 
 
-@inner_kernel
+@vector_part
 def _ridge(active: Active, slot: int) -> float:
     return COVARIATE_RIDGE if slot > 0 and active.sign[slot] == 0.0 else 0.0
 
 
-@inner_kernel
+@vector_part
 def _cover(newton: Newton, data: Scaled, fit: Fit, active: Active) -> None:
     """Take in the new slots; start afresh once age has cost as much as that does."""
     count, rows = active.used[0], len(fit.y)
@@ -140,7 +139,7 @@ def _cover(newton: Newton, data: Scaled, fit: Fit, active: Active) -> None:
     newton.known[0] = count
 
 
-@inner_kernel
+@vector_part
 def _release(data: Scaled, active: Active, slot: int) -> None:
     """Free a slot; the last one takes its place."""
     last = active.used[0] - 1
@@ -151,7 +150,7 @@ def _release(data: Scaled, active: Active, slot: int) -> None:
     active.used[0] = last
 
 
-@inner_kernel
+@vector_part
 def _forget(newton: Newton, slot: int) -> None:
     """Take a slot out of the inverse, as `_release` takes it out of the model."""
     last, inverse = newton.known[0] - 1, newton.inverse
@@ -166,7 +165,7 @@ def _forget(newton: Newton, slot: int) -> None:
     newton.known[0] = last
 
 
-@inner_kernel
+@vector_part
 def solve_by_newton(
     newton: Newton, data: Scaled, fit: Fit, active: Active, penalty: float, tolerance: float
 ) -> None:

@@ -5,8 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from panelist.arrays import Floats
-from panelist.kernels.inner import inner_kernel
-from panelist.kernels.jit import vector_kernel
+from panelist.kernels.jit import vector_kernel, vector_part
 
 
 class Fit(NamedTuple):
@@ -50,7 +49,7 @@ def scaled(columns: Floats, weights: Floats) -> Scaled:
     return Scaled(columns, centre, factor)
 
 
-@inner_kernel
+@vector_part
 def product(data: Scaled, term: int, vector: Floats) -> float:
     """The dot product of a standardised term and `vector`."""
     centre, total = data.centre[term], 0.0
@@ -59,7 +58,7 @@ def product(data: Scaled, term: int, vector: Floats) -> float:
     return total * data.factor[term]
 
 
-@inner_kernel
+@vector_part
 def add_term(data: Scaled, term: int, amount: float, vector: Floats) -> None:
     """Add a multiple of a standardised term to `vector`."""
     centre, slope = data.centre[term], amount * data.factor[term]
@@ -67,7 +66,7 @@ def add_term(data: Scaled, term: int, amount: float, vector: Floats) -> None:
         vector[row] += (data.columns[term, row] - centre) * slope
 
 
-@inner_kernel
+@vector_part
 def spread(data: Scaled, term: int, weights: Floats) -> float:
     """The weighted sum of squares of a standardised term."""
     centre, total = data.centre[term], 0.0
@@ -76,7 +75,7 @@ def spread(data: Scaled, term: int, weights: Floats) -> float:
     return total * data.factor[term] ** 2
 
 
-@inner_kernel
+@vector_part
 def _lesser_odds(logit: float) -> float:
     """exp(−|logit|) to ten digits, as a series raised to the 128th power: exp won't vectorise."""
     x = -min(abs(logit), 36.0) / 128.0
@@ -89,7 +88,7 @@ def _lesser_odds(logit: float) -> float:
     return odds
 
 
-@inner_kernel
+@vector_part
 def row_loss(logit: float, y: float) -> float:
     """A row's negative log-likelihood to ten digits, by the series of artanh, which vectorises."""
     odds = _lesser_odds(logit)
@@ -101,7 +100,7 @@ def row_loss(logit: float, y: float) -> float:
     return 2.0 * z * series + max(logit * (1.0 - 2.0 * y), 0.0)
 
 
-@inner_kernel
+@vector_part
 def advance(fit: Fit, step: float) -> None:
     """Take that share of `fit.move`, and bring residuals and curvatures up to date."""
     for row in range(len(fit.y)):
@@ -129,7 +128,7 @@ def null_fit(y: Floats, weights: Floats) -> Fit:
     return fit
 
 
-@inner_kernel
+@vector_part
 def safe_step(fit: Fit, step: float) -> float:
     """Shorten a Newton step until it is sure to lower the loss, without evaluating the loss.
 

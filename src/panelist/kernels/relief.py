@@ -7,8 +7,7 @@ nominal one holds whole numbers. min(|a − b|, 1) is then the difference for bo
 import numpy as np
 
 from panelist.arrays import Floats, Ints
-from panelist.kernels.inner import inner_kernel
-from panelist.kernels.jit import kernel, vector_kernel
+from panelist.kernels.jit import kernel, vector_kernel, vector_part
 
 # Distances closer than this are equal but for rounding.
 TIE = 1e-9
@@ -52,7 +51,7 @@ def add_distances(block: Floats, first: int, distances: Floats) -> None:
             distances[line, c], distances[line, d] = to_c, to_d
 
 
-@inner_kernel
+@vector_part
 def _difference(one: float, other: float) -> float:
     gap = abs(one - other)
     return gap if gap < 1.0 else 1.0

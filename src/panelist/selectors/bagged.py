@@ -8,6 +8,7 @@ import numpy as np
 
 from panelist.arrays import Floats, Ints
 from panelist.data.training import Training
+from panelist.parameters import whole_number
 from panelist.selectors.base import Selection, Selector
 from panelist.selectors.outside import as_selector
 
@@ -72,8 +73,7 @@ class Bagged(Selector):
         self.random_state = random_state
 
     def select(self, data: Training, depth: int | None, rng: np.random.Generator) -> Selection:
-        if self.bags < 1:
-            raise ValueError(f"bags must be at least 1, not {self.bags}.")
+        whole_number("bags", self.bags)
         selector = as_selector(self.selector)
         length = self.top if depth is None else _ballot_length(depth, self.top)
         # Only the rankings are kept: fifty full score vectors would be large on wide data.

@@ -2,7 +2,6 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass, replace
-from numbers import Integral
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -16,6 +15,7 @@ from panelist.arrays import Array, Bools, Floats, Ints
 from panelist.classifiers.base import generator, two_classes
 from panelist.data.training import Candidates, Training
 from panelist.kernels.scaling import standardise
+from panelist.parameters import whole_number
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,8 +73,8 @@ class Selector(SelectorMixin, BaseEstimator):
         Rows with equal `groups` stay together in inner splits. Columns with equal
         `feature_of_term` count as one feature and are chosen together.
         """
-        if self.size is not None and (not isinstance(self.size, Integral) or self.size < 1):
-            raise ValueError(f"size must be a positive whole number or None, not {self.size!r}.")
+        if self.size is not None:
+            whole_number("size", self.size)
         raw, column_of_term = self._as_terms(X, y, feature_of_term)
         if groups is not None:
             raw = replace(raw, groups=pd.factorize(np.asarray(groups))[0].astype(np.int64))

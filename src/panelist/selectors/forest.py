@@ -6,8 +6,8 @@ import numpy as np
 from joblib import effective_n_jobs
 
 from panelist.classifiers.growth import Growth, gini_importance
-from panelist.classifiers.trees import whole_number
 from panelist.data.training import Training
+from panelist.parameters import whole_number
 from panelist.selectors.base import Selection, Selector
 
 

@@ -1,12 +1,11 @@
 """Minimum redundancy, maximum relevance (Peng, Long and Ding, 2005)."""
 
-from numbers import Integral, Real
-
 import numpy as np
 
 from panelist.arrays import Array, Ints
 from panelist.data.training import Training
 from panelist.kernels.information import TIE, spread_states
+from panelist.parameters import real_number, whole_number
 from panelist.selectors.attributes import Information
 from panelist.selectors.base import Selection, Selector
 
@@ -76,8 +75,6 @@ class MRMR(Selector):
     def _check(self) -> None:
         if self.form not in ("difference", "quotient"):
             raise ValueError(f'form must be "difference" or "quotient", not {self.form!r}.')
-        if not isinstance(self.threshold, Real) or not 0 <= float(self.threshold) < np.inf:
-            raise ValueError(f"threshold must be a number from 0 up, not {self.threshold!r}.")
-        for name, value in {"levels": self.levels, "candidates": self.candidates}.items():
-            if not isinstance(value, Integral) or value < 1:
-                raise ValueError(f"{name} must be a positive whole number, not {value!r}.")
+        real_number("threshold", self.threshold)
+        whole_number("levels", self.levels)
+        whole_number("candidates", self.candidates)

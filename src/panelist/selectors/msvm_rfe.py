@@ -8,9 +8,9 @@ import numpy as np
 
 from panelist.arrays import Ints
 from panelist.classifiers.svm import signs_and_limits
-from panelist.classifiers.trees import whole_number
 from panelist.data.training import Training
 from panelist.kernels.svm_linear import fold_errors
+from panelist.parameters import whole_number
 from panelist.selectors.base import Selection, Selector
 from panelist.selectors.svm_rfe import add_products, rank_by_elimination, survival_scores
 

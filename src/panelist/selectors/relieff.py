@@ -1,12 +1,11 @@
 """ReliefF, as Weka computes it."""
 
-from numbers import Integral
-
 import numpy as np
 
 from panelist.arrays import Floats, Ints
 from panelist.data.training import Training
 from panelist.kernels.relief import add_differences, add_distances, nearest, unit_block
+from panelist.parameters import whole_number
 from panelist.selectors.attributes import Attributes, in_parts
 from panelist.selectors.base import Selection, Selector
 
@@ -34,10 +33,7 @@ class ReliefF(Selector):
         self.neighbours = neighbours
 
     def select(self, data: Training, depth: int | None, rng: np.random.Generator) -> Selection:
-        if not isinstance(self.neighbours, Integral) or self.neighbours < 1:
-            raise ValueError(
-                f"neighbours must be a positive whole number, not {self.neighbours!r}."
-            )
+        whole_number("neighbours", self.neighbours)
         attributes, rows = Attributes.of(data), np.flatnonzero(data.weights)
         y, weights = data.y[rows], data.weights[rows]
         count = int(min(self.neighbours, weights.sum()))

@@ -10,10 +10,10 @@ from panelist.selectors.base import Selection, Selector
 class StagewiseSelector(Selector):
     """Ranks features by their order of entry into a forward stagewise regression.
 
-    This is a close relative of the lasso's path, made steadier in two ways: z-scores pass through
-    asinh, which tames outliers, and correlations between features are shrunk. A feature scores
-    the gradient at which it entered, and one that never did its absolute correlation with the
-    outcome, less 1.
+    This is a close relative of the lasso's path, made steadier in two ways: z-scores become
+    asinh(z / 2), which tames outliers, and correlations between features are shrunk. A feature
+    scores the gradient at which it entered; one that never did scores its absolute correlation
+    with the outcome, less 1.
 
     Parameters
     ----------

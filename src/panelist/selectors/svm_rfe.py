@@ -6,9 +6,9 @@ import numpy as np
 
 from panelist.arrays import Floats, Ints
 from panelist.classifiers.svm import signs_and_limits
-from panelist.classifiers.trees import whole_number
 from panelist.data.training import Training
 from panelist.kernels.svm_elimination import eliminate, score_terms
+from panelist.parameters import whole_number
 from panelist.selectors.base import Selection, Selector
 from panelist.selectors.svm import without_rounding_noise
 

@@ -7,9 +7,9 @@ import numpy as np
 
 from panelist.arrays import Floats
 from panelist.classifiers.growth import Growth, OutOfBag
-from panelist.classifiers.trees import real_number, whole_number
 from panelist.data.training import Training
 from panelist.kernels.descent import add_permutation_losses
+from panelist.parameters import real_number, whole_number
 from panelist.selectors.base import Selection, Selector
 
 

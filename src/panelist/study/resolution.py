@@ -13,7 +13,9 @@ from panelist.selectors.outside import as_selector
 from panelist.study.options import PIPELINE_CHECKS, STUDY_CHECKS
 from panelist.study.settings import Method, Pipeline, Settings
 
-DEFAULT_SELECTORS = ["cart", "rf", "svm", "lasso"]
+VOTED_SELECTORS = ["cart", "rf", "svm", "lasso"]
+# Picking the best of several pipelines loses to one good pipeline, so this one wins by default.
+FAVOURITE = "stagewise"
 # The study sets these itself.
 NOT_PARAMETERS = frozenset({"size", "random_state", "n_jobs", "feature_costs"})
 
@@ -24,8 +26,10 @@ def resolve(options: dict[str, Any]) -> Settings:
     classifiers = _Catalogue("classifier", CLASSIFIERS, options.get("classifiers", {}))
     common = {name: options[name] for name in PIPELINE_CHECKS.keys() & options.keys()}
     pipelines: list[Pipeline] = []
-    for listed in options.get("pipelines", [{}]):
-        entry = {"selector": DEFAULT_SELECTORS} | common | listed
+    is_default = not options.keys() & {"pipelines", "selector"}
+    default = [{"selector": [FAVOURITE], "bags": 0}, {"selector": VOTED_SELECTORS}]
+    for listed in default if is_default else options.get("pipelines", [{}]):
+        entry = common | listed
         for given in entry["selector"]:
             given, implied = _unwrapped(given)
             selector = selectors.method(given)
@@ -36,6 +40,8 @@ def resolve(options: dict[str, Any]) -> Settings:
                     name = _unused(pipeline.name, [other.name for other in pipelines])
                     pipelines.append(replace(pipeline, name=name))
     names = [pipeline.name for pipeline in pipelines]
+    if is_default and "classifier" not in options:
+        settings = replace(settings, favourite=settings.favourite or names[0])
     if settings.favourite not in (None, *names):
         raise InputError(f"favourite must be one of the pipelines: {', '.join(names)}.")
     return replace(settings, pipelines=tuple(pipelines))
