@@ -1,5 +1,7 @@
 """Apache Parquet."""
 
+import ctypes
+import platform
 import re
 from contextlib import closing
 from pathlib import Path
@@ -32,7 +34,7 @@ def read(path: Path, options: DataOptions) -> Table:
             raise InputError(
                 f"{path.name} cannot be read as Parquet ({error}). Export or download it again."
             ) from None
-        pa.system_memory_pool().release_unused()
+        _return_freed_memory()
         spool.seek(0)
         cells = np.fromfile(spool).reshape(len(names), rows)
     return Table(path.name, "Parquet", names, cells, words, decimal=options.decimal)
@@ -57,6 +59,12 @@ def _convert(path: Path, words: Words, spool: IO[bytes]) -> tuple[list[str], int
             for column in batch.itercolumns():
                 spool.write(_cells(column, words).data)
     return ["" if names[at] == "__index_level_0__" else clean(names[at]) for at in order], rows
+
+
+def _return_freed_memory() -> None:
+    """glibc would keep the footer's many small blocks for as long as the process lives."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 def _index_levels(file: pq.ParquetReader) -> int:
