@@ -34,10 +34,9 @@ FilePath = str | PathLike[str]
 DATA_OPTIONS = [option.name for option in fields(DataOptions)]
 
 
-def example(name: str = "alzheimer") -> Dataset:
-    """A bundled data set: "alzheimer" or "leukemia"."""
-    path, positive = locate(name)
-    return read(path, outcome="outcome", positive=positive)
+def example(name: str = "alzheimer") -> pd.DataFrame:
+    """A bundled real data set, "alzheimer" or "leukemia": `sample`, `outcome`, then markers."""
+    return pd.read_csv(locate(name), dtype={"sample": str})
 
 
 def run(

@@ -12,7 +12,7 @@ import panelist
 from panelist.cli import printing
 from panelist.cli.options import COLUMNS, FILE, OUTCOME, RUNNING, STUDY, given, taking
 from panelist.errors import InputError
-from panelist.examples import EXAMPLES
+from panelist.examples import EXAMPLES, locate
 
 
 def _examples(*commands: str) -> str:
@@ -65,7 +65,7 @@ def demo(
 ) -> None:
     """Run the default study on a bundled real data set."""
     out = out or Path("panelist-demo", name)
-    printing.study(panelist.run(panelist.example(name), out=out, **given(options)).document, out)
+    run(locate(name), out, outcome="outcome", **options)
 
 
 @app.command(

@@ -4,17 +4,12 @@ from pathlib import Path
 
 from panelist.errors import InputError, suggestion
 
-EXAMPLES = {
-    "alzheimer": ("alzheimer_csf_apoe.csv.gz", "Impaired"),
-    "leukemia": ("all_bcrabl.csv.gz", "BCR/ABL"),
-}
+EXAMPLES = {"alzheimer": "alzheimer_csf_apoe.csv.gz", "leukemia": "all_bcrabl.csv.gz"}
 
 
-def locate(name: str) -> tuple[Path, str]:
-    """An example's file, and its positive class."""
+def locate(name: str) -> Path:
     if name not in EXAMPLES:
         raise InputError(
             f"The examples are {' and '.join(EXAMPLES)}, not {name!r}.{suggestion(name, EXAMPLES)}"
         )
-    file, positive = EXAMPLES[name]
-    return Path(__file__).with_name(file), positive
+    return Path(__file__).with_name(EXAMPLES[name])
