@@ -30,7 +30,7 @@ def direction(coefficients):
 def test_without_shrinkage_it_is_least_squares_put_on_the_logit_scale(forced):
     X, y = skewed()
     Z = zscore(X)
-    Z[:, forced:] = np.arcsinh(Z[:, forced:])
+    Z[:, forced:] = np.arcsinh(Z[:, forced:] / 2)
     index = zscore(LinearRegression().fit(Z, y).predict(Z))[:, None]
     expected = LogisticRegression(tol=1e-10).fit(index, y).decision_function(index)
     data = replace(Training.of(X, y), forced=forced)
@@ -39,7 +39,7 @@ def test_without_shrinkage_it_is_least_squares_put_on_the_logit_scale(forced):
 
 def test_without_blend_it_is_the_lasso_soon_after_the_last_entry():
     X, y = skewed(width=4)
-    softened = np.arcsinh(zscore(X))
+    softened = np.arcsinh(zscore(X) / 2)
     knots, _, path = lars_path(zscore(softened), zscore(y * 1.0), method="lasso")
     expected = (0.7 * path[:, -2] + 0.3 * path[:, -1]) / softened.std(axis=0)
     assert len(knots) == 5
@@ -50,7 +50,7 @@ def test_without_blend_it_is_the_lasso_soon_after_the_last_entry():
 
 def test_blended_correlations_give_the_solution_of_their_normal_equations():
     X, y = skewed()
-    softened = np.arcsinh(zscore(X))
+    softened = np.arcsinh(zscore(X) / 2)
     r = np.corrcoef(softened.T, y)
     expected = np.linalg.solve((0.6 * r + 0.4 * r**5)[:-1, :-1], r[-1, :-1]) / softened.std(axis=0)
     found = train(Training.of(X, y), blend=0.4, shrinkage=0).linear.coefficients
@@ -61,9 +61,9 @@ def test_covariates_are_never_shrunk():
     X, y = skewed()
     data = replace(Training.of(X, y), forced=2)
     coefficients = train(data).linear.coefficients
-    markers = np.arcsinh(zscore(X[:, 2:])) @ coefficients[2:]
+    markers = np.arcsinh(zscore(X[:, 2:]) / 2) @ coefficients[2:]
     # Up to the common scale, their coefficients are those of y less the markers' part.
-    on_y, on_markers = LinearRegression().fit(zscore(X[:, :2]), np.c_[y, markers]).coef_
+    on_y, on_markers = LinearRegression().fit(zscore(X[:, :2]) / 2, np.c_[y, markers]).coef_
     assert_allclose(direction(coefficients[:2] + on_markers), direction(on_y), atol=1e-8)
 
 

@@ -93,6 +93,15 @@ def test_the_methods_paragraph_follows_the_settings(result_of):
     )
 
 
+def test_doubts_from_reading_the_data_reach_the_first_screen():
+    frame = cohort()
+    frame["m0"] += 20 * (frame["status"] == "case")
+    frame["sample"] = [f"p{row // 4}{row % 2}_V{row // 2 % 2 + 1}" for row in range(80)]
+    first_screen = text_of(study(frame)._repr_html_())
+    assert "separate the classes perfectly" in first_screen
+    assert "--group-pattern" in first_screen
+
+
 def test_bare_labels_are_named_by_their_outcome():
     frame = cohort().assign(status=np.arange(80) % 2)
     assert "tell status=1 from status=0" in text_of(study(frame)._repr_html_())

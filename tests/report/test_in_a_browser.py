@@ -116,7 +116,8 @@ def test_on_paper_no_table_is_cut(opened, folder_of, kind):
     page.set_viewport_size({"width": 688, "height": 1000})  # A4 within its margins
     page.emulate_media(media="print")
     cut = page.locator(".scroll").evaluate_all(
-        """all => all.filter((e) => e.scrollWidth > e.clientWidth || e.scrollHeight > e.clientHeight)
+        """all => all
+            .filter((e) => e.scrollWidth > e.clientWidth || e.scrollHeight > e.clientHeight)
             .map((e) => e.parentNode.querySelector("h3").textContent)"""
     )
     assert cut == []

@@ -25,7 +25,7 @@ def select(data, depth=10, **parameters):
 @pytest.mark.parametrize("seed", range(4))
 def test_without_blend_features_enter_where_least_angle_regression_has_them(seed):
     X, y = planted(150, 30, seed)
-    Z = zscore(np.arcsinh(zscore(X)))
+    Z = zscore(np.arcsinh(zscore(X) / 2))
     knots, entrants, _ = lars_path(Z, zscore(y * 1.0), method="lar", max_iter=4)
     selection = select(Training.of(X, y), 4, blend=0)
     assert set(selection.order) == set(entrants)

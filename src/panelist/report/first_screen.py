@@ -11,6 +11,8 @@ from panelist.report.wording import decimal, listed, percent
 
 MOST_MARKERS = 20
 MOST_FAILURES_NAMED = 2
+# These words mark the notes on reading the data that cast doubt on a good result.
+WARNINGS = ("derived from the outcome", "performance is overstated")
 ONE_COHORT = (
     "Every figure comes from this one cohort. Another site, assay or population can give less, "
     "so test the panel on new samples before relying on it."
@@ -19,11 +21,6 @@ ONE_COHORT = (
 
 def first_screen(study: View) -> dict[str, Any]:
     verdict, data = study.verdict, study.data
-    cautions = study.document["cautions"]
-    failed = {failure["pipeline"] for failure in study.document["failures"]}
-    if len(failed) > MOST_FAILURES_NAMED:
-        others = [each for each in cautions if each.partition(" failed ")[0] not in failed]
-        cautions = [f"{len(failed)} pipelines had fits that failed; see Failures.", *others]
     return {
         "signal": verdict["signal"],
         "source": data["source"],
@@ -41,8 +38,20 @@ def first_screen(study: View) -> dict[str, Any]:
         "more_markers": max(0, len(verdict["panel"]) - MOST_MARKERS),
         "resamples": study.document["resamples"],
         "meaning": [] if verdict["signal"] else _meaning_of_no_panel(study),
-        "cautions": [*cautions, ONE_COHORT] if verdict["signal"] else cautions,
+        "cautions": _cautions(study),
     }
+
+
+def _cautions(study: View) -> list[str]:
+    cautions = study.document["cautions"]
+    failed = {failure["pipeline"] for failure in study.document["failures"]}
+    if len(failed) > MOST_FAILURES_NAMED:
+        others = [each for each in cautions if each.partition(" failed ")[0] not in failed]
+        cautions = [f"{len(failed)} pipelines had fits that failed; see Failures.", *others]
+    if not study.verdict["signal"]:
+        return cautions
+    warnings = [note for note in study.data["notes"] if any(each in note for each in WARNINGS)]
+    return list(dict.fromkeys([*warnings, *cautions, ONE_COHORT]))
 
 
 def auc_card(auc: wording.Interval) -> dict[str, Any]:
@@ -86,7 +95,7 @@ def _search(study: View) -> str:
         if tried == 1:
             return f"The method tried did not do clearly better than {rival}."
         return f"None of the {tried} methods tried did clearly better than {rival}."
-    method = f"selection by {study.title('selector')}" if study.selects else "no selection"
+    method = f"markers chosen by {study.title('selector')}" if study.selects else "all features"
     among = f"The pick of {tried} methods tried" if tried > 1 else "The method"
     return f"{among}: {method}, then {study.title('classifier')}."
 

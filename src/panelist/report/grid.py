@@ -14,7 +14,7 @@ def laid_out(view: View) -> dict[str, Any]:
     members = [each for each in view.everyone if each.entry["block"] == view.entry["block"]]
     classifiers = list(dict.fromkeys(each.entry["classifier"] for each in members))
     lines: list[tuple[str, str, Callable[[View], str]]] = [
-        ("Held-out AUC", "lead", lambda each: wording.interval(each.auc))
+        ("Held-out AUC", "", lambda each: wording.interval(each.auc))
     ]
     if view.settings["protocol"] == "loo":
         lines.append(("Held-out error ± SD", "", _held_out_error))

@@ -7,6 +7,7 @@ from panelist.data.wording import counted
 from panelist.report import wording
 from panelist.report.view import Entry, View, first_of_each
 from panelist.report.wording import listed, percent
+from panelist.validation.verdict import RIVAL_MARGIN, SIZE_TOLERANCE
 
 PAPER_1, PAPER_2 = "van der Ploeg and Steyerberg 2016", "Bobrowski et al. 2014"
 SELECTOR_SOURCES = {
@@ -94,7 +95,7 @@ def _pipelines(study: View) -> list[str]:
             return None
         if rule == "auto":
             sizes = [point["size"] for point in view.entry["size_curve"]]
-            return f"the smallest of {listed(sizes)} whose held-out AUC was about the best"
+            return f"the smallest of {listed(sizes)} within {SIZE_TOLERANCE} of the best AUC"
         return SIZE_RULES.get(rule, f"at most {rule}")
 
     def vote(pipeline: Entry) -> str | None:
@@ -134,17 +135,22 @@ def _validation(study: View) -> list[str]:
     grouped = f", keeping together samples that share {study.data['group']}"
     choice = "The pipeline with the highest held-out AUC at its size was chosen."
     if favourite := settings.get("favourite"):
-        choice = f"The pipeline {favourite} was chosen unless a rival was clearly better."
+        choice = (
+            f"The pipeline {favourite} was chosen unless a rival's held-out AUC was higher by "
+            f"{RIVAL_MARGIN} plus one standard error."
+        )
     return [
         f"Performance was estimated on {design}{grouped if study.data['group'] else ''}. "
         "Filtering, imputation, scaling, selection, tuning and calibration were repeated on the "
         "training samples of each resample. The AUC was averaged within resamples. Its 95% "
         "interval is a score interval from DeLong's variance pooled with Hanley and McNeil's, "
-        "widened because the resamples share training samples.",
+        "widened because the resamples share training samples, by factors that panelist set by "
+        "simulation.",
         choice if len(study.document["pipelines"]) > 1 else "",
         f"The reported AUC was corrected for the choice among {verdict['configurations']:,} "
-        "combinations of pipeline and size, by replaying the choice on perturbed AUCs and, near "
-        "chance, shrinking it towards the average combination."
+        "combinations of pipeline and size, by choosing on one noisy copy of the AUCs and "
+        "judging on another (panelist's variant of Tsamardinos et al. 2018) and, near chance, "
+        "shrinking it towards the average combination."
         if verdict["configurations"] > 1
         else "",
         "A panel counted as usable if the interval lay above 0.5"

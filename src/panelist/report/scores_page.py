@@ -108,7 +108,7 @@ def _first_screen(scores: Scores) -> dict[str, Any]:
         "headline": f"{counted(samples, 'sample')} scored: {called:,} called {positive}, "
         f"{samples - called:,} called {negative}",
         "lead": f"The model is {scores.pipeline}, with {counted(len(scores.panel), 'marker')}"
-        + (f": {listed(scores.panel)}." if scores.panel else "."),
+        + (f": {listed(scores.panel, 10)}." if scores.panel else "."),
         "cautions": scores.notes,
         "auc": None,
     }

@@ -65,7 +65,7 @@ class Chart:
     def _size(self) -> tuple[float, float]:
         return FULL_WIDTH if self.wide else HALF_WIDTH, self.height + sum(self._margins)
 
-    def _saved(self, figure_format: str, fonts: dict[str, Any], **options: Any) -> bytes:
+    def _saved(self, figure_format: str, fonts: dict[Any, Any], **options: Any) -> bytes:
         import matplotlib.style
         from matplotlib.figure import Figure
 
@@ -74,7 +74,7 @@ class Chart:
             # SVG keeps text as text, so the reader's fonts draw what Matplotlib's lack.
             warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not")
             figure = Figure(figsize=self._size)
-            ax = figure.add_subplot()
+            ax = figure.add_axes((0, 0, 1, 1))
             self.draw(ax)
             self._place(ax)
             figure.savefig(written := io.BytesIO(), format=figure_format, **options)

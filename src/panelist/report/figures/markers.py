@@ -55,7 +55,7 @@ def by_class(view: View) -> Chart | None:
         numeric = {row: each for row, each in enumerate(markers) if "levels" not in each}
         spans = {row: _span(ax, row, marker) for row, marker in numeric.items()}
         shown = [
-            (_values(ax, numeric, spans, code), style.label(view.classes[code])) for code in (1, 0)
+            (_values(ax, numeric, spans, code), style.label(view.classes[code], 28)) for code in (1, 0)
         ]
         for row, marker in enumerate(markers):
             if row not in numeric:
@@ -119,6 +119,8 @@ def _levels(ax: "Axes", row: int, marker: dict[str, Any]) -> None:
         ax.hlines([y] * len(ends), ends - shares, ends, colors=tints, linewidth=12)
         style.dots(ax, -0.025, y, style.CLASS_COLOURS[code], style.CLASS_MARKERS[code], ms=4)
         for level, share, end in zip(marker["levels"], shares, ends, strict=True):
-            if (room := int(share * 75) - 5) >= min(style.width(level), 7):
-                text = f"{style.label(level, room)}: {percent(share)}"
+            room, needed = int(share * 70), min(style.width(level), 7)
+            if room >= needed:
+                suffix = f": {percent(share)}" if room >= needed + 5 else ""
+                text = style.label(level, room - len(suffix)) + suffix
                 ax.text(end - share / 2, y, text, ha="center", va="center_baseline", fontsize=7.5)

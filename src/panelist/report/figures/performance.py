@@ -69,7 +69,8 @@ def optimism(study: View) -> Chart | None:
         "The gap between the filled and the hollow dot is how much the optimistic figure flatters"
     )
     guide += "; the cross is what it gives when there is nothing to find." if is_audited else "."
-    return Chart("Optimistic against held out", guide, draw, LINE * (len(views) + 1))
+    some = ", for each selector's best" if len(study.ranked) > MOST_PIPELINES else ""
+    return Chart(f"Optimistic against held out{some}", guide, draw, LINE * (len(views) + 1))
 
 
 def size(view: View) -> Chart | None:
@@ -96,7 +97,7 @@ def size(view: View) -> Chart | None:
             shown.append((line, style.label(rival.name, 16)))
         style.dots(ax, sizes[chosen], estimates[chosen], style.INK, markersize=12, fillstyle="none")
         ax.set_xticks(sizes)
-        ax.locator_params(axis="y", nbins=5)
+        ax.locator_params(axis="y", nbins=7, steps=[1, 2, 5, 10])
         style.legend(ax, shown, columns=5)
 
     guide = (

@@ -30,7 +30,7 @@ def errors(view: View) -> Chart | None:
         lowest = terms[best], sequence["loo_error"][best]
         style.dots(ax, *lowest, style.INK, markersize=10, fillstyle="none")
         held_out = ax.axhline(view.measure("error"), color=style.HELD_OUT, linewidth=2)
-        shown = [
+        shown: list[tuple[Any, str]] = [
             (held_out, "Held out, whole pipeline"),
             (loo, "Optimistic: leave-one-out"),
             (apparent, "Optimistic: apparent"),
@@ -85,7 +85,8 @@ def map_chart(
             )
             shown.append((dots, style.label(classes[code], 22)))
         if new:
-            dots = style.dots(ax, *laid_out(new, 2), style.INK, "D", markersize=5, fillstyle="none")
+            x, y = laid_out(new, 2)
+            dots = style.dots(ax, x, y, style.INK, "D", markersize=5, fillstyle="none")
             shown.append((dots, "New sample"))
         names = [f"Part of the score: {style.label(name, 24)}" for name in found["axes"]]
         if along is None:

@@ -14,8 +14,8 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 DEEPEST = 5
-LETTERS = 104  # across the figure
-LEAF_LETTERS = 34
+LEAVES = 0.25  # the share of the width that is kept for the last leaves' text
+LETTER = 0.066  # inches
 Node = dict[str, Any]
 
 
@@ -33,13 +33,13 @@ def tree(view: View) -> Chart | None:
     if not (root := view.own.get("tree")):
         return None
     depth, rows = max(1, min(_depth(root), DEEPEST)), count()
-    letters = (LETTERS - LEAF_LETTERS) // depth
     branches = list(_flat(_branch(root, "", "", 0, rows)))
     leaves = next(rows)
 
     def draw(ax: "Axes") -> None:
-        ax.set(xlim=(-0.02, depth * LETTERS / (LETTERS - LEAF_LETTERS)), ylim=(leaves - 0.5, -0.7))
+        ax.set(xlim=(-0.02, depth / (1 - LEAVES)), ylim=(leaves - 0.5, -0.7))
         ax.set_axis_off()
+        letters = int(ax.bbox.width / ax.figure.dpi * (1 - LEAVES) / depth / LETTER)
         for branch in branches:
             for child in branch.children:
                 x, y = [branch.depth, branch.depth, child.depth], [branch.row, child.row, child.row]
@@ -54,8 +54,9 @@ def tree(view: View) -> Chart | None:
 
     guide = (
         "Follow the conditions that a sample meets from left to right; the counts are of "
-        "training samples, so they flatter."
+        "training samples, so they flatter"
     )
+    guide += ", and … marks a branch that splits further." if _depth(root) > DEEPEST else "."
     return Chart(
         f"The tree of {view.name}",
         guide,
@@ -92,7 +93,7 @@ def _leaf(ax: "Axes", branch: Branch, classes: list[str]) -> None:
     counts = branch.node["counts"]
     code = int(counts[1] > counts[0])
     text = f"{counts[1]:.0f} of {sum(counts):.0f} {style.label(classes[1], 14)}"
-    text += ", and splits further" if "term" in branch.node else ""
+    text += " …" if "term" in branch.node else ""
     style.dots(ax, branch.depth, branch.row, style.CLASS_COLOURS[code], style.CLASS_MARKERS[code])
     place = branch.depth, branch.row
     ax.annotate(text, place, (8, 0), textcoords="offset points", va="center", fontsize=8.5)

@@ -49,10 +49,12 @@ def characteristics(study: View) -> Table | None:
         return None
     names, summaries, negatives, positives, gaps = map(list, zip(*rows, strict=True))
     negative, positive = study.class_sizes
+    markers = len(study.details["markers"])
+    which = "markers" if markers == study.entry["size"] else f"first {markers} markers"
     return Table(
         "Characteristics by class",
-        f"Any covariates, then the markers of {study.name}, before gaps were filled. The markers "
-        "were chosen because they differ here, so expect smaller differences in a new cohort.",
+        f"Any covariates, then the {which} of {study.name}, before gaps were filled. Markers "
+        "are chosen because they differ here, so expect smaller differences in a new cohort.",
         [
             Column("column", "Column", names),
             Column("summary", "Summary", summaries),
@@ -75,6 +77,7 @@ def _characteristic(column: dict[str, Any]) -> list[Row]:
     return [
         (f"{name} = {level}", "count (share)", negatives[index], positives[index], gaps)
         for index, level in enumerate(column["levels"])
+        if index or "values" not in column  # of a number with two values, the higher says all
     ]
 
 

@@ -7,6 +7,7 @@ from panelist.report import catalogue, wording
 from panelist.report.tables.table import Column, Table, pluck
 from panelist.report.view import View
 from panelist.report.wording import decimal, percent, whole
+from panelist.study.markers import MOST_DESCRIBED
 
 TOP = 10
 
@@ -22,12 +23,14 @@ def panel(view: View) -> Table | None:
     names = view.entry["panel"]
     if not names:
         return None
-    described = {each["name"]: each for each in view.details["markers"]}
+    described = {each["name"]: each for each in view.details["markers"] if view.is_best}
     stand_ins = {each["feature"]: each for each in view.entry["stand_ins"] if each["substitutes"]}
     substitutes = [stand_ins.get(name) for name in names]
     guide = "The panel chosen on all samples, and the share of resamples that chose each member."
     if stand_ins:
         guide += " A stand-in is a correlated feature that was chosen when the member was not."
+    if len(names) > MOST_DESCRIBED:
+        guide += f" Only the first {MOST_DESCRIBED} are described."
     directions = [direction(described[name]) if name in described else None for name in names]
     shares = [view.entry["frequency"].get(name, 0.0) for name in names]
     joint = pluck(substitutes, "joint_frequency")
@@ -82,7 +85,7 @@ def frequencies(study: View) -> Table | None:
         return None
     names.sort(key=lambda name: -sum(each.get(name, 0) for each in shares.values()))
     return Table(
-        "Every feature that was ever chosen",
+        "How often each feature was chosen",
         "The share of resamples that chose it"
         + ("; a row that is dark throughout is found by every method." if len(shares) > 1 else "."),
         [
