@@ -10,6 +10,7 @@ from panelist.classifiers.base import Classifier
 from panelist.classifiers.rules import LinearRule
 from panelist.data.training import Training
 from panelist.kernels.logistic import Scaled, ridge, scaled
+from panelist.parameters import positive_number
 
 # A normal prior with a standard deviation of 10: it matters only under separation.
 COVARIATE_PENALTY = 0.01
@@ -60,7 +61,7 @@ class RidgeLogistic(LogisticModel):
         self.penalty = penalty
 
     def train(self, data: Training, rng: np.random.Generator) -> LinearRule:
-        penalties = np.full(data.terms(self.penalty))
+        penalties = np.full(data.terms, positive_number("penalty", self.penalty))
         penalties[: data.forced] = COVARIATE_PENALTY
         y, weights = data.y.astype(float), data.weights.astype(float)
         terms = scaled(data.columns, weights)

@@ -54,7 +54,8 @@ class Contest:
             terms = np.append(terms[: data.forced], data.forced + np.sort(ranked[:CONTENDERS]))
         columns = data.columns[terms[:, None], rows]
         _soften(columns, scaling.centre[terms], scaling.factor[terms], data.forced)
-        return cls(data, scaling, strength, terms, columns, data.y[rows] * 1.0, shares[rows])
+        y = data.y[rows].astype(np.float64)
+        return cls(data, scaling, strength, terms, columns, y, shares[rows])
 
     def walk(
         self, blend: Any, features: int | None, shrinkage: float = 1.0

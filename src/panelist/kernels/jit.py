@@ -10,11 +10,10 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 def _compiler(**options: Any) -> Callable[[Function], Function]:
+    options |= {"cache": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+
     def compile_lazily(function: Function) -> Function:
-        compiled = njit(
-            cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options
-        )(function)
-        return cast(Function, compiled)
+        return cast(Function, njit(**options)(function))
 
     return compile_lazily
 

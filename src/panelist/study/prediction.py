@@ -77,7 +77,7 @@ def score_new_samples(
         else:
             notes.append("Without the study's folder, training samples cannot be recognised.")
         table = table.assign(
-            outcome=np.where(new.has_outcome, labels[new.y], None), in_training=seen
+            outcome=pd.Series(labels[new.y]).where(new.has_outcome), in_training=seen
         )
         validation = _validate(model, new, scores, seen, prevalence)
     shifts = _shifts(model, terms, new)

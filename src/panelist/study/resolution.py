@@ -13,9 +13,11 @@ from panelist.selectors.outside import as_selector
 from panelist.study.options import PIPELINE_CHECKS, STUDY_CHECKS
 from panelist.study.settings import Method, Pipeline, Settings
 
-VOTED_SELECTORS = ["cart", "rf", "svm", "lasso"]
-# Picking the best of several pipelines loses to one good pipeline, so this one wins by default.
-FAVOURITE = "stagewise"
+# Picking the best of several pipelines loses to one good pipeline, so the first is the favourite.
+DEFAULT_PIPELINES: list[dict[str, Any]] = [
+    {"selector": ["stagewise"], "bags": 0},
+    {"selector": ["cart", "rf", "svm", "lasso"]},
+]
 # The study sets these itself.
 NOT_PARAMETERS = frozenset({"size", "random_state", "n_jobs", "feature_costs"})
 
@@ -27,8 +29,7 @@ def resolve(options: dict[str, Any]) -> Settings:
     common = {name: options[name] for name in PIPELINE_CHECKS.keys() & options.keys()}
     pipelines: list[Pipeline] = []
     is_default = not options.keys() & {"pipelines", "selector"}
-    default = [{"selector": [FAVOURITE], "bags": 0}, {"selector": VOTED_SELECTORS}]
-    for listed in default if is_default else options.get("pipelines", [{}]):
+    for listed in DEFAULT_PIPELINES if is_default else options.get("pipelines", [{}]):
         entry = common | listed
         for given in entry["selector"]:
             given, implied = _unwrapped(given)

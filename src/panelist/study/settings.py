@@ -65,7 +65,7 @@ class Pipeline:
     def sizes(self, features: int) -> list[int | None]:
         """The sizes to try; None where each resample finds its own."""
         if self.size == "auto":
-            return sorted({min(size, features) for size in AUTO_SIZES})
+            return [*sorted({min(size, features) for size in AUTO_SIZES})]
         return [self.size if isinstance(self.size, int) else None]
 
     def within(self, block: str) -> "Pipeline":

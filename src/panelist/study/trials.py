@@ -33,7 +33,7 @@ class Fit:
     def of(cls, resample: Resample, record: Record, rung: int) -> Self:
         """A fit that failed knows nothing: it gives every row the same score."""
         rows = np.count_nonzero((resample.weights == 0) | (resample.scores == "all"))
-        fit = record["fits"][rung] if "fits" in record else {"scores": np.zeros(rows)}
+        fit: Record = record["fits"][rung] if "fits" in record else {"scores": np.zeros(rows)}
         panel = fit.get("panel", {"features": (), "terms": None})
         terms = panel["terms"] and tuple(map(tuple, panel["terms"]))
         neutral = fit.get("neutral", 0.0)

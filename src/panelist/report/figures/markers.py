@@ -55,7 +55,8 @@ def by_class(view: View) -> Chart | None:
         numeric = {row: each for row, each in enumerate(markers) if "levels" not in each}
         spans = {row: _span(ax, row, marker) for row, marker in numeric.items()}
         shown = [
-            (_values(ax, numeric, spans, code), style.label(view.classes[code], 28)) for code in (1, 0)
+            (_values(ax, numeric, spans, code), style.label(view.classes[code], 28))
+            for code in (1, 0)
         ]
         for row, marker in enumerate(markers):
             if row not in numeric:
