@@ -15,7 +15,12 @@ from pathlib import Path
 
 import pandas as pd
 from threadpoolctl import threadpool_limits
-from verdict_scenarios import checking_scenarios, real_scenarios, tuning_scenarios
+from verdict_scenarios import (
+    checking_scenarios,
+    default_scenarios,
+    real_scenarios,
+    tuning_scenarios,
+)
 from verdict_scoring import judge, simulate, summarise
 
 BATCH = 50
@@ -71,20 +76,26 @@ def print_totals(summaries):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, help="the public data sets; else they are left out")
-    parser.add_argument("--store", type=Path, required=True, help="about 2 GB at 400 runs")
-    parser.add_argument("--runs", type=int, default=400, help=f"a multiple of {BATCH}")
+    parser.add_argument("--store", type=Path, required=True, help="takes about 2 GB")
+    parser.add_argument(
+        "--runs", type=int, help=f"a multiple of {BATCH}, in place of each scenario's own"
+    )
     parser.add_argument("--jobs", type=int, default=1)
     parser.add_argument("--only", default="", help="a pattern to find in 'SET: SCENARIO'")
     options = parser.parse_args()
     options.store.mkdir(parents=True, exist_ok=True)
     real = real_scenarios(options.data) if options.data else []
-    sets = {"Checking": checking_scenarios() + real, "Tuning": tuning_scenarios()}
+    sets = {
+        "Checking": checking_scenarios() + real,
+        "Tuning": tuning_scenarios(),
+        "Default": default_scenarios(),
+    }
 
     with ProcessPoolExecutor(options.jobs, initializer=threadpool_limits, initargs=(1,)) as pool:
 
         def summary(scenario):
             work = partial(judged_batch, scenario, options.store)
-            batches = pool.map(work, range(0, options.runs, BATCH))
+            batches = pool.map(work, range(0, options.runs or scenario.runs, BATCH))
             return summarise([record for batch in batches for record in batch])
 
         for title, scenarios in sets.items():

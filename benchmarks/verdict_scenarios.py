@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from verdict_default import default_study
 from verdict_pipelines import five_pipelines, one_pipeline, unrelated_pipelines
 
 from panelist.validation.resamples import bootstrap, cross_validation, shuffled
@@ -130,6 +131,7 @@ class Scenario:
     source: Callable
     resamples: Callable = TEN_FOLDS_FIVE_TIMES
     search: Callable = five_pipelines
+    runs: int = 400
 
 
 def tuning_scenarios():
@@ -204,6 +206,22 @@ def checking_scenarios():
         Scenario("spread, 200, 1:4", G(200, 0.2, 3, 0.0, spread=2.5)),
         Scenario("copies of a covariate, 200, 1:4", G(200, 0.2, covariate=0.8)),
         Scenario("beyond a covariate, 100", G(100, 0.5, 5, 1.0, covariate=1.0)),
+    ]
+
+
+def default_scenarios():
+    """The pipelines that users get; these had no say in the constants either."""
+    sources = {
+        "noise, 60": Gaussian(60, features=100),
+        "noise, 100, 1:4, correlated": Gaussian(100, 0.2, features=100, correlation=0.6),
+        "weak, 60": Gaussian(60, 0.5, 8, 0.6, 100),
+        "0.85, 100": Gaussian(100, 0.5, 6, 0.73, 100),
+        "0.85, 100, 1:4": Gaussian(100, 0.2, 4, 0.89, 100),
+        "spread, 80": Gaussian(80, 0.5, 4, 0.4, 100, spread=2.5),
+    }
+    return [
+        Scenario(f"default, {name}", source, TEN_FOLDS_ONCE, default_study, runs=200)
+        for name, source in sources.items()
     ]
 
 

@@ -5,7 +5,7 @@ import pytest
 from validation.held_out_tables import table
 
 from panelist.validation.intervals import auc_intervals
-from panelist.validation.verdict import decide, search_statistic
+from panelist.validation.verdict import decide
 
 Y = np.arange(200) % 2
 NOISE = np.random.default_rng(0).standard_normal((30, 200))
@@ -27,7 +27,7 @@ def test_a_single_configuration_needs_no_correction():
 def test_each_pipeline_takes_its_smallest_size_that_is_about_as_good():
     shifts = np.array([1.51, 1.5, 0.8, 0.5, 1.0, 0.2])
     held_out = table(NOISE[0] + shifts[:, None] * Y, Y)
-    assert search_statistic(held_out) == held_out.mean_aucs[0] > held_out.mean_aucs[1]
+    assert held_out.mean_aucs[0] > held_out.mean_aucs[1]
     decision = decide(held_out, np.array([7, 7, 7, 2, 2, 2]), np.array([9, 3, 1, 3, 9, 1]), seed=0)
     assert decision.chosen == 1
     assert decision.chosen_of_pipeline.tolist() == [4, 1]

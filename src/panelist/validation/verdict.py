@@ -74,11 +74,6 @@ def decide(
     return Decision(chosen, rule.finalists(observed[None])[0], auc, added, signal)
 
 
-def search_statistic(held_out: HeldOut) -> float:
-    """The best held-out AUC of the whole search, to compare with searches on shuffled outcomes."""
-    return float(held_out.mean_aucs.max())
-
-
 @dataclass(frozen=True, eq=False)
 class _Rule:
     """The choice, made for many rows of AUCs (rows, configurations) at once."""

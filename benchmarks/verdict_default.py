@@ -1,0 +1,48 @@
+"""The default study's own pipelines and favourite, as a search for the verdict's simulation."""
+
+import numpy as np
+from harness import as_dataset
+from verdict_pipelines import SIZES, Search
+
+from panelist.data.cohort import Cohort
+from panelist.data.preparation import Pool
+from panelist.study.fitting import Fitter, Ranking
+from panelist.study.resolution import resolve
+from panelist.validation.scores import HeldOut
+
+SETTINGS = resolve({"bags": 3})
+
+
+def default_study(cohort, weights, rng):
+    data = Cohort.of(as_dataset(cohort.columns.T.astype(float), cohort.y), SETTINGS.cost)
+    resample, row = np.nonzero(weights == 0)
+    scores = [
+        _scores(_models(data, cohort.y, each, rng), cohort.columns[:, each == 0])
+        for each in weights
+    ]
+    final = _models(data, cohort.y, np.ones_like(weights[0]), rng)
+    names = [pipeline.name for pipeline in SETTINGS.pipelines]
+    return Search(
+        HeldOut(cohort.y, cohort.groups, row, resample, np.hstack(scores)),
+        pipeline=np.repeat(np.arange(len(names)), len(SIZES)),
+        size=np.tile(SIZES, len(names)),
+        score=lambda new: _scores(final, new.columns),
+        favourite=names.index(SETTINGS.favourite),
+    )
+
+
+def _models(data, y, weights, rng):
+    """A panel and its scorer for each pipeline and size. AUCs need no calibration."""
+    models = []
+    pool = Pool.prepare(data, y, weights, SETTINGS.pipelines[0].block, False, SETTINGS.max_gaps)
+    for pipeline in SETTINGS.pipelines:
+        ranking = Ranking.run(pool, pipeline, int(SIZES[-1]), rng)
+        fitter = Fitter(data, y, weights, pipeline, lambda *purpose: rng)
+        models += [(panel, fitter.fit(panel)) for panel in map(ranking.panel, SIZES.tolist())]
+    return models
+
+
+def _scores(models, columns):
+    return np.array(
+        [scorer.score(columns[list(panel.features)].astype(float)) for panel, scorer in models]
+    )
