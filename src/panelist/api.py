@@ -18,15 +18,15 @@ from panelist.report.progress import shown_progress
 from panelist.report.result import Prediction, Result
 from panelist.study.checkpoints import Checkpoints
 from panelist.study.conduct import Study
-from panelist.study.findings import read_for_prediction
+from panelist.study.findings import TABLES, read_for_prediction
 from panelist.study.folder import claimed
 from panelist.study.ledger import checksum_of
 from panelist.study.model import Model
 from panelist.study.options import checked, layered, whole_number
+from panelist.study.outputs import csv_bytes, protect_inputs, write_files
 from panelist.study.plan import Plan
 from panelist.study.prediction import score_new_samples
 from panelist.study.resolution import resolve
-from panelist.study.storage import write_table
 
 __all__ = ["Dataset", "Model", "Prediction", "Result", "example", "load", "predict", "read", "run"]
 
@@ -58,7 +58,11 @@ def run(
     merged = layered(options, config, DATA_OPTIONS)
     settings = resolve(merged)
     jobs = checked({"jobs": jobs}, {"jobs": whole_number(1)}).get("jobs")
+    if out is not None:
+        protect_inputs((Path(out, name) for name in TABLES), data, merged.get("samples"))
     with shown_progress(progress) as shown, ExitStack() as held:
+        if options.get("resamples") and settings.protocol != "bootstrap":
+            shown.note("--resamples has no effect without --protocol bootstrap; see --repeats.")
         if not isinstance(data, Dataset):
             data = read(data, **{name: merged[name] for name in DATA_OPTIONS if name in merged})
         elif given := [name for name in DATA_OPTIONS if options.get(name) is not None]:
@@ -100,15 +104,8 @@ def describe(
     if not export and "outcome" not in options and not str(options.get("samples")).endswith(".cls"):
         return survey(data, **options)
     if export:
-        protect_inputs(export, data, options.get("samples"))
+        protect_inputs([export], data, options.get("samples"))
     dataset = read(data, **options)
     if export:
-        table = export_table(dataset)
-        write_table(table, export, list(table.columns[:20]), overwrite)
+        write_files({export: csv_bytes(export_table(dataset))}, overwrite)
     return dataset.summary()
-
-
-def protect_inputs(output: Path, *inputs: FilePath | None) -> None:
-    for path in inputs:
-        if path and output.exists() and Path(path).exists() and output.samefile(path):
-            raise InputError(f"{output} is an input. Write to another file.")

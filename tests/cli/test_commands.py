@@ -54,7 +54,8 @@ def test_run_writes_the_documented_files(place):
 
 def test_names_stay_text_in_the_terminal_and_in_spreadsheets(place):
     said = (place / "said.txt").read_text()
-    assert "[red]x[/red]\\x1b[2J" in said
+    assert "[red]x[/red]" in said
+    assert "\x1b" not in said
     assert ":smile:" in said
     assert not pd.read_csv(place / "study/selections.csv")["feature"].str.startswith("=").any()
 

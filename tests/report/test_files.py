@@ -75,6 +75,34 @@ def test_a_drawing_error_loses_no_result(monkeypatch, tmp_path):
     assert len(panelist.load(tmp_path).panel) == 3
 
 
+def test_an_export_replaces_no_different_file_unasked(result_of, tmp_path):
+    result = result_of("noise")
+    files = result.export(tmp_path)
+    assert result.export(tmp_path) == files
+    files[0].unlink()
+    files[-1].write_text("mine")
+    with pytest.raises(panelist.InputError, match="--overwrite"):
+        result.export(tmp_path)
+    assert (files[0].exists(), files[-1].read_text()) == (False, "mine")
+    result.export(tmp_path, overwrite=True)
+    assert files[-1].read_text() != "mine"
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("new.csv", "sample,score,probability,predicted,my note\n"),
+        ("new.report.html", "<p>mine</p>"),
+        ("new.validation.json", "{}"),
+    ],
+)
+def test_scores_replace_nothing_of_the_users(result_of, tmp_path, name, text):
+    (tmp_path / name).write_text(text)
+    with pytest.raises(panelist.InputError, match="--overwrite"):
+        result_of("default").predict(cohort(features=25)).save(tmp_path / "new.csv")
+    assert [each.read_text() for each in tmp_path.iterdir()] == [text]
+
+
 def test_scores_are_saved_with_their_page_and_only_their_own_validation(result_of, tmp_path):
     result, new, path = result_of("default"), cohort(features=25, seed=1), tmp_path / "new.csv"
     validated = result.predict(new, outcome="status")

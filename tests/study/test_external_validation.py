@@ -1,3 +1,4 @@
+import numpy as np
 import pandas as pd
 import pytest
 from cohorts import cohort, study
@@ -33,6 +34,25 @@ def test_training_samples_are_recognised_by_their_values_under_other_ids(result)
         prediction = result.predict(mixed[columns], outcome="status")
         assert prediction.table["in_training"].tolist() == [False] * 80 + [True] * 10
         assert prediction.validation["samples"] == 80
+
+
+@pytest.mark.parametrize("change", [lambda old: old.round(1), lambda old: old.eval("m7 = m7 * 10")])
+def test_training_samples_are_recognised_after_rounding_or_a_corrected_column(result, change):
+    mixed = pd.concat([cohort(seed=1), cohort()[:10].assign(sample=list("abcdefghij"))])
+    found = result.predict(change(mixed.reset_index(drop=True)), outcome="status")
+    assert found.table["in_training"].tolist() == [False] * 80 + [True] * 10
+
+
+def test_near_clones_of_training_samples_are_new_samples():
+    rng = np.random.default_rng(0)
+    lineage = np.arange(160) // 20
+    genes = (rng.random((8, 600)) < 0.5)[lineage] ^ (rng.random((160, 600)) < 0.01)
+    isolates = pd.DataFrame(genes.astype(int)).add_prefix("g").assign(status=lineage % 2)
+    isolates.insert(0, "sample", [f"isolate{row}" for row in range(160)])
+    result = study(isolates[::2], size=20, keep="g*")
+    for columns in (isolates.columns, ["sample", "status", *result.panel]):
+        assert result.predict(isolates[1::2][columns], outcome="status").validation["samples"] == 80
+    assert result.predict(isolates, outcome="status").validation["in_training"] == 80
 
 
 def test_equal_ids_only_get_a_note(result):

@@ -138,6 +138,12 @@ def test_a_folder_of_other_files_is_left_alone(tmp_path):
     assert (tmp_path / "notes.txt").read_text() == "mine"
 
 
+def test_not_even_overwrite_replaces_the_data(tmp_path):
+    cohort().to_csv(data := tmp_path / "predictions.csv", index=False)
+    with pytest.raises(panelist.InputError, match="is an input"):
+        study(data, out=tmp_path, overwrite=True)
+
+
 def test_a_second_run_on_the_same_folder_is_refused(folder):
     document = panelist.load(folder).document
     with (

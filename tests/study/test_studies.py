@@ -217,6 +217,35 @@ def test_the_model_works_with_scikit_learns_scorers(labels):
     assert model.score(X, new["status"]) > 0.8
 
 
+def test_permutations_test_the_gain_over_a_covariate_that_stays_strong():
+    frame = cohort(300, shift=0.9)
+    frame["m0"] += 0.9 * (frame["status"] == "case")
+    assert study(frame, covariate="m0", size=2, permutations=19).verdict["p_value"] == 0.05
+    useless = frame.drop(columns=["m1", "m2"])
+    assert study(useless, covariate="m0", size=2, permutations=19).verdict["p_value"] > 0.05
+
+
+def test_leave_one_out_leaves_out_whole_groups():
+    people = cohort(40, shift=0)
+    twice = pd.concat([people, people.assign(m11=people["m11"] + 0.01)], ignore_index=True)
+    options = {"selector": "none", "protocol": "loo", "classifiers": {"knn": {"k": 1}}}
+    (entry,) = study(twice, classifier="knn", **options).pipelines
+    assert entry["optimistic"]["loo_error"] > 0.3
+
+
+def test_a_model_too_small_to_calibrate_still_tells_the_classes_apart():
+    result = study(cohort(23, shift=5), selector="cart", bags=0, folds=10)
+    new = cohort(seed=1, shift=5)
+    prediction = result.predict(new, pipeline="cart+cart")
+    assert (prediction.table["predicted"] == new["status"]).mean() > 0.9
+    assert any("could not be calibrated" in note for note in prediction.notes)
+
+
+def test_an_estimator_may_hold_a_lambda():
+    selector = SelectKBest(lambda X, y: X[y == 1].mean(axis=0), k=3)
+    assert set(study(selector=selector).panel) == {"m0", "m1", "m2"}
+
+
 class FailsOnSomeRows(ClassifierMixin, BaseEstimator):
     def __init__(self, rows=0):
         self.rows = rows

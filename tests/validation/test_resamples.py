@@ -4,7 +4,13 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from panelist.errors import InputError
-from panelist.validation.resamples import bootstrap, cross_validation, groups_by_class, shuffled
+from panelist.validation.resamples import (
+    bootstrap,
+    cross_validation,
+    groups_by_class,
+    donors,
+    shuffled,
+)
 
 samples = st.lists(st.tuples(st.integers(0, 1), st.integers(0, 9)), min_size=6, max_size=40)
 
@@ -52,3 +58,13 @@ def test_pure_groups_swap_and_mixed_groups_are_shuffled_within():
     assert (draws[:, groups == 4].sum(axis=1) == 2).all()
     expected = np.array([1 / 3, 1 / 3, 1 / 3, 1 / 2, 2 / 3])[groups]
     assert draws.mean(axis=0) == pytest.approx(expected, abs=0.06)
+
+
+def test_donors_have_the_shuffled_outcome_and_keep_groups_together():
+    rng, groups = np.random.default_rng(0), np.arange(60) // 3
+    y = groups % 2
+    new_y = shuffled(y, groups, rng)
+    rows = donors(y, new_y, groups, rng)
+    assert (y[rows] == new_y).all()
+    assert sorted(rows) == list(range(60))
+    assert np.ptp(groups[rows].reshape(20, 3), axis=1).max() == 0

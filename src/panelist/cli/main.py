@@ -111,7 +111,7 @@ def run(data: Data, out: Out, **options: Any) -> None:
         "predict study cohort2.csv --outcome diagnosis --out validation.csv",
     )
 )
-@taking(OUTCOME, FILE, {"prevalence": STUDY["prevalence"]})
+@taking(OUTCOME, COLUMNS, FILE, {"prevalence": STUDY["prevalence"]})
 def predict(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A study's folder, or its model/.")],
     new: Annotated[Path, typer.Argument(metavar="NEW", help="Samples with the panel's columns.")],
@@ -123,9 +123,9 @@ def predict(
     **options: Any,
 ) -> None:
     """Score new samples. With --outcome, validate the model on them."""
-    from panelist.api import protect_inputs
+    from panelist.study.outputs import protect_inputs
 
-    protect_inputs(out, new, options["samples"])
+    protect_inputs([out], new, options["samples"])
     prediction = panelist.predict(folder, new, pipeline=pipeline, **given(options))
     printing.prediction(prediction, prediction.save(out, overwrite))
 
@@ -139,11 +139,13 @@ def report(
     figure_format: Annotated[
         str, typer.Option("--format", metavar="svg|pdf|png", help="Of the exported figures.")
     ] = "svg",
+    overwrite: Overwrite = False,
 ) -> None:
     """Rebuild report.html without refitting, and export its figures and tables."""
     result = panelist.load(folder)
     if export:
-        printing.say(f"Exported {len(result.export(export, figure_format))} files to {export}")
+        files = result.export(export, figure_format, overwrite)
+        printing.say(f"Exported {len(files)} files to {export}")
     result.write_report(folder / "report.html")
     printing.say(f"Report: {folder / 'report.html'}")
 

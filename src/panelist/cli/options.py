@@ -69,8 +69,8 @@ FILE = _group(
 )
 STUDY = _group(
     "Study",
-    selector=(str, "A,B", f"Among {', '.join(SELECTORS)}.", *SELECTORS),
-    classifier=(str, "A,B", f"Among {', '.join(CLASSIFIERS)}.", *CLASSIFIERS),
+    selector=(Repeated, "A,B", f"Among {', '.join(SELECTORS)}.", *SELECTORS),
+    classifier=(Repeated, "A,B", f"Among {', '.join(CLASSIFIERS)}.", *CLASSIFIERS),
     size=(str, "N|auto|own|loo", "Features in a panel. Default: auto, up to 20.", "auto", "own"),
     bags=(int, "N", "Resamples in each selector's vote; 0 turns it off."),
     top=(int, "N", "Features that each bag votes for. Default: 1.2 × size."),

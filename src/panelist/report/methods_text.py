@@ -156,7 +156,7 @@ def _validation(study: View) -> list[str]:
         "A panel counted as usable if the interval lay above 0.5"
         + (" and that of its gain over the covariates above 0." if verdict["added_auc"] else "."),
         f"The whole search was repeated on {counted(verdict['permutations'], 'permutation')} of "
-        "the outcome."
+        + ("the outcome and covariates together." if verdict["added_auc"] else "the outcome.")
         if verdict["permutations"]
         else "",
         "Stability is the index of Nogueira et al. (2018).",

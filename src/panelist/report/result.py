@@ -10,17 +10,17 @@ import pandas as pd
 from panelist.data.wording import counted
 from panelist.errors import InputError, suggestion
 from panelist.report import wording
-from panelist.report.export import exhibits, write_files
+from panelist.report.export import exhibits
 from panelist.report.figures import FIGURES
 from panelist.report.page import study_card, study_page
 from panelist.report.scores_page import score_figures, scores_card, scores_page
 from panelist.report.tables import TABLES, frame_of
 from panelist.report.view import View
-from panelist.study import storage
+from panelist.study import outputs, storage
 from panelist.study.findings import Findings
 from panelist.study.folder import claimed
 from panelist.study.model import Model
-from panelist.study.prediction import Scores, score_new_samples
+from panelist.study.prediction import COLUMNS, Scores, score_new_samples
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -53,8 +53,14 @@ class Prediction(Scores):
     def save(self, path: FilePath, overwrite: bool = False) -> list[Path]:
         """Write the table as CSV, and beside it NAME.report.html and any NAME.validation.json."""
         table = Path(path)
-        storage.write_table(self.table, table, ["sample", "score", "probability"], overwrite)
-        page, validation = table.with_suffix(".report.html"), table.with_suffix(".validation.json")
+        outputs.require_replaceable(table, overwrite, _holds_only_scores)
+        stem = table.stem if table.suffix.lower() == ".csv" else table.name
+        page, validation = (
+            table.with_name(stem + end) for end in (".report.html", ".validation.json")
+        )
+        outputs.require_replaceable(page, overwrite, lambda old: b'<body class="panelist">' in old)
+        outputs.require_replaceable(validation, overwrite, lambda old: b'"in_training":' in old)
+        outputs.write_bytes(table, outputs.csv_bytes(self.table))
         if self.validation:
             document = {"format": storage.FORMAT, "pipeline": self.pipeline} | self.validation
             storage.write_json(validation, document, indent=1)
@@ -129,11 +135,17 @@ class Result(Findings):
             page = study_page(View.of(self))
         storage.write_text(Path(path), page)
 
-    def export(self, folder: FilePath, figure_format: str = "svg") -> list[Path]:
+    def export(
+        self, folder: FilePath, figure_format: str = "svg", overwrite: bool = False
+    ) -> list[Path]:
         """Write each figure as "svg", "pdf" or "png", and each table as CSV."""
+        if Path(folder).is_file():
+            raise InputError(f"{folder} is a file. Give --export a folder.")
         with _reading_documents():
-            files = exhibits(View.of(self), figure_format)
-        return write_files(files, Path(folder))
+            contents = exhibits(View.of(self), figure_format)
+        files = {Path(folder, name): content for name, content in contents.items()}
+        outputs.write_files(files, overwrite)
+        return list(files)
 
     @property
     def tables(self) -> dict[str, pd.DataFrame]:
@@ -164,6 +176,12 @@ class Result(Findings):
 
     def _repr_html_(self) -> str:
         return study_card(View.of(self))
+
+
+def _holds_only_scores(content: bytes) -> bool:
+    """A column that the user added makes the file theirs."""
+    header = content.partition(b"\n")[0].decode(errors="replace").split(",")
+    return header[:3] == COLUMNS[:3] and set(header) <= set(COLUMNS)
 
 
 def _reading_documents() -> AbstractContextManager[None]:

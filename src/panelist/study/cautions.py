@@ -42,6 +42,11 @@ def _about_a_signal(verdict: dict[str, Any], best: dict[str, Any]) -> list[str]:
             f"The panel changes much between resamples (stability {best['stability']:.2f}): "
             "another cohort would choose partly different markers."
         )
+    if not best["calibration"]["slope"]:
+        found.append(
+            "There are too few samples to calibrate this model, so it gives every sample the same "
+            "probability. Its scores and classes still differ."
+        )
     if verdict["p_value"] is not None and verdict["p_value"] > SIGNIFICANCE:
         found.append(f"The permutation test does not confirm it (p = {verdict['p_value']:.2f}).")
     return found

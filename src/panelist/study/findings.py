@@ -16,6 +16,7 @@ from panelist.study.model import Models
 from panelist.study.model_files import INDEX, load_models, save_models
 from panelist.study.storage import read_json, reading, replacing, write_json, write_text
 
+TABLES = ("predictions.csv", "selections.csv")
 TEXT_COLUMNS = ["sample", "group", "pipeline", "block", "outcome", "predicted", "feature"]
 # The apostrophe that keeps a spreadsheet from running a name as a formula.
 DISARMED = rf"^'(\s*[{re.escape(''.join(FORMULA_STARTS))}])"
@@ -34,8 +35,8 @@ class Findings:
     def write(self, folder: Path) -> None:
         """Each file is replaced whole. result.json comes last, and marks a finished study."""
         save_models(self.saved_models, folder / "model")
-        for name, table in {"predictions": self.predictions, "selections": self.selections}.items():
-            with replacing(folder / f"{name}.csv") as draft:
+        for name, table in zip(TABLES, (self.predictions, self.selections), strict=True):
+            with replacing(folder / name) as draft:
                 write_csv(table, draft)
         settings = self.document["data_options"] | self.document["settings"]
         write_text(folder / "study.toml", tomli_w.dumps(settings))

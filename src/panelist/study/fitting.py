@@ -74,14 +74,21 @@ class Fitter:
         return Scorer(preparation, self.pipeline.build_classifier().train(data, self._stream()))
 
     def leave_one_out_errors(self, ranking: "Ranking", size: int | None) -> Bools:
-        """For each training row, whether a classifier fitted to the others gets it wrong.
+        """For each training row, whether a classifier fitted without its group gets it wrong.
 
         As in Bobrowski et al., the rows are imputed and scaled once, as they were for selection.
         """
         data = ranking.training(size)
         if not data.terms:
             return data.y == 1
-        margins = self.pipeline.build_classifier().leave_one_out(data, self._stream())
+        classifier, rng = self.pipeline.build_classifier(), self._stream()
+        margins = classifier.leave_one_out(data, rng)
+        for group in np.flatnonzero(np.bincount(data.groups) > 1):
+            members = data.groups == group
+            others = data.reweighted(data.weights * ~members)
+            if 0 < others.weights @ data.y < others.weights.sum():
+                rule = classifier.train(others, rng)
+                margins[members] = rule.score(data.columns.compress(members, 1)) - rule.neutral
         return (margins > 0) != data.y
 
     def size_by_leave_one_out(self, ranking: "Ranking", sizes: list[int]) -> int:
@@ -94,7 +101,8 @@ class Fitter:
         rows, scores = (np.concatenate(part) for part in zip(*inner, strict=True))
         slope, intercept = fit_calibration(scores, self.y[rows], self.weights[rows])
         threshold = self.pipeline.threshold
-        if threshold == "prevalence":
+        # Without a slope all probabilities are the prevalence, and only rounding would decide.
+        if threshold == "prevalence" and slope:
             threshold = float(self.weights @ self.y / self.weights.sum())
         cut = None if isinstance(threshold, str) else threshold
         return Calibration(float(slope), float(intercept), cut, neutral)

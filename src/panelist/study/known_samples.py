@@ -5,17 +5,22 @@ from typing import Any, Self
 
 import numpy as np
 
-from panelist.arrays import Bools, Floats
+from panelist.arrays import Bools, Floats, Ints
 from panelist.data.cohort import Cohort
 from panelist.data.dataset import Columns, Dataset
 from panelist.study.final_models import with_covariates
 from panelist.study.model_files import columns_of, describe_columns
 from panelist.study.storage import FORMAT
 
-# Columns beyond the panels: a few genotypes alone cannot tell two people apart.
-WITNESSES = 40
-# In SDs, so that a sample is still recognised after an export rounded it.
+# Witnesses are columns beyond the panels. A few continuous ones tell two samples apart, but
+# relatives and clones agree in most genotypes and genes.
+CONTINUOUS_WITNESSES = 40
+MOST_WITNESSES = 2000
+MOST_WITNESS_CELLS = 500_000
+FEWEST_CONTINUOUS_VALUES = 12
+# In SDs, so that a sample is still recognised after a trip through another program.
 TOLERANCE = 0.01
+COARSEST = 0.25
 # A match counts only if a stranger would have less than this chance of one.
 COINCIDENCE = 0.01
 
@@ -24,14 +29,18 @@ COINCIDENCE = 0.01
 class KnownSamples:
     ids: list[str]
     columns: Columns
+    groups: list[str]  # their names; empty for a study without groups
+    grouping: dict[str, str]  # the options that named them
 
     @classmethod
     def of(cls, dataset: Dataset, cohort: Cohort, panels: set[int]) -> Self:
-        arbitrary = np.argsort(cohort.lots, kind="stable")[: 10 * WITNESSES]
-        variety = [len(np.unique(dataset.features.values[each])) for each in arbitrary]
-        witnesses = arbitrary[np.argsort(np.negative(variety), kind="stable")[:WITNESSES]]
+        kept = sorted({*panels, *_witnesses(dataset, cohort).tolist()})
+        options = dataset.options
         return cls(
-            dataset.samples, with_covariates(dataset, sorted({*panels, *witnesses.tolist()}))
+            dataset.samples,
+            with_covariates(dataset, kept),
+            dataset.group_names if dataset.group else [],
+            {name: options[name] for name in ("group", "group_pattern") if name in options},
         )
 
     def plain(self) -> dict[str, Any]:
@@ -40,34 +49,66 @@ class KnownSamples:
             for column in self.columns.values.tolist()
         ]
         columns = describe_columns(self.columns)
-        return {"format": FORMAT, "ids": self.ids, "columns": columns, "values": values}
+        return {"format": FORMAT} | vars(self) | {"columns": columns, "values": values}
 
     @classmethod
     def from_plain(cls, plain: dict[str, Any]) -> Self:
         values = np.array(plain["values"], np.float64).reshape(-1, len(plain["ids"]))
-        return cls(plain["ids"], columns_of(plain["columns"], values))
+        columns = columns_of(plain["columns"], values)
+        return cls(plain["ids"], columns, plain["groups"], plain["grouping"])
 
-    def recognise(self, values: Floats) -> tuple[Bools, Bools]:
+    def recognise(self, values: Floats, ids: list[str]) -> tuple[Bools, Bools]:
         """Which new samples (columns, samples) equal a known one: surely, and perhaps by chance."""
-        known = np.where(np.isfinite(self.columns.values), self.columns.values, np.nan)
+        is_given = np.isfinite(values).any(axis=1)
+        everything = np.where(np.isfinite(self.columns.values), self.columns.values, np.nan)
+        known, values = everything[is_given], values[is_given]
         spread = np.ma.masked_invalid(known).std(axis=1).filled(0.0)
-        tolerance = (TOLERANCE * spread + 1e-12)[:, None]
-        evidence = -np.log([_chance_of_a_tie(*each) for each in zip(known, tolerance, strict=True)])
-        needed = np.log(len(self.ids) / COINCIDENCE)
-        sure, equal = np.zeros((2, values.shape[1]), bool)
+        tolerance = np.maximum(TOLERANCE * spread, _rounding_steps(values) / 2)
+        # Rounding coarser than this would leave nothing to recognise.
+        tolerance = np.minimum(tolerance, COARSEST * spread) * (1 + 1e-9)
+        is_continuous = _varieties(known) >= FEWEST_CONTINUOUS_VALUES
+        # Evidence adds up only over independent columns; ties among the known show otherwise.
+        has_lookalikes = _distinct_rows(known) < (1 - COINCIDENCE) * _distinct_rows(everything)
+        needed, known_ids = np.log(len(self.ids) / COINCIDENCE), np.array(self.ids)
+        sure, equal = np.zeros((2, len(ids)), bool)
         for sample, new in enumerate(values.T):
-            columns = np.flatnonzero(np.isfinite(new))
-            distance = np.abs(known[columns] - new[columns, None])
-            shared = ~np.isnan(distance)
-            twins = ~(distance > tolerance[columns]).any(axis=0) & shared.any(axis=0)
+            distance = np.abs(known - np.where(np.isfinite(new), new, np.nan)[:, None])
+            shared, agrees = ~np.isnan(distance), distance <= tolerance[:, None]
+            evidence = np.log(shared.sum(axis=1).clip(1) / agrees.sum(axis=1).clip(1))
+            twins = (agrees == shared).all(axis=0) & shared.any(axis=0)
             equal[sample] = twins.any()
-            sure[sample] = (evidence[columns] @ shared[:, twins] > needed).any()
+            if has_lookalikes:
+                twins &= known_ids == ids[sample]
+            # Some columns may have been corrected or rescaled since; any subset could be those.
+            telling = is_continuous & (evidence > np.log(5))
+            compared = shared[is_continuous].sum(axis=0)
+            in_part = evidence[telling] @ agrees[telling] - np.log(2) * compared
+            in_part *= 2 * agrees[telling].sum(axis=0) > compared
+            sure[sample] = (evidence @ agrees[:, twins] > needed).any() or in_part.max() > needed
         return sure, equal & ~sure
 
 
-def _chance_of_a_tie(column: Floats, tolerance: Floats) -> float:
-    """How often two different samples agree in this column."""
-    ordered = np.sort(column[~np.isnan(column)])
-    count = len(ordered)
-    ties = (np.searchsorted(ordered, ordered + tolerance, "right") - np.arange(1, count + 1)).sum()
-    return float((ties + 1) / (count * (count - 1) / 2 + 1))
+def _witnesses(dataset: Dataset, cohort: Cohort) -> Ints:
+    arbitrary = np.argsort(cohort.lots, kind="stable")[: 2 * MOST_WITNESSES]
+    variety = _varieties(dataset.features.values[arbitrary])
+    count = CONTINUOUS_WITNESSES
+    if np.count_nonzero(variety >= FEWEST_CONTINUOUS_VALUES) < count:
+        count = max(count, min(MOST_WITNESSES, MOST_WITNESS_CELLS // len(dataset.y)))
+    return arbitrary[np.argsort(-variety, kind="stable")[:count]]
+
+
+def _varieties(columns: Floats) -> Ints:
+    """How many different values each column has."""
+    return np.array([len(np.unique(each[~np.isnan(each)])) for each in columns], np.int64)
+
+
+def _distinct_rows(columns: Floats) -> int:
+    return len({row.tobytes() for row in np.nan_to_num(columns.T, nan=np.inf)})
+
+
+def _rounding_steps(columns: Floats) -> Floats:
+    """The unit of the last decimal that each column uses; 0 beyond six."""
+    finite, steps = np.where(np.isfinite(columns), columns, 0.0), np.zeros(len(columns))
+    for decimals in range(6, -1, -1):
+        steps[(np.abs(finite.round(decimals) - finite) < 1e-9).all(axis=1)] = 10.0**-decimals
+    return steps

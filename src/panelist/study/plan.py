@@ -17,6 +17,7 @@ from panelist.study.tasks import Resample
 from panelist.validation.resamples import (
     bootstrap,
     cross_validation,
+    donors,
     shuffled,
 )
 
@@ -61,9 +62,12 @@ class Plan:
     def permutation(self, number: int) -> list[Resample]:
         """The study's resamples for one shuffle of the outcomes."""
         y = self._shuffled(0, number)
+        # Covariates go with the outcomes, so that their own model stays as hard to beat.
+        rng, groups = np.random.default_rng([self.settings.seed, 2, number]), self.dataset.groups
+        rows = donors(self.dataset.y, y, groups, rng) if self.baselines else None
         return [
-            Resample(f"permutation {number}.{index}", y, weights, calibrate=False, scores="auc")
-            for index, weights in enumerate(_splits(y, self.dataset.groups, self.settings))
+            Resample(f"permutation {number}.{index}", y, weights, False, "auc", covariate_rows=rows)
+            for index, weights in enumerate(_splits(y, groups, self.settings))
         ]
 
     @cached_property

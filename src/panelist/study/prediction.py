@@ -9,6 +9,7 @@ import pandas as pd
 from panelist.arrays import Bools, Floats
 from panelist.data.dataset import NewSamples
 from panelist.data.new_samples import read_new
+from panelist.data.wording import listing
 from panelist.errors import InputError
 from panelist.study.details import curves
 from panelist.study.diagnostic_map import PRECEDENTS
@@ -19,6 +20,10 @@ from panelist.study.summary import estimates
 from panelist.validation.intervals import external_auc_interval
 from panelist.validation.metrics import measures
 
+COLUMNS = [
+    *("sample", "score", "probability", "predicted", "outcome", "in_training"),
+    *("map_x", "map_y", "precedents", "precedent_vote", "precedent_share"),
+]
 # A shift is flagged when it is both this large, in training SDs, and beyond chance.
 SHIFT = 0.5
 SPREAD_RATIO = 2.0
@@ -70,6 +75,8 @@ def score_new_samples(
     notes, validation = new.notes + _notes_on_gaps(new), None
     if not models.signal:
         notes.append("The study found no usable panel, so these scores may mean nothing.")
+    if not model.calibration.slope:
+        notes.append("This model could not be calibrated: every sample gets the same probability.")
     if "outcome" in options:
         seen = np.zeros(len(scores), bool)
         if known:
@@ -102,6 +109,8 @@ def _notes_on_gaps(new: NewSamples) -> list[str]:
     if not gaps.any():
         return []
     notes = [f"{gaps.any(axis=0).sum()} sample(s) have gaps, which the model filled."]
+    if absent := [new.columns.names[column] for column in np.flatnonzero(gaps.all(axis=1))]:
+        notes.append(f"No sample has a value of {listing(absent)}, which the model relies on.")
     if empty := [repr(new.samples[sample]) for sample in np.flatnonzero(gaps.all(axis=0))]:
         notes.append(
             f"These have no value at all, so their scores say nothing: {', '.join(empty[:10])}."
@@ -132,7 +141,7 @@ def _seen_in_training(
 ) -> Bools:
     wanted = replace(known.columns, values=np.empty((len(known.columns), 0)))
     values = read_new(source, wanted, optional=wanted.names, classes=classes, **options).columns
-    seen, perhaps = known.recognise(values.values)
+    seen, perhaps = known.recognise(values.values, new.samples)
     if seen.any():
         notes.append(
             f"{seen.sum()} sample(s) have the values of training samples. They are scored, but "

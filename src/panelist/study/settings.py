@@ -36,7 +36,8 @@ class Method:
     def table(self) -> dict[str, Any]:
         """Its table in study.toml, which also identifies it in checkpoints."""
         if self.built_in is None:
-            return {"estimator": repr(self.estimator), "checksum": joblib.hash(self.estimator)}
+            checksum = joblib.hash(joblib.wrap_non_picklable_objects(self.estimator))
+            return {"estimator": repr(self.estimator), "checksum": checksum}
         alias = {} if self.kind == self.name else {"method": self.kind}
         return alias | {name: value for name, value in self.parameters.items() if value is not None}
 

@@ -9,9 +9,6 @@ from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile
 
-import pandas as pd
-
-from panelist.data.tables import write_csv
 from panelist.errors import InputError
 
 FORMAT = 1
@@ -37,20 +34,6 @@ def write_text(path: Path, text: str) -> None:
 
 def write_json(path: Path, document: Any, indent: int | None = None) -> None:
     write_text(path, json.dumps(document, indent=indent, allow_nan=False, default=repr) + "\n")
-
-
-def write_table(table: pd.DataFrame, path: Path, leading: list[str], overwrite: bool) -> None:
-    """Write a CSV file. Unasked, it replaces only one that starts with the same columns."""
-    if path.exists() and not overwrite:
-        with path.open(encoding="utf-8-sig", errors="replace") as existing:
-            header = existing.readline(1000).strip().split(",")
-        if header[: len(leading)] != leading:
-            raise InputError(
-                f"{path} holds something else. Choose another name, or add --overwrite."
-            )
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with replacing(path) as draft:
-        write_csv(table, draft)
 
 
 @contextmanager

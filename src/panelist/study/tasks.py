@@ -6,7 +6,7 @@ and a resumed run agree exactly. It returns plain data.
 
 import hashlib
 import time
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -32,6 +32,7 @@ class Resample:
     calibrate: bool = True  # false on shuffled outcomes, where no probability is needed
     scores: str = "held-out"  # which rows' scores to keep: those, "all", or only their "auc"
     leave_one_out: bool = False
+    covariate_rows: Ints | None = None  # whose covariates each sample takes, in a permutation
 
     @property
     def is_whole(self) -> bool:
@@ -71,11 +72,16 @@ class Workbench:
     def run(self, task: Task) -> list[Record]:
         """A record for each pipeline; one that failed holds only its "error"."""
         resample, first = task.resample, task.pipelines[0]
+        cohort = self.cohort
+        if resample.covariate_rows is not None:
+            values = cohort.covariates.values.take(resample.covariate_rows, axis=1)
+            cohort = replace(cohort, covariates=replace(cohort.covariates, values=values))
         with self._pools.borrow(
-            (resample.name, first.block, first.impute), lambda: self._prepare(resample, first)
+            (resample.name, first.block, first.impute),
+            lambda: self._prepare(cohort, resample, first),
         ) as pool:
             try:
-                run = _Run(self.cohort, pool, resample, first, self.seed)
+                run = _Run(cohort, pool, resample, first, self.seed)
             except MemoryError:
                 raise
             except Exception as error:
@@ -90,10 +96,10 @@ class Workbench:
                     records.append(_failure(error))
             return records
 
-    def _prepare(self, resample: Resample, pipeline: Pipeline) -> Pool:
+    def _prepare(self, cohort: Cohort, resample: Resample, pipeline: Pipeline) -> Pool:
         nearest = pipeline.impute == "nearest"
         return Pool.prepare(
-            self.cohort, resample.y, resample.weights, pipeline.block, nearest, self.max_gaps
+            cohort, resample.y, resample.weights, pipeline.block, nearest, self.max_gaps
         )
 
 

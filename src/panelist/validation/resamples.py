@@ -41,6 +41,17 @@ def shuffled(y: Ints, groups: Ints, rng: np.random.Generator) -> Ints:
     return np.where(is_pure[groups], outcome_of_group[groups], within)
 
 
+def donors(y: Ints, new_y: Ints, groups: Ints, rng: np.random.Generator) -> Ints:
+    """For each row a random one whose real outcome is its shuffled one, group by group."""
+    by_group = np.argsort(groups, kind="stable")
+    at_random = np.argsort(rng.permutation(groups.max() + 1)[groups], kind="stable")
+    found = np.empty(len(y), np.int64)
+    for label in (0, 1):
+        takers = by_group[new_y[by_group] == label]
+        found[takers] = np.resize(at_random[y[at_random] == label], len(takers))
+    return found
+
+
 def groups_by_class(y: Ints, groups: Ints) -> Ints:
     """The number of groups in which each of the two classes occurs."""
     return np.array([np.count_nonzero(np.bincount(groups[y == label])) for label in (0, 1)])
