@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import IO, Any
 
-from bs4 import UnicodeDammit
+from bs4.dammit import EncodingDetector, UnicodeDammit
 
 from panelist.data import limits
 from panelist.data.options import DataOptions
@@ -25,8 +25,7 @@ COMPRESSIONS: dict[str, Callable[..., IO[Any]]] = {
 Row = tuple[int, list[str]]  # a line's number, from 1, and its fields
 
 # Single-byte encodings cannot be told apart by a few accents, so only the commonest is on offer.
-_ENCODINGS = ["utf-8", "windows-1252"]  # after what a byte-order mark says
-_SAMPLE_BYTES = 2**20
+_ENCODINGS = ["utf-8", "windows-1252", "latin-1"]  # the last has the bytes that Windows leaves out
 
 
 def lines(path: Path, options: DataOptions, notes: list[str]) -> Iterator[str]:
@@ -35,18 +34,21 @@ def lines(path: Path, options: DataOptions, notes: list[str]) -> Iterator[str]:
     number = size = 0
     try:
         with opener(path, "rb") as stream:
-            encoding = options.encoding or _encoding(stream.read(_SAMPLE_BYTES), path, notes)
-        with opener(path, "rt", encoding=encoding) as stream:
+            stated = options.encoding or EncodingDetector.strip_byte_order_mark(stream.read(4))[1]
+        # Latin-1 passes bytes through, so that the library decodes a line at a time.
+        with opener(path, "rt", encoding=stated or "latin-1") as stream:
             while line := stream.readline(limits.LINE_CHARACTERS + 1):
                 number += 1
                 size += len(line)
                 limits.check(path.name, "characters in a line", len(line), limits.LINE_CHARACTERS)
                 limits.check(path.name, "bytes when decompressed", size, most)
                 limits.check(path.name, "rows", number, limits.ROWS)
+                if not (stated or line.isascii()):
+                    line = _decoded(line.encode("latin-1"), path.name, notes)
                 yield line.removeprefix("\ufeff")
     except UnicodeError:
         raise InputError(
-            f"{path.name} is not {encoding} text after line {number:,}. Name its encoding with "
+            f"{path.name} is not {stated} text after line {number:,}. Name its encoding with "
             "--encoding, such as cp1252, or save it as UTF-8."
         ) from None
     except (EOFError, zlib.error, lzma.LZMAError, gzip.BadGzipFile) as error:
@@ -55,13 +57,12 @@ def lines(path: Path, options: DataOptions, notes: list[str]) -> Iterator[str]:
         ) from None
 
 
-def _encoding(sample: bytes, path: Path, notes: list[str]) -> str:
-    while len(sample) > _SAMPLE_BYTES - 64 and sample[-1] >= 0x80:
-        sample = sample[:-4]  # the sample must not end inside a character
-    encoding = UnicodeDammit(sample, user_encodings=_ENCODINGS).original_encoding or "utf-8"
-    if encoding != "utf-8":
-        notes.append(f"{path.name} was read as {encoding} text; --encoding names another.")
-    return encoding
+def _decoded(line: bytes, file: str, notes: list[str]) -> str:
+    decoded = UnicodeDammit(line, user_encodings=_ENCODINGS)
+    note = f"{file} was read as {decoded.original_encoding} text; --encoding names another."
+    if decoded.original_encoding != "utf-8" and note not in notes:
+        notes.append(note)
+    return decoded.unicode_markup or ""
 
 
 def rows(source: Iterable[str], separator: str, file: str) -> Iterator[Row]:
