@@ -29,6 +29,9 @@ FILES = {
     "g1\t1.5\t2\t3\t0\ng2\t4\tNA\t1\t2\n",
     "names.cls": "4 2 1\n# control case\ncase control case control\n",
     "numbers.cls": "4 2 1\n# case control\n0 1 0 1\n",
+    "aliases.cls": "4 2 1\n# case control\nx y x y\n",
+    "second.cls": "4 2 1\n# control case\n1 0 1 0\n",
+    "profile.cls": "#numeric\n#outcome\n1 0\n1 0\n",
     "genes.Rtab": "Gene\tA\tB\tC\tD\nbatch\t1\t0\t1\t0\npbp\t1\t1\t0\t1\n",
     "calls.vcf": "##fileformat=VCFv4.2\n"
     "#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\tFORMAT\tA\tB\tC\tD\n"
@@ -59,6 +62,9 @@ def folder(tmp_path, monkeypatch):
         ("old.gct", "sheet.tsv", MEASURED),
         ("old.gct", "names.cls", MEASURED),
         ("old.gct", "numbers.cls", MEASURED),
+        ("old.gct", "aliases.cls", MEASURED),
+        ("old.gct", "second.cls", MEASURED),
+        ("old.gct", "profile.cls", MEASURED),
         ("calls.vcf", "sheet.tsv", CALLED),
         ("calls.bed", "sheet.tsv", CALLED),
         ("calls.raw", "sheet.tsv", CALLED),
@@ -72,6 +78,15 @@ def test_geo_characteristics_go_by_their_keys_and_serve_only_when_asked(folder):
     dataset = read("series.txt", outcome="outcome", covariate="age")
     assert cells(dataset.covariates) == {"age": [40, 50, None, 30]}
     assert dataset.features.names == ["g1", "g2"]
+
+
+def test_a_geo_description_may_name_the_samples(folder):
+    assert read("series.txt", outcome="outcome", id="title").samples == ["a", "b", "c", "d"]
+
+
+def test_plink_ids_that_repeat_between_families_get_the_family(folder):
+    written(folder, "F 1 0 0 1 2\nF 2 0 0 2 1\nG 1 0 0 2 2\nG 2 0 0 1 1\n", "calls.fam")
+    assert read("calls.bed", outcome="PHENOTYPE").samples == ["F_1", "F_2", "G_1", "G_2"]
 
 
 def test_a_gene_is_a_feature_whatever_its_name_and_however_well_it_separates(folder):

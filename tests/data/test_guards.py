@@ -143,3 +143,10 @@ def test_a_later_block_takes_what_is_left(tmp_path):
         "genetic": [1, 2],
         "clinical": [0],
     }
+
+
+@pytest.mark.parametrize("name", ["site", "CollectionSite", "runBatch", "PlateID", "study_center"])
+def test_a_confounder_that_does_not_predict_is_still_no_feature(tmp_path, name):
+    dataset = read_text(tmp_path, table_with({name: [1, 1, 2, 2] * 6, "parasite": [3, 5, 8] * 8}))
+    assert dataset.features.names == ["marker", "parasite"]
+    assert noted(dataset, repr(name), "no feature")

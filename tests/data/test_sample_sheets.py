@@ -65,3 +65,10 @@ def test_an_outcome_that_both_files_hold_is_no_feature(tmp_path):
 def test_a_doubtful_join_is_refused(tmp_path, data, sheet, message):
     with pytest.raises(InputError, match=message):
         joined(tmp_path, data, sheet)
+
+
+def test_ids_that_nearly_match_stay_apart_and_are_pointed_out(tmp_path):
+    sheet = written(tmp_path, "id,outcome\nA,case\nB,control\nC,case\n007,control\n", "sheet.csv")
+    dataset = read_text(tmp_path, "gene,A,B,C,7\ng1,1.5,2,3,4\ng2,3,1,2,8\n", samples=sheet)
+    assert dataset.samples == ["A", "B", "C"]
+    assert noted(dataset, "leading zeros", "'7'")

@@ -11,6 +11,7 @@ import tomli_w
 from data.reading_support import CLEAN, EXPECTED, cells, content, noted, read_text, written
 
 from panelist.data import limits
+from panelist.data.new_samples import read_new
 from panelist.data.reading import read, survey
 from panelist.errors import InputError
 
@@ -35,6 +36,7 @@ SAVED = {
     "declared separator": "sep=;\n" + EUROPEAN,
     "byte-order mark": CLEAN.replace("sample", '"sample"').encode("utf-8-sig"),
     "UTF-16": CLEAN.replace(",", "\t").encode("utf-16"),
+    "UTF-16, big-endian": ("\ufeff" + CLEAN).encode("utf-16-be"),
     "Windows-1252": CLEAN.encode("cp1252"),
     "Windows line ends": CLEAN.replace("\n", "\r\n"),
     "old Mac line ends": CLEAN.replace("\n", "\r"),
@@ -42,6 +44,7 @@ SAVED = {
     "padded title": "Serum study,,,,,\n,,,,,\n" + CLEAN,
     "headings over the names": ",,clinic,lab,lab,clinic\n" + CLEAN,
     "units": f"{HEADER}\n,,years,pg/ml,,\n{BODY}",
+    "totals under features in rows": frame().set_index("sample").T.to_csv() + "Total,1,2,3,4,5,9\n",
     "totals": CLEAN + "Total,6,259,1251.875,,\n",
     "means": CLEAN + "Mean,,43.2,250.4,,\nSD,,12,550,,\n",
     "quoted decimal commas": frame().to_csv(index=False, decimal=","),
@@ -77,6 +80,12 @@ def test_compressed_text_is_read(tmp_path, suffix, module):
 def test_utf_8_is_never_taken_for_another_encoding(tmp_path, name):
     text = f"outcome;{name}\ncase;1,5\ncontrol;2,5\ncase;3,5\n"
     assert read_text(tmp_path, text).features.names == [name]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_a_first_accent_far_into_the_file_is_decoded(tmp_path, encoding):
+    text = (" " * 1000 + "\n") * 1100 + CLEAN
+    assert content(read_text(tmp_path, text.encode(encoding))) == EXPECTED
 
 
 def test_a_named_encoding_is_used(tmp_path):
@@ -133,6 +142,69 @@ def test_a_workbook_is_read_from_the_sheet_that_has_the_outcome(tmp_path):
     assert len(read(path, outcome="outcome", sheet="Pilot").samples) == 4
     with pytest.raises(InputError, match="no sheet 'Final'"):
         read(path, outcome="outcome", sheet="Final")
+
+
+def test_one_workbook_may_hold_notes_a_matrix_and_its_sample_sheet(tmp_path):
+    path = tmp_path / "book.xlsx"
+    table = frame().set_index("sample")
+    with pd.ExcelWriter(path) as book:
+        pd.DataFrame({"about": ["a study"]}).to_excel(book, sheet_name="Read me", index=False)
+        table.pop("outcome").to_excel(book, sheet_name="Samples")
+        table.T.to_excel(book, sheet_name="Matrix")
+    for named in ({}, {"sheet": "3", "samples_sheet": "samples"}):
+        dataset = read(path, samples=path, outcome="outcome", **named)
+        assert content(dataset) == EXPECTED
+    with pytest.raises(InputError, match="'Samples' was read; --sheet"):
+        read_new(path, dataset.features)
+
+
+def test_new_samples_are_found_behind_a_sheet_of_notes(tmp_path):
+    with pd.ExcelWriter(tmp_path / "book.xlsx") as book:
+        pd.DataFrame({"about": ["a study"]}).to_excel(book, sheet_name="Read me", index=False)
+        frame().to_excel(book, sheet_name="Data", index=False)
+    wanted = read(frame(), outcome="outcome").features
+    assert cells(read_new(tmp_path / "book.xlsx", wanted).columns) == EXPECTED[2]
+
+
+@pytest.mark.parametrize("units", [",,years,pg/ml,,", ",-,-,pg/ml,-,-", ",,-,-,,"])
+@pytest.mark.parametrize("samples", [1, 6])
+def test_a_row_of_units_is_not_scored(tmp_path, units, samples):
+    text = "\n".join([HEADER, units, *BODY.splitlines()[:samples]])
+    wanted = read(frame(), outcome="outcome").features
+    assert read_new(written(tmp_path, text), wanted).samples == EXPECTED[0][:samples]
+
+
+@pytest.mark.parametrize("name", ["book.xlsx", "data.tsv"])
+def test_points_beside_decimal_commas_may_part_thousands(tmp_path, name):
+    table = pd.DataFrame({"outcome": ["a", "b"], "x": ["1,5", "2"], "n": ["51.695", "3.100"]})
+    path = tmp_path / name
+    if name.endswith("xlsx"):
+        table.to_excel(path, index=False)
+    else:
+        table.to_csv(path, index=False, sep="\t")
+    with pytest.raises(InputError, match=r"line 2: '51\.695'.*--decimal"):
+        read(path, outcome="outcome")
+    dataset = read(path, outcome="outcome", decimal="comma", keep="*")
+    assert cells(dataset.features) == {"x": [1.5, 2], "n": [51695, 3100]}
+
+
+def test_a_total_under_features_in_rows_is_reported_and_can_be_kept(tmp_path):
+    text = SAVED["totals under features in rows"]
+    assert noted(read_text(tmp_path, text), "'Total'", "--keep")
+    assert "Total" in read_text(tmp_path, text, keep="Total").features.names
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ("a,outcome,b,c,d,e\n" + CLEAN, {"header": 2}),
+        (CLEAN.replace(",", "|"), {"separator": "bar"}),
+        (SAVED["features in rows"], {"orientation": "features-in-rows"}),
+        (CLEAN.replace("sample", "tube"), {"id": "tube"}),
+    ],
+)
+def test_options_state_the_layout(tmp_path, text, options):
+    assert content(read_text(tmp_path, text, **options)) == EXPECTED
 
 
 def test_a_label_in_merged_cells_belongs_to_each_row(tmp_path):

@@ -1,6 +1,7 @@
 """The data and its annotations, as tables whose rows are the same named samples."""
 
 import re
+from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Any
@@ -17,6 +18,7 @@ from panelist.data.joining import joined
 from panelist.data.options import SAMPLES_IN_ROWS, DataOptions
 from panelist.data.orientation import with_samples_in_rows
 from panelist.data.spelling import Kind, meaning
+from panelist.data.wording import listing
 
 _SUMMARY = re.compile(r"(?i)(grand )?totals?:?|sum|summe|mean|average|median")
 _SPREAD = re.compile(r"(?i)sd|stdev|sem|min|max|n")  # these are also initials, so they only follow
@@ -49,6 +51,7 @@ def lay_out(source: Any, options: DataOptions, expected: Collection[str] = ()) -
     """Read the data and its sample sheet. `expected` feature names help to tell the orientation."""
     data = load(source, options)
     sheet = None if options.samples is None else load(options.samples, options, is_sheet=True)
+    is_plain_table = data.ids is None
     data = with_samples_in_rows(data, sheet, options, expected)
     reading: dict[str, Any] = {
         "format": data.format,
@@ -59,6 +62,8 @@ def lay_out(source: Any, options: DataOptions, expected: Collection[str] = ()) -
     bookkeeping = {column for column in unnamed if is_empty(data.cells[column]).all()}
     notes: list[str] = []
     ids = data.ids
+    if is_plain_table and ids is not None and not expected:
+        bookkeeping.update(_summary_features(data, options, notes))
     if ids is None:
         first = next((at for at in range(len(data.names)) if at not in bookkeeping), 0)
         column = id_column(data, sheet, options, first, expected)
@@ -100,31 +105,51 @@ def _ids_from_annotations(
     return table.texts(column)
 
 
+def _summaries_from(*labels: list[str]) -> int:
+    """Where the totals start that end a table, whose rows have these labels."""
+    stop = len(labels[0])
+    for row in range(stop - 1, 0, -1):
+        if any(_SUMMARY.fullmatch(each[row]) for each in labels):
+            stop = row
+        elif not any(_SPREAD.fullmatch(each[row]) for each in labels):
+            break
+    return stop
+
+
+def _summary_features(data: Table, options: DataOptions, notes: list[str]) -> list[int]:
+    """The totals at the foot of a table that had its features in rows."""
+    last = range(_summaries_from(data.names), len(data.names))
+    found = [at for at in last if data.names[at] not in (*options.keep, *options.covariate)]
+    if found:
+        notes.append(
+            f"Left out as sums of the rows above them: {listing([data.names[at] for at in found])}"
+            ". To use one as a feature, name it in --keep."
+        )
+    return found
+
+
 def _sample_rows(data: Table, ids: list[str], notes: list[str]) -> Ints:
     """All rows but a line of units under the header and lines of totals at the foot."""
-    start, stop = 0, data.rows
     if data.lines is None:
-        return np.arange(stop)
-    firsts = data.texts(0)
-    for row in range(stop - 1, 0, -1):
-        labels = ids[row], firsts[row]
-        if any(map(_SUMMARY.fullmatch, labels)):
-            stop = row
-        elif not any(map(_SPREAD.fullmatch, labels)):
-            break
+        return np.arange(data.rows)
+    start, stop = 0, _summaries_from(ids, data.texts(0))
     notes += [
         f"Line {line} sums up the rows above it, and was left out." for line in data.lines[stop:]
     ]
-    if stop > 2:
+    if stop > 1:
         top = [
             [meaning(text).kind for text in data.words.spell(data.cells[:200, row])]
-            for row in range(3)
+            for row in range(min(3, stop))
         ]
-        numeric = (Kind.NUMBER, Kind.MARKED, Kind.BOUND)
-        above_numbers = [
-            kind for kind, *below in zip(*top, strict=True) if set(below) <= set(numeric)
-        ]
-        if above_numbers.count(Kind.WORD) > 1 and not set(top[0]) & set(numeric):
+        numeric = {Kind.NUMBER, Kind.MARKED, Kind.BOUND}
+        above_numbers = Counter(
+            kind for kind, *below in zip(*top, strict=True) if set(below) <= numeric
+        )
+        nameless = ids[1] and meaning(ids[0]).kind in (Kind.GAP, Kind.PLACEHOLDER)
+        units = above_numbers[Kind.WORD] > 1 or (
+            nameless and above_numbers[Kind.WORD] + above_numbers[Kind.PLACEHOLDER]
+        )
+        if units and not set(top[0]) & numeric:
             start = 1
             notes.append(f"Line {data.lines[0]} holds units or labels, and was left out.")
     return np.arange(start, stop)

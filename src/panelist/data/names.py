@@ -21,7 +21,8 @@ IDENTIFIER = re.compile(
     rf"|(record|case|study|lab){_NUMBERED})|.*[a-z]I[Dd]|[Nn]o\.?"
 )
 CONFOUNDER = re.compile(
-    r"(?i)([a-z]+[\W_]+|study)?(site|cent(re|er)|country|batch|plate|lineage|hospital|cohort)"
+    r"(?i)([a-z]+[\W_]+|study|(?-i:[A-Z]?[a-z]+(?=[A-Z])))?"
+    r"(site|cent(re|er)|country|batch|plate|lineage|hospital|cohort)"
     rf"({_NUMBERED}|[\W_]+of[\W_]+[a-z]+)"
 )
 DATE = re.compile(r"(?i:(.*[\W_])?(date|datum|dob|timestamp)([\W_].*)?)|.*[a-z]Date")

@@ -77,9 +77,11 @@ def _locate(layout: Layout, wanted: list[str], optional: set[str]) -> dict[int, 
         if respelled:
             layout.notes.append(f"Found in another case or spacing: {listing(respelled)}.")
     if lacking := [name for name in absent if name not in place_of and name not in optional]:
+        sheet = layout.reading.get("sheet")
         raise InputError(
             f"{layout.tables[0].file} lacks columns that the model needs: {listing(lacking, 30)}. "
             "Add them; a cell may be empty where a value was not measured."
+            + (f" The sheet {quoted(sheet)} was read; --sheet chooses another." if sheet else "")
             + suggestion(lacking[0], list(place_of)[:50_000])
         )
     return {at: place_of[name] for at, name in enumerate(wanted) if name in place_of}

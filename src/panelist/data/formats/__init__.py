@@ -38,6 +38,8 @@ def load(source: Any, options: DataOptions, is_sheet: bool = False) -> Table:
         options = replace(options, sheet=options.samples_sheet, header=None, separator=None)
     if isinstance(source, str | PathLike):
         path = Path(source).expanduser()
+        if is_sheet:
+            options = replace(options, samples=None)
         try:
             module = _format(path, options)
             table: Table = import_module(f"{__name__}.{module}").read(path, options)

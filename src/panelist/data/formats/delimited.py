@@ -95,14 +95,10 @@ def _decimal(file: str, body: list[text.Row], separator: str) -> str | None:
     marks = decimal_marks(cell for _, cell in cells)
     if marks["."] >= max(1, marks[","]):
         return "."
-    if marks[","]:
-        # Outside a file of semicolons, a few cells like 1,5 do not outvote many like 1.234.
-        doubts = sum("." in cell and is_ambiguous(cell) for _, cell in cells)
-        return "," if separator == ";" or marks[","] > doubts else None
-    for line, cell in cells:
-        if separator == ";" and is_ambiguous(cell):
-            raise InputError(
-                f"{file}, line {line:,}: {cell!r} can be read with a decimal point or a decimal "
-                "comma. Give --decimal point or --decimal comma."
-            )
+    # Outside a file of semicolons, a few cells like 1,5 do not outvote many like 1.234.
+    doubts = sum("." in cell and is_ambiguous(cell) for _, cell in cells)
+    if marks[","] > (0 if separator == ";" else doubts):
+        return ","
+    if marks[","] or separator == ";":
+        grid.refuse_ambiguous(file, cells)
     return None

@@ -11,7 +11,7 @@ from panelist.data.cells import CHUNK_CELLS, Table, Words
 from panelist.data.formats.text import Row
 from panelist.data.names import may_identify
 from panelist.data.options import DataOptions
-from panelist.data.spelling import Kind, clean, label_key, meaning
+from panelist.data.spelling import Kind, clean, is_ambiguous, label_key, meaning
 from panelist.data.wording import counted, some
 from panelist.errors import InputError
 
@@ -102,7 +102,17 @@ def _holds_names(fields: list[str]) -> bool:
     return len(set(present)) > 0.9 * len(present) and not _has_numbers(present)
 
 
-def verbatim_columns(names: list[str], options: DataOptions) -> Bools:
+def refuse_ambiguous(file: str, cells: Iterable[tuple[int, str]]) -> None:
+    """Stop at the first of these texts, each with its line, that is two different numbers."""
+    for line, cell in cells:
+        if is_ambiguous(cell):
+            raise InputError(
+                f"{file}, line {line:,}: {cell!r} can be read with a decimal point or a decimal "
+                "comma. Give --decimal point or --decimal comma."
+            )
+
+
+def _verbatim_columns(names: list[str], options: DataOptions) -> Bools:
     """The columns that may hold ids, whose text must survive."""
     named = {options.id, options.group}
     verbatim = np.array([name in named or may_identify(name) for name in names], bool)
@@ -120,7 +130,7 @@ def build(
 ) -> Table:
     names = [clean(name) for name in header[1]]
     limits.check_shape(file, 1, len(names))
-    verbatim = verbatim_columns(names, options)
+    verbatim = _verbatim_columns(names, options)
     words = Words()
     matrix = bytearray()  # grows in place, where joining batches would need it twice
     batch: list[str] = []

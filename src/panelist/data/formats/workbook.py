@@ -15,12 +15,13 @@ from panelist.data.cells import Table
 from panelist.data.formats import grid
 from panelist.data.formats.text import Row
 from panelist.data.options import DataOptions
-from panelist.data.spelling import label_key, number_text
+from panelist.data.spelling import clean, decimal_marks, label_key, number_text
 from panelist.data.wording import listing, quoted
 from panelist.errors import InputError
 
 _DIMENSION = re.compile(rb'<dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"')
 _SEARCHED_ROWS = 20
+_JUDGED_ROWS, _JUDGED_COLUMNS = 60, 250
 
 
 def read(path: Path, options: DataOptions) -> Table:
@@ -75,26 +76,28 @@ def _choose(book: CalamineWorkbook, path: Path, options: DataOptions, notes: lis
     if len(names) == 1:
         return names[0]
     tops = {
-        name: {
-            label_key(field)
-            for _, fields in _rows(path, book, name, options, _SEARCHED_ROWS)
-            for field in fields
-        }
-        - {""}
+        name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(nrows=_SEARCHED_ROWS)
         for name in names
     }
     filled = [name for name in names if tops[name]]
     if not filled:
         raise InputError(f"{file} is empty. Export or download it again.")
-    with_outcome = [
-        name for name in filled if label_key(options.outcome_column or "") in tops[name]
+    outcome = label_key(options.outcome_column or "")
+    suited = [
+        name
+        for name in filled
+        if outcome and any(label_key(str(cell)) == outcome for row in tops[name] for cell in row)
     ]
-    if len(with_outcome) > 1:
+    tables = [name for name in filled if _is_table(tops[name])]
+    if isinstance(options.samples, str) and Path(options.samples).expanduser().samefile(path):
+        # The sheet with the outcome is the sample sheet, so the data is another.
+        suited = [name for name in tables if name not in suited][:1]
+    if len(suited) > 1:
         raise InputError(
-            f"Several sheets of {file} have the outcome: {listing(with_outcome, 20)}. "
+            f"Several sheets of {file} have the outcome: {listing(suited, 20)}. "
             "Choose one with --sheet (or, for a sample sheet, --samples-sheet)."
         )
-    chosen = (with_outcome or filled)[0]
+    chosen = (suited or tables or filled)[0]
     if others := [name for name in filled if name != chosen]:
         notes.append(
             f"The sheet {quoted(chosen)} of {file} was read; --sheet chooses another: "
@@ -103,16 +106,34 @@ def _choose(book: CalamineWorkbook, path: Path, options: DataOptions, notes: lis
     return chosen
 
 
-def _rows(
-    path: Path, book: CalamineWorkbook, name: str, options: DataOptions, most: int | None = None
-) -> Iterator[Row]:
+def _is_table(rows: list[list[Any]]) -> bool:
+    """Whether a sheet holds more than lines of prose."""
+    return sum(len(row) - row.count("") > 1 for row in rows) > 1
+
+
+def _check_decimal(file: str, rows: list[list[Any]]) -> None:
+    """Beside text like 1,5, text like 1.234 may be a thousand and more."""
+    texts = [
+        (line, clean(cell))
+        for line, cells in enumerate(rows[:_JUDGED_ROWS], 1)
+        for cell in cells[:_JUDGED_COLUMNS]
+        if isinstance(cell, str)
+    ]
+    marks = decimal_marks(text for _, text in texts)
+    if marks[","] > marks["."]:
+        grid.refuse_ambiguous(file, (cell for cell in texts if "." in cell[1]))
+
+
+def _rows(path: Path, book: CalamineWorkbook, name: str, options: DataOptions) -> Iterator[Row]:
     def spelled(cell: Any) -> str:
         if isinstance(cell, float):
             return number_text(cell).replace(".", options.decimal or ".")
         return str(cell)
 
     sheet = book.get_sheet_by_name(name, load_merged_cells=path.suffix.lower() != ".ods")
-    rows = sheet.to_python(skip_empty_area=False, nrows=most)
+    rows = sheet.to_python(skip_empty_area=False)
+    if not options.decimal:
+        _check_decimal(path.name, rows)
     # A label in cells merged downwards belongs to each of their rows.
     for (top, column), (bottom, _) in sheet.merged_cell_ranges or ():
         for row in rows[top + 1 : bottom + 1]:
