@@ -55,6 +55,37 @@ def test_near_clones_of_training_samples_are_new_samples():
     assert result.predict(isolates, outcome="status").validation["in_training"] == 80
 
 
+def test_text_in_a_column_that_the_model_does_not_use_is_no_obstacle(result):
+    new = cohort(seed=1).assign(m7="not measured here")
+    assert result.predict(new, outcome="status").validation["samples"] == 80
+
+
+def test_the_studys_groups_carry_over():
+    old, new = (cohort(seed=seed).assign(litter=np.arange(80) // 4 + 15 * seed) for seed in (0, 1))
+    result = study(old, group="litter")
+    prediction = result.predict(new, outcome="status")
+    assert prediction.validation == result.predict(new, outcome="status", group="litter").validation
+    assert any(note.startswith("20 sample(s) belong to a group") for note in prediction.notes)
+    ungrouped = result.predict(new.drop(columns="litter"), outcome="status")
+    assert ungrouped.validation["auc"] != prediction.validation["auc"]
+    assert any("give --group" in note for note in ungrouped.notes)
+
+
+def test_a_continuous_outcome_is_cut_where_the_study_cut_it():
+    old, new = (cohort(seed=seed).eval(f"status = m0 + m1 + {seed}") for seed in (0, 1))
+    result = study(old, split="median")
+    labels = np.where(new["status"] > old["status"].median(), "high", "low")
+    expected = result.predict(new.assign(status=labels), outcome="status").validation
+    assert expected["classes"]["high"] == (labels == "high").sum() != 40
+    for split in (None, "median"):
+        assert result.predict(new, outcome="status", split=split).validation == expected
+
+
+def test_the_classes_cannot_be_swapped(result):
+    with pytest.raises(panelist.InputError, match="says the reverse"):
+        result.predict(cohort(seed=1), outcome="status", positive="control")
+
+
 def test_equal_ids_only_get_a_note(result):
     prediction = result.predict(cohort(seed=1).assign(sample=cohort()["sample"]), outcome="status")
     assert prediction.validation["samples"] == 80

@@ -7,8 +7,8 @@ from panelist.errors import InputError
 from panelist.validation.resamples import (
     bootstrap,
     cross_validation,
-    groups_by_class,
     donors,
+    groups_by_class,
     shuffled,
 )
 

@@ -95,4 +95,5 @@ class NewSamples:
     y: Ints  # (samples,) 0 or 1 where `has_outcome`
     has_outcome: Bools
     groups: Ints
+    group_names: list[str]  # by code
     notes: list[str] = field(default_factory=list)

@@ -1,6 +1,9 @@
 """Reads samples to be scored, in the columns and level codes of a model."""
 
+import re
 from collections.abc import Collection
+from contextlib import AbstractContextManager, nullcontext, suppress
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -19,18 +22,26 @@ from panelist.data.wording import listing, quoted
 from panelist.errors import InputError, suggestion
 
 
+@dataclass(frozen=True)
+class Design:
+    """How a study read its outcome and groups, which a validation repeats."""
+
+    classes: tuple[str, str]  # negative, positive
+    split: float | None = None
+    grouping: dict[str, str] = field(default_factory=dict)  # options, by name
+
+
 def read_new(
     source: Any,
     wanted: Columns,
     *,
     optional: Collection[str] = (),
-    classes: tuple[str, str] | None = None,
+    design: Design | None = None,
     **options: Any,
 ) -> NewSamples:
-    """Read the `wanted` columns of every row. Those in `optional` may be absent.
+    """Read the `wanted` columns of every row. Those in `optional` may be absent or unreadable.
 
-    `classes` are the model's negative and positive label. The other keywords are the fields of
-    `DataOptions`.
+    The other keywords are the fields of `DataOptions`.
     """
     given = DataOptions.of(**options)
     layout = lay_out(source, given, expected=dict.fromkeys(wanted.names))
@@ -43,22 +54,52 @@ def read_new(
         numeric = [at for at in here if at not in wanted.levels]
         block = np.empty((len(numeric), len(rows)))
         for place in reader.fill(np.array([here[at] for at in numeric], np.int64), block):
-            block[place] = _numbers(reader, here[numeric[place]])
+            block[place] = np.nan
+            with _excusing(wanted.names[numeric[place]] in optional):
+                block[place] = _numbers(reader, here[numeric[place]])
         values[numeric] = block
         for at in sorted(here.keys() & wanted.levels.keys()):
-            values[at] = _levels(reader, here[at], wanted.levels[at], at in wanted.genotypes, notes)
+            levels, is_genotype = wanted.levels[at], at in wanted.genotypes
+            with _excusing(wanted.names[at] in optional):
+                values[at] = _levels(reader, here[at], levels, is_genotype, notes)
         notes += reader.notes()
 
-    ties = tie_by_names(layout, rows, given)
-    y = np.full(len(rows), -1)
     is_cls = layout.tables[-1].format == "CLS"
-    if named := layout.outcome_column(given) or (is_cls and (layout.tables[-1], 0)):
-        outcome = read_outcome(CellReader(named[0], rows, layout.ids), named[1], given, classes)
+    named = layout.outcome_column(given) or (is_cls and (layout.tables[-1], 0))
+    if named and design and not (given.group or given.group_pattern):
+        given = _grouped_as_in(design, layout, given)
+    ties, y = tie_by_names(layout, rows, given), np.full(len(rows), -1)
+    if named:
+        reader, column = CellReader(named[0], rows, layout.ids), named[1]
+        # This cohort's own median would define other classes than the model predicts.
+        if design and design.split is not None and given.split in (None, "median"):
+            is_measured = reader.is_numeric(*reader.distinct(column))
+            given = replace(given, split=design.split if is_measured else None)
+        outcome = read_outcome(reader, column, given, design.classes if design else None)
         y = outcome.y
         notes += outcome.notes + left_out_notes(outcome, ties.samples, "are scored, not counted")
         notes += ties.notes
     columns = Columns(wanted.names, values, wanted.levels, wanted.genotypes)
-    return NewSamples(ties.samples, columns, np.maximum(y, 0), y >= 0, ties.groups()[0], notes)
+    return NewSamples(ties.samples, columns, np.maximum(y, 0), y >= 0, *ties.groups(), notes)
+
+
+def _excusing(is_optional: bool) -> AbstractContextManager[None]:
+    return suppress(InputError) if is_optional else nullcontext()
+
+
+def _grouped_as_in(design: Design, layout: Layout, given: DataOptions) -> DataOptions:
+    column, pattern = design.grouping.get("group"), design.grouping.get("group_pattern")
+    if column and any(column in table.names for table in layout.tables):
+        given = replace(given, group=column)
+    if pattern and any(re.search(pattern, sample) for sample in layout.ids):
+        given = replace(given, group_pattern=pattern)
+    if design.grouping and not (given.group or given.group_pattern):
+        layout.notes.append(
+            f"The study grouped its samples by {quoted(column or pattern or '')}, which is not "
+            "found here. If these samples are related too, give --group, or the interval is too "
+            "narrow."
+        )
+    return given
 
 
 def _locate(layout: Layout, wanted: list[str], optional: set[str]) -> dict[int, tuple[Table, int]]:

@@ -158,6 +158,11 @@ def _known_classes(
     if options.split is not None and set(known) != {LOW, HIGH}:
         known = LOW, HIGH
     negative, positive = options.negative or known[0], options.positive or known[1]
+    if label_key(positive) == label_key(known[0]) or label_key(negative) == label_key(known[1]):
+        raise InputError(
+            f"The model predicts {quoted(known[1])} against {quoted(known[0])}, and --positive or "
+            "--negative says the reverse. Leave them out, or relabel this file's classes."
+        )
     keys = set(map(label_key, counts))
     if bool(options.positive) != bool(options.negative):
         named = _named(

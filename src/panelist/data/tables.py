@@ -1,7 +1,7 @@
 """The tables that panelist writes."""
 
 from os import PathLike
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,7 @@ from panelist.data.dataset import Columns, Dataset
 from panelist.data.spelling import FORMULA_STARTS
 
 
-def write_csv(frame: pd.DataFrame, path: str | PathLike[str]) -> None:
+def write_csv(frame: pd.DataFrame, path: str | PathLike[str] | IO[str]) -> None:
     """Write a table in which no text can run as a formula, and numbers stay numbers."""
     safe = frame.copy(deep=False)
     for column, dtype in enumerate(frame.dtypes):

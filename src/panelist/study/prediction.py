@@ -8,7 +8,7 @@ import pandas as pd
 
 from panelist.arrays import Bools, Floats
 from panelist.data.dataset import NewSamples
-from panelist.data.new_samples import read_new
+from panelist.data.new_samples import Design, read_new
 from panelist.data.wording import listing
 from panelist.errors import InputError
 from panelist.study.details import curves
@@ -55,10 +55,9 @@ def score_new_samples(
     model = models.pick(pipeline)
     prevalence = checked({"prevalence": prevalence}, STUDY_CHECKS).get("prevalence")
     options = {name: value for name, value in options.items() if value not in (None, [], ())}
-    if "outcome" in options and models.split is not None:
-        options.setdefault("split", models.split)
     classes = model.classes[0], model.classes[1]
-    new = read_new(source, model.columns, classes=classes, **options)
+    design = Design(classes, models.split, known.grouping if known else {})
+    new = read_new(source, model.columns, design=design, **options)
     terms = model.scorer.preparation.apply(new.columns.values.copy())
     scores = model.scorer.rule.score(terms)
     labels = np.array(classes, object)
@@ -80,7 +79,7 @@ def score_new_samples(
     if "outcome" in options:
         seen = np.zeros(len(scores), bool)
         if known:
-            seen = _seen_in_training(known, source, new, classes, options, notes)
+            seen = _seen_in_training(known, source, new, design, options, notes)
         else:
             notes.append("Without the study's folder, training samples cannot be recognised.")
         table = table.assign(
@@ -135,12 +134,12 @@ def _seen_in_training(
     known: KnownSamples,
     source: Any,
     new: NewSamples,
-    classes: tuple[str, str],
+    design: Design,
     options: dict[str, Any],
     notes: list[str],
 ) -> Bools:
     wanted = replace(known.columns, values=np.empty((len(known.columns), 0)))
-    values = read_new(source, wanted, optional=wanted.names, classes=classes, **options).columns
+    values = read_new(source, wanted, optional=set(wanted.names), design=design, **options).columns
     seen, perhaps = known.recognise(values.values, new.samples)
     if seen.any():
         notes.append(
@@ -154,6 +153,12 @@ def _seen_in_training(
         )
     if same_id := np.count_nonzero(np.isin(new.samples, known.ids) & ~seen):
         notes.append(f"{same_id} sample(s) have a training sample's id, and are counted.")
+    in_known_group = np.isin(new.group_names, known.groups)[new.groups]
+    if related := np.count_nonzero(in_known_group & ~seen):
+        notes.append(
+            f"{related} sample(s) belong to a group that was in training, and are counted. If "
+            "they come from the same subjects, these figures are optimistic."
+        )
     return seen
 
 
