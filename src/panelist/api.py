@@ -10,8 +10,7 @@ import pandas as pd
 
 from panelist.data.dataset import Dataset
 from panelist.data.options import DataOptions
-from panelist.data.reading import read, survey
-from panelist.data.tables import export_table
+from panelist.data.reading import read
 from panelist.errors import InputError
 from panelist.examples import locate
 from panelist.report.progress import shown_progress
@@ -23,7 +22,7 @@ from panelist.study.folder import claimed
 from panelist.study.ledger import checksum_of
 from panelist.study.model import Model
 from panelist.study.options import checked, layered, whole_number
-from panelist.study.outputs import csv_bytes, protect_inputs, write_files
+from panelist.study.outputs import protect_inputs
 from panelist.study.plan import Plan
 from panelist.study.prediction import score_new_samples
 from panelist.study.resolution import resolve
@@ -95,17 +94,3 @@ def predict(
     """Score new samples with a study's folder or its `model/`; validate if `outcome` is given."""
     models, known = read_for_prediction(Path(folder))
     return Prediction.of(score_new_samples(models, known, new, pipeline, prevalence, **options))
-
-
-def describe(
-    data: FilePath, export: Path | None = None, overwrite: bool = False, **options: Any
-) -> dict[str, Any]:
-    """How a file is understood; what `panelist inspect` prints."""
-    if not export and "outcome" not in options and not str(options.get("samples")).endswith(".cls"):
-        return survey(data, **options)
-    if export:
-        protect_inputs([export], data, options.get("samples"))
-    dataset = read(data, **options)
-    if export:
-        write_files({export: csv_bytes(export_table(dataset))}, overwrite)
-    return dataset.summary()

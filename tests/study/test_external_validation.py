@@ -110,6 +110,19 @@ def test_only_a_marker_in_other_units_is_flagged_as_shifted(result):
     assert [each["term"] for each in result.predict(new.assign(m1=new["m1"] * 10)).shifts] == ["m1"]
 
 
+def test_other_units_are_noticed_in_a_single_sample(result):
+    patient = cohort(seed=1).iloc[0].to_dict()
+    assert result.predict(patient).notes == []
+    (note,) = result.predict(patient | {"m1": 1000.0}).notes
+    assert "'m1', such as 's1-000' with 1000" in note
+
+
+def test_a_class_under_another_label_is_named(result):
+    new = cohort(seed=1).replace({"status": {"control": "benign"}})
+    notes = result.predict(new, outcome="status", positive="case", negative=["benign"]).notes
+    assert "The class 'control' consists of 'benign' (40)." in notes
+
+
 def test_a_single_sample_scores_as_it_does_among_others(result):
     new = cohort(seed=1, mixed=True)
     together = result.predict(new).table["score"]

@@ -175,6 +175,19 @@ def test_the_equation_in_the_users_units_gives_the_score():
     )
 
 
+def test_the_default_models_equation_gives_its_score():
+    frame = cohort().assign(m0=lambda each: 100 + 30 * each["m0"], m5=lambda each: 7 + each["m5"])
+    result = study(frame, selector="stagewise", covariate="m5")
+    equation = result.details["pipelines"]["stagewise+stagewise"]["equation"]
+    by_hand = equation["intercept"]
+    for term in equation["terms"]:
+        value = frame[term["term"]]
+        if not term["covariate"]:
+            value = np.arcsinh((value - term["centre"]) / term["scale"])
+        by_hand += term["coefficient"] * value
+    np.testing.assert_allclose(by_hand, result.predict(frame).table["score"])
+
+
 def test_a_costly_marker_gives_way_to_its_cheap_copy():
     frame = cohort(shift=3).drop(columns=["m1", "m2"]).assign(twin=lambda each: each["m0"])
     for costly, cheap in [("m0", "twin"), ("twin", "m0")]:

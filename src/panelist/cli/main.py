@@ -10,7 +10,16 @@ import typer
 
 import panelist
 from panelist.cli import printing
-from panelist.cli.options import COLUMNS, FILE, OUTCOME, RUNNING, STUDY, given, taking
+from panelist.cli.options import (
+    COLUMNS,
+    FILE,
+    OUTCOME,
+    RUNNING,
+    STUDY,
+    UNUSED_COLUMNS,
+    given,
+    taking,
+)
 from panelist.errors import InputError
 from panelist.examples import EXAMPLES, locate
 
@@ -82,7 +91,7 @@ def inspect(
     **options: Any,
 ) -> None:
     """Show how a file is understood. Without --outcome, list the candidates."""
-    from panelist.api import describe
+    from panelist.study.inspection import describe
 
     description = describe(data, export=export, overwrite=overwrite, **given(options))
     if as_json:
@@ -111,7 +120,7 @@ def run(data: Data, out: Out, **options: Any) -> None:
         "predict study cohort2.csv --outcome diagnosis --out validation.csv",
     )
 )
-@taking(OUTCOME, COLUMNS, FILE, {"prevalence": STUDY["prevalence"]})
+@taking(OUTCOME, UNUSED_COLUMNS, FILE, {"prevalence": STUDY["prevalence"]})
 def predict(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A study's folder, or its model/.")],
     new: Annotated[Path, typer.Argument(metavar="NEW", help="Samples with the panel's columns.")],

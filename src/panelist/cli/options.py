@@ -42,8 +42,8 @@ def _completer(words: list[str]) -> Callable[[str], list[str]]:
 OUTCOME = _group(
     "Outcome and samples",
     outcome=(str, "COL", "The column that holds the outcome."),
-    positive=(str, "LABEL", "The class to predict, or 'rest'."),
-    negative=(str, "LABEL", "The class to compare it with, or 'rest'."),
+    positive=(str, "LABEL", "The class to predict: a label, several with commas, or 'rest'."),
+    negative=(str, "LABEL", "The class to compare it with, likewise."),
     split=(str, "median|NUMBER", "Make two classes of a continuous outcome.", "median"),
     samples=(str, "FILE", "A sample sheet or CLS file that goes with a matrix."),
     id=(str, "COL", "The column of sample ids."),
@@ -56,6 +56,10 @@ COLUMNS = _group(
     exclude=(Repeated, "GLOB", "Leave these columns out."),
     keep=(Repeated, "GLOB", "Use as features although they look like ids or confounders."),
     block=(Repeated, "NAME=GLOB", "Study this set of features alone as well."),
+)
+UNUSED_COLUMNS = _group(
+    "Accepted as in run, but the model decides which columns are read",
+    **dict.fromkeys(COLUMNS, (Repeated, "GLOB", "No effect.")),
 )
 FILE = _group(
     "The file, where it is ambiguous",
@@ -72,7 +76,7 @@ STUDY = _group(
     selector=(Repeated, "A,B", f"Among {', '.join(SELECTORS)}.", *SELECTORS),
     classifier=(Repeated, "A,B", f"Among {', '.join(CLASSIFIERS)}.", *CLASSIFIERS),
     size=(str, "N|auto|own|loo", "Features in a panel. Default: auto, up to 20.", "auto", "own"),
-    bags=(int, "N", "Resamples in each selector's vote; 0 turns it off."),
+    bags=(int, "N", "Resamples in the vote, or 0. Default: 50 for cart, rf, svm and lasso."),
     top=(int, "N", "Features that each bag votes for. Default: 1.2 × size."),
     protocol=(str, "cv|bootstrap|loo", "How to validate. Default: cv.", "cv", "bootstrap", "loo"),
     folds=(int, "K", "Folds of cross-validation. Default: 10."),

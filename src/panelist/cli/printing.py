@@ -61,6 +61,9 @@ def study(document: dict[str, Any], folder: Path) -> None:
     else:
         say("No usable panel: no pipeline does clearly better than chance.")
     say(f"Held-out AUC (95% interval), allowing for the choice: {_interval(verdict['auc'])}")
+    top = max(document["pipelines"], key=lambda each: each["held_out"]["auc"]["estimate"])["name"]
+    if verdict["signal"] and top != verdict["pipeline"] == document["settings"].get("favourite"):
+        say(f"{top} is not clearly better than the favourite; `predict --pipeline` can use it.")
     if verdict["added_auc"]:
         say(f"Gain over the covariates alone: {_interval(verdict['added_auc'], '+')}")
     if verdict["p_value"] is not None:

@@ -59,6 +59,13 @@ class Dataset:
     options: dict[str, Any] = field(default_factory=dict)  # the data options given, TOML-ready
     reading: dict[str, Any] = field(default_factory=dict)  # format, orientation, id, rows left out
 
+    def __repr__(self) -> str:
+        positives = int(self.y.sum())
+        return (
+            f"<Dataset: {len(self.features):,} features of {positives:,} {self.positive!r} and "
+            f"{len(self.y) - positives:,} {self.negative!r} samples; summary() says more>"
+        )
+
     def summary(self) -> dict[str, Any]:
         """The `data` entry of result.json, which `inspect --json` prints too."""
         positives = int(self.y.sum())

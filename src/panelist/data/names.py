@@ -82,8 +82,12 @@ def matching(option: str, globs: Sequence[str], tables: Sequence[Table]) -> list
 
 
 def _no_such_column(name: str, tables: Sequence[Table]) -> str:
-    files = " or ".join(dict.fromkeys(table.file for table in tables))
-    known = [name for table in reversed(tables) for name in table.names]
+    places = (
+        table.file + (f", sheet {sheet!r}" if (sheet := table.reading.get("sheet")) else "")
+        for table in tables
+    )
+    files = " or ".join(dict.fromkeys(places))
+    known = list(dict.fromkeys(name for table in reversed(tables) for name in table.names))
     hint = suggestion(name, known[:_MOST_SUGGESTED_FROM])
     return f"there is no such column in {files}.{hint or f' The columns are {listing(known, 12)}.'}"
 

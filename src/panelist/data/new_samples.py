@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from panelist.arrays import Floats
 from panelist.data.cells import Table
@@ -19,7 +20,7 @@ from panelist.data.options import DataOptions
 from panelist.data.outcomes import left_out_notes, read_outcome
 from panelist.data.spelling import Kind, is_gap, label_key, meaning
 from panelist.data.wording import listing, quoted
-from panelist.errors import InputError, suggestion
+from panelist.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,8 @@ def read_new(
     The other keywords are the fields of `DataOptions`.
     """
     given = DataOptions.of(**options)
+    if isinstance(source, pd.Series | dict):
+        source = pd.DataFrame([source])
     layout = lay_out(source, given, expected=dict.fromkeys(wanted.names))
     rows, notes = layout.rows, layout.notes
     found = _locate(layout, wanted.names, set(optional))
@@ -123,7 +126,6 @@ def _locate(layout: Layout, wanted: list[str], optional: set[str]) -> dict[int, 
             f"{layout.tables[0].file} lacks columns that the model needs: {listing(lacking, 30)}. "
             "Add them; a cell may be empty where a value was not measured."
             + (f" The sheet {quoted(sheet)} was read; --sheet chooses another." if sheet else "")
-            + suggestion(lacking[0], list(place_of)[:50_000])
         )
     return {at: place_of[name] for at, name in enumerate(wanted) if name in place_of}
 

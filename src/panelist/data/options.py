@@ -3,7 +3,7 @@
 import codecs
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from os import PathLike, fspath
 from typing import Any, Self
@@ -57,7 +57,9 @@ class DataOptions:
         }
         for name in ("covariate", "exclude", "keep"):
             checked[name] = _texts(getattr(self, name))
-        for name in ("positive", "negative", "id", "group", "sheet", "samples_sheet"):
+        for name in ("positive", "negative"):
+            checked[name] = ",".join(_texts(getattr(self, name))) or None
+        for name in ("id", "group", "sheet", "samples_sheet"):
             if getattr(self, name) is not None:
                 checked[name] = str(getattr(self, name))
         if isinstance(self.outcome, int):
@@ -107,7 +109,11 @@ class DataOptions:
 def _texts(value: Any) -> tuple[str, ...]:
     if value is None:
         return ()
-    return (str(value),) if isinstance(value, str | int | float) else tuple(map(str, value))
+    return (
+        (str(value),)
+        if not isinstance(value, Iterable) or isinstance(value, str)
+        else tuple(map(str, value))
+    )
 
 
 def _blocks(value: Any) -> tuple[str, ...]:

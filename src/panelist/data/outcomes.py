@@ -73,6 +73,13 @@ def read_outcome(
     else:
         negative, positive = _known_classes(counts, options, known, where)
     y = _coded(labels, negative, positive, where)
+    for code, name in enumerate(known or (negative, positive)):
+        members = Counter(label for label, own in zip(labels, y, strict=True) if own == code)
+        if members and (
+            name == REST
+            or not {*map(label_key, members)} <= _members(name, {*map(label_key, counts)})
+        ):
+            notes.append(f"The class {quoted(name)} consists of {_tally(members)}.")
     return Outcome(y, labels, negative, positive, measured, threshold, notes)
 
 

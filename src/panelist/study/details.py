@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from panelist.classifiers.rules import LinearRule
+from panelist.classifiers.stagewise import KNEE, SoftenedRule
 from panelist.classifiers.trees import TreeRule
 from panelist.data.dataset import Dataset
 from panelist.data.encoding import NUMERIC
@@ -18,6 +19,7 @@ from panelist.study.trials import cells
 
 MOST_TERMS_IN_AN_EQUATION = 500
 NEARLY_ALWAYS = 0.9
+FEWEST_TIMES = 3  # held out, to speak of nearly always
 
 
 def details(
@@ -59,7 +61,7 @@ def _misclassified(plan: Plan, winner: Standing) -> list[dict[str, Any]]:
     times = np.bincount(row)
     wrong = np.bincount(row, winner.chosen.predicted != dataset.y[row])
     probability = np.bincount(row, winner.chosen.probability) / np.maximum(times, 1)
-    samples = np.flatnonzero((times > 0) & (wrong >= NEARLY_ALWAYS * times))
+    samples = np.flatnonzero((times >= FEWEST_TIMES) & (wrong >= NEARLY_ALWAYS * times))
     surprise = np.abs(probability[samples] - dataset.y[samples])
     return [
         {
@@ -75,7 +77,10 @@ def _misclassified(plan: Plan, winner: Standing) -> list[dict[str, Any]]:
 
 def _described(dataset: Dataset, standing: Standing, model: Fitted) -> dict[str, Any]:
     rule, described = model.scorer.rule, {}
-    if isinstance(rule, LinearRule) and 0 < len(rule.coefficients) <= MOST_TERMS_IN_AN_EQUATION:
+    if (
+        isinstance(rule, LinearRule | SoftenedRule)
+        and 0 < len(model.term_names) <= MOST_TERMS_IN_AN_EQUATION
+    ):
         described["equation"] = _equation(dataset, standing, model, rule)
     if isinstance(rule, TreeRule) and len(rule.roots) == 1:
         described["tree"] = _subtree(model, rule, int(rule.roots[0]))
@@ -85,15 +90,26 @@ def _described(dataset: Dataset, standing: Standing, model: Fitted) -> dict[str,
 
 
 def _equation(
-    dataset: Dataset, standing: Standing, model: Fitted, rule: LinearRule
+    dataset: Dataset, standing: Standing, model: Fitted, rule: LinearRule | SoftenedRule
 ) -> dict[str, Any]:
-    """The score in the user's units, beside the table of factors of Bobrowski et al."""
+    """The score in the user's units, beside the table of factors of Bobrowski et al.
+
+    A term with a `scale` adds coefficient × asinh((value − centre) / scale), and any other
+    coefficient × value.
+    """
     preparation, encoding = model.scorer.preparation, model.scorer.preparation.encoding
     columns = with_covariates(dataset, list(standing.chosen.final.panel.features))
     outcome = dataset.y if dataset.measured_outcome is None else dataset.measured_outcome
-    per_unit, names = rule.coefficients * preparation.factor, model.term_names
-    terms = []
-    for term in np.argsort(-np.abs(rule.coefficients), kind="stable"):
+    linear = rule.linear if isinstance(rule, SoftenedRule) else rule
+    centre, factor = preparation.centre, preparation.factor
+    is_soft, per_sd = np.zeros(len(centre), bool), np.ones(len(centre))
+    if isinstance(rule, SoftenedRule):
+        # The terms are z-scores of the same rows already, so the rule's own centre is 0.
+        per_sd = rule.factor / KNEE
+        is_soft[rule.forced :] = factor[rule.forced :] > 0
+    per_unit = linear.coefficients * per_sd * factor * ~is_soft
+    names, terms = model.term_names, []
+    for term in np.argsort(-np.abs(linear.coefficients), kind="stable"):
         column, level = int(encoding.column_of_term[term]), int(encoding.level_of_term[term])
         correlation, p_value = pearson(columns, column, level, outcome.astype(float))
         terms.append(
@@ -101,12 +117,19 @@ def _equation(
                 "term": names[term],
                 "covariate": column < model.covariates,
                 "coefficient": float(per_unit[term]),
-                "factor": float(rule.coefficients[term]),
+                "factor": float(linear.coefficients[term] * per_sd[term]),
                 "correlation": correlation,
                 "p_value": p_value,
             }
         )
-    return {"intercept": float(rule.intercept - per_unit @ preparation.centre), "terms": terms}
+        if is_soft[term]:
+            terms[-1] |= {
+                "coefficient": float(linear.coefficients[term]),
+                "centre": float(centre[term]),
+                "scale": float(1 / (factor[term] * per_sd[term])),
+            }
+    intercept = float(linear.intercept - per_unit @ centre)
+    return {"intercept": intercept, "terms": terms, "softened": isinstance(rule, SoftenedRule)}
 
 
 def _subtree(model: Fitted, rule: TreeRule, node: int) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from panelist.errors import InputError
-from panelist.study.settings import extends
+from panelist.study.settings import not_extended
 from panelist.study.storage import FORMAT, read_json, write_json
 
 WORK = "work"
@@ -67,7 +67,8 @@ def _study_in(path: Path) -> dict[str, Any] | None:
 def _difference(new: dict[str, Any], old: dict[str, Any]) -> str | None:
     if new["data"] != old["data"]:
         return "of other data"
-    return None if extends(new["settings"], old["settings"]) else "with other settings"
+    changed = ", ".join(not_extended(new["settings"], old["settings"]))
+    return f"with other settings ({changed})" if changed else None
 
 
 def _occupied(folder: Path, content: str) -> InputError:

@@ -21,6 +21,11 @@ def protect_inputs(outputs: Iterable[Path], *inputs: Any) -> None:
             raise InputError(f"{output} is an input. Write somewhere else.")
 
 
+def require_csv_name(path: Path) -> None:
+    if path.suffix.lower() in {".xlsx", ".xls", ".ods", ".parquet", ".gz", ".json", ".html"}:
+        raise InputError(f"{path.name} would hold plain CSV text. End its name with .csv.")
+
+
 def require_replaceable(path: Path, overwrite: bool, is_ours: Callable[[bytes], bool]) -> None:
     """`is_ours` judges the content of an existing file."""
     if path.is_dir():

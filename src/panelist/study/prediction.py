@@ -9,13 +9,13 @@ import pandas as pd
 from panelist.arrays import Bools, Floats
 from panelist.data.dataset import NewSamples
 from panelist.data.new_samples import Design, read_new
-from panelist.data.wording import listing
 from panelist.errors import InputError
 from panelist.study.details import curves
 from panelist.study.diagnostic_map import PRECEDENTS
 from panelist.study.known_samples import KnownSamples
 from panelist.study.model import Fitted, Models
 from panelist.study.options import STUDY_CHECKS, checked
+from panelist.study.strangeness import gap_notes, range_notes, shifted_terms
 from panelist.study.summary import estimates
 from panelist.validation.intervals import external_auc_interval
 from panelist.validation.metrics import measures
@@ -24,11 +24,6 @@ COLUMNS = [
     *("sample", "score", "probability", "predicted", "outcome", "in_training"),
     *("map_x", "map_y", "precedents", "precedent_vote", "precedent_share"),
 ]
-# A shift is flagged when it is both this large, in training SDs, and beyond chance.
-SHIFT = 0.5
-SPREAD_RATIO = 2.0
-BEYOND_CHANCE = 3.0
-FEWEST_FOR_A_SHIFT = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +66,7 @@ def score_new_samples(
     )
     if model.map:
         table = table.assign(**_on_the_map(model, terms, known))
-    notes, validation = new.notes + _notes_on_gaps(new), None
+    notes, validation = gap_notes(new) + range_notes(model, new) + new.notes, None
     if not models.signal:
         notes.append("The study found no usable panel, so these scores may mean nothing.")
     if not model.calibration.slope:
@@ -81,12 +76,15 @@ def score_new_samples(
         if known:
             seen = _seen_in_training(known, source, new, design, options, notes)
         else:
-            notes.append("Without the study's folder, training samples cannot be recognised.")
+            notes.insert(0, "Without the study's folder, any training samples here count as new.")
         table = table.assign(
-            outcome=pd.Series(labels[new.y]).where(new.has_outcome), in_training=seen
+            outcome=pd.Series(labels[new.y]).where(new.has_outcome),
+            in_training=seen if known else None,
         )
         validation = _validate(model, new, scores, seen, prevalence)
-    shifts = _shifts(model, terms, new)
+    elif prevalence:
+        notes.append("--prevalence changes only the predictive values, which need --outcome.")
+    shifts = shifted_terms(model, terms, new)
     if shifts:
         shifted = ", ".join(repr(shift["term"]) for shift in shifts[:10])
         notes.append(f"These differ in distribution from the study; check their units: {shifted}.")
@@ -101,20 +99,6 @@ def score_new_samples(
         map=model.map.plain() if model.map else None,
         validation=validation,
     )
-
-
-def _notes_on_gaps(new: NewSamples) -> list[str]:
-    gaps = np.isnan(new.columns.values)
-    if not gaps.any():
-        return []
-    notes = [f"{gaps.any(axis=0).sum()} sample(s) have gaps, which the model filled."]
-    if absent := [new.columns.names[column] for column in np.flatnonzero(gaps.all(axis=1))]:
-        notes.append(f"No sample has a value of {listing(absent)}, which the model relies on.")
-    if empty := [repr(new.samples[sample]) for sample in np.flatnonzero(gaps.all(axis=0))]:
-        notes.append(
-            f"These have no value at all, so their scores say nothing: {', '.join(empty[:10])}."
-        )
-    return notes
 
 
 def _on_the_map(model: Fitted, terms: Floats, known: KnownSamples | None) -> dict[str, Any]:
@@ -187,22 +171,3 @@ def _validate(
         "auc": asdict(external_auc_interval(scores, y, groups)),
         "curves": curves(measured),
     }
-
-
-def _shifts(model: Fitted, terms: Floats, new: NewSamples) -> list[dict[str, Any]]:
-    """Terms are z-scores of the training rows, so an unshifted one has mean 0 and SD 1."""
-    preparation, shifts = model.scorer.preparation, []
-    known = ~np.isnan(new.columns.values)[preparation.encoding.column_of_term]
-    for name, values, has_value, factor in zip(
-        model.term_names, terms, known, preparation.factor, strict=True
-    ):
-        count = len(set(new.groups[has_value]))
-        if not factor or np.count_nonzero(has_value) < FEWEST_FOR_A_SHIFT:
-            continue
-        mean, spread = float(values[has_value].mean()), float(values[has_value].std(ddof=1))
-        chance = BEYOND_CHANCE / np.sqrt(count)
-        # A rare level is often absent from a small cohort, which leaves no spread and is no shift.
-        rescaled = spread > 0 and abs(np.log(spread)) > max(np.log(SPREAD_RATIO), 2 * chance)
-        if abs(mean) > max(SHIFT, chance) or rescaled:
-            shifts.append({"term": name, "mean_shift": mean, "sd_ratio": spread})
-    return shifts

@@ -1,5 +1,6 @@
 """The resolved settings of a study: everything that decides its results, apart from the data."""
 
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
@@ -119,9 +120,9 @@ class Settings:
         }
 
 
-def extends(new: dict[str, Any], old: dict[str, Any]) -> bool:
-    """Whether the study of one settings document computes all that the other's did."""
-    for name in new.keys() | old.keys():
+def not_extended(new: dict[str, Any], old: dict[str, Any]) -> Iterator[str]:
+    """The settings by which one document's study would not compute all that the other's did."""
+    for name in sorted(new.keys() | old.keys()):
         if name in ("repeats", "resamples", "permutations"):
             holds = new[name] >= old[name]
         elif name == "pipelines":
@@ -131,5 +132,4 @@ def extends(new: dict[str, Any], old: dict[str, Any]) -> bool:
         else:
             holds = name in ("prevalence", "favourite", "preset") or new.get(name) == old.get(name)
         if not holds:
-            return False
-    return True
+            yield name

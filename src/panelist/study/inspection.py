@@ -1,0 +1,23 @@
+"""`panelist inspect`, apart from the Python interface so that it loads none of the methods."""
+
+from pathlib import Path
+from typing import Any
+
+from panelist.data.reading import read, survey
+from panelist.data.tables import export_table
+from panelist.study.outputs import csv_bytes, protect_inputs, require_csv_name, write_files
+
+
+def describe(
+    data: Path, export: Path | None = None, overwrite: bool = False, **options: Any
+) -> dict[str, Any]:
+    """How a file is understood."""
+    if not export and "outcome" not in options and not str(options.get("samples")).endswith(".cls"):
+        return survey(data, **options)
+    if export:
+        require_csv_name(export)
+        protect_inputs([export], data, options.get("samples"))
+    dataset = read(data, **options)
+    if export:
+        write_files({export: csv_bytes(export_table(dataset))}, overwrite)
+    return dataset.summary()
