@@ -30,6 +30,43 @@ def test_the_printed_equation_gives_the_models_scores(result_of):
     np.testing.assert_allclose(by_hand, scores, atol=1e-4)
 
 
+def test_the_printed_equation_of_a_stagewise_model_gives_its_scores():
+    frame = cohort()
+    frame["m0"] = 300 + 40 * frame["m0"]
+    frame["m1"] = np.where(frame["m1"] > 0.5, "high", "low")
+    frame["m5"] = 60 + 9 * frame["m5"]
+    result = study(frame, selector="stagewise", covariate=["m5"])
+    equation = result.table("equation").set_index("term")
+    by_hand = equation["coefficient"]["(intercept)"]
+    by_hand += equation["coefficient"]["m5 (covariate)"] * frame["m5"]
+    markers = equation[["coefficient", "centre", "scale"]].dropna()
+    assert any("=" in term for term in markers.index)
+    for term, (weight, centre, scale) in markers.iterrows():
+        name, _, level = term.partition("=")
+        values = frame[name] == level if level else frame[name]
+        by_hand += weight * np.arcsinh((values - centre) / scale)
+    scores = result.predict(frame, pipeline="stagewise+stagewise").table["score"]
+    np.testing.assert_allclose(by_hand, scores, atol=1e-9)
+
+
+def test_the_gain_of_combining_blocks_is_the_difference_of_the_aucs_beside_it():
+    table = study(cohort(mixed=True), size="auto", block={"genes": ["rs*"]}).table("blocks")
+    np.testing.assert_allclose(table["auc_all"] - table["auc_alone"], table["gain"], atol=1e-9)
+
+
+@pytest.mark.parametrize("kind", STUDIES)
+def test_every_citation_has_its_reference(result_of, kind):
+    text = methods_text(View.of(result_of(kind)))
+    years = set(re.findall(r"[a-z.] (\d{4})[);]", " ".join(text["paragraphs"])))
+    assert len(years) >= 5
+    assert years == set(re.findall(r"\((\d{4})\)\. ", " ".join(text["references"])))
+
+
+def test_a_panel_of_every_candidate_says_that_nothing_was_chosen(result_of):
+    assert "holds every candidate" in study(cohort(features=3))._repr_html_()
+    assert "holds every candidate" not in result_of("default")._repr_html_()
+
+
 def test_the_first_papers_tables_agree_with_the_selections_and_each_other(result_of):
     result = result_of("double-bootstrap")
     top = result.table("top_features").set_index(["pipeline", "feature"])["times"]
@@ -83,6 +120,7 @@ def test_the_methods_paragraph_follows_the_settings(result_of):
         "auc+logistic was chosen unless a rival",
         "the value of the nearest training sample (for rls)",
         "at most 3",
+        "80 samples in 20 groups by ward",
         "seed 7",
         result.data["checksum"],
     ):
@@ -100,6 +138,11 @@ def test_doubts_from_reading_the_data_reach_the_first_screen():
     first_screen = text_of(study(frame)._repr_html_())
     assert "separate the classes perfectly" in first_screen
     assert "--group-pattern" in first_screen
+
+
+def test_a_weak_signal_is_called_weak(result_of):
+    assert "is weak" in study(cohort(samples=600, shift=0.3))._repr_html_()
+    assert "is weak" not in result_of("default")._repr_html_()
 
 
 def test_bare_labels_are_named_by_their_outcome():
@@ -151,3 +194,16 @@ def test_an_empty_panel_still_has_a_report(tmp_path):
 )
 def test_wording(show, value, text):
     assert show(value) == text
+
+
+@pytest.mark.parametrize(
+    ("labels", "names"),
+    [
+        (["control", "case"], ["control", "case"]),
+        (["later", "within 30 days"], ["“later”", "“within 30 days”"]),
+        (["a" * 40, "b"], ["a" * 28 + "…", "b"]),
+        (["a" * 40 + "0", "a" * 40 + "1"], ["a" * 40 + "0", "a" * 40 + "1"]),
+    ],
+)
+def test_classes_in_a_sentence(labels, names):
+    assert wording.class_names(labels, "status=") == names

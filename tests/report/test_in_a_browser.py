@@ -1,8 +1,11 @@
+import re
 import shutil
 
 import pytest
+from cohorts import cohort, study
 from report_cases import FOREIGN, MATHEMATICS, POSITIVE, SCRIPT, STUDIES, hostile_cohort
 
+LONG = "_plasma_concentration_at_the_baseline_visit_"
 OFFLINE = [
     *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),
     *("--disable-background-networking", "--disable-component-update"),
@@ -62,6 +65,20 @@ def test_the_first_screen_holds_the_auc_the_panel_and_the_cautions(opened, folde
         assert box["y"] + box["height"] <= 800
 
 
+def test_long_names_break_no_number_and_stay_distinct(opened, tmp_path):
+    frame = cohort()
+    frame["status"] += "_of_the_disease_within_five_years_of_enrolment_in_the_study"
+    frame = frame.rename(columns=lambda name: re.sub(r"^m(\d+)", f"{LONG}\\1{LONG}", name))
+    study(frame, out=tmp_path)
+    page = opened(tmp_path / "report.html")
+    assert len(set(page.locator(".panel .name").all_inner_texts())) == 3
+    drawn = page.locator("#markers svg").first.locator("text").all_text_contents()
+    assert len({text for text in drawn if text.startswith("_plasma")}) == 3
+    assert page.evaluate(TEXT_OUTSIDE_ITS_FIGURE) == []
+    summary = page.locator("[data-name=characteristics] td").nth(2)
+    assert summary.evaluate("cell => getComputedStyle(cell).overflowWrap") != "anywhere"
+
+
 def test_noise_shows_no_panel(opened, folder_of):
     page = opened(folder_of("noise") / "report.html")
     assert page.inner_text("h1") == "No usable panel was found"
@@ -93,7 +110,7 @@ def test_hostile_names_stay_text(opened, folder_of):
     assert {SCRIPT, MATHEMATICS, FOREIGN} <= set(page.locator("#markers td").all_inner_texts())
     drawn = page.locator("#markers svg text").all_text_contents()
     assert {SCRIPT, MATHEMATICS} <= set(drawn)
-    assert any(text.startswith("_ill <img") for text in drawn)
+    assert any(text.startswith("“_ill <img") for text in drawn)
     assert any(text.startswith("_白血球") for text in drawn)
 
 
@@ -106,7 +123,7 @@ def test_the_page_of_new_samples_has_scores_map_and_validation(opened, result_of
     )
     assert page.inner_text(".estimate strong") == f"{prediction.validation['auc']['estimate']:.2f}"
     assert "New sample" in page.locator("svg text").all_text_contents()
-    assert POSITIVE in page.inner_text("h1")
+    assert POSITIVE[:25] in page.inner_text("h1")
     assert page.locator("script").count() == 1
 
 

@@ -2,17 +2,23 @@
 
 from typing import Any
 
+from panelist.data.cohort import ALL
 from panelist.data.wording import counted
 from panelist.report import wording
-from panelist.report.tables.markers import direction
+from panelist.report.names import told_apart
+from panelist.report.tables.markers import NOTHING_LEFT_OUT, direction
 from panelist.report.tables.table import scale_start
 from panelist.report.view import View
 from panelist.report.wording import decimal, listed, percent
 
-MOST_MARKERS = 20
+MOST_MARKERS, LONGEST_NAME = 20, 38
 MOST_FAILURES_NAMED = 2
 # These words mark the notes on reading the data that cast doubt on a good result.
 WARNINGS = ("derived from the outcome", "performance is overstated")
+WEAK_AUC = 0.7
+WEAK = (
+    f"An AUC below {WEAK_AUC} is weak: the classes overlap so much that many calls will be wrong."
+)
 ONE_COHORT = (
     "Every figure comes from this one cohort. Another site, assay or population can give less, "
     "so test the panel on new samples before relying on it."
@@ -21,6 +27,8 @@ ONE_COHORT = (
 
 def first_screen(study: View) -> dict[str, Any]:
     verdict, data = study.verdict, study.data
+    split = data["reading"].get("split")
+    cut = "" if split is None else f", split at {split:g}"
     return {
         "signal": verdict["signal"],
         "source": data["source"],
@@ -28,15 +36,17 @@ def first_screen(study: View) -> dict[str, Any]:
         "positive": study.classes[1],
         "headline": _headline(study),
         "lead": (
-            f"{counted(data['features'], 'candidate')} measured in "
-            f"{counted(data['samples'], 'sample')}: {listed(study.class_sizes[::-1])}. "
-            f"{_search(study)}"
+            f"{counted(data['features'], 'candidate marker')} measured in {study.samples}: "
+            f"{listed(study.class_sizes[::-1])}{cut}. {_search(study)}"
         ),
         "auc": auc_card(verdict["auc"]),
         "explained": _explained(study),
         "markers": _markers(study) if verdict["signal"] else [],
         "more_markers": max(0, len(verdict["panel"]) - MOST_MARKERS),
-        "resamples": study.document["resamples"],
+        "about_frequencies": NOTHING_LEFT_OUT
+        if study.keeps_everything
+        else f"The search was repeated on {study.document['resamples']} resamples of the data; a "
+        "marker that few of them chose could well be replaced.",
         "meaning": [] if verdict["signal"] else _meaning_of_no_panel(study),
         "cautions": _cautions(study),
     }
@@ -51,7 +61,8 @@ def _cautions(study: View) -> list[str]:
     if not study.verdict["signal"]:
         return cautions
     warnings = [note for note in study.data["notes"] if any(each in note for each in WARNINGS)]
-    return list(dict.fromkeys([*warnings, *cautions, ONE_COHORT]))
+    weak = [WEAK] if round(study.verdict["auc"]["estimate"], 2) < WEAK_AUC else []
+    return list(dict.fromkeys([*warnings, *weak, *cautions, ONE_COHORT]))
 
 
 def auc_card(auc: wording.Interval) -> dict[str, Any]:
@@ -96,6 +107,8 @@ def _search(study: View) -> str:
             return f"The method tried did not do clearly better than {rival}."
         return f"None of the {tried} methods tried did clearly better than {rival}."
     method = f"markers chosen by {study.title('selector')}" if study.selects else "all features"
+    if study.entry["block"] != ALL:
+        method += f" within the block {study.entry['block']}"
     among = f"The pick of {tried} methods tried" if tried > 1 else "The method"
     return f"{among}: {method}, then {study.title('classifier')}."
 
@@ -115,27 +128,34 @@ def _explained(study: View) -> list[str]:
             f"{wording.gain(verdict['added_auc'])}."
         )
     if verdict["p_value"] is not None:
+        is_least = round(verdict["p_value"] * (verdict["permutations"] + 1), 6) == 1
         sentences.append(
             f"Against {counted(verdict['permutations'], 'run')} with shuffled "
-            f"outcomes, p = {wording.measurement(verdict['p_value'], 2)}."
+            f"outcomes, p = {wording.measurement(verdict['p_value'], 2)}"
+            + (", the smallest possible with so many." if is_least else ".")
         )
     allowance = ", and the AUC allows for picking the best of "
+    tries = verdict["configurations"]
+    what = "tries (methods and panel sizes)" if tries > len(study.everyone) else "tries"
     return [
         *sentences,
         "Samples were scored only by models built without them"
-        + (f"{allowance}{tries:,} tries." if (tries := verdict["configurations"]) > 1 else "."),
+        + (f"{allowance}{tries:,} {what}." if tries > 1 else "."),
     ]
 
 
 def _markers(study: View) -> list[dict[str, Any]]:
+    markers = study.details["markers"][:MOST_MARKERS]
+    names = told_apart([marker["name"] for marker in markers], LONGEST_NAME)
     return [
         {
             "name": marker["name"],
+            "short": short,
             "direction": direction(marker),
             "frequency": (share := study.entry["frequency"].get(marker["name"], 0.0)),
             "percent": percent(share),
         }
-        for marker in study.details["markers"][:MOST_MARKERS]
+        for marker, short in zip(markers, names, strict=True)
     ]
 
 

@@ -67,11 +67,14 @@ def _size(view: View) -> str:
 
 
 def _guide(view: View, members: list[View]) -> str:
-    guide = "Under each selector stands the processor time of one run on all samples."
+    guide = (
+        "Rows choose the markers and columns classify with them. Under each selector stands the "
+        "processor time of one run on all samples."
+    )
     if view.settings["protocol"] == "loo":
         guide += (
-            " The optimistic error is the paper's: markers chosen on all samples, and only the "
-            "classifier refitted without each one. SD is √(e(1 − e))."
+            " The optimistic error is that of Bobrowski et al.: markers chosen on all samples, and "
+            "only the classifier refitted without each one. SD is √(e(1 − e))."
         )
     if searching := [each.entry for each in members if each.entry["size_grid"]]:
         names = listed(list(dict.fromkeys(entry["selector"] for entry in searching)))

@@ -5,25 +5,11 @@ from collections.abc import Callable
 
 from panelist.data.wording import counted
 from panelist.report import wording
+from panelist.report.references import PAPER_1, PAPER_2, SELECTOR_SOURCES, cited_in
 from panelist.report.view import Entry, View, first_of_each
 from panelist.report.wording import listed, percent
 from panelist.validation.verdict import RIVAL_MARGIN, SIZE_TOLERANCE
 
-PAPER_1, PAPER_2 = "van der Ploeg and Steyerberg 2016", "Bobrowski et al. 2014"
-SELECTOR_SOURCES = {
-    "rls": PAPER_2,
-    "svm-rfe": "Guyon et al. 2002",
-    "msvm-rfe": "Duan et al. 2005",
-    "mrmr": "Peng et al. 2005",
-}
-REFERENCES = {
-    PAPER_1: "van der Ploeg and Steyerberg (2016). Feature selection and validated predictive "
-    "performance in the domain of Legionella pneumophila: a comparative study. BMC Research "
-    "Notes 9:147.",
-    PAPER_2: "Bobrowski et al. (2014). Selection of genetic and phenotypic features associated "
-    "with inflammatory status of patients on dialysis using relaxed linear separability method. "
-    "PLoS ONE 9:e86630.",
-}
 SIZE_RULES = {
     "own": "set by the selector's own stop rule",
     "loo": "the one with the lowest leave-one-out error among the training samples",
@@ -41,8 +27,7 @@ THRESHOLDS = {
 def methods_text(study: View) -> dict[str, list[str]]:
     parts = (_data, _pipelines, _validation, _result)
     paragraphs = [" ".join(filter(None, part(study))) for part in parts]
-    cited = [text for source, text in REFERENCES.items() if source in "".join(paragraphs)]
-    return {"paragraphs": paragraphs, "references": cited}
+    return {"paragraphs": paragraphs, "references": cited_in(" ".join(paragraphs))}
 
 
 def _by_setting(study: View, describe: Callable[[Entry], str | None]) -> str:
@@ -70,7 +55,7 @@ def _data(study: View) -> list[str]:
     split = data["reading"].get("split")
     blocks = [f"{name} ({count:,})" for name, count in data["blocks"].items()]
     return [
-        f"We analysed {counted(data['samples'], 'sample')} ({positives}, taken as positive, "
+        f"We analysed {study.samples} ({positives}, taken as positive, "
         f"and {negatives}) with {counted(data['features'], 'candidate feature')}.",
         "" if split is None else f"The classes came from splitting {data['outcome']} at {split:g}.",
         f"The features formed the blocks {listed(blocks)}." if blocks else "",
@@ -114,8 +99,8 @@ def _pipelines(study: View) -> list[str]:
         votes and f"Panels were the features named most often in a vote ({PAPER_1}) of {votes}.",
         sizes and f"The panel's size was {sizes}.",
         "Features had the costs listed in the settings." if study.settings.get("cost") else "",
-        "Scores became probabilities by Platt scaling on inner folds of the training samples, "
-        f"and classes at {_by_setting(study, threshold)}.",
+        "Scores became probabilities by logistic scaling (Platt 1999) on inner folds of the "
+        f"training samples, and classes at {_by_setting(study, threshold)}.",
     ]
 
 
@@ -143,9 +128,9 @@ def _validation(study: View) -> list[str]:
         f"Performance was estimated on {design}{grouped if study.data['group'] else ''}. "
         "Filtering, imputation, scaling, selection, tuning and calibration were repeated on the "
         "training samples of each resample. The AUC was averaged within resamples. Its 95% "
-        "interval is a score interval from DeLong's variance pooled with Hanley and McNeil's, "
-        "widened because the resamples share training samples, by factors that panelist set by "
-        "simulation.",
+        "interval is a score interval from two pooled variances (DeLong et al. 1988; Hanley and "
+        "McNeil 1982), widened because the resamples share training samples, by factors that "
+        "panelist set by simulation.",
         choice if len(study.document["pipelines"]) > 1 else "",
         f"The reported AUC was corrected for the choice among {verdict['configurations']:,} "
         "combinations of pipeline and size, by choosing on one noisy copy of the AUCs and "
@@ -159,7 +144,7 @@ def _validation(study: View) -> list[str]:
         + ("the outcome and covariates together." if verdict["added_auc"] else "the outcome.")
         if verdict["permutations"]
         else "",
-        "Stability is the index of Nogueira et al. (2018).",
+        "Stability is a chance-corrected index of agreement between panels (Nogueira et al. 2018).",
         _optimistic(study),
     ]
 

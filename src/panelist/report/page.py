@@ -12,16 +12,26 @@ from panelist.report.methods_text import methods_text
 from panelist.report.tables import TABLES
 from panelist.report.view import View
 
+LONGEST_WORD, LONGEST_LINE = 22, 40
+
 
 @cache
 def _environment() -> jinja2.Environment:
-    return jinja2.Environment(
+    environment = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    environment.filters["fit"] = _fit
+    return environment
+
+
+def _fit(text: str) -> str:
+    """A cell's classes. Only a word too long for any column may break, and so no number does."""
+    longest = max(map(len, text.split(" ")))
+    return " unbroken" * (longest > LONGEST_WORD) + " lengthy" * (len(text) > LONGEST_LINE)
 
 
 def render(template: str, **summary: Any) -> str:

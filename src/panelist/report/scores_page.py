@@ -8,6 +8,7 @@ from panelist.report.figures import curves, rls
 from panelist.report.figures.chart import Chart
 from panelist.report.figures.scores import histogram
 from panelist.report.first_screen import auc_card, calls, pairs_in_order
+from panelist.report.names import told_apart
 from panelist.report.page import render
 from panelist.report.tables.performance import decision_rule, measures_table
 from panelist.report.tables.table import Column, Table, pluck
@@ -15,6 +16,7 @@ from panelist.report.wording import class_sizes, decimal, listed, percent, preci
 from panelist.study.prediction import Scores
 
 MOST_SCORES = 2000
+ROOM_FOR_PRECEDENTS = 80  # letters
 
 
 def scores_page(scores: Scores) -> str:
@@ -38,7 +40,8 @@ def score_figures(scores: Scores) -> dict[str, Chart]:
         places = scores.table["map_x"].tolist(), scores.table["map_y"].tolist()
         figures["map"] = rls.map_chart(scores.map, _classes(scores), scores.pipeline, places)
     if validation := scores.validation:
-        source = curves.Source(validation["curves"], _classes(scores), "in the new cohort")
+        counts = [validation["classes"][label] for label in scores.classes]
+        source = curves.Source(validation["curves"], _classes(scores), counts, "in the new cohort")
         figures |= {name: chart(source) for name, chart in curves.CHARTS.items()}
     return figures
 
@@ -63,7 +66,12 @@ def score_tables(scores: Scores) -> dict[str, Table]:
                     pluck(shifts, "mean_shift"),
                     wording.signed,
                 ),
-                Column("sd_ratio", "SD over the study's", pluck(shifts, "sd_ratio"), decimal),
+                Column(
+                    "sd_ratio",
+                    "SD, as a multiple of the study's",
+                    pluck(shifts, "sd_ratio"),
+                    decimal,
+                ),
             ],
         )
     return tables
@@ -78,6 +86,11 @@ def _scores(scores: Scores) -> Table:
     values = frame.to_dict("list")
     if "in_training" in values:
         values["in_training"] = ["yes" if seen else None for seen in values["in_training"]]
+    short = dict(zip(scores.classes, told_apart(scores.classes, 22), strict=True))
+    for key in {"predicted", "outcome", "precedent_vote"} & values.keys():
+        values[key] = [short.get(label, label) for label in values[key]]
+    if "precedents" in values:
+        values["precedents"] = list(map(_first_precedents, values["precedents"]))
     positive = _classes(scores)[1]
     columns = [
         Column("sample", "Sample", values["sample"]),
@@ -98,7 +111,17 @@ def _scores(scores: Scores) -> Table:
         f"A sample is called {positive} {decision_rule(scores.threshold)}. Probabilities assume "
         f"that {positive} is as common as in the study."
     )
+    if "precedents" in values:
+        guide += " Precedents are the study's samples that lie nearest on the map."
     return Table("Scores", guide, columns, most_shown=MOST_SCORES)
+
+
+def _first_precedents(precedents: str | None) -> str | None:
+    """As many as a cell has room for; the CSV file has them all."""
+    if not precedents or len(precedents) <= ROOM_FOR_PRECEDENTS:
+        return precedents
+    ids = precedents.split("; ")
+    return listed(ids, max(1, len(ids) * ROOM_FOR_PRECEDENTS // len(precedents)))
 
 
 def _first_screen(scores: Scores) -> dict[str, Any]:
@@ -108,7 +131,7 @@ def _first_screen(scores: Scores) -> dict[str, Any]:
         "headline": f"{counted(samples, 'sample')} scored: {called:,} called {positive}, "
         f"{samples - called:,} called {negative}",
         "lead": f"The model is {scores.pipeline}, with {counted(len(scores.panel), 'marker')}"
-        + (f": {listed(scores.panel, 10)}." if scores.panel else "."),
+        + (f": {listed(told_apart(scores.panel, 40), 10)}." if scores.panel else "."),
         "cautions": scores.notes,
         "auc": None,
     }

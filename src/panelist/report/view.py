@@ -5,8 +5,10 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from panelist.data.cohort import ALL
+from panelist.data.wording import counted
 from panelist.errors import InputError, suggestion
 from panelist.methods import CLASSIFIERS, SELECTORS
+from panelist.report.softened import softened_equation
 from panelist.report.wording import class_names, class_sizes
 from panelist.study.findings import Findings
 
@@ -27,7 +29,11 @@ class View:
         document = findings.document
         entries = {entry["name"]: entry for entry in document["pipelines"]}
         best = entries[document["verdict"]["pipeline"]]
-        return cls(document, findings.details, findings.timing, best)
+        described = dict(findings.details["pipelines"])
+        for name, model in findings.saved_models.by_name.items():
+            if equation := softened_equation(model):
+                described[name] = described[name] | {"equation": equation}
+        return cls(document, findings.details | {"pipelines": described}, findings.timing, best)
 
     def at(self, pipeline: str) -> Self:
         views = {view.name: view for view in self.everyone}
@@ -50,14 +56,26 @@ class View:
     @property
     def classes(self) -> list[str]:
         """The negative and the positive class, as sentences name them."""
+        return self._class_names(whole=False)
+
+    def _class_names(self, whole: bool) -> list[str]:
         labels = self.data["negative"], self.data["positive"]
-        return class_names(labels, f"{self.data['outcome']}=")
+        return class_names(labels, f"{self.data['outcome']}=", whole)
+
+    @property
+    def class_counts(self) -> list[int]:
+        return [self.data["classes"][self.data[role]] for role in ("negative", "positive")]
 
     @property
     def class_sizes(self) -> list[str]:
-        """Such as "242 Control" and "91 Impaired"."""
-        counts = (self.data["classes"][self.data[role]] for role in ("negative", "positive"))
-        return class_sizes(counts, self.classes)
+        """Such as "242 Control" and "91 Impaired", with the labels in full."""
+        return class_sizes(self.class_counts, self._class_names(whole=True))
+
+    @property
+    def samples(self) -> str:
+        """Their number, with that of the groups if they are not independent."""
+        samples, group = counted(self.data["samples"], "sample"), self.data["group"]
+        return f"{samples} in {self.data['groups']:,} groups by {group}" if group else samples
 
     @property
     def name(self) -> str:
@@ -76,6 +94,12 @@ class View:
     def auc(self) -> Entry:
         return self.entry["held_out"]["auc"]
 
+    @property
+    def auc_at_chosen_size(self) -> Entry:
+        """Before the allowance for choosing that size."""
+        at_size = {point["size"]: point["auc"] for point in self.entry["size_curve"]}
+        return at_size.get(self.entry["chosen_size"], self.auc)
+
     def measure(self, name: str) -> float:
         return self.entry["held_out"][name]["estimate"]
 
@@ -90,6 +114,10 @@ class View:
     @property
     def selects(self) -> bool:
         return self.kind("selector") != "none"
+
+    @property
+    def keeps_everything(self) -> bool:
+        return self.entry["size"] >= self.entry["usable_features"]
 
     @property
     def everyone(self) -> list[Self]:

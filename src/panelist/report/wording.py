@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable, Sequence
 
 Interval = dict[str, float]  # estimate, low, high
+LONGEST_CLASS = 32
+BARE = re.compile(r"[-+.\d]+|yes|no|true|false|high|low|.", re.IGNORECASE)
 
 
 def _minus(text: str) -> str:
@@ -62,10 +64,17 @@ def gain(figure: Interval) -> str:
     return f"{signed(figure['estimate'])} ({signed(figure['low'])} to {signed(figure['high'])})"
 
 
-def class_names(labels: Sequence[str], prefix: str) -> list[str]:
-    """Labels such as 0 and 1 mean nothing in a sentence, so they get a prefix."""
-    are_bare = all(re.fullmatch(r"[-+.\d]+|yes|no|true|false|.", each.lower()) for each in labels)
-    return [prefix + label if are_bare else label for label in labels]
+def class_names(labels: Sequence[str], prefix: str, whole: bool = False) -> list[str]:
+    """Labels fit for a sentence: 0 and 1 get a prefix, phrases quotes, and long ones an end."""
+    if all(BARE.fullmatch(each) for each in labels):
+        return [prefix + label for label in labels]
+    names = [
+        each if len(each) <= LONGEST_CLASS else each[: LONGEST_CLASS - 4].rstrip() + "…"
+        for each in labels
+    ]
+    if whole or len(set(names)) < len(names):
+        names = list(labels)
+    return [f"“{name}”" for name in names] if " " in "".join(names) else names
 
 
 def class_sizes(counts: Iterable[int], classes: Sequence[str]) -> list[str]:

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from markupsafe import Markup
 
+from panelist.report import names
 from panelist.report.figures import style
 
 if TYPE_CHECKING:
@@ -84,8 +85,8 @@ class Chart:
         """Margins by rule of thumb: a layout engine would draw everything twice."""
         left = 0.68 if ax.axison else 0.1
         if ax.axison and not ax.get_ylabel():
-            names = (style.width(each.get_text()) for each in ax.get_yticklabels())
-            left = 0.2 + LETTER * max(names, default=0)
+            widths = (names.width(each.get_text()) for each in ax.get_yticklabels())
+            left = 0.2 + LETTER * max(widths, default=0)
         (width, height), bottom = self._size, self._margins[0]
         ax.set_position(
             (left / width, bottom / height, 1 - (left + 0.2) / width, self.height / height)

@@ -18,11 +18,8 @@ SHARES = [0, 0.25, 0.5, 0.75, 1]
 class Source:
     curves: dict[str, Any]
     classes: list[str]
+    counts: list[int]  # of the classes
     where: str  # ends each title
-
-    @property
-    def positive(self) -> str:
-        return style.label(self.classes[1], 16)
 
 
 def _in_the_unit_square(
@@ -30,13 +27,12 @@ def _in_the_unit_square(
     guide: str,
     axes: tuple[str, str],
     points: tuple[list[float], list[float]],
-    diagonal: bool = True,
+    level: float | None = None,
     marker: str = "",
 ) -> Chart:
     def draw(ax: "Axes") -> None:
         style.frame(ax, *axes)
-        if diagonal:
-            style.reference(ax, [0, 1], [0, 1])
+        style.reference(ax, [0, 1], [0, 1] if level is None else [level, level])
         ax.plot(*points, color=style.HELD_OUT, linewidth=2, marker=marker, ms=5, clip_on=False)
         ax.set(xlim=(0, 1), ylim=(0, 1), xticks=SHARES, yticks=SHARES)
 
@@ -57,10 +53,11 @@ def precision_recall(source: Source) -> Chart:
     curve = source.curves["precision_recall"]
     return _in_the_unit_square(
         f"Precision and recall {source.where}",
-        f"How many calls of {source.classes[1]} are right, as more of those samples are found.",
+        f"How many calls of {source.classes[1]} are right, as more of those samples are found; "
+        "the dashed line is guessing.",
         ("Recall (sensitivity)", "Precision"),
         (curve["recall"], curve["precision"]),
-        diagonal=False,
+        level=source.counts[1] / sum(source.counts),
     )
 
 
@@ -70,7 +67,7 @@ def calibration(source: Source) -> Chart:
         f"Calibration {source.where}",
         "Each dot is a group of similar predictions; on the diagonal, probabilities mean what "
         "they say.",
-        ("Predicted probability", f"Share that is {source.positive}"),
+        ("Predicted probability", "Observed share"),
         (curve["predicted"], curve["observed"]),
         marker="o",
     )
@@ -102,4 +99,6 @@ CHARTS = {
 
 
 def of_pipeline(chart: Callable[[Source], Chart]) -> Callable[[View], Chart]:
-    return lambda view: chart(Source(view.own, view.classes, "on held-out samples"))
+    return lambda view: chart(
+        Source(view.own, view.classes, view.class_counts, "on held-out samples")
+    )

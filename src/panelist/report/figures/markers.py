@@ -7,6 +7,8 @@ import numpy as np
 
 from panelist.report.figures import style
 from panelist.report.figures.chart import LINE, Chart
+from panelist.report.names import width
+from panelist.report.tables.markers import NOTHING_LEFT_OUT
 from panelist.report.view import View
 from panelist.report.wording import measurement, percent
 
@@ -32,11 +34,13 @@ def frequency(view: View) -> Chart | None:
             (np.flatnonzero(is_member), style.HELD_OUT, "In the final panel"),
             (np.flatnonzero(~is_member), "#c3cbd1", "Not in it"),
         ):
-            shown.append((ax.hlines(rows, 0, shares[rows], color=colour, linewidth=9), name))
+            if len(rows):
+                shown.append((ax.hlines(rows, 0, shares[rows], color=colour, linewidth=9), name))
         ax.set_xlim(0, 100)
         style.legend(ax, shown)
 
     guide = "A long bar means chosen whichever samples are left out; a short one may be luck."
+    guide = NOTHING_LEFT_OUT if view.keeps_everything else guide
     return Chart(
         f"The features that {view.name} chose most often", guide, draw, 0.8 * LINE * (len(top) + 1)
     )
@@ -54,10 +58,8 @@ def by_class(view: View) -> Chart | None:
         ax.hlines(np.arange(1, len(markers)) - 0.5, -0.11, 1.11, color=style.RULE, linewidth=0.8)
         numeric = {row: each for row, each in enumerate(markers) if "levels" not in each}
         spans = {row: _span(ax, row, marker) for row, marker in numeric.items()}
-        shown = [
-            (_values(ax, numeric, spans, code), style.label(view.classes[code], 28))
-            for code in (1, 0)
-        ]
+        classes = style.labels(view.classes, 36)
+        shown = [(_values(ax, numeric, spans, code), classes[code]) for code in (1, 0)]
         for row, marker in enumerate(markers):
             if row not in numeric:
                 _levels(ax, row, marker)
@@ -120,7 +122,7 @@ def _levels(ax: "Axes", row: int, marker: dict[str, Any]) -> None:
         ax.hlines([y] * len(ends), ends - shares, ends, colors=tints, linewidth=12)
         style.dots(ax, -0.025, y, style.CLASS_COLOURS[code], style.CLASS_MARKERS[code], ms=4)
         for level, share, end in zip(marker["levels"], shares, ends, strict=True):
-            room, needed = int(share * 70), min(style.width(level), 7)
+            room, needed = int(share * 70), min(width(level), 7)
             if room >= needed:
                 suffix = f": {percent(share)}" if room >= needed + 5 else ""
                 text = style.label(level, room - len(suffix)) + suffix

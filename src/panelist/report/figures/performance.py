@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 MOST_PIPELINES = 12
+ALWAYS_THE_COMMONER = "always calling the commoner class."
 OPTIMISTIC_NAMES = {
     "apparent_auc": "apparent AUC",
     "validated_auc": "“validated” AUC",
@@ -50,8 +51,9 @@ def optimism(study: View) -> Chart | None:
     def draw(ax: "Axes") -> None:
         places = range(len(views))
         style.rows(ax, pluck(entries, "name"), "AUC" if measure == "auc" else "Error")
-        if measure == "auc":
-            style.reference(ax, [0.5, 0.5], [-1, len(views)])
+        # Always calling the commoner class is wrong for just the rarer one.
+        chance = 0.5 if measure == "auc" else min(study.class_counts) / study.data["samples"]
+        style.reference(ax, [chance, chance], [-1, len(views)])
         ax.hlines(places, held_out, optimistic, color=style.RULE, linewidth=4, zorder=1)
         hollow = style.dots(
             ax, optimistic, places, style.OPTIMISTIC, markerfacecolor="white", markersize=8
@@ -63,12 +65,15 @@ def optimism(study: View) -> Chart | None:
         if is_audited:
             crosses = style.dots(ax, audit, places, style.MUTED, "x")
             shown.append((crosses, "The same, on shuffled outcomes"))
+        if measure == "error":
+            ax.set_xlim(left=-0.01)
         style.legend(ax, shown)
 
     guide = (
         "The gap between the filled and the hollow dot is how much the optimistic figure flatters"
     )
-    guide += "; the cross is what it gives when there is nothing to find." if is_audited else "."
+    guide += "; the cross is what it gives when there is nothing to find" if is_audited else ""
+    guide += "; the dashed line is " + ("guessing." if measure == "auc" else ALWAYS_THE_COMMONER)
     some = ", for each selector's best" if len(study.ranked) > MOST_PIPELINES else ""
     return Chart(f"Optimistic against held out{some}", guide, draw, LINE * (len(views) + 1))
 
@@ -82,19 +87,20 @@ def size(view: View) -> Chart | None:
     sizes, estimates = pluck(curve, "size"), pluck(curve, "auc.estimate")
     chosen = sizes.index(view.entry["chosen_size"])
     looks = list(zip(rivals, style.RIVAL_COLOURS, style.RIVAL_MARKERS, strict=False))
+    room = 90 // (len(looks) + 1)  # letters for each name in the legend
 
     def draw(ax: "Axes") -> None:
-        style.frame(ax, "Markers in the panel", "Held-out AUC")
+        style.frame(ax, "Most markers allowed in the panel", "Held-out AUC")
         lows, highs = pluck(curve, "auc.low"), pluck(curve, "auc.high")
         ax.fill_between(sizes, lows, highs, color=style.HELD_OUT, alpha=0.1, linewidth=0)
         style.reference(ax, [sizes[0], sizes[-1]], [0.5, 0.5])
         (own,) = ax.plot(sizes, estimates, "o-", color=style.HELD_OUT, linewidth=2, ms=4, zorder=3)
-        shown = [(own, style.label(view.name, 20))]
+        shown = [(own, style.label(view.name, room + 4))]
         for rival, colour, marker in looks:
             points = rival.entry["size_curve"]
             x, y = pluck(points, "size"), pluck(points, "auc.estimate")
             (line,) = ax.plot(x, y, color=colour, marker=marker, linewidth=1, markersize=4)
-            shown.append((line, style.label(rival.name, 16)))
+            shown.append((line, style.label(rival.name, room)))
         style.dots(ax, sizes[chosen], estimates[chosen], style.INK, markersize=12, fillstyle="none")
         ax.set_xticks(sizes)
         ax.locator_params(axis="y", nbins=7, steps=[1, 2, 5, 10])
@@ -104,4 +110,6 @@ def size(view: View) -> Chart | None:
         f"Where a curve levels off, more markers add little; the ring is the size chosen for "
         f"{view.name} and the band its 95% interval, before any allowance for that choice."
     )
+    if view.entry["size"] < view.entry["chosen_size"]:
+        guide = f"{guide[:-1]}; on all samples it kept only {view.entry['size']}."
     return Chart("Performance against panel size", guide, draw, 2.6)

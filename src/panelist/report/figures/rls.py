@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from panelist.data.wording import counted
 from panelist.report.figures import style
 from panelist.report.figures.chart import Chart
 from panelist.report.view import View, block_title
@@ -29,7 +30,7 @@ def errors(view: View) -> Chart | None:
         (apparent,) = ax.plot(terms, sequence["apparent_error"], ":", color=style.OPTIMISTIC)
         lowest = terms[best], sequence["loo_error"][best]
         style.dots(ax, *lowest, style.INK, markersize=10, fillstyle="none")
-        held_out = ax.axhline(view.measure("error"), color=style.HELD_OUT, linewidth=2)
+        held_out = ax.axhline(view.measure("error"), color=style.HELD_OUT, linewidth=2, zorder=1)
         shown: list[tuple[Any, str]] = [
             (held_out, "Held out, whole pipeline"),
             (loo, "Optimistic: leave-one-out"),
@@ -41,12 +42,12 @@ def errors(view: View) -> Chart | None:
             )
         ax.set_xlim(0, 1.02 * terms[is_cut])
         ax.locator_params(axis="x", integer=True)
-        ax.locator_params(axis="y", nbins=5)
+        ax.locator_params(axis="y", nbins=5, steps=[1, 2, 5, 10])
         style.legend(ax, shown)
 
     guide = (
         f"Terms leave from right to left; the ring marks the lowest leave-one-out error, at "
-        f"{terms[best]:,}, and the level line is what {view.name} did on held-out samples"
+        f"{counted(terms[best], 'term')}, and the level line is {view.name} on held-out samples"
     )
     guide += (
         f"; the classes separate from {separable[0]:,} terms down to {separable[1]:,}."
@@ -83,12 +84,12 @@ def map_chart(
             dots = style.dots(
                 ax, x, y, style.CLASS_COLOURS[code], style.CLASS_MARKERS[code], **look
             )
-            shown.append((dots, style.label(classes[code], 22)))
+            shown.append((dots, style.labels(classes, 36)[code]))
         if new:
             x, y = laid_out(new, 2)
             dots = style.dots(ax, x, y, style.INK, "D", markersize=5, fillstyle="none")
             shown.append((dots, "New sample"))
-        names = [f"Part of the score: {style.label(name, 24)}" for name in found["axes"]]
+        names = [f"Part of the score: {name}" for name in style.labels(found["axes"], 36)]
         if along is None:
             style.frame(ax, *names)
             ax.set(xlim=ax.get_xlim(), ylim=ax.get_ylim())

@@ -23,11 +23,11 @@ def histogram(scores: Scores, classes: list[str]) -> Chart:
             counts = np.histogram(called, EDGES)[0]
             colour = style.CLASS_COLOURS[code]
             bars = ax.bar(EDGES[:-1], counts, 0.046, below, align="edge", color=colour, alpha=0.8)
-            shown.append((bars, f"Called {style.label(classes[code])}"))
+            shown.append((bars, f"Called {style.labels(classes)[code]}"))
             below = below + counts
         ax.set(xlim=(0, 1), ylim=(0, 1.05 * max(below.max(), 1)))
         ax.locator_params(axis="y", integer=True, nbins=5)
         style.legend(ax, shown)
 
-    guide = "Samples near either end are clear cases; where the calls meet, they are not."
+    guide = "Calls near either end are confident; those where the colours meet could go either way."
     return Chart("Probabilities", guide, draw, 1.8)

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
-from unicodedata import east_asian_width
 
+from panelist.report.names import shortened, told_apart
 from panelist.text import printable
 
 if TYPE_CHECKING:
@@ -29,21 +29,18 @@ SETTINGS = {
 }
 
 
-def width(text: str) -> float:
-    """Roughly, in small Latin letters."""
-    return sum(
-        1.7 if letter in "MWmw@%…" or east_asian_width(letter) in "WF" else 1 + letter.isupper() / 5
-        for letter in text
-    )
-
-
-def label(text: str, most: int = 36) -> str:
+def label(text: str, most: int = 40) -> str:
     """Users' text on one line, shortened in the middle, and never read as mathematics."""
-    text = printable(text).replace("\n", " ")
-    if width(text) > most:
-        half = int((most - 1) * len(text) / width(text) / 2)
-        text = f"{text[:half]}…{text[len(text) - half :]}"
-    return text.replace("$", r"\$")
+    return shortened(_one_line(text), most).replace("$", r"\$")
+
+
+def labels(texts: Sequence[str], most: int = 40) -> list[str]:
+    """The same for texts that a reader must tell apart."""
+    return [each.replace("$", r"\$") for each in told_apart(list(map(_one_line, texts)), most)]
+
+
+def _one_line(text: str) -> str:
+    return printable(text).replace("\n", " ")
 
 
 def frame(ax: "Axes", x: str, y: str = "") -> None:
@@ -56,7 +53,7 @@ def rows(ax: "Axes", names: Sequence[str], x: str) -> None:
     frame(ax, x)
     ax.spines["left"].set_visible(False)
     ax.tick_params(axis="y", left=False)
-    ax.set_yticks(range(len(names)), [label(name) for name in names])
+    ax.set_yticks(range(len(names)), labels(names))
     ax.set_ylim(len(names) - 0.4, -0.6)
 
 

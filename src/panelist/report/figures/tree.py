@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Any
 from panelist.report.figures import style
 from panelist.report.figures.chart import Chart
 from panelist.report.view import View
-from panelist.report.wording import measurement
+from panelist.report.wording import measurement, percent
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 DEEPEST = 5
-LEAVES = 0.25  # the share of the width that is kept for the last leaves' text
-LETTER = 0.066  # inches
+LEAVES = 0.17  # the share of the width that is kept for the last leaves' text
+LETTER = 0.07  # inches
 Node = dict[str, Any]
 
 
@@ -40,21 +40,26 @@ def tree(view: View) -> Chart | None:
         ax.set(xlim=(-0.02, depth / (1 - LEAVES)), ylim=(leaves - 0.5, -0.7))
         ax.set_axis_off()
         letters = int(ax.bbox.width / ax.figure.dpi * (1 - LEAVES) / depth / LETTER)
+        # A shortened name must not pass for a feature outside the tree either.
+        terms = [*(branch.term for branch in branches), *view.entry["frequency"]]
+        names = dict(zip(terms, style.labels(terms, letters), strict=True))
         for branch in branches:
             for child in branch.children:
                 x, y = [branch.depth, branch.depth, child.depth], [branch.row, child.row, child.row]
                 ax.plot(x, y, color=style.FAINT, linewidth=1)
                 for text, shift, side in (
-                    (style.label(child.term, letters), -0.06, "bottom"),
+                    (names[child.term], -0.06, "bottom"),
                     (child.test, 0.08, "top"),
                 ):
                     ax.text(branch.depth + 0.04, child.row + shift, text, va=side, fontsize=8.5)
             if not branch.children:
-                _leaf(ax, branch, view.classes)
+                _leaf(ax, branch)
+        classes = style.labels(view.classes)
+        style.legend(ax, [(_dot(ax, [], [], code), f"Mostly {classes[code]}") for code in (1, 0)])
 
     guide = (
-        "Follow the conditions that a sample meets from left to right; the counts are of "
-        "training samples, so they flatter"
+        "Follow the conditions that a sample meets from left to right; a leaf gives the share "
+        f"of {view.classes[1]} among its training samples, which flatters"
     )
     guide += ", and … marks a branch that splits further." if _depth(root) > DEEPEST else "."
     return Chart(
@@ -62,7 +67,6 @@ def tree(view: View) -> Chart | None:
         guide,
         draw,
         0.46 * leaves + 0.1,
-        legend_lines=0,
         has_x_axis=False,
     )
 
@@ -75,7 +79,7 @@ def _branch(node: Node, term: str, test: str, depth: int, rows: Iterator[int]) -
     if "term" not in node or depth == DEEPEST:
         return Branch(term, test, depth, next(rows), node, [])
     cut = measurement(node["threshold"], 4)
-    tests = ("no", "yes") if node["indicator"] else (f"≤ {cut}", f"> {cut}")
+    tests = ("is false", "is true") if node["indicator"] else (f"≤ {cut}", f"> {cut}")
     children = [
         _branch(node[side], node["term"], outcome, depth + 1, rows)
         for side, outcome in zip(("below", "above"), tests, strict=True)
@@ -89,11 +93,15 @@ def _flat(branch: Branch) -> Iterator[Branch]:
         yield from _flat(child)
 
 
-def _leaf(ax: "Axes", branch: Branch, classes: list[str]) -> None:
+def _dot(ax: "Axes", x: Any, y: Any, code: int) -> Any:
+    return style.dots(ax, x, y, style.CLASS_COLOURS[code], style.CLASS_MARKERS[code])
+
+
+def _leaf(ax: "Axes", branch: Branch) -> None:
     counts = branch.node["counts"]
     code = int(counts[1] > counts[0])
-    text = f"{counts[1]:.0f} of {sum(counts):.0f} {style.label(classes[1], 14)}"
+    text = f"{counts[1]:.0f} of {sum(counts):.0f} ({percent(counts[1] / sum(counts))})"
     text += " …" if "term" in branch.node else ""
-    style.dots(ax, branch.depth, branch.row, style.CLASS_COLOURS[code], style.CLASS_MARKERS[code])
+    _dot(ax, branch.depth, branch.row, code)
     place = branch.depth, branch.row
     ax.annotate(text, place, (8, 0), textcoords="offset points", va="center", fontsize=8.5)

@@ -48,7 +48,10 @@ def characteristics(study: View) -> Table | None:
     if not (rows := [row for column in described for row in _characteristic(column)]):
         return None
     names, summaries, negatives, positives, gaps = map(list, zip(*rows, strict=True))
-    negative, positive = study.class_sizes
+    negative, positive = (
+        f"{name} (n\xa0=\xa0{count:,})"
+        for name, count in zip(study.classes, study.class_counts, strict=True)
+    )
     markers = len(study.details["markers"])
     which = "markers" if markers == study.entry["size"] else f"first {markers} markers"
     return Table(
@@ -96,9 +99,12 @@ def misclassified(study: View) -> Table | None:
         if study.verdict["signal"]
         else "Without a usable panel, many samples are wrong by chance alone."
     )
+    is_once = study.settings["protocol"] != "bootstrap" and study.settings["repeats"] == 1
+    if is_once:
+        guide = f"Each was held out only once, so this is every wrong call. {guide}"
     probability = f"Mean probability of {study.classes[1]}"
     return Table(
-        f"Samples that {study.name} nearly always gets wrong",
+        f"Samples that {study.name} {'got' if is_once else 'nearly always gets'} wrong",
         guide,
         [
             Column("sample", "Sample", pluck(samples, "sample")),

@@ -10,6 +10,7 @@ from panelist.report.wording import decimal, percent, whole
 from panelist.study.markers import MOST_DESCRIBED
 
 TOP = 10
+NOTHING_LEFT_OUT = "The panel holds every candidate, so being chosen says nothing for any one."
 
 
 def direction(marker: dict[str, Any]) -> str:
@@ -27,6 +28,8 @@ def panel(view: View) -> Table | None:
     stand_ins = {each["feature"]: each for each in view.entry["stand_ins"] if each["substitutes"]}
     substitutes = [stand_ins.get(name) for name in names]
     guide = "The panel chosen on all samples, and the share of resamples that chose each member."
+    if view.keeps_everything:
+        guide += f" {NOTHING_LEFT_OUT}"
     if stand_ins:
         guide += " A stand-in is a correlated feature that was chosen when the member was not."
     if len(names) > MOST_DESCRIBED:

@@ -15,10 +15,16 @@ def equation(view: View) -> Table | None:
     names = [each["term"] + (" (covariate)" if each["covariate"] else "") for each in terms]
     calibration = view.entry["calibration"]
     slope, intercept = (coefficient(calibration[part]) for part in ("slope", "intercept"))
+    summand = "each value, in your units, times its coefficient"
+    if found.get("softened"):
+        summand = (
+            "each coefficient times asinh((value − centre) / scale), which tames extreme values"
+            + (", or for a covariate times the value" if view.data["covariates"] else "")
+        )
     return Table(
         f"The equation of {view.name}",
-        "The score is the intercept plus each value, in your units, times its coefficient; a term "
-        "such as name=level is 1 or 0. The log odds of "
+        f"The score is the intercept plus {summand}; a term such as name=level is 1 or 0. "
+        "The log odds of "
         f"{view.classes[1]} are {intercept} + {slope} × score.",
         [
             Column("term", "Term", ["(intercept)", *names]),
@@ -28,13 +34,15 @@ def equation(view: View) -> Table | None:
                 [found["intercept"], *pluck(terms, "coefficient")],
                 coefficient,
             ),
+            Column("centre", "Centre", [None, *pluck(terms, "centre")], coefficient),
+            Column("scale", "Scale", [None, *pluck(terms, "scale")], coefficient),
             Column("factor", "Per standard deviation", [None, *pluck(terms, "factor")], precise),
         ],
     )
 
 
 def factors(view: View) -> Table | None:
-    if not (found := view.own.get("equation")):
+    if not (found := view.own.get("equation")) or found.get("softened"):
         return None
     terms = found["terms"]
     correlations, p_values = pluck(terms, "correlation"), pluck(terms, "p_value")

@@ -20,9 +20,7 @@ def pipelines(study: View) -> Table:
     failed = [count or None for count in pluck(entries, "failed_resamples")]
     return Table(
         "All pipelines",
-        "A pipeline is a way to choose markers plus a classifier. Where intervals overlap widely, "
-        "the order may be luck. Each AUC allows for the choice of its size, but only the "
-        "verdict's allows for picking the best row.",
+        _about_pipelines(study),
         [
             pipeline_column(entries),
             size_column(entries),
@@ -35,6 +33,27 @@ def pipelines(study: View) -> Table:
         ],
         marked=[0],
     )
+
+
+def _about_pipelines(study: View) -> str:
+    guide = (
+        "A pipeline is a way to choose markers plus a classifier"
+        + (", on the block named after any @" if study.document["blocks"] else "")
+        + ". Stability is 1 if every resample chose the same panel, and near 0 if at random."
+    )
+    if not (rivals := study.ranked[1:]):
+        return guide
+    guide += (
+        " Where intervals overlap widely, the order may be luck. Each AUC allows for the choice of "
+        "its size, but only the verdict's allows for picking the best row."
+    )
+    if rivals[0].auc["estimate"] > study.auc["estimate"]:
+        guide += " The chosen pipeline comes first although another scores higher here: " + (
+            "it was the favourite beforehand, and yields only to a clear lead."
+            if study.settings.get("favourite") == study.name
+            else "the choice compares AUCs before the allowance for size, as Methods describes."
+        )
+    return guide
 
 
 def measures(view: View) -> Table:
@@ -65,7 +84,7 @@ def measures_table(title: str, guide: str, figures: dict[str, Any], classes: lis
         "error": ("Error", "Share of all calls that are wrong"),
         "average_precision": ("Average precision", "Area under the precision–recall curve"),
         "brier": ("Brier score", "Mean squared error of the probabilities; 0 is perfect"),
-        "calibration_slope": ("Calibration slope", "1 is ideal; less means too confident"),
+        "calibration_slope": ("Calibration slope", "1 is ideal; less is too bold, more too timid"),
         "calibration_intercept": ("Calibration intercept", "0 is ideal, with a slope of 1"),
     }
     return Table(
@@ -110,14 +129,14 @@ def grid(view: View) -> Table | None:
 def blocks(study: View) -> Table | None:
     if not (entries := study.document["blocks"]):
         return None
-    aucs = {view.name: view.auc["estimate"] for view in study.everyone}
+    aucs = {view.name: view.auc_at_chosen_size["estimate"] for view in study.everyone}
     entries = sorted(entries, key=lambda each: -aucs[each["pipeline"]])
     gains = pluck(entries, "gain")
     return Table(
         "Does combining the blocks help?",
         "The gain is the held-out AUC with all blocks less that with one block, on the same "
-        "resamples; combining clearly helps only where the whole interval is above 0. The "
-        "intervals do not allow for the number of comparisons.",
+        "resamples; combining clearly helps only where the whole interval is above 0. Nothing here "
+        "allows for the choice of each panel's size, or for the number of comparisons.",
         [
             Column("pipeline", "Pipeline", pluck(entries, "pipeline")),
             Column("block", "Block", pluck(entries, "block")),

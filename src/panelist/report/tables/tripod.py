@@ -57,14 +57,15 @@ def tripod(study: View) -> Table:
         "18f": f"panelist {study.document['versions']['panelist']} and study.toml",
         "20a": "Data: from the file onward",
         "20b": "Data: the covariates and markers by class",
-        "21": " and ".join(study.class_sizes[::-1]),
+        "21": f"{study.samples}: {' and '.join(study.class_sizes[::-1])}",
         "22": "The model/ folder" + (". Models: the equation" if "equation" in study.own else ""),
-        "23a": "Verdict. Performance. No subgroups",
+        "23a": "Verdict. Performance. Only the AUC has an interval; no subgroups",
     }
     return Table(
         "TRIPOD+AI items",
-        "Where this report has material for the checklist's items on developing a model. A blank "
-        "is for the authors alone to fill. This table does not make a paper compliant.",
+        "Where this report has material for the checklist's items on developing a model (Collins "
+        "et al. 2024, BMJ 385:e078378). A blank is for the authors alone to fill. This table does "
+        "not make a paper compliant.",
         [
             Column("item", "Item", list(TOPICS)),
             Column("topic", "Topic", list(TOPICS.values())),
