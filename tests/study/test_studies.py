@@ -188,6 +188,13 @@ def test_the_default_models_equation_gives_its_score():
     np.testing.assert_allclose(by_hand, result.predict(frame).table["score"])
 
 
+@pytest.mark.parametrize("seed", [0, 2, 5])
+def test_cpl_is_calibrated_where_the_classes_are_barely_separable(seed):
+    result = study(cohort(80, 40, seed=seed), selector="rls", size=6)
+    validation = result.predict(cohort(1000, 40, seed=99), outcome="status").validation
+    assert 0.5 < validation["calibration_slope"]["estimate"] < 2
+
+
 def test_a_costly_marker_gives_way_to_its_cheap_copy():
     frame = cohort(shift=3).drop(columns=["m1", "m2"]).assign(twin=lambda each: each["m0"])
     for costly, cheap in [("m0", "twin"), ("twin", "m0")]:

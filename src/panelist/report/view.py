@@ -8,7 +8,6 @@ from panelist.data.cohort import ALL
 from panelist.data.wording import counted
 from panelist.errors import InputError, suggestion
 from panelist.methods import CLASSIFIERS, SELECTORS
-from panelist.report.softened import softened_equation
 from panelist.report.wording import class_names, class_sizes
 from panelist.study.findings import Findings
 
@@ -29,11 +28,7 @@ class View:
         document = findings.document
         entries = {entry["name"]: entry for entry in document["pipelines"]}
         best = entries[document["verdict"]["pipeline"]]
-        described = dict(findings.details["pipelines"])
-        for name, model in findings.saved_models.by_name.items():
-            if equation := softened_equation(model):
-                described[name] = described[name] | {"equation": equation}
-        return cls(document, findings.details | {"pipelines": described}, findings.timing, best)
+        return cls(document, findings.details, findings.timing, best)
 
     def at(self, pipeline: str) -> Self:
         views = {view.name: view for view in self.everyone}

@@ -13,7 +13,7 @@ from scipy.special import expit, logit
 from panelist.arrays import Bools, Floats, Ints
 from panelist.classifiers.rules import LinearRule, Rule
 from panelist.data.cohort import Cohort
-from panelist.data.preparation import Panel, Pool, Preparation, prepare_panel
+from panelist.data.preparation import Panel, Pool, Preparation, panel_values, prepare_panel
 from panelist.data.training import Training
 from panelist.selectors.base import Selection
 from panelist.study.settings import Pipeline
@@ -106,6 +106,17 @@ class Fitter:
             threshold = float(self.weights @ self.y / self.weights.sum())
         cut = None if isinstance(threshold, str) else threshold
         return Calibration(float(slope), float(intercept), cut, neutral)
+
+    def unit(self, scorer: Scorer, panel: Panel) -> float:
+        """What makes the scores of two fits comparable.
+
+        CPL's weights grow without bound as the classes come to be barely separable, so its scores
+        count in their SD on the training rows.
+        """
+        if self.pipeline.classifier.kind != "cpl":
+            return 1.0
+        scores = scorer.score(panel_values(self.cohort, panel, np.flatnonzero(self.weights)))
+        return float(scores.std()) or 1.0
 
     def without(self, rows: Ints) -> "Fitter":
         weights = self.weights.copy()

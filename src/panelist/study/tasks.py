@@ -158,19 +158,21 @@ class _Run:
         if resample.leave_one_out:
             fit["loo_wrong"] = fitter.leave_one_out_errors(self.ranking, size).tolist()
         if resample.calibrate:
-            inner = self._inner_scores(fitter, len(panel.features) if size is None else size)
+            inner_size = len(panel.features) if size is None else size
+            inner = self._inner_scores(fitter, inner_size, fitter.unit(scorer, panel))
             fit["calibration"] = asdict(fitter.calibrate(inner, scorer.rule.neutral))
         return fit
 
-    def _inner_scores(self, fitter: Fitter, size: int) -> list[tuple[Ints, Floats]]:
+    def _inner_scores(self, fitter: Fitter, size: int, unit: float) -> list[tuple[Ints, Floats]]:
         depth = self.sizes[-1] or size
         if depth not in self._inner:
             self._inner[depth] = inner_rankings(self.pool, fitter.pipeline, depth, self.streams)
         scored = []
         for rows, ranking in self._inner[depth]:
-            panel = ranking.panel(size)
-            scorer = fitter.without(rows).fit(panel)
-            scored.append((rows, _finite(scorer.score(panel_values(self.cohort, panel, rows)))))
+            panel, inner = ranking.panel(size), fitter.without(rows)
+            scorer = inner.fit(panel)
+            scores = _finite(scorer.score(panel_values(self.cohort, panel, rows)))
+            scored.append((rows, scores * (unit / inner.unit(scorer, panel))))
         training = np.flatnonzero(fitter.weights)
         # Too few groups for inner folds: constant scores calibrate to the share of positives.
         return scored or [(training, np.zeros(len(training)))]
