@@ -15,12 +15,7 @@ from pathlib import Path
 
 import pandas as pd
 from threadpoolctl import threadpool_limits
-from verdict_scenarios import (
-    checking_scenarios,
-    default_scenarios,
-    real_scenarios,
-    tuning_scenarios,
-)
+from verdict_scenarios import checking_scenarios, tuning_scenarios
 from verdict_scoring import judge, simulate, summarise
 
 BATCH = 50
@@ -84,12 +79,7 @@ def main():
     parser.add_argument("--only", default="", help="a pattern to find in 'SET: SCENARIO'")
     options = parser.parse_args()
     options.store.mkdir(parents=True, exist_ok=True)
-    real = real_scenarios(options.data) if options.data else []
-    sets = {
-        "Checking": checking_scenarios() + real,
-        "Tuning": tuning_scenarios(),
-        "Default": default_scenarios(),
-    }
+    sets = {"Checking": checking_scenarios(options.data), "Tuning": tuning_scenarios(options.data)}
 
     with ProcessPoolExecutor(options.jobs, initializer=threadpool_limits, initargs=(1,)) as pool:
 

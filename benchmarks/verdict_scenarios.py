@@ -134,7 +134,7 @@ class Scenario:
     runs: int = 400
 
 
-def tuning_scenarios():
+def tuning_scenarios(folder):
     """Those on which the verdict's constants were chosen."""
     G = Gaussian
     return [
@@ -167,13 +167,6 @@ def tuning_scenarios():
         ),
         Scenario("copies of a covariate, 100", G(100, covariate=1.2)),
         Scenario("beyond a covariate, 150", G(150, 0.5, 3, 0.9, covariate=0.8)),
-    ]
-
-
-def checking_scenarios():
-    """Those that had no say in the constants."""
-    G = Gaussian
-    return [
         Scenario("noise, 40, 1:4", G(40, 0.2, features=500)),
         Scenario("noise, 100, correlated", G(100, correlation=0.8)),
         Scenario("noise, 300, 1:4", G(300, 0.2, features=100)),
@@ -206,29 +199,57 @@ def checking_scenarios():
         Scenario("spread, 200, 1:4", G(200, 0.2, 3, 0.0, spread=2.5)),
         Scenario("copies of a covariate, 200, 1:4", G(200, 0.2, covariate=0.8)),
         Scenario("beyond a covariate, 100", G(100, 0.5, 5, 1.0, covariate=1.0)),
+        _default("noise, 60", G(60, features=100)),
+        _default("noise, 100, 1:4, correlated", G(100, 0.2, features=100, correlation=0.6)),
+        _default("weak, 60", G(60, 0.5, 8, 0.6, 100)),
+        _default("0.85, 100", G(100, 0.5, 6, 0.73, 100)),
+        _default("0.85, 100, 1:4", G(100, 0.2, 4, 0.89, 100)),
+        _default("spread, 80", G(80, 0.5, 4, 0.4, 100, spread=2.5)),
+        *_real(folder, ["alon_colon", "cachexia", "ssi_multiomics", "alzheimer_csf_apoe"], 100),
     ]
 
 
-def default_scenarios():
-    """The pipelines that users get; these had no say in the constants either."""
-    sources = {
-        "noise, 60": Gaussian(60, features=100),
-        "noise, 100, 1:4, correlated": Gaussian(100, 0.2, features=100, correlation=0.6),
-        "weak, 60": Gaussian(60, 0.5, 8, 0.6, 100),
-        "0.85, 100": Gaussian(100, 0.5, 6, 0.73, 100),
-        "0.85, 100, 1:4": Gaussian(100, 0.2, 4, 0.89, 100),
-        "spread, 80": Gaussian(80, 0.5, 4, 0.4, 100, spread=2.5),
-    }
+def checking_scenarios(folder):
+    """Those that had no say in the constants."""
+    G, unrelated = Gaussian, unrelated_pipelines
     return [
-        Scenario(f"default, {name}", source, TEN_FOLDS_ONCE, default_study, runs=200)
-        for name, source in sources.items()
+        Scenario("noise, 44", G(44, features=300)),
+        Scenario("noise, 80, 1:4", G(80, 0.2, features=150)),
+        Scenario("noise, 300, correlated", G(300, features=100, correlation=0.5)),
+        Scenario("noise, 90, unrelated pipelines", G(90, features=240), search=unrelated),
+        Scenario("noise, 70, out of bag", G(70, features=100), OUT_OF_BAG),
+        Scenario("identity, 36 × 3", G(108, design="repeated", likeness=1.0)),
+        Scenario("weak, 50", G(50, 0.5, 6, 0.7)),
+        Scenario("weak, 120, 1:4, correlated", G(120, 0.2, 10, 0.7, correlation=0.6)),
+        Scenario("weak, 250, diffuse", G(250, 0.5, 30, 0.27)),
+        Scenario("weak, 50 × 3", G(150, 0.5, 6, 0.7, design="repeated", likeness=0.5)),
+        Scenario("weak, 60 pairs", G(120, 0.5, 5, 0.55, design="pairs", likeness=0.4)),
+        Scenario("0.85, 100, four markers", G(100, 0.5, 4, 0.87)),
+        Scenario("0.85, 100, 1:4, three markers", G(100, 0.2, 3, 1.08)),
+        Scenario("strong, 40, three markers", G(40, 0.5, 3, 1.7)),
+        Scenario("strong, 200, 1:4", G(200, 0.2, 8, 0.9)),
+        Scenario("spread, 90", G(90, 0.5, 3, 0.2, spread=2.4)),
+        Scenario("copies of a covariate, 140", G(140, covariate=1.0)),
+        Scenario("beyond a covariate, 200, 1:4", G(200, 0.2, 4, 1.0, covariate=0.9)),
+        _default("noise, 40, 5 × 10 folds", G(40, features=60), TEN_FOLDS_FIVE_TIMES),
+        _default("noise, 80, 1:4", G(80, 0.2, features=80)),
+        _default("weak, 70, correlated", G(70, 0.5, 10, 0.7, 80, correlation=0.4)),
+        _default("0.85, 100, five markers", G(100, 0.5, 5, 0.78, 80)),
+        _default("0.85, 100, 1:4, three markers", G(100, 0.2, 3, 1.04, 80)),
+        _default("spread, 100", G(100, 0.5, 3, 0.5, 80, spread=2.2)),
+        *_real(folder, ["golub_leukemia", "labor_train", "alzheimer_proteomics"], 80),
     ]
 
 
-def real_scenarios(folder):
-    """Real features; these had no say in the constants either."""
-    names = ["alon_colon", "cachexia", "ssi_multiomics", "alzheimer_csf_apoe"]
+def _default(name, source, resamples=TEN_FOLDS_ONCE):
+    return Scenario(f"default, {name}", source, resamples, default_study, runs=200)
+
+
+def _real(folder, names, samples):
+    """Each set with shuffled outcomes, and so many real samples of the last."""
+    if folder is None:
+        return []
     return [
         *(Scenario(f"{name}, shuffled", Real(folder, name)) for name in names),
-        Scenario("alzheimer_csf_apoe, 100 of 333", Real(folder, "alzheimer_csf_apoe", 100)),
+        Scenario(f"{names[-1]}, {samples} samples", Real(folder, names[-1], samples)),
     ]

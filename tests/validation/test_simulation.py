@@ -11,7 +11,7 @@ def simulated(monkeypatch):
     monkeypatch.syspath_prepend(Path(__file__).parents[2] / "benchmarks")
     scoring = import_module("verdict_scoring")
     scenarios = {
-        each.name: each for each in import_module("verdict_scenarios").checking_scenarios()
+        each.name: each for each in import_module("verdict_scenarios").tuning_scenarios(None)
     }
 
     def summary(name, count):

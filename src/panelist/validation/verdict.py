@@ -19,6 +19,7 @@ SIZE_TOLERANCE = 0.005  # the AUC that a smaller panel may give up
 RIVAL_MARGIN = 0.01  # a rival must lead the favourite by this and one standard error
 JITTER = 0.5  # in standard errors, on the AUCs from which a replay chooses
 REPLAYS = 4000
+OVERSHOOT = 0.5  # the share that is given back of what a replay falls below the average
 TRUST = (2.25, 3.25)  # standard errors above chance at which trust in a winner starts, and is full
 
 
@@ -54,20 +55,26 @@ def decide(
     observed = held_out.mean_aucs
     chosen = int(rule.winners(observed[None])[0])
 
-    replayed = float(np.clip(_replayed_auc(rule, held_out, seed), 0, observed[chosen]))
+    best, average = float(observed[chosen]), float(observed[:configurations].mean())
+    replayed = float(np.clip(_replayed_auc(rule, held_out, seed), 0, best))
+    # A winner is not expected to be worse than the average, so a replay that says so overshoots.
+    replayed += OVERSHOOT * max(min(average, best) - replayed, 0)
+
+    def by_trust(doubted: float, claimed: float) -> float:
+        errors = errors_above_chance(held_out, chosen, claimed)
+        return float(np.interp(errors, TRUST, (doubted, claimed)))
+
     # Replays undo only the luck that the scores show. Near chance the rest is large, and the
     # average configuration, which nobody picked, is the better guide.
-    average = min(float(observed[:configurations].mean()), replayed)
-    trust = float(np.interp(errors_above_chance(held_out, chosen, replayed), TRUST, (0, 1)))
-    estimate = average + trust * (replayed - average)
-    # Doubt about the winner is no evidence against it, so it leaves the upper limit alone.
-    auc = replace(
-        auc_interval(held_out, chosen, estimate), high=auc_interval(held_out, chosen, replayed).high
-    )
+    estimate = by_trust(min(average, replayed), replayed)
+    # Doubt about the winner is no evidence against it, so the upper limit is corrected less.
+    hopeful = by_trust(replayed, best)
+    high = auc_interval(held_out, chosen, hopeful).high
+    auc = replace(auc_interval(held_out, chosen, estimate), high=high)
 
     added = None
     if baseline is not None:
-        gain, best = difference_interval(held_out, chosen, -1), float(observed[chosen])
+        gain = difference_interval(held_out, chosen, -1)
         low, high = max(gain.low + estimate - best, -1.0), gain.high + replayed - best
         added = Interval(gain.estimate + estimate - best, low, high)
     signal = auc.low > 0.5 and (added is None or added.low > 0)
