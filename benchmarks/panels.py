@@ -194,7 +194,7 @@ def main():
     parser.add_argument("data", type=Path, help="the folder that holds tidy/NAME.csv.gz")
     parser.add_argument("--sets", type=lambda names: names.split(","), default=every_set)
     parser.add_argument("--out", type=Path, default=Path("build/panels"))
-    numbers = {"folds": 10, "repeats": 2, "inner-folds": 5, "inner-repeats": 1, "bags": 3}
+    numbers = {"folds": 10, "repeats": 3, "inner-folds": 5, "inner-repeats": 1, "bags": 3}
     for name, default in (numbers | {"seed": 7, "jobs": 1}).items():
         parser.add_argument(f"--{name}", type=int, default=default, help=f"default {default}")
     options = parser.parse_args()

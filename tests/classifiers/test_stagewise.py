@@ -7,7 +7,7 @@ from scipy.stats import zscore
 from sklearn.linear_model import LinearRegression, LogisticRegression, lars_path
 from sklearn.utils.estimator_checks import check_estimator
 
-from panelist.classifiers.stagewise import CONTENDERS, Stagewise
+from panelist.classifiers.stagewise import CONTENDERS, Contest, Stagewise
 from panelist.data.training import Training
 
 
@@ -34,16 +34,16 @@ def test_without_shrinkage_it_is_least_squares_put_on_the_logit_scale(forced):
     index = zscore(LinearRegression().fit(Z, y).predict(Z))[:, None]
     expected = LogisticRegression(tol=1e-10).fit(index, y).decision_function(index)
     data = replace(Training.of(X, y), forced=forced)
-    assert_allclose(train(data, blend=0, shrinkage=0).score(data.columns), expected, atol=0.01)
+    assert_allclose(train(data, shrinkage=0).score(data.columns), expected, atol=0.01)
 
 
-def test_without_blend_it_is_the_lasso_soon_after_the_last_entry():
+def test_it_is_the_lasso_soon_after_the_last_entry():
     X, y = skewed(width=4)
     softened = np.arcsinh(zscore(X) / 2)
     knots, _, path = lars_path(zscore(softened), zscore(y * 1.0), method="lasso")
     expected = (0.7 * path[:, -2] + 0.3 * path[:, -1]) / softened.std(axis=0)
     assert len(knots) == 5
-    found = train(Training.of(X, y), blend=0).linear.coefficients
+    found = train(Training.of(X, y)).linear.coefficients
     assert_allclose(direction(found), direction(expected), atol=0.02)
     assert found.all()
 
@@ -53,7 +53,7 @@ def test_blended_correlations_give_the_solution_of_their_normal_equations():
     softened = np.arcsinh(zscore(X) / 2)
     r = np.corrcoef(softened.T, y)
     expected = np.linalg.solve((0.6 * r + 0.4 * r**5)[:-1, :-1], r[-1, :-1]) / softened.std(axis=0)
-    found = train(Training.of(X, y), blend=0.4, shrinkage=0).linear.coefficients
+    found = Contest.of(Training.of(X, y)).walk(0.4, None, 0.0)[0]
     assert_allclose(direction(found), direction(expected), atol=1e-3)
 
 

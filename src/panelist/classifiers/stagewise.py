@@ -115,24 +115,21 @@ class Stagewise(Classifier):
     """A weighted sum of softened z-scores, shrunk by what it took to enter the panel.
 
     A panel's weakest members owe much of their effect to the luck that got them chosen, and a
-    plain refit takes that at face value. This retraces `StagewiseSelector`'s walk on the panel
+    plain refit takes that at face value. This walks the stagewise path on the panel alone
     and stops soon after the last member has entered. The score is a log-odds.
 
     Parameters
     ----------
-    blend : float from 0 to 1, default 0.15
-        As in `panelist.selectors.StagewiseSelector`.
     shrinkage : float from 0 to 1, default 0.7
         The walk ends when the gradient has fallen to this share of that at the last entry.
     """
 
-    def __init__(self, blend: float = 0.15, shrinkage: float = 0.7) -> None:
-        self.blend = blend
+    def __init__(self, shrinkage: float = 0.7) -> None:
         self.shrinkage = shrinkage
 
     def train(self, data: Training, rng: np.random.Generator) -> SoftenedRule:
         contest = Contest.of(data)
-        beta, _, _ = contest.walk(self.blend, None, real_number("shrinkage", self.shrinkage, 1))
+        beta, _, _ = contest.walk(0.0, None, real_number("shrinkage", self.shrinkage, 1))
         weights = contest.shares * data.weights.sum()
         index = scaled((beta @ contest.columns)[np.newaxis], weights)
         (slope,), intercept = ridge(index, contest.y, weights, np.ones(1))
