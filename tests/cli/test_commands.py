@@ -89,6 +89,12 @@ def test_predict_overwrites_no_other_file(place, target):
     assert (place / target).read_bytes() == before
 
 
+def test_predict_writes_no_csv_text_under_a_workbooks_name(place, tmp_path):
+    with pytest.raises(InputError, match=r"\.csv"):
+        invoke("predict", place / "study", place / "new.csv", "--out", tmp_path / "scores.xlsx")
+    assert list(tmp_path.iterdir()) == []
+
+
 def test_report_rebuilds_the_page_and_exports(place, tmp_path):
     page = place / "study/report.html"
     before = page.read_text()

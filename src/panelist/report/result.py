@@ -53,6 +53,7 @@ class Prediction(Scores):
     def save(self, path: FilePath, overwrite: bool = False) -> list[Path]:
         """Write the table as CSV, and beside it NAME.report.html and any NAME.validation.json."""
         table = Path(path)
+        outputs.require_csv_name(table)
         outputs.require_replaceable(table, overwrite, _holds_only_scores)
         stem = table.stem if table.suffix.lower() == ".csv" else table.name
         page, validation = (
