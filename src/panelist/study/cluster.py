@@ -1,5 +1,8 @@
 """Running tasks on a Dask cluster."""
 
+import ctypes
+import os
+import platform
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
@@ -18,6 +21,19 @@ CONNECT_SECONDS = 10
 # The scheduler stays quick, and a task that workers were lost with is soon sent again.
 TASKS_IN_FLIGHT = 4000
 ATTEMPTS = 3
+# glibc's numbers for two of malloc's settings, and the range within which it adapts the second.
+M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3
+LEAST_MAPPED, MOST_MAPPED = 2**17, 2**25
+
+
+def _keep_freed_memory(keep: bool) -> None:
+    """Dask makes malloc hand freed memory back at once. Kernels then spend a fifth of their time
+    on getting their scratch arrays again, so a study sets the limits that malloc would reach."""
+    trim = os.environ.get("MALLOC_TRIM_THRESHOLD_", "")
+    if trim.isdigit() and platform.libc_ver()[0] == "glibc":
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(M_TRIM_THRESHOLD, 2 * MOST_MAPPED if keep else int(trim))
+        mallopt(M_MMAP_THRESHOLD, MOST_MAPPED if keep else LEAST_MAPPED)
 
 
 class _Study(WorkerPlugin):
@@ -28,9 +44,11 @@ class _Study(WorkerPlugin):
 
     def setup(self, worker: Any) -> None:
         self._limits = threadpool_limits(1)
+        _keep_freed_memory(True)
 
     def teardown(self, worker: Any) -> None:
         self._limits.restore_original_limits()
+        _keep_freed_memory(False)
 
 
 def _mismatch(address: str, found: str, expected: str) -> InputError:
