@@ -5,6 +5,7 @@ from sklearn.impute import KNNImputer, SimpleImputer
 from panelist.data.cohort import ALL, Cohort, Table
 from panelist.data.imputation import Imputer
 from panelist.data.preparation import Panel, Pool, prepare_panel
+from panelist.data.training import Training
 
 GAP = np.nan
 
@@ -115,3 +116,13 @@ def test_selectors_see_only_what_the_covariates_leave_unexplained():
     assert sorted(terms) == [1, 2]
     assert np.corrcoef(terms[1], age)[0, 1] == pytest.approx(0, abs=1e-9)
     assert np.corrcoef(terms[2], other)[0, 1] == pytest.approx(1)
+
+
+def test_only_bulky_shared_arrays_are_forgotten(monkeypatch):
+    monkeypatch.setattr("panelist.data.training.BULKY_BYTES", 0)
+    data = Training.of(np.eye(8), np.arange(8) % 2)
+    small = data.shared("small", lambda: np.zeros(8))
+    data.shared("bulky", lambda: np.zeros((8, 8)))
+    data.forget_bulky()
+    assert data.shared("small", lambda: None) is small
+    assert data.shared("bulky", lambda: None) is None

@@ -299,3 +299,10 @@ def test_the_smallest_classes_get_fewer_folds():
     frame = cohort(shift=3).query("status == 'control' or index < 6")
     result = study(frame, selector=None, bags=2, folds=None)
     assert (result.document["resamples"], result.document["failures"]) == (3, [])
+
+
+def test_freeing_a_bulky_gram_matrix_changes_no_result(monkeypatch):
+    options = {"selector": "svm,svm-rfe", "bags": 3}
+    plain = study(**options)
+    monkeypatch.setattr("panelist.data.training.BULKY_BYTES", 0)
+    assert study(**options).document == plain.document

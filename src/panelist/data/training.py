@@ -12,6 +12,7 @@ from panelist.data.splits import assign_folds, draw_bootstrap
 from panelist.kernels.scaling import reorder, standardise
 
 Shared = TypeVar("Shared")
+BULKY_BYTES = 2**26
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +62,15 @@ class Training:
             if key not in self._memo:
                 self._memo[key] = compute()
             return self._memo[key]
+
+    def forget_bulky(self) -> None:
+        """Free whatever shared array rivals a large `columns` in size; it can be computed again."""
+        most = max(BULKY_BYTES, self.columns.nbytes // 2)
+        with self._lock:
+            for key in [
+                key for key, held in self._memo.items() if getattr(held, "nbytes", 0) > most
+            ]:
+                del self._memo[key]
 
     def reweighted(self, weights: Ints) -> Self:
         return replace(self, weights=weights)

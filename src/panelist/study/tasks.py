@@ -120,6 +120,7 @@ class _Run:
         rng = self.streams("selector", pipeline.selector.kind)
         self.ranking = Ranking.run(pool, pipeline, self.sizes[-1], rng)
         self.selector_seconds = time.thread_time() - start
+        pool.training.forget_bulky()  # a classifier may need as much room
         self.details = self.ranking.selection.details() if self._is_final else {}
         self._inner: dict[int, list[tuple[Ints, Ranking]]] = {}
 
@@ -167,6 +168,7 @@ class _Run:
         depth = self.sizes[-1] or size
         if depth not in self._inner:
             self._inner[depth] = inner_rankings(self.pool, fitter.pipeline, depth, self.streams)
+            self.pool.training.forget_bulky()
         scored = []
         for rows, ranking in self._inner[depth]:
             panel, inner = ranking.panel(size), fitter.without(rows)
