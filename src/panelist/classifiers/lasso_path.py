@@ -51,7 +51,8 @@ class LassoPath:
         penalties = np.repeat(self.penalties, np.diff(self.ends, prepend=0))
         is_in = (self.terms >= 0) & (self.betas != 0)
         shares = np.zeros(len(self.data.columns))
-        np.maximum.at(shares, self.terms[is_in], penalties[is_in] / self.penalties[0])
+        # Backwards, because the last assignment to a term stands.
+        shares[self.terms[is_in][::-1]] = penalties[is_in][::-1] / self.penalties[0]
         return shares
 
 
@@ -90,18 +91,18 @@ class LassoProblem:
         criterion estimates it from the training rows.
         """
         folds = fold_of_row[self.rows]
-        curve, scored = np.zeros(len(path.penalties)), 0.0
-        enough = max(path.penalties[-1], NEGLIGIBLE_PENALTY)
-        for fold in range(folds.max() + 1):
-            held_out = self.weights * (folds == fold)
-            weights = self.weights - held_out
-            if 0 < weights @ self.y < weights.sum():
-                inner = self._follow(weights, FOLD_TOLERANCE, 0.0, enough, None)
-                add_deviance(curve, path.penalties, inner.penalties, inner.logits, self.y, held_out)
-                scored += held_out.sum()
-        if not scored:
+        held_out = self.weights * (folds == np.arange(folds.max() + 1)[:, None])
+        kept = self.weights - held_out
+        positives = kept @ self.y
+        usable = (positives > 0) & (positives < kept.sum(axis=1))
+        if not usable.any():
             return 2 * (path.losses + np.diff(path.ends, prepend=0) / self.weights.sum())
-        return curve / scored
+        curve = np.zeros(len(path.penalties))
+        enough = max(path.penalties[-1], NEGLIGIBLE_PENALTY)
+        for weights, scored in zip(kept[usable], held_out[usable], strict=True):
+            inner = self._follow(weights, FOLD_TOLERANCE, 0.0, enough, None)
+            add_deviance(curve, path.penalties, inner.penalties, inner.logits, self.y, scored)
+        return curve / held_out[usable].sum()
 
     def _follow(
         self, weights: Floats, tolerance: float, fixed: float, enough: float, most: int | None
