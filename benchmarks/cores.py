@@ -13,6 +13,7 @@ from panelist.study.resolution import resolve
 from panelist.study.tasks import Task
 
 OPTIONS = {"repeats": 2}
+ROUNDS = 3  # the least time of each counts
 TINY = {"folds": 2, "repeats": 1, "bags": 1}
 
 
@@ -37,12 +38,15 @@ def main():
         Task(plan.resamples[0], (plan.pipelines[0],)),
         (len(plan.resamples) + 1) * len(plan.pipelines),
     )
-    one, plain = timed(dataset, jobs=1)
-    two, _ = timed(dataset, jobs=2)
     local = {"n_workers": 2, "threads_per_worker": 1, "dashboard_address": "127.0.0.1:0"}
-    with LocalCluster(host="127.0.0.1", **local) as cluster, Client(cluster) as client:
-        dask, spread = timed(dataset, scheduler=client)
-        overhead = seconds_to_schedule(client, task)
+    times = []
+    for _ in range(ROUNDS):
+        one, plain = timed(dataset, jobs=1)
+        two, _ = timed(dataset, jobs=2)
+        with LocalCluster(host="127.0.0.1", **local) as cluster, Client(cluster) as client:
+            dask, spread = timed(dataset, scheduler=client)
+            times.append((one, two, dask, seconds_to_schedule(client, task)))
+    one, two, dask, overhead = map(min, zip(*times, strict=True))
     assert spread.document == plain.document
     print(f"One thread {one:.1f} s; two {two:.1f} s ({one / two:.2f}×)")
     print(f"Two Dask workers {dask:.1f} s ({dask / two - 1:+.0%} against two threads)")

@@ -42,8 +42,9 @@ def seconds(work, repeats=3):
 
 
 def seconds_in_r(libraries, call, X, y, weights):
-    """Mean processor time of the R expression `call`, once for each row of `weights`.
+    """Mean processor time of the R expression `call` over the rows of `weights`.
 
+    Like `seconds`, it takes the least of three passes.
     `call` sees the repeated rows as the matrix `x`, the factor `y` and the data frame `frame`.
     """
     script = f"""
@@ -52,12 +53,13 @@ def seconds_in_r(libraries, call, X, y, weights):
         all_x <- numbers("x", {len(y)}); all_y <- numbers("y", {len(y)})
         colnames(all_x) <- paste0("f", seq_len(ncol(all_x)))
         weights <- numbers("weights", {len(y)})
-        times <- sapply(c(1, seq_len(ncol(weights))), function(bag) {{
+        one_bag <- function(bag) {{
             rows <- rep(seq_len(nrow(all_x)), weights[, bag])
             x <- all_x[rows, ]; y <- factor(all_y[rows]); frame <- data.frame(x, y)
             sum(system.time({{ {call} }})[1:2])
-        }})
-        cat(mean(times[-1]))
+        }}
+        invisible(one_bag(1))
+        cat(min(replicate(3, mean(sapply(seq_len(ncol(weights)), one_bag)))))
     """
     with tempfile.TemporaryDirectory() as folder:
         for name, array in {"x": X.T, "y": y, "weights": weights}.items():

@@ -131,7 +131,6 @@ class Scenario:
     source: Callable
     resamples: Callable = TEN_FOLDS_FIVE_TIMES
     search: Callable = five_pipelines
-    runs: int = 400
 
 
 def tuning_scenarios(folder):
@@ -242,7 +241,7 @@ def checking_scenarios(folder):
 
 
 def _default(name, source, resamples=TEN_FOLDS_ONCE):
-    return Scenario(f"default, {name}", source, resamples, default_study, runs=200)
+    return Scenario(f"default, {name}", source, resamples, default_study)
 
 
 def _real(folder, names, samples):
