@@ -13,6 +13,8 @@ from threadpoolctl import threadpool_limits
 
 from panelist.data.dataset import Columns, Dataset
 
+LEAST_SECONDS = 3  # to repeat a job for, since a shared machine has slow spells
+
 
 def planted(rows=222, features=448, positives=49, signals=10, shift=0.8, seed=0):
     """Gaussian features of which the first few differ between the classes."""
@@ -34,11 +36,12 @@ def seconds(work, repeats=3):
     """The least processor time of `work()` on one core, after a call that loads the kernels."""
     times = []
     with threadpool_limits(1):
-        for _ in range(repeats + 1):
+        work()
+        while len(times) < repeats or sum(times) < LEAST_SECONDS:
             start = time.process_time()
             work()
             times.append(time.process_time() - start)
-    return min(times[1:])
+    return min(times)
 
 
 def seconds_in_r(libraries, call, X, y, weights):
