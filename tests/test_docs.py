@@ -42,8 +42,9 @@ def empty_folder(tmp_path, monkeypatch):
 
 
 def test_the_readme():
-    people = panelist.example().rename(columns={"outcome": "diagnosis"}).iloc[:, :12]
-    people[::8].to_csv("cohort.csv", index=False)
+    people = panelist.example().rename(columns={"outcome": "diagnosis"})
+    people = people[["sample", "diagnosis", "tau", "Ab_42", "GRO_alpha", "VEGF"]]
+    people[::4].to_csv("cohort.csv", index=False)
     people[1:4].to_csv("new_samples.csv", index=False)
     run_examples("README.md")
     demo = panelist.load("panelist-demo/alzheimer")
