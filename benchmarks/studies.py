@@ -9,6 +9,7 @@ import pandas as pd
 from harness import as_dataset, in_a_fresh_process, planted
 
 import panelist
+from panelist.methods import SELECTORS
 
 FAMUSS = {"exclude": ["Center", "Term", "Status"]}
 RLS = {"selector": "rls", "protocol": "loo"}
@@ -31,6 +32,11 @@ STUDIES = {
         "asthma_snps",
         None,
         RLS | BLOCKS | {"outcome": "bmi", "split": "median", "exclude": "country"},
+    ),
+    "selectors-vantveer": (
+        "vantveer",
+        None,
+        {"selector": list(SELECTORS), "protocol": "loo", "bags": 0, "folds": 2, "repeats": 1},
     ),
     "paper-2-famuss": ("famuss_crp", 225, FAMUSS | {"preset": "rls-comparison"}),
 }
