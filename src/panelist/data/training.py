@@ -67,10 +67,9 @@ class Training:
         """Free whatever shared array rivals a large `columns` in size; it can be computed again."""
         most = max(BULKY_BYTES, self.columns.nbytes // 2)
         with self._lock:
-            for key in [
-                key for key, held in self._memo.items() if getattr(held, "nbytes", 0) > most
-            ]:
-                del self._memo[key]
+            for key, held in list(self._memo.items()):
+                if getattr(held, "nbytes", 0) > most:
+                    del self._memo[key]
 
     def reweighted(self, weights: Ints) -> Self:
         return replace(self, weights=weights)

@@ -99,12 +99,9 @@ def misclassified(study: View) -> Table | None:
         if study.verdict["signal"]
         else "Without a usable panel, many samples are wrong by chance alone."
     )
-    is_once = study.settings["protocol"] != "bootstrap" and study.settings["repeats"] == 1
-    if is_once:
-        guide = f"Each was held out only once, so this is every wrong call. {guide}"
     probability = f"Mean probability of {study.classes[1]}"
     return Table(
-        f"Samples that {study.name} {'got' if is_once else 'nearly always gets'} wrong",
+        f"Samples that {study.name} nearly always gets wrong",
         guide,
         [
             Column("sample", "Sample", pluck(samples, "sample")),
