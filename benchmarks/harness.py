@@ -47,7 +47,7 @@ def seconds(work, repeats=3):
 def seconds_in_r(libraries, call, X, y, weights):
     """Mean processor time of the R expression `call` over the rows of `weights`.
 
-    Like `seconds`, it takes the least of three passes.
+    It repeats as `seconds` does, and takes the best pass.
     `call` sees the repeated rows as the matrix `x`, the factor `y` and the data frame `frame`.
     """
     script = f"""
@@ -62,7 +62,10 @@ def seconds_in_r(libraries, call, X, y, weights):
             sum(system.time({{ {call} }})[1:2])
         }}
         invisible(one_bag(1))
-        cat(min(replicate(3, mean(sapply(seq_len(ncol(weights)), one_bag)))))
+        passes <- c(); until <- Sys.time() + {LEAST_SECONDS}
+        while (length(passes) < 3 || Sys.time() < until)
+            passes <- c(passes, mean(sapply(seq_len(ncol(weights)), one_bag)))
+        cat(min(passes))
     """
     with tempfile.TemporaryDirectory() as folder:
         for name, array in {"x": X.T, "y": y, "weights": weights}.items():
