@@ -1,15 +1,15 @@
 """The data and its annotations, as tables whose rows are the same named samples."""
 
 import re
-from collections import Counter
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from panelist.arrays import Ints
 from panelist.data import names
+from panelist.data.annotation_rows import count_annotation_rows
 from panelist.data.cells import Table, is_empty
 from panelist.data.formats import load
 from panelist.data.formats.frame import in_order_of, outcome_table
@@ -17,7 +17,6 @@ from panelist.data.ids import id_column, is_index
 from panelist.data.joining import joined
 from panelist.data.options import SAMPLES_IN_ROWS, DataOptions
 from panelist.data.orientation import with_samples_in_rows
-from panelist.data.spelling import Kind, meaning
 from panelist.data.wording import listing
 
 _SUMMARY = re.compile(r"(?i)(grand )?totals?:?|sum|summe|mean|average|median")
@@ -64,10 +63,13 @@ def lay_out(source: Any, options: DataOptions, expected: Collection[str] = ()) -
     ids = data.ids
     if is_plain_table and ids is not None and not expected:
         bookkeeping.update(_summary_features(data, options, notes))
+    start = 0
     if ids is None:
+        start = _blank_annotation_rows(data, notes)
+        body = replace(data, cells=data.cells[:, start:])
         first = next((at for at in range(len(data.names)) if at not in bookkeeping), 0)
-        column = id_column(data, sheet, options, first, expected)
-        if is_index(data, first, expected):
+        column = id_column(body, sheet, options, first, expected)
+        if is_index(body, first, expected):
             bookkeeping.add(first)
             if column != first:
                 notes.append("The first column is a row index, and no feature.")
@@ -84,7 +86,7 @@ def lay_out(source: Any, options: DataOptions, expected: Collection[str] = ()) -
     given = ids or [""] * data.rows
     ids = [text or f"row {row + 1}" for row, text in enumerate(given)]
     reading.setdefault("id", None)
-    rows = _sample_rows(data, given, notes)
+    rows = np.arange(start, _end_of_samples(data, given, notes))
     if sheet is not None:
         tables.append(joined(sheet, data, ids if has_ids else None, options, notes))
         reading["samples"] = sheet.file
@@ -128,28 +130,27 @@ def _summary_features(data: Table, options: DataOptions, notes: list[str]) -> li
     return found
 
 
-def _sample_rows(data: Table, ids: list[str], notes: list[str]) -> Ints:
-    """All rows but a line of units under the header and lines of totals at the foot."""
+def _blank_annotation_rows(data: Table, notes: list[str]) -> int:
+    """Empty the rows that describe the columns, so that no column is judged by them."""
+    count = count_annotation_rows(data)
+    data.cells[:, :count] = np.nan
+    unit, numbers = ("Row", np.arange(count) + 1) if data.lines is None else ("Line", data.lines)
+    if count == 1:
+        notes.append(f"{unit} {numbers[0]} holds units or labels, and was left out.")
+    elif count:
+        notes.append(
+            f"{unit}s {numbers[0]} to {numbers[count - 1]} describe the columns, as units, classes "
+            "or limits do, and were left out."
+        )
+    return count
+
+
+def _end_of_samples(data: Table, ids: list[str], notes: list[str]) -> int:
+    """Where the lines of totals at the foot start."""
     if data.lines is None:
-        return np.arange(data.rows)
-    start, stop = 0, _summaries_from(ids, data.texts(0))
+        return data.rows
+    stop = _summaries_from(ids, data.texts(0))
     notes += [
         f"Line {line} sums up the rows above it, and was left out." for line in data.lines[stop:]
     ]
-    if stop > 1:
-        top = [
-            [meaning(text).kind for text in data.words.spell(data.cells[:200, row])]
-            for row in range(min(3, stop))
-        ]
-        numeric = {Kind.NUMBER, Kind.MARKED, Kind.BOUND}
-        above_numbers = Counter(
-            kind for kind, *below in zip(*top, strict=True) if set(below) <= numeric
-        )
-        nameless = ids[1] and meaning(ids[0]).kind in (Kind.GAP, Kind.PLACEHOLDER)
-        units = above_numbers[Kind.WORD] > 1 or (
-            nameless and above_numbers[Kind.WORD] + above_numbers[Kind.PLACEHOLDER]
-        )
-        if units and not set(top[0]) & numeric:
-            start = 1
-            notes.append(f"Line {data.lines[0]} holds units or labels, and was left out.")
-    return np.arange(start, stop)
+    return stop
