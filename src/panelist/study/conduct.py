@@ -19,6 +19,7 @@ from panelist.study.details import details
 from panelist.study.executors import Executor, threads
 from panelist.study.final_models import final_model
 from panelist.study.findings import Findings
+from panelist.study.halves import Replication
 from panelist.study.judgement import Judgement
 from panelist.study.known_samples import KnownSamples
 from panelist.study.ledger import Ledger
@@ -64,7 +65,8 @@ class Study:
             trials = [Trial.of(plan, ledger, pipeline) for pipeline in plan.pipelines]
             baselines = [Trial.of(plan, ledger, pipeline) for pipeline in plan.baselines]
             judgement = Judgement.of(plan, trials, baselines)
-            findings = self._findings(judgement, Shuffles(plan, ledger, self.progress))
+            replication = Replication.of(plan, ledger, self.progress, judgement.winner)
+            findings = self._findings(judgement, replication, Shuffles(plan, ledger, self.progress))
         findings.timing.update(seconds=time.perf_counter() - start, workers=executor.workers)
         return findings
 
@@ -91,7 +93,9 @@ class Study:
         self.progress.start("Resamples", len(tasks))
         ledger.compute(tasks, _Forecast(self, tasks, workers).watch)
 
-    def _findings(self, judgement: Judgement, shuffles: Shuffles) -> Findings:
+    def _findings(
+        self, judgement: Judgement, replication: Replication, shuffles: Shuffles
+    ) -> Findings:
         plan, dataset = self.plan, self.plan.dataset
         test = shuffles.test(judgement) if plan.settings.permutations else None
         self.progress.start("Summing up", 0)
@@ -102,9 +106,15 @@ class Study:
             if each.trial.has_model
         }
         measured = {name: summary.measure(plan, each.chosen) for name, each in standings.items()}
+        best = judgement.winner.trial.pipeline.name
         pipelines = [
             summary.pipeline_entry(
-                plan, each, models.get(name), measured[name], shuffles.audit(each)
+                plan,
+                each,
+                models.get(name),
+                measured[name],
+                shuffles.audit(each),
+                replication.shares if name == best else None,
             )
             for name, each in standings.items()
         ]
@@ -113,6 +123,10 @@ class Study:
             {"pipeline": each.trial.pipeline.name, "resample": resample, "cause": cause}
             for each in scored
             for resample, cause in each.trial.failures.items()
+        ]
+        failures += [
+            {"pipeline": best, "resample": half, "cause": cause}
+            for half, cause in replication.failures.items()
         ]
         document = {
             "format": FORMAT,
@@ -136,7 +150,6 @@ class Study:
             for each in judgement.standings
             for feature in each.chosen.final.panel.features[:MOST_DESCRIBED]
         }
-        best = judgement.winner.trial.pipeline.name
         return Findings(
             document,
             details(plan, judgement, models, measured),

@@ -24,6 +24,7 @@ from panelist.validation.resamples import (
 # One to hold out, and two for the inner folds that tune and calibrate.
 LEAST_GROUPS_A_CLASS = 3
 BASELINE_CLASSIFIERS = ["logistic", "svm", "rf"]
+SPLITS_IN_HALF = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,6 +85,16 @@ class Plan:
             drawn = [replace(whole, name=f"audit {number}, drawn", weights=each) for each in draws]
             audits.append([whole, *drawn])
         return audits
+
+    @cached_property
+    def halves(self) -> list[Resample]:
+        """Pair after pair, two stratified halves that share no group."""
+        y, groups = self.dataset.y, self.dataset.groups
+        splits = cross_validation(y, groups, 2, SPLITS_IN_HALF, self.settings.seed)
+        return [
+            Resample(f"half {number}", y, weights, calibrate=False, scores="none")
+            for number, weights in enumerate(splits, 1)
+        ]
 
     def _shuffled(self, purpose: int, number: int) -> Ints:
         rng = np.random.default_rng([self.settings.seed, purpose, number])

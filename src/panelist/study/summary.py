@@ -53,7 +53,12 @@ def verdict_entry(plan: Plan, judgement: Judgement, test: PermutationTest | None
 
 
 def pipeline_entry(
-    plan: Plan, standing: Standing, model: Fitted | None, measured: Entry, audit: Figures | None
+    plan: Plan,
+    standing: Standing,
+    model: Fitted | None,
+    measured: Entry,
+    audit: Figures | None,
+    replication: dict[str, float] | None,
 ) -> Entry:
     trial, chosen, pipeline = standing.trial, standing.chosen, standing.trial.pipeline
     names, features = plan.dataset.features.names, len(plan.cohort.members(pipeline.block))
@@ -75,6 +80,7 @@ def pipeline_entry(
         "terms": len(model.term_names) if model else 0,
         "panel": _panel(plan, standing),
         "frequency": {names[each]: share for each, share in frequencies(chosen.panels).items()},
+        "replication": replication,
         "stability": stability and stability.estimate,
         "stability_interval": stability and [stability.low, stability.high],
         "stand_ins": substitutes(plan.dataset, chosen) if selects else [],

@@ -30,7 +30,8 @@ class Resample:
     y: Ints
     weights: Ints  # 0 for a held-out row
     calibrate: bool = True  # false on shuffled outcomes, where no probability is needed
-    scores: str = "held-out"  # which rows' scores to keep: those, "all", or only their "auc"
+    # Which rows' scores to keep: those, "all", only their "auc", or "none" but the panel.
+    scores: str = "held-out"
     leave_one_out: bool = False
     covariate_rows: Ints | None = None  # whose covariates each sample takes, in a permutation
 
@@ -147,6 +148,8 @@ class _Run:
 
     def _fit(self, fitter: Fitter, size: int | None) -> Record:
         resample, panel = self.resample, self.ranking.panel(size)
+        if resample.scores == "none":
+            return {"panel": panel.features}
         scorer = fitter.fit(panel)
         rows = np.flatnonzero((resample.weights == 0) | (resample.scores == "all"))
         scores = _finite(scorer.score(panel_values(self.cohort, panel, rows)))

@@ -28,6 +28,12 @@ def frequencies(panels: Sequence[Panel]) -> dict[int, float]:
     return {int(features[i]): float(shares[i]) for i in np.argsort(-shares, kind="stable")}
 
 
+def replication(first: Sequence[Panel], second: Sequence[Panel], panel: Panel) -> dict[int, float]:
+    """For each member of `panel`, the share of splits in which both halves choose it."""
+    shares = frequencies([np.intersect1d(*pair) for pair in zip(first, second, strict=True)])
+    return {int(member): shares.get(int(member), 0.0) for member in panel}
+
+
 def nogueira(panels: Sequence[Panel], features: int) -> Interval | None:
     """Nogueira's index among that many features: 1 for equal panels, about 0 for random ones.
 
