@@ -19,7 +19,7 @@ from panelist.study.checkpoints import Checkpoints
 from panelist.study.conduct import Study
 from panelist.study.findings import TABLES, read_for_prediction
 from panelist.study.folder import claimed
-from panelist.study.ledger import checksum_of
+from panelist.study.ledger import checksum_of, key_prefix
 from panelist.study.model import Model
 from panelist.study.options import checked, layered, whole_number
 from panelist.study.outputs import protect_inputs
@@ -72,9 +72,11 @@ def run(
         log = None
         if out is not None:
             log = held.enter_context(claimed(Path(out), checksum, settings.document(), overwrite))
-        result = Result.of(study.conduct(Checkpoints(log)))
+        checkpoints = Checkpoints(log)
+        result = Result.of(study.conduct(checkpoints))
         if out is not None:
             result.write(Path(out))
+            checkpoints.keep_only(key_prefix(checksum))
     return result
 
 

@@ -1,5 +1,7 @@
+import importlib
 import json
 import shutil
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +11,7 @@ from cohorts import cohort, results_in, study
 
 import panelist
 from panelist.methods import CLASSIFIERS
+from panelist.study import ledger
 from panelist.study.folder import claimed
 from panelist.study.tasks import Workbench
 
@@ -76,7 +79,7 @@ def test_the_model_folder_works_alone_and_names_no_sample_or_other_column(folder
 
 @pytest.mark.parametrize("name", ["result.json", "model/model.json"])
 def test_a_newer_format_asks_for_an_upgrade(folder, name):
-    (folder / name).write_text(json.dumps(json.loads((folder / name).read_text()) | {"format": 2}))
+    (folder / name).write_text(json.dumps(json.loads((folder / name).read_text()) | {"format": 99}))
     with pytest.raises(panelist.InputError, match="Upgrade panelist"):
         panelist.load(folder)
 
@@ -126,6 +129,38 @@ def test_another_study_needs_overwrite_and_mixes_nothing(folder, finished, tmp_p
     study(out=folder, overwrite=True, **change)
     study(out=tmp_path / "fresh", **change)
     assert results_in(folder) == results_in(tmp_path / "fresh")
+
+
+def test_reordered_costs_are_another_study_and_study_toml_keeps_their_order(tmp_path):
+    options = {"selector": "rls", "size": 1, "out": tmp_path / "study"}
+    frame = cohort(features=3).rename(columns={"m0": "a0", "m1": "b1", "m2": "b2"})
+    costs = ["a*=1", "*=50", "b*=7"]
+    assert study(frame, cost=costs, **options).panel != ["a0"]
+    with pytest.raises(panelist.InputError, match=r"other settings \(cost\)"):
+        study(frame, cost=costs[::-1], **options)
+    assert study(frame, cost=costs[::-1], overwrite=True, **options).panel == ["a0"]
+    again = panelist.run(frame, config=tmp_path / "study/study.toml", progress=False)
+    assert list(again.document["settings"]["cost"]) == ["b*", "*", "a*"]
+    assert study(frame, cost=[*costs, "a*=1"], **options | {"out": None}).panel == ["a0"]
+
+
+def test_checkpoints_of_other_code_are_dropped(folder, computed, monkeypatch):
+    monkeypatch.setattr(ledger, "FITTING_CODE", ["changed"])
+    study(out=folder)
+    assert len(computed) == 5
+    assert (folder / "work/checkpoints.log").read_bytes().count(b"\n") == 5
+
+
+def test_checkpoints_follow_the_code_of_a_users_estimator(tmp_path, computed, monkeypatch):
+    code = "from sklearn.naive_bayes import GaussianNB\nclass Mine(GaussianNB):\n    version = "
+    (tmp_path / "my_estimators.py").write_text(code + "1")
+    monkeypatch.syspath_prepend(tmp_path)
+    mine = importlib.import_module("my_estimators").Mine()
+    for version, fits in ("1", 5), ("1", 5), ("2", 10):
+        (tmp_path / "my_estimators.py").write_text(code + version)
+        study(out=tmp_path / "study", classifier=mine)
+        assert len(computed) == fits
+    del sys.modules["my_estimators"]
 
 
 def test_a_folder_of_other_files_is_left_alone(tmp_path):

@@ -4,11 +4,12 @@ import json
 from pathlib import Path
 from zlib import crc32
 
+from panelist.study.storage import replacing
 from panelist.study.tasks import Record
 
 
 class Checkpoints:
-    """Records by key, in memory and, given a path, in a log that only ever grows.
+    """Records by key, in memory and, given a path, in a log that grows as they arrive.
 
     Each line carries its own checksum. A line that a crash or a full disk tore is ignored, and its
     task is computed again.
@@ -36,7 +37,20 @@ class Checkpoints:
         self._texts[key] = text
         # A failure may not recur, so a resumed run tries it again.
         if self._path is not None and "error" not in record:
-            entry = key.encode() + b" " + text
             with self._path.open("ab") as log:
-                # Starting with the line break parts this entry from a torn one before it.
-                log.write(b"\n%08x %s" % (crc32(entry), entry))
+                log.write(_line(key, text))
+
+    def keep_only(self, prefix: str) -> None:
+        """Clear the log of the records whose keys start otherwise."""
+        if self._path is None or all(key.startswith(prefix) for key in self._texts):
+            return
+        with replacing(self._path) as draft, draft.open("wb") as log:
+            for key, text in self._texts.items():
+                if key.startswith(prefix) and "error" not in self[key]:
+                    log.write(_line(key, text))
+
+
+def _line(key: str, text: bytes) -> bytes:
+    entry = key.encode() + b" " + text
+    # Starting with the line break parts this entry from a torn one before it.
+    return b"\n%08x %s" % (crc32(entry), entry)

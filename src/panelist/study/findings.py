@@ -1,6 +1,7 @@
 """All that a study found, and its files."""
 
 import re
+import shutil
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
@@ -11,12 +12,16 @@ import tomli_w
 from panelist.data.spelling import FORMULA_STARTS
 from panelist.data.tables import write_csv
 from panelist.errors import InputError
+from panelist.study.integrity import FILES, MANIFEST, require_whole, write_manifest
 from panelist.study.known_samples import KnownSamples
 from panelist.study.model import Models
 from panelist.study.model_files import INDEX, load_models, save_models
 from panelist.study.storage import read_json, reading, replacing, write_json, write_text
 
 TABLES = ("predictions.csv", "selections.csv")
+DRAFT = ".partial-study"
+# What shows that a `model/` lies in a study's folder, and was not copied alone.
+TRACES = ("result.json", "details.json", "samples.json", "selections.csv", "work/plan.json")
 TEXT_COLUMNS = ["sample", "group", "pipeline", "block", "outcome", "predicted", "feature"]
 # The apostrophe that keeps a spreadsheet from running a name as a formula.
 DISARMED = rf"^'(\s*[{re.escape(''.join(FORMULA_STARTS))}])"
@@ -33,7 +38,17 @@ class Findings:
     known_samples: KnownSamples
 
     def write(self, folder: Path) -> None:
-        """Each file is replaced whole. result.json comes last, and marks a finished study."""
+        """An earlier study stays whole until all the new files are on disk beside it."""
+        draft = folder / DRAFT
+        shutil.rmtree(draft, ignore_errors=True)  # a killed run's
+        draft.mkdir()
+        try:
+            self._write_files(draft)
+            _move_in(draft, folder)
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)
+
+    def _write_files(self, folder: Path) -> None:
         save_models(self.saved_models, folder / "model")
         for name, table in zip(TABLES, (self.predictions, self.selections), strict=True):
             with replacing(folder / name) as draft:
@@ -44,6 +59,7 @@ class Findings:
         write_json(folder / "details.json", self.details)
         write_json(folder / "timing.json", self.timing, indent=1)
         write_json(folder / "result.json", self.document, indent=1)
+        write_manifest(folder)
 
     @classmethod
     def read(cls, folder: Path) -> Self:
@@ -57,7 +73,7 @@ class Findings:
         document = read_json(folder / "result.json")
         with reading(folder / "result.json"):
             _ = document["data"]["classes"], document["verdict"]["auc"], document["pipelines"][0]
-        return cls(
+        findings = cls(
             document,
             read_json(folder / "details.json"),
             read_json(folder / "timing.json"),
@@ -66,16 +82,31 @@ class Findings:
             load_models(folder / "model"),
             _read_known_samples(folder / "samples.json"),
         )
+        require_whole(folder, findings)
+        return findings
 
 
 def read_for_prediction(folder: Path) -> tuple[Models, KnownSamples | None]:
     """From a study's folder, or from its `model/` alone."""
     if (folder / INDEX).exists():
         return load_models(folder), None
-    if (folder / "model").is_dir() and not (folder / "result.json").exists():
+    if (folder / "model").is_dir() and not any((folder / name).exists() for name in TRACES):
         return load_models(folder / "model"), None
     findings = Findings.read(folder)
     return findings.saved_models, findings.known_samples
+
+
+def _move_in(draft: Path, folder: Path) -> None:
+    """result.json goes first and comes last, so meanwhile the folder is an unfinished study."""
+    (folder / "model").mkdir(exist_ok=True)
+    arrays = [f"model/{each.name}" for each in draft.glob("model/*.npz")]
+    for name in ("report.html", "result.json"):
+        (folder / name).unlink(missing_ok=True)
+    for name in (*arrays, MANIFEST, *FILES):
+        (draft / name).replace(folder / name)
+    for each in folder.glob(f"model/arrays-{'?' * 12}.npz"):
+        if f"model/{each.name}" not in arrays:
+            each.unlink()
 
 
 def _read_table(path: Path) -> pd.DataFrame:

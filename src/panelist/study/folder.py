@@ -41,11 +41,10 @@ def claimed(
         plan = {"format": FORMAT, "data": {"checksum": checksum}, "settings": settings}
         plan = json.loads(json.dumps(plan, default=repr))
         started, finished = _study_in(work / PLAN), _study_in(folder / "result.json")
-        for earlier in (started if (work / LOG).exists() else None, finished):
+        has_work = (work / LOG).exists() or (not finished and (folder / "model").exists())
+        for earlier in (started if has_work else None, finished):
             if earlier and (difference := _difference(plan, earlier)) and not overwrite:
                 raise _occupied(folder, f"a study {difference}")
-        if overwrite and started and started["data"] != plan["data"]:
-            (work / LOG).unlink(missing_ok=True)
         if not (started or finished or overwrite) and (folder / "result.json").exists():
             raise _occupied(folder, "a result.json that cannot be read")
         write_json(work / PLAN, plan)

@@ -2,17 +2,26 @@
 
 import hashlib
 import json
+import sys
 from collections.abc import Callable, Sequence
 from functools import cache
+from importlib.metadata import version
+from pathlib import Path
 from typing import Any
 
-import panelist
 from panelist.data.dataset import Dataset
+from panelist.source import checksum_of_files, modules_in
 from panelist.study.checkpoints import Checkpoints
 from panelist.study.executors import Executor
 from panelist.study.progress import Progress
 from panelist.study.settings import Pipeline, Settings
 from panelist.study.tasks import Record, Resample, Task
+
+# Read on import: an upgrade during a run must not lend its name to the old code's records.
+FITTING_CODE = [
+    checksum_of_files({*modules_in(".")} - {*modules_in("cli", "report")}),
+    *map(version, ("numba", "numpy", "scikit-learn", "scipy")),
+]
 
 
 def _digest(plain: Any, *arrays: Any) -> str:
@@ -39,8 +48,26 @@ def checksum_of(dataset: Dataset) -> str:
     )
 
 
+def key_prefix(checksum: str) -> str:
+    """How the keys start of all the records that this code computes from this data."""
+    return _digest([FITTING_CODE, checksum])[:16]
+
+
+def _code_of(estimator: Any) -> str:
+    """The modules that define a user's estimator and its parts, which a pickle only names.
+
+    What a script or a notebook defines itself is pickled whole.
+    """
+    parts = [estimator, *getattr(estimator, "get_params", dict)().values()]
+    names = {
+        getattr(each, "__module__", "") for part in parts for each in (part, *type(part).__mro__)
+    }
+    files = {getattr(sys.modules.get(name), "__file__", None) for name in names - {"__main__"}}
+    return checksum_of_files(Path(file) for file in files if file and Path(file).is_file())
+
+
 class Ledger:
-    """A record's key covers all that decides it, so other data or settings never find it."""
+    """A record's key covers all that decides it, so other data, settings or code never find it."""
 
     def __init__(
         self,
@@ -51,7 +78,9 @@ class Ledger:
         progress: Progress,
     ) -> None:
         self._checkpoints, self._executor, self._progress = checkpoints, executor, progress
-        study = [panelist.__version__, checksum, settings.seed, settings.max_gaps, settings.cost]
+        self._prefix = key_prefix(checksum)
+        # The costs keep their order, since the last pattern that matches decides.
+        study = [settings.seed, settings.max_gaps, list(settings.cost.items())]
         self._of_resample = cache(
             lambda each: _digest(
                 [study, each.name, each.calibrate, each.scores, each.leave_one_out],
@@ -87,7 +116,10 @@ class Ledger:
 
     def _key(self, resample: Resample, pipeline: Pipeline) -> str:
         if pipeline.name not in self._of_pipeline:
-            methods = [each.table() for each in (pipeline.selector, pipeline.classifier)]
+            methods = [
+                [each.table(), _code_of(each.estimator)]
+                for each in (pipeline.selector, pipeline.classifier)
+            ]
             identity = [pipeline.table() | {"name": ""}, pipeline.block, methods]
             self._of_pipeline[pipeline.name] = _digest(identity)[:20]
-        return self._of_resample(resample) + self._of_pipeline[pipeline.name]
+        return self._prefix + self._of_resample(resample) + self._of_pipeline[pipeline.name]

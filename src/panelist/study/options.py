@@ -86,14 +86,17 @@ def _methods(name: str, value: Any) -> list[Any]:
 
 
 def _costs(name: str, value: Any) -> dict[str, float]:
-    if not isinstance(value, dict):
+    if isinstance(value, dict):
+        pairs = list(value.items())
+    else:
         entries = value if isinstance(value, list | tuple) else [value]
-        value = dict(str(entry).rpartition("=")[::2] for entry in entries)
-    costs = {}
-    for pattern, cost in value.items():
+        pairs = [str(entry).rpartition("=")[::2] for entry in entries]
+    costs: dict[str, float] = {}
+    for pattern, cost in pairs:
         number = _as_number(cost)
         if not pattern or number is None or not 0 < number < float("inf"):
             raise _refuse(name, "NAME=NUMBER with a number above 0", f"{pattern}={cost}")
+        costs.pop(pattern, None)  # a pattern that is given again takes the later place
         costs[pattern] = number
     return costs
 

@@ -120,6 +120,19 @@ class Settings:
         }
 
 
+def priced_pipelines(document: dict[str, Any]) -> list[str]:
+    """Those pipelines of a settings document that heed the features' costs."""
+
+    def kind(role: str, pipeline: dict[str, Any]) -> str:
+        return document[f"{role}s"][pipeline[role]].get("method", pipeline[role])
+
+    return [
+        each["name"]
+        for each in document["pipelines"]
+        if kind("selector", each) == "rls" or kind("classifier", each) == "cpl"
+    ]
+
+
 def not_extended(new: dict[str, Any], old: dict[str, Any]) -> Iterator[str]:
     """The settings by which one document's study would not compute all that the other's did."""
     for name in sorted(new.keys() | old.keys()):
@@ -129,6 +142,9 @@ def not_extended(new: dict[str, Any], old: dict[str, Any]) -> Iterator[str]:
             holds = all(pipeline in new[name] for pipeline in old[name])
         elif name in ("selectors", "classifiers"):
             holds = all(new[name].get(method) == table for method, table in old[name].items())
+        elif name == "cost":
+            costs = [list(each.get(name, {}).items()) for each in (new, old)]
+            holds = costs[0] == costs[1] or not priced_pipelines(old)
         else:
             holds = name in ("prevalence", "favourite", "preset") or new.get(name) == old.get(name)
         if not holds:

@@ -49,7 +49,7 @@ def reading(path: Path) -> Iterator[None]:
     ) as error:
         raise InputError(
             f"{path} is missing or damaged ({type(error).__name__}: {error}). Restore it from a "
-            "copy, or repeat the study's command, which reuses the finished work."
+            "copy, or repeat the study's command with --overwrite, which reuses the finished work."
         ) from error
 
 
