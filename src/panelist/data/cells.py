@@ -87,6 +87,8 @@ class Table:
     annotations: "Table | None" = None  # what the format says about each sample
     is_matrix: bool = False  # every column is a measurement, whatever its name
     is_genotypes: bool = False  # every cell is a pair of alleles
+    is_plink: bool = False  # PLINK's codes hold: 1 is a control and 2 a case
+    index_levels: int = 0  # how many of the first columns were a pandas index
     copies: dict[int, str] = field(default_factory=dict)  # the first names of renamed duplicates
     reading: dict[str, str | int] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
@@ -103,6 +105,13 @@ class Table:
 
     def texts(self, column: int) -> list[str]:
         return self.words.spell(self.cells[column])
+
+    def drop(self, columns: Sequence[int]) -> list[str]:
+        """Take these columns out, and return their names."""
+        dropped = [self.names[at] for at in columns]
+        self.names = [self.names[at] for at in np.delete(np.arange(len(self.names)), columns)]
+        self.cells = np.delete(self.cells, columns, axis=0)
+        return dropped
 
     def aligned(self, rows: Ints) -> Self:
         """A copy with these rows, in which row -1 is empty."""

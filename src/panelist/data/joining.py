@@ -5,6 +5,7 @@ import re
 import numpy as np
 
 from panelist.data.cells import Table
+from panelist.data.formats import pedigree
 from panelist.data.ids import id_candidates
 from panelist.data.options import DataOptions
 from panelist.data.spelling import is_gap, label_key
@@ -24,9 +25,8 @@ def joined(
             )
         notes.append(f"{sheet.file} has no ids, so its labels were taken in the samples' order.")
         return sheet
+    ids, sheet_ids, column = _keys(sheet, data, ids, options)
     known = set(ids or ())
-    column = max(id_candidates(sheet, options), key=lambda at: len(known & set(sheet.texts(at))))
-    sheet_ids = sheet.texts(column)
     if ids is None or known.isdisjoint(sheet_ids):
         raise InputError(
             f"No id in {sheet.file} ({listing(sheet_ids, 3)}) is among the rows "
@@ -57,6 +57,33 @@ def joined(
             f"zeros: {listing(alike)}. If they are the same samples, spell them alike."
         )
     return sheet.aligned(np.array([row_of.get(sample, -1) for sample in ids]))
+
+
+def _keys(
+    sheet: Table, data: Table, ids: list[str] | None, options: DataOptions
+) -> tuple[list[str] | None, list[str], int]:
+    """What to match the data's rows and the sheet's by, and the sheet's column that holds it."""
+    known, columns = set(ids or ()), id_candidates(sheet, options)
+    plinks, pairs = pedigree.id_columns(sheet), pedigree.id_pairs(sheet)
+    own_pairs = pedigree.id_pairs(data.annotations) if data.is_plink else []
+    choices = [(sheet.texts(at), at) for at in columns]
+    if pairs and plinks["IID"] in columns:
+        if own_pairs and (_share_iids(pairs) or _share_iids(own_pairs)):
+            return [*map(" ".join, own_pairs)], [*map(" ".join, pairs)], plinks["IID"]
+        # A family is no sample, and PLINK writes FID_IID into a VCF file.
+        choices = [choice for choice in choices if choice[1] != plinks["FID"]]
+        choices.append(([*map("_".join, pairs)], plinks["IID"]))
+    sheet_ids, column = max(choices, key=lambda choice: len(known.intersection(choice[0])))
+    if _share_iids(own_pairs) and known.isdisjoint(sheet_ids):
+        raise InputError(
+            f"Individual ids repeat between the families of {data.file}, so {sheet.file} needs "
+            "the columns FID and IID. Add them."
+        )
+    return ids, sheet_ids, column
+
+
+def _share_iids(pairs: list[tuple[str, str]]) -> bool:
+    return len({individual for _, individual in pairs}) < len(set(pairs))
 
 
 def _loosely(sample: str) -> str:

@@ -151,6 +151,8 @@ class CellReader:
             [level not in ("", text) for level, text in zip(levels, texts, strict=True)]
         )
         self._report(_MERGED, [column], merged[text_of_row][None])
+        is_error = np.array([text.startswith("#") and spelling.is_gap(text) for text in texts])
+        self._report(_ERROR, [column], is_error[text_of_row][None])
         is_number = np.array([meaning(text).kind == Kind.NUMBER for text in texts])
         self._report(_MIXED, [column], is_number[text_of_row][None])
         return levels

@@ -11,7 +11,7 @@ from panelist.arrays import Ints
 from panelist.data import names
 from panelist.data.annotation_rows import count_annotation_rows
 from panelist.data.cells import Table, is_empty
-from panelist.data.formats import load
+from panelist.data.formats import load, load_sheet
 from panelist.data.formats.frame import in_order_of, outcome_table
 from panelist.data.ids import id_column, is_index
 from panelist.data.joining import joined
@@ -49,7 +49,7 @@ class Layout:
 def lay_out(source: Any, options: DataOptions, expected: Collection[str] = ()) -> Layout:
     """Read the data and its sample sheet. `expected` feature names help to tell the orientation."""
     data = load(source, options)
-    sheet = None if options.samples is None else load(options.samples, options, is_sheet=True)
+    sheet = None if options.samples is None else load_sheet(options.samples, options, data)
     is_plain_table = data.ids is None
     data = with_samples_in_rows(data, sheet, options, expected)
     reading: dict[str, Any] = {
@@ -69,6 +69,8 @@ def lay_out(source: Any, options: DataOptions, expected: Collection[str] = ()) -
         body = replace(data, cells=data.cells[:, start:])
         first = next((at for at in range(len(data.names)) if at not in bookkeeping), 0)
         column = id_column(body, sheet, options, first, expected)
+        if column is None and data.index_levels and _is_unique(body, 0):
+            column = 0
         if is_index(body, first, expected):
             bookkeeping.add(first)
             if column != first:
@@ -77,6 +79,8 @@ def lay_out(source: Any, options: DataOptions, expected: Collection[str] = ()) -
             ids = data.texts(column)
             bookkeeping.add(column)
             reading["id"] = data.names[column] or "row names"
+        if set(range(data.index_levels)) - bookkeeping:
+            data, bookkeeping = _index_as_annotations(data, bookkeeping, notes)
     tables = [data] if data.annotations is None else [data, data.annotations]
     if data.ids is not None and options.id and (sheet is None or options.id not in sheet.names):
         ids = _ids_from_annotations(tables, options.id, ids)
@@ -94,6 +98,26 @@ def lay_out(source: Any, options: DataOptions, expected: Collection[str] = ()) -
         names.tell_apart(table)
     notes[:0] = [note for table in tables for note in table.notes]
     return Layout(tables, ids, rows, bookkeeping, reading, source, notes)
+
+
+def _is_unique(data: Table, column: int) -> bool:
+    return len(set(data.texts(column))) == data.rows
+
+
+def _index_as_annotations(
+    data: Table, bookkeeping: set[int], notes: list[str]
+) -> tuple[Table, set[int]]:
+    """The levels of a pandas index describe the samples, and serve where an option names them."""
+    levels = data.index_levels
+    named = [name or f"level_{at}" for at, name in enumerate(data.names[:levels])]
+    others = [name for at, name in enumerate(named) if at not in bookkeeping]
+    notes.append(
+        f"Levels of the index are no features, unless --keep names one: {listing(others)}."
+    )
+    data = replace(data, index_levels=0)
+    about = replace(data, names=named, cells=data.cells[:levels], notes=[], copies={})
+    data = replace(data, names=data.names[levels:], cells=data.cells[levels:], annotations=about)
+    return data, {column - levels for column in bookkeeping if column >= levels}
 
 
 def _ids_from_annotations(

@@ -68,7 +68,8 @@ def read_outcome(
     if not counts:
         raise InputError(f"{where} is empty. Name another column in --outcome.")
     if known is None:
-        negative, positive, why = _classes(counts, options, table.names[column], where)
+        is_plink = table.is_plink or table.names[column].upper() == "PHENOTYPE"
+        negative, positive, why = _classes(counts, options, is_plink, where)
         notes.append(f"The positive class is {quoted(positive)}, {why}.")
     else:
         negative, positive = _known_classes(counts, options, known, where)
@@ -96,7 +97,7 @@ def _measured(
 
 
 def _classes(
-    counts: Counter[str], options: DataOptions, name: str, where: str
+    counts: Counter[str], options: DataOptions, is_plink: bool, where: str
 ) -> tuple[str, str, str]:
     """The negative class, the positive one, and the reason for the choice."""
     if len(counts) == 1:
@@ -119,7 +120,7 @@ def _classes(
             raise InputError(f"{where} has {_tally(counts)}. Name one of them in --positive.")
         other = second if named == first else first
         return (other, named, "as named") if positive else (named, other, "as named")
-    if name.upper() == "PHENOTYPE" and (first, second) == ("1", "2"):
+    if is_plink and (label_key(first), label_key(second)) == ("1", "2"):
         return first, second, "as in PLINK (change it with --positive)"
     if lead := _leaning(first, second) - _leaning(second, first):
         negative, positive = (second, first) if lead > 0 else (first, second)

@@ -10,8 +10,7 @@ import pyarrow as pa
 
 from panelist.data import limits
 from panelist.data.cells import Table
-from panelist.data.formats import frame
-from panelist.data.formats.pedigree import blank_missing_phenotypes
+from panelist.data.formats import frame, pedigree, phenotypes
 from panelist.data.formats.text import COMPRESSIONS, lines
 from panelist.data.options import DataOptions
 from panelist.errors import InputError
@@ -30,19 +29,23 @@ _BY_SUFFIX = {
 _BY_FIRST_LINE = {"!Series_": "geo", "##fileformat=VCF": "vcf", "#1.2": "gct", "#1.3": "gct"}
 _UNREAD = {".zip", ".tar", ".7z", ".rds", ".rdata", ".rda", ".sav", ".dta", ".sas7bdat", ".pdf"}
 _UNREAD |= {".h5", ".h5ad", ".mat", ".json", ".docx", ".bcf", ".pgen", ".ped", ".pkl", ".npy"}
+_UNREAD |= {".fods"}
 
 
-def load(source: Any, options: DataOptions, is_sheet: bool = False) -> Table:
-    """The cells of a file or a DataFrame, as the data or as its sample sheet."""
-    if is_sheet:
-        options = replace(options, sheet=options.samples_sheet, header=None, separator=None)
+def load_sheet(source: Any, options: DataOptions, data: Table) -> Table:
+    """The cells of the data's sample sheet."""
+    options = replace(options, sheet=options.samples_sheet, header=None, separator=None)
+    sheet = load(source, options, data)
+    if sheet.format != "CLS" and (data.is_plink or pedigree.starts_with_ids(sheet.names)):
+        pedigree.apply_codes(sheet, options)
+    return sheet
+
+
+def load(source: Any, options: DataOptions, described: Table | None = None) -> Table:
+    """The cells of a file or a DataFrame: the data, or the sheet by which data are `described`."""
     if isinstance(source, str | PathLike):
-        path = Path(source).expanduser()
-        if is_sheet:
-            options = replace(options, samples=None)
         try:
-            module = _format(path, options)
-            table: Table = import_module(f"{__name__}.{module}").read(path, options)
+            table = _read(path := Path(source).expanduser(), options, described)
         except OSError as error:
             raise InputError(
                 f"{error.filename or path} cannot be read: {error.strerror or error}. "
@@ -53,8 +56,17 @@ def load(source: Any, options: DataOptions, is_sheet: bool = False) -> Table:
     pa.default_memory_pool().release_unused()
     if not table.rows or not table.names:
         raise InputError(f"{table.file} has no rows of data. Check that it was saved whole.")
-    if is_sheet:
-        blank_missing_phenotypes(table)
+    return table
+
+
+def _read(path: Path, options: DataOptions, described: Table | None) -> Table:
+    if described is not None:
+        options = replace(options, samples=None)
+    module = _format(path, options)
+    may_be_plinks = module == "delimited" or path.suffix.lower() == ".fam"
+    if described and may_be_plinks and (sheet := phenotypes.read(path, options, described)):
+        return sheet
+    table: Table = import_module(f"{__name__}.{module}").read(path, options)
     return table
 
 

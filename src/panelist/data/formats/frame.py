@@ -10,9 +10,11 @@ from panelist.data import limits
 from panelist.data.cells import Table, Words, chunks
 from panelist.data.options import DataOptions
 from panelist.data.spelling import clean
+from panelist.data.wording import listing
 from panelist.errors import InputError
 
 EXACT_INTEGERS = 2**53
+NESTED = "Left out as lists or records, which are no single measurement: {}."
 
 
 def read(frame: Any, options: DataOptions) -> Table:
@@ -37,9 +39,23 @@ def read(frame: Any, options: DataOptions) -> Table:
         numbers = block.to_numpy(np.float64, na_value=np.nan).T
         cells[levels + columns] = plain_gaps(numbers)
         numeric[columns] = ~(np.abs(numbers) >= EXACT_INTEGERS).any(axis=1)
-    for column in np.flatnonzero(~numeric):
-        cells[levels + column] = column_cells(frame.iloc[:, column], words)
-    return Table(file, "DataFrame", names, cells, words, decimal=options.decimal)
+    nested = []
+    for column in np.flatnonzero(~numeric).tolist():
+        values = frame.iloc[:, column]
+        if values.dtype.kind == "O" and any(map(_holds_several, set(map(type, values)))):
+            nested.append(levels + column)
+        else:
+            cells[levels + column] = column_cells(values, words)
+    table = Table(
+        file, "DataFrame", names, cells, words, decimal=options.decimal, index_levels=levels
+    )
+    if nested:
+        table.notes.append(NESTED.format(listing(table.drop(nested))))
+    return table
+
+
+def _holds_several(kind: type) -> bool:
+    return issubclass(kind, list | tuple | set | dict | np.ndarray)
 
 
 def _name(label: Any) -> str:

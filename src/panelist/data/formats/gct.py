@@ -4,10 +4,13 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
+import numpy as np
+
 from panelist.data.cells import Table
 from panelist.data.formats import grid, text
 from panelist.data.formats.matrix import turned
 from panelist.data.options import DataOptions
+from panelist.data.spelling import label_key
 from panelist.errors import InputError
 
 
@@ -35,6 +38,7 @@ def read(path: Path, options: DataOptions) -> Table:
     about = replace(
         table, names=table.names[:annotations], cells=table.cells[:annotations], notes=[]
     )
+    _blank_null_codes(about)
     return replace(
         table,
         names=table.names[annotations:],
@@ -43,3 +47,14 @@ def read(path: Path, options: DataOptions) -> Table:
         is_matrix=True,
         notes=notes + table.notes,
     )
+
+
+def _blank_null_codes(about: Table) -> None:
+    """The Connectivity Map's tools write -666 for an annotation that is not known."""
+    count = 0
+    for column in range(len(about.names)):
+        missing = [label_key(text) == "-666" for text in about.texts(column)]
+        about.cells[column, missing] = np.nan
+        count += sum(missing)
+    if count:
+        about.notes.append(f"-666 in the annotations of {about.file} is a gap ({count:,}).")

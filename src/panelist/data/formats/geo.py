@@ -1,6 +1,8 @@
 """A series matrix from the Gene Expression Omnibus."""
 
+import re
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
 from panelist.data.cells import Table
@@ -10,21 +12,15 @@ from panelist.data.options import DataOptions
 from panelist.errors import InputError
 
 _DESCRIPTIONS = ("title", "source_name_ch1", "source_name_ch2", "description", "geo_accession")
+_FIELD = re.compile(r'\t(?:"(.*?)" *(?=\t|$)|([^\t]*))')  # quotation marks need not pair up inside
+_NEXT_KEY = re.compile(r"[;,](?=\s*[^\W\d][^:;,]{0,60}:(?!\d|//))(?![^(]*\))|;(?=\s*\w+:\d)")
 
 
 def read(path: Path, options: DataOptions) -> Table:
     notes: list[str] = []
-    # The series' own lines are prose, whose quotation marks need not pair up.
-    lines = (
-        "\n" if line.startswith("!Series_") else line for line in text.lines(path, options, notes)
-    )
-    rows = (row for row in text.rows(lines, "\t", path.name) if row[1])
-    described: list[text.Row] = []
-    for line, fields in rows:
-        if fields[0].strip() == "!series_matrix_table_begin":
-            break
-        if fields[0].startswith("!Sample_"):
-            described.append((line, fields))
+    lines = text.lines(path, options, notes)
+    described, start = _preamble(lines)
+    rows = (row for row in text.rows(chain(["\n"] * start, lines), "\t", path.name) if row[1])
     body = _until_end(rows, path.name)
     table = grid.build(path.name, "GEO series matrix", next(body, (0, [""])), body, options)
     if not table.rows:
@@ -37,6 +33,25 @@ def read(path: Path, options: DataOptions) -> Table:
     table.is_matrix = True
     table.annotations = _annotations(path.name, described, table.rows)
     return table
+
+
+def _preamble(lines: Iterator[str]) -> tuple[list[text.Row], int]:
+    """The lines about samples, and the number of the line that announces the table."""
+    entries: list[tuple[int, list[str]]] = []
+    line = 0
+    for line, content in enumerate(lines, 1):
+        if content.strip().strip('"') == "!series_matrix_table_begin":
+            break
+        if content.lstrip('"').startswith("!") or not entries:
+            entries.append((line, []))
+        entries[-1][1].append(content.rstrip("\n"))  # submitters' text may hold line breaks
+    described = []
+    for number, parts in entries:
+        found = _FIELD.findall("\t" + " ".join(parts).rstrip(" "))
+        fields = [quoted.replace('""', '"') or bare for quoted, bare in found]
+        if fields[0].startswith("!Sample_"):
+            described.append((number, fields))
+    return described, line
 
 
 def _until_end(rows: Iterator[text.Row], file: str) -> Iterator[text.Row]:
@@ -59,12 +74,20 @@ def _annotations(file: str, described: list[text.Row], samples: int) -> Table | 
                 f"{file}, line {line:,} describes more than its {samples:,} samples. "
                 "Download it again."
             )
-        for sample, value in enumerate(values[:samples]):
-            name = label
-            if label.startswith("characteristics") and ":" in value:
-                name, value = (part.strip() for part in value.split(":", 1))
-                name += " (ch2)" if label.endswith("ch2") else ""
-            if value:
-                column = columns.setdefault(name, [""] * samples)
-                column[sample] = f"{column[sample]}; {value}" if column[sample] else value
+        for sample, cell in enumerate(values[:samples]):
+            for name, value in _entries(label, cell):
+                if value:
+                    column = columns.setdefault(name, [""] * samples)
+                    column[sample] = f"{column[sample]}; {value}" if column[sample] else value
     return Table.of_texts(file, list(columns.items())) if columns else None
+
+
+def _entries(label: str, cell: str) -> Iterator[tuple[str, str]]:
+    """The names and values in a cell, which may pack several: 'age: 40; status: case'."""
+    if not label.startswith("characteristics"):
+        yield label, cell
+        return
+    for entry in _NEXT_KEY.split(cell):
+        name, colon, value = map(str.strip, entry.partition(":"))
+        channel = " (ch2)" if label.endswith("ch2") else ""
+        yield (name + channel, value) if colon else (label, entry)

@@ -5,40 +5,72 @@ from collections.abc import Sequence
 import numpy as np
 
 from panelist.data.cells import Table
+from panelist.data.names import position
+from panelist.data.options import DataOptions
+from panelist.data.spelling import clean, is_gap, label_key
 
 FIELDS = ("FID", "IID", "PAT", "MAT", "SEX", "PHENOTYPE")
+_CODED = ("SEX", "PHENOTYPE", "PHENO", "PHENO1")
 
 
-def annotate(table: Table, columns: Sequence[Sequence[str]]) -> Table:
+def annotate(table: Table, columns: Sequence[Sequence[str]], options: DataOptions) -> Table:
     """Give a table of genotypes the ids and annotations in PLINK's six leading columns."""
-    families, individuals = columns[:2]
-    table.ids = list(individuals)
+    pairs = list(zip(*columns[:2], strict=True))
+    table.ids = list(columns[1])
     table.reading["id"] = "IID"
-    if len(set(individuals)) < len(set(zip(families, individuals, strict=True))):
-        table.ids = [f"{family}_{one}" for family, one in zip(families, individuals, strict=True)]
+    if len(set(table.ids)) < len(set(pairs)):
+        table.ids = list(map("_".join, pairs))
+        if len(set(table.ids)) < len(set(pairs)):  # A_B with C, and A with B_C
+            table.ids = list(map(" ".join, pairs))
         table.reading["id"] = "FID_IID"
         table.notes.append("Individual ids repeat between families, so samples are named FID_IID.")
     table.annotations = Table.of_texts(table.file, list(zip(FIELDS, columns, strict=True)))
     table.annotations.decimal = "."
-    blank_missing_phenotypes(table.annotations)
-    table.is_matrix = table.is_genotypes = True
+    apply_codes(table.annotations, options)
+    table.is_matrix = table.is_genotypes = table.is_plink = True
     return table
 
 
-def blank_missing_phenotypes(table: Table) -> None:
-    """In PLINK's tables -9 is a gap, and so is 0 where 1 and 2 code a sex or a phenotype."""
-    if [name.lstrip("#") for name in table.names[:2]] != ["FID", "IID"]:
-        return
-    for column in range(2, len(table.names)):
-        texts = np.array(table.texts(column))
-        gaps = ["-9", "-9.0"]
-        coded = set(texts) <= {"-9", "0", "1", "2", "NA", ""} and "2" in texts
-        if coded and table.names[column].upper() in ("SEX", "PHENOTYPE", "PHENO", "PHENO1"):
-            gaps.append("0")
-        missing = np.isin(texts, gaps)
+def _field(name: str) -> str:
+    return clean(name).lstrip("#").upper()
+
+
+def starts_with_ids(names: Sequence[str]) -> bool:
+    fields = list(map(_field, names[:2]))
+    return fields == ["FID", "IID"] or fields[:1] == ["IID"]
+
+
+def id_columns(table: Table) -> dict[str, int]:
+    """Where FID and IID are, if the table has them."""
+    return {_field(name): at for at, name in enumerate(table.names) if _field(name) in FIELDS[:2]}
+
+
+def id_pairs(table: Table | None) -> list[tuple[str, str]]:
+    """Each row's FID and IID; nothing if the table lacks either."""
+    if table is None or len(columns := id_columns(table)) < 2:
+        return []
+    return list(zip(table.texts(columns["FID"]), table.texts(columns["IID"]), strict=True))
+
+
+def apply_codes(table: Table, options: DataOptions) -> None:
+    """-9 is a gap, and so is 0 where 1 and 2 code a sex or a phenotype.
+
+    A covariate's 0 is a value, as in PLINK, and so is a 0 that the user names as a class.
+    """
+    table.is_plink = True
+    outcome = position(options.outcome_column, table.names) if options.outcome_column else None
+    classes = set(map(label_key, f"{options.positive},{options.negative}".split(",")))
+    ids = id_columns(table).values()
+    for column, name in enumerate(table.names):
+        if column in ids:
+            continue
+        keys = ["" if is_gap(text) else label_key(text) for text in table.texts(column)]
+        is_coded = "0" not in classes if column == outcome else name.upper() in _CODED
+        is_coded &= "2" in keys and set(keys) <= {"-9", "0", "1", "2", ""}
+        missing = np.isin(keys, ["-9", "0"] if is_coded else ["-9"])
         table.cells[column, missing] = np.nan
         if missing.any() and not missing.all():
             table.notes.append(
-                f"PLINK's codes for a missing value in {table.names[column]!r} of {table.file} "
+                f"PLINK's codes for a missing value in {name!r} of {table.file} "
                 f"were read as gaps ({missing.sum():,})."
             )

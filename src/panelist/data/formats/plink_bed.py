@@ -36,7 +36,7 @@ def read(path: Path, options: DataOptions) -> Table:
     with open_bed(bed, iid_count=len(people), sid_count=len(variants), num_threads=1) as file:
         for part in chunks(len(variants), len(people)):
             counts = file.read(np.s_[:, part], dtype="int8").T
-            calls = np.array([by_count(words, *variant[1:]) for variant in variants[part]])
+            calls = np.array([by_count(words, *variant.alleles) for variant in variants[part]])
             cells[part] = np.take_along_axis(calls, np.where(counts == _NO_CALL, 3, counts), axis=1)
-    table = Table(bed.name, "PLINK bed", [variant[0] for variant in variants], cells, words)
-    return pedigree.annotate(table, list(zip(*people, strict=True)))
+    table = Table(bed.name, "PLINK bed", [variant.name for variant in variants], cells, words)
+    return pedigree.annotate(table, list(zip(*people, strict=True)), options)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 from panelist.arrays import Floats
 from panelist.data.cells import Words
@@ -11,6 +12,12 @@ from panelist.data.genotypes import OTHER, spelled
 from panelist.data.options import DataOptions
 from panelist.data.spelling import clean
 from panelist.errors import InputError
+
+
+class Variant(NamedTuple):
+    id: str  # as the file has it
+    name: str
+    alleles: tuple[str, str]  # the counted one first
 
 
 def variant_name(name: str, chromosome: str, position: str) -> str:
@@ -30,10 +37,9 @@ def six_columns(path: Path, options: DataOptions) -> Iterator[list[str]]:
             )
 
 
-def read_bim(path: Path, options: DataOptions) -> list[tuple[str, str, str]]:
-    """Each variant's name, counted allele and other allele."""
+def read_bim(path: Path, options: DataOptions) -> list[Variant]:
     return [
-        (variant_name(name, chromosome, position), counted, other)
+        Variant(name, variant_name(name, chromosome, position), (counted, other))
         for chromosome, name, _, position, counted, other in six_columns(path, options)
     ]
 

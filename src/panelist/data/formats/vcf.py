@@ -35,9 +35,12 @@ def read(path: Path, options: DataOptions) -> Table:
     samples = list(map(clean, header[_FIXED:]))
     words, matrix = Words(), bytearray()
     names: list[str] = []
-    filtered = 0
+    filtered = uncalled = 0
     for line, fields in records:
         where = f"{path.name}, line {line:,}"
+        if len(fields) == len(header) and "GT" not in fields[8].split(":"):
+            uncalled += 1
+            continue
         if len(fields) != len(header) or fields[8].partition(":")[0] != "GT":
             raise InputError(
                 f"{where} does not have a GT call for each of the {len(samples):,} samples. "
@@ -60,6 +63,10 @@ def read(path: Path, options: DataOptions) -> Table:
         names.append(variant_name(name, chromosome, position))
         filtered += verdict not in ("PASS", ".")
         limits.check_shape(path.name, len(names), len(samples))
+    if uncalled and not names:
+        raise InputError(f"{path.name} has no GT calls. Export a VCF file with genotypes.")
+    if uncalled:
+        notes.append(f"Records of {path.name} without GT calls were skipped ({uncalled:,}).")
     if filtered:
         notes.append(f"{filtered:,} variants of {path.name} failed its FILTER, and were kept.")
     return Table(

@@ -7,19 +7,27 @@ from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
 from typing import Any
+from xml.etree.ElementTree import ParseError
 
-from python_calamine import CalamineError, CalamineWorkbook
+from python_calamine import (
+    CalamineError,
+    CalamineWorkbook,
+    CellError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from panelist.data import limits
 from panelist.data.cells import Table
-from panelist.data.formats import grid
+from panelist.data.formats import grid, ods
 from panelist.data.formats.text import Row
 from panelist.data.options import DataOptions
-from panelist.data.spelling import clean, decimal_marks, label_key, number_text
+from panelist.data.spelling import clean, decimal_marks, is_gap, label_key, number_text
 from panelist.data.wording import listing, quoted
 from panelist.errors import InputError
 
 _DIMENSION = re.compile(rb'<dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"')
+_DAMAGE = CalamineError, zipfile.BadZipFile, zlib.error, NotImplementedError, EOFError, ParseError
 _SEARCHED_ROWS = 20
 _JUDGED_ROWS, _JUDGED_COLUMNS = 60, 250
 
@@ -35,7 +43,7 @@ def read(path: Path, options: DataOptions) -> Table:
             table = grid.build(
                 path.name, "workbook", header, chain(body, rows), options, options.decimal
             )
-    except (CalamineError, zipfile.BadZipFile, zlib.error, NotImplementedError, EOFError) as error:
+    except _DAMAGE as error:
         raise InputError(
             f"{path.name} cannot be read as a workbook ({error}). Save it again without a "
             "password; if it is really text, give it the ending .csv."
@@ -64,22 +72,31 @@ def _check_size(path: Path) -> None:
 
 
 def _choose(book: CalamineWorkbook, path: Path, options: DataOptions, notes: list[str]) -> str:
-    file, names = path.name, book.sheet_names
+    file, sheets = path.name, book.sheets_metadata
+    shown = [sheet for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
+    names = [sheet.name for sheet in shown if sheet.typ == SheetTypeEnum.WorkSheet]
+    hidden = [sheet.name for sheet in sheets if sheet.visible != SheetVisibleEnum.Visible]
     if options.sheet is not None:
-        by_key = {str(number): name for number, name in enumerate(names, 1)}
-        by_key |= {label_key(name): name for name in names}
+        by_key = {str(number): sheet.name for number, sheet in enumerate(shown, 1)}
+        by_key |= {label_key(name): name for name in hidden + names}
         if label_key(options.sheet) not in by_key:
             raise InputError(
                 f"{file} has no sheet {options.sheet!r}. Choose among {listing(names, 20)}."
             )
         return by_key[label_key(options.sheet)]
-    if len(names) == 1:
+    if hidden:
+        notes.append(
+            f"Hidden sheets of {file} are read only if --sheet names one: {listing(hidden)}."
+        )
+    if len(sheets) == len(names) == 1:
         return names[0]
     tops = {
         name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(nrows=_SEARCHED_ROWS)
         for name in names
     }
     filled = [name for name in names if tops[name]]
+    if hidden and not filled:
+        raise InputError(f"{file} has only hidden sheets: {listing(hidden)}. Name one in --sheet.")
     if not filled:
         raise InputError(f"{file} is empty. Export or download it again.")
     outcome = label_key(options.outcome_column or "")
@@ -128,14 +145,20 @@ def _rows(path: Path, book: CalamineWorkbook, name: str, options: DataOptions) -
     def spelled(cell: Any) -> str:
         if isinstance(cell, float):
             return number_text(cell).replace(".", options.decimal or ".")
+        if isinstance(cell, CellError):
+            return cell.value if is_gap(cell.value) else "#N/A"
         return str(cell)
 
-    sheet = book.get_sheet_by_name(name, load_merged_cells=path.suffix.lower() != ".ods")
-    rows = sheet.to_python(skip_empty_area=False)
+    is_ods = path.suffix.lower() == ".ods"
+    sheet = book.get_sheet_by_name(name, load_merged_cells=not is_ods)
+    rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    merged = ods.restore(path, name, rows) if is_ods else sheet.merged_cell_ranges
     if not options.decimal:
         _check_decimal(path.name, rows)
     # A label in cells merged downwards belongs to each of their rows.
-    for (top, column), (bottom, _) in sheet.merged_cell_ranges or ():
+    for (top, column), (bottom, _) in merged:
         for row in rows[top + 1 : bottom + 1]:
             row[column : column + 1] = rows[top][column : column + 1]
-    return ((line, list(map(spelled, cells))) for line, cells in enumerate(rows, 1))
+    texts = ((line, list(map(spelled, cells))) for line, cells in enumerate(rows, 1))
+    # Formulas filled down past the last sample leave rows of nothing but errors.
+    return (row for row in texts if not all(text[:1] in "#" and is_gap(text) for text in row[1]))
