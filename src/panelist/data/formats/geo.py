@@ -13,7 +13,9 @@ from panelist.errors import InputError
 
 _DESCRIPTIONS = ("title", "source_name_ch1", "source_name_ch2", "description", "geo_accession")
 _FIELD = re.compile(r'\t(?:"(.*?)" *(?=\t|$)|([^\t]*))')  # quotation marks need not pair up inside
-_NEXT_KEY = re.compile(r"[;,](?=\s*[^\W\d][^:;,]{0,60}:(?!\d|//))(?![^(]*\))|;(?=\s*\w+:\d)")
+_KEY = r"\s*[^\W\d](?:[^:;,(]|\([^():]*\)){0,60}:"
+# A colon within brackets, a time of day or an address starts no new characteristic.
+_NEXT_KEY = re.compile(rf"[;,](?={_KEY}(?!\d|//))(?![^(]*\))|;(?=\s*\w+:\d)")
 
 
 def read(path: Path, options: DataOptions) -> Table:

@@ -55,17 +55,19 @@ def id_pairs(table: Table | None) -> list[tuple[str, str]]:
 def apply_codes(table: Table, options: DataOptions) -> None:
     """-9 is a gap, and so is 0 where 1 and 2 code a sex or a phenotype.
 
-    A covariate's 0 is a value, as in PLINK, and so is a 0 that the user names as a class.
+    A covariate's 0 is a value, as in PLINK. So is an outcome's, if the user splits it or names it
+    as a class, or if the sheet has no IID: there 0, 1 and 2 may as well be three grades.
     """
     table.is_plink = True
     outcome = position(options.outcome_column, table.names) if options.outcome_column else None
     classes = set(map(label_key, f"{options.positive},{options.negative}".split(",")))
-    ids = id_columns(table).values()
+    ids = id_columns(table)
+    zero_is_gap = "IID" in ids and options.split is None and "0" not in classes
     for column, name in enumerate(table.names):
-        if column in ids:
+        if column in ids.values():
             continue
         keys = ["" if is_gap(text) else label_key(text) for text in table.texts(column)]
-        is_coded = "0" not in classes if column == outcome else name.upper() in _CODED
+        is_coded = zero_is_gap if column == outcome else name.upper() in _CODED
         is_coded &= "2" in keys and set(keys) <= {"-9", "0", "1", "2", ""}
         missing = np.isin(keys, ["-9", "0"] if is_coded else ["-9"])
         table.cells[column, missing] = np.nan

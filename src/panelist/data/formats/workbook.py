@@ -151,7 +151,7 @@ def _rows(path: Path, book: CalamineWorkbook, name: str, options: DataOptions) -
 
     is_ods = path.suffix.lower() == ".ods"
     sheet = book.get_sheet_by_name(name, load_merged_cells=not is_ods)
-    rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    rows: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     merged = ods.restore(path, name, rows) if is_ods else sheet.merged_cell_ranges
     if not options.decimal:
         _check_decimal(path.name, rows)
@@ -161,4 +161,8 @@ def _rows(path: Path, book: CalamineWorkbook, name: str, options: DataOptions) -
             row[column : column + 1] = rows[top][column : column + 1]
     texts = ((line, list(map(spelled, cells))) for line, cells in enumerate(rows, 1))
     # Formulas filled down past the last sample leave rows of nothing but errors.
-    return (row for row in texts if not all(text[:1] in "#" and is_gap(text) for text in row[1]))
+    return (row for row in texts if not all(map(_is_blank_or_error, row[1])))
+
+
+def _is_blank_or_error(text: str) -> bool:
+    return not text or (text.startswith("#") and is_gap(text))
