@@ -41,6 +41,7 @@ def test_2_is_the_case_and_0_a_gap(data, samples, outcome, y):
     [
         ("FID IID PHENO1", "{0}\t{0}  {1}"),
         ("#IID PHENO1", "{0} {1}"),
+        ("FID\xa0IID\xa0PHENO1", "{0} {0} {1}"),
         ("fid,iid,PHENO1", "{0},{0},{1}.0"),
         ("FID\tIID\tPHENO1", "0\t{0}\t{1}"),
         ("sample,PHENO1", "{0},{1}"),

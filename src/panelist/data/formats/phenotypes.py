@@ -15,7 +15,7 @@ _JUDGED_LINES = 20
 def read(path: Path, options: DataOptions, data: Table) -> Table | None:
     """The sheet, if only PLINK's rules make sense of it."""
     notes: list[str] = []
-    lines = text.lines(path, options, notes)
+    lines = (line.replace("\N{NO-BREAK SPACE}", " ") for line in text.lines(path, options, notes))
     head = list(islice(lines, _JUDGED_LINES))
     separator = next((each for each in "\t,; " if _divides(head, each, path.name)), None)
     if separator is None:
