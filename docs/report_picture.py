@@ -18,7 +18,10 @@ from panelist.report.view import View
 OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 WIDTH = 1024
 
-result = panelist.load(sys.argv[1]) if sys.argv[1:] else panelist.run(panelist.example())
+if sys.argv[1:]:
+    result = panelist.load(sys.argv[1])
+else:
+    result = panelist.run(panelist.example(), outcome="outcome")
 with sync_playwright() as playwright:
     browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=OFFLINE)
     page = browser.new_page(viewport={"width": WIDTH, "height": 1200}, device_scale_factor=1.5)

@@ -1,5 +1,7 @@
 import html
 import re
+from copy import deepcopy
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,7 +11,10 @@ from scipy import stats
 from sklearn.linear_model import LogisticRegression
 
 from panelist.report import wording
+from panelist.report.first_screen import first_screen
 from panelist.report.methods_text import methods_text
+from panelist.report.page import render, study_card
+from panelist.report.tables import TABLES
 from panelist.report.view import View
 
 
@@ -19,34 +24,6 @@ def text_of(page):
 
 def methods_of(result):
     return " ".join(methods_text(View.of(result))["paragraphs"])
-
-
-def test_the_printed_equation_gives_the_models_scores(result_of):
-    result, frame = result_of("default"), STUDIES["default"][0]
-    equation = result.table("equation", pipeline="lasso+lasso").set_index("term")["coefficient"]
-    printed = equation.map(lambda value: float(wording.coefficient(value).replace("−", "-")))
-    by_hand = printed.pop("(intercept)") + frame[printed.index] @ printed
-    scores = result.predict(frame, pipeline="lasso+lasso").table["score"]
-    np.testing.assert_allclose(by_hand, scores, atol=1e-4)
-
-
-def test_the_printed_equation_of_a_stagewise_model_gives_its_scores():
-    frame = cohort()
-    frame["m0"] = 300 + 40 * frame["m0"]
-    frame["m1"] = np.where(frame["m1"] > 0.5, "high", "low")
-    frame["m5"] = 60 + 9 * frame["m5"]
-    result = study(frame, selector="stagewise", covariate=["m5"])
-    equation = result.table("equation").set_index("term")
-    by_hand = equation["coefficient"]["(intercept)"]
-    by_hand += equation["coefficient"]["m5 (covariate)"] * frame["m5"]
-    markers = equation[["coefficient", "centre", "scale"]].dropna()
-    assert any("=" in term for term in markers.index)
-    for term, (weight, centre, scale) in markers.iterrows():
-        name, _, level = term.partition("=")
-        values = frame[name] == level if level else frame[name]
-        by_hand += weight * np.arcsinh((values - centre) / scale)
-    scores = result.predict(frame, pipeline="stagewise+stagewise").table["score"]
-    np.testing.assert_allclose(by_hand, scores, atol=1e-9)
 
 
 def test_the_gain_of_combining_blocks_is_the_difference_of_the_aucs_beside_it():
@@ -116,11 +93,11 @@ def test_the_methods_paragraph_follows_the_settings(result_of):
     result = study(frame, **options)
     text = methods_of(result)
     for expected in (
-        "stratified 4-fold cross-validation, keeping together samples that share ward",
+        "stratified 4-fold cross-validation, keeping together the samples linked by ward",
         "auc+logistic was chosen unless a rival",
         "the value of the nearest training sample (for rls)",
         "at most 3",
-        "80 samples in 20 groups by ward",
+        "80 samples in 20 groups linked by ward",
         "seed 7",
         result.data["checksum"],
     ):
@@ -129,6 +106,62 @@ def test_the_methods_paragraph_follows_the_settings(result_of):
     assert "out-of-bag samples of 3 bootstrap resamples" in methods_of(
         result_of("double-bootstrap")
     )
+
+
+def test_costs_are_said_to_apply_only_to_the_methods_that_weigh_them():
+    text = methods_of(study(selector="auc,rls", cost={"m0": 5}))
+    assert "applied only to the selector rls and the classifier cpl." in text
+
+
+def edited(result, **entry):
+    """A view of a copy of the result, with these keys in the verdict's pipeline."""
+    view = View.of(replace(result, document=deepcopy(result.document)))
+    view.entry.update(entry)
+    return view
+
+
+def test_readers_see_replication_and_never_the_share_of_folds(result_of):
+    result = result_of("default")
+    shares = {name: 0.11 + place / 100 for place, name in enumerate(result.panel)}
+    view = edited(result, replication=shares, frequency=dict.fromkeys(result.panel, 0.93))
+    table = TABLES.named("panel", view, None)[view.name]
+    assert table.frame()["replication"].tolist() == list(shares.values())
+    assert set(table.frame()["frequency"]) == {0.93}
+    for shown in (text_of(render("verdict.html", first=first_screen(view))), str(table.shown())):
+        assert "Both halves chose it" in shown
+        assert "11%" in shown
+        assert "93%" not in shown
+    del view.entry["replication"]
+    assert "Both halves chose it" not in study_card(view)
+
+
+def test_the_first_screen_gives_sensitivity_and_specificity_and_no_pipelines_name(result_of):
+    view = View.of(result_of("default"))
+    text = " ".join(text_of(render("verdict.html", first=first_screen(view))).split())
+    for name in ("sensitivity", "specificity"):
+        assert f"{name.title()} {view.measure(name):.0%}" in text
+    assert view.name not in text
+
+
+@pytest.mark.parametrize(("high", "is_named"), [(0.47, False), (0.502, False), (0.64, True)])
+def test_only_a_limit_above_chance_is_said_to_be_allowed(result_of, high, is_named):
+    view = edited(result_of("noise"))
+    view.verdict["auc"] = {"estimate": 0.4, "low": 0.3, "high": high}
+    assert ("an AUC of up to" in study_card(view)) == is_named
+
+
+def test_a_low_prevalence_is_printed_as_given():
+    table = study(prevalence=0.006).table("measures").set_index("measure")
+    assert "where 0.6% of samples" in table.loc["Positive predictive value", "meaning"]
+
+
+@pytest.mark.parametrize("threshold", [91 / 333, 0.5, 0.27, 0.006, 1 / 3000, 0.995])
+def test_a_printed_probability_is_on_its_calls_side_of_the_printed_threshold(threshold):
+    show, printed = wording.probability_beside(threshold), float(wording.threshold(threshold)[:-1])
+    steps = min(threshold, 1 - threshold) * np.logspace(-11, -0.01, 300)
+    below, above = ({show(float(threshold + side * step)) for step in steps} for side in (-1, 1))
+    assert all(float(text.strip("<>%")) < printed for text in below)
+    assert all(float(text.strip("<>%")) > printed for text in above)
 
 
 def test_doubts_from_reading_the_data_reach_the_first_screen():
@@ -189,6 +222,17 @@ def test_an_empty_panel_still_has_a_report(tmp_path):
         (wording.p_value, 1e-9, "< 0.001"),
         (wording.percent, 0.998, "> 99%"),
         (wording.percent, 0.002, "< 1%"),
+        (wording.percent, 0.006, "< 1%"),
+        (wording.threshold, 91 / 333, "27.3273%"),
+        (wording.threshold, 0.5, "50%"),
+        (wording.probability_beside(0.2733), 0.81, "81%"),
+        (wording.probability_beside(0.2733), 0.2712, "27.1%"),
+        (wording.rate, 0.99962, "0.9996"),
+        (wording.rate, 0.946, "0.95"),
+        (wording.rate, 0.0234, "0.023"),
+        (wording.cut, 1000.35, "1000.35"),
+        (wording.limits, {"low": 0.503, "high": 0.7}, "0.503 to 0.70"),
+        (wording.gain, {"estimate": 0.05, "low": 0.002, "high": 0.1}, "+0.05 (+0.002 to +0.10)"),
         (wording.listed, ["a", "b", "c"], "a, b and c"),
     ],
 )

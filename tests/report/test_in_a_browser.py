@@ -1,5 +1,7 @@
 import re
 import shutil
+from copy import deepcopy
+from dataclasses import replace
 
 import pytest
 from cohorts import cohort, study
@@ -14,6 +16,11 @@ TEXT_OUTSIDE_ITS_FIGURE = """() => [...document.querySelectorAll("svg text")].fi
     const own = text.getBoundingClientRect(), frame = text.closest("svg").getBoundingClientRect();
     return own.left < frame.left - 12 || own.right > frame.right + 12;
 }).map((text) => text.textContent)"""
+
+SMALLEST_LABEL = """() => Math.min(...[...document.querySelectorAll("svg text")]
+    .filter((text) => text.getBoundingClientRect().width)
+    .map((text) => parseFloat(getComputedStyle(text).fontSize)
+        * text.ownerSVGElement.getScreenCTM().a))"""
 
 
 @pytest.fixture(scope="module")
@@ -49,7 +56,7 @@ def test_a_report_opens_offline_and_nothing_overflows(opened, folder_of, kind):
     report = folder_of(kind) / "report.html"
     page = opened(report)
     assert report.stat().st_size < 5e6
-    assert page.locator("figure svg").count() >= 6
+    assert page.locator("figure svg:visible").count() >= 6
     assert page.evaluate("document.documentElement.scrollWidth") <= 1280
     assert page.evaluate(TEXT_OUTSIDE_ITS_FIGURE) == []
     targets = page.locator("nav a").evaluate_all("links => links.map((each) => each.hash.slice(1))")
@@ -63,6 +70,71 @@ def test_the_first_screen_holds_the_auc_the_panel_and_the_cautions(opened, folde
     for part in (".auc", ".panel table", ".cautions"):
         box = page.locator(part).bounding_box()
         assert box["y"] + box["height"] <= 800
+
+
+@pytest.mark.parametrize("kind", STUDIES)
+def test_on_a_phone_nothing_overflows_and_labels_can_be_read(opened, folder_of, kind):
+    page = opened(folder_of(kind) / "report.html")
+    for width in (360, 390, 800):
+        page.set_viewport_size({"width": width, "height": 640})
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
+        assert page.evaluate(TEXT_OUTSIDE_ITS_FIGURE) == []
+        assert page.evaluate(SMALLEST_LABEL) >= 9
+
+
+@pytest.mark.parametrize("kind", ["default", "noise"])
+@pytest.mark.parametrize("screen", [(360, 640), (1280, 720)])
+def test_every_caution_is_on_the_first_screen(opened, result_of, tmp_path, kind, screen):
+    result = replace(result_of(kind), document=deepcopy(result_of(kind).document))
+    added = [f"'Clinic {number}' predicted the outcome, and was excluded." for number in range(3)]
+    result.document["cautions"][:0] = added
+    result.write_report(tmp_path / "report.html")
+    page = opened(tmp_path / "report.html")
+    page.set_viewport_size({"width": screen[0], "height": screen[1]})
+    assert set(result.document["cautions"]) <= set(page.locator(".cautions li").all_inner_texts())
+    parts = [page.locator(".cautions"), page.locator(".figures")]
+    parts += [page.get_by_text(name).locator("visible=true").first for name in result.panel[:1]]
+    for part in parts:
+        box = part.bounding_box()
+        assert box["y"] + box["height"] <= screen[1]
+
+
+@pytest.fixture(scope="module")
+def long_panel(tmp_path_factory):
+    """Twenty markers whose medians differ in sign and in magnitude."""
+    frame, folder = cohort(features=24), tmp_path_factory.mktemp("long")
+    for number in range(24):
+        frame[f"m{number}"] = (frame[f"m{number}"] + 3 * (-1) ** number) * 10.0 ** (number % 9 - 6)
+    study(frame.rename(columns={"m0": "NT_proBNP"}), selector="stagewise", size=20, out=folder)
+    return folder / "report.html"
+
+
+def test_medians_sort_as_numbers(opened, long_panel):
+    table = opened(long_panel).locator("[data-name=characteristics]")
+    for descending in (False, True):
+        table.get_by_role("button", name="case").click()
+        cells = table.locator("td:nth-child(3)").all_inner_texts()
+        medians = [float(cell.split()[0].replace("−", "-")) for cell in cells]
+        assert medians == sorted(medians, reverse=descending)
+
+
+def test_the_filter_ignores_punctuation_and_drops_no_row_from_paper(opened, long_panel):
+    page = opened(long_panel)
+    table = page.locator("[data-name=panel]")
+    for typed in ("nt-probnp", "NT proBNP", "ntprobnp"):
+        table.get_by_role("searchbox").fill(typed)
+        assert table.locator("tbody tr:visible td:first-child").all_inner_texts() == ["NT_proBNP"]
+    page.emulate_media(media="print")
+    assert table.locator("tbody tr:visible").count() == 20
+
+
+@pytest.mark.parametrize("width", [360, 1280])
+def test_the_equation_shows_every_term(opened, long_panel, width):
+    page = opened(long_panel)
+    page.set_viewport_size({"width": width, "height": 800})
+    assert page.locator("[data-name=equation] tbody tr").count() == 21
+    hides = "(e) => e.scrollHeight > e.clientHeight || e.scrollWidth > e.clientWidth"
+    assert not page.locator("#models .scroll").evaluate_all(f"(all) => all.some({hides})")
 
 
 def test_long_names_break_no_number_and_stay_distinct(opened, tmp_path):
@@ -83,7 +155,8 @@ def test_noise_shows_no_panel(opened, folder_of):
     page = opened(folder_of("noise") / "report.html")
     assert page.inner_text("h1") == "No usable panel was found"
     assert page.locator("header table").count() == 0
-    assert "none of it is a finding" in page.inner_text("#markers .notice")
+    for section in ("performance", "comparison", "markers", "models"):
+        assert "none of it is a finding" in page.inner_text(f"#{section} .notice")
 
 
 def test_tables_sort_as_numbers_and_filter(opened, folder_of, result_of):

@@ -1,17 +1,19 @@
 """The verdict in plain words."""
 
+from itertools import accumulate
 from typing import Any
 
 from panelist.data.cohort import ALL
 from panelist.data.wording import counted
 from panelist.report import wording
 from panelist.report.names import told_apart
-from panelist.report.tables.markers import NOTHING_LEFT_OUT, direction
+from panelist.report.tables.markers import REPLICATED, about_choice, direction
 from panelist.report.tables.table import scale_start
 from panelist.report.view import View
 from panelist.report.wording import decimal, listed, percent
 
 MOST_MARKERS, LONGEST_NAME = 20, 38
+ROOM_FOR_NAMES = 80  # letters, for the markers that a phone shows under the AUC
 MOST_FAILURES_NAMED = 2
 # These words mark the notes on reading the data that cast doubt on a good result.
 WARNINGS = ("derived from the outcome", "performance is overstated")
@@ -28,7 +30,7 @@ ONE_COHORT = (
 def first_screen(study: View) -> dict[str, Any]:
     verdict, data = study.verdict, study.data
     split = data["reading"].get("split")
-    cut = "" if split is None else f", split at {split:g}"
+    cut = "" if split is None else f", split at {wording.cut(split)}"
     return {
         "signal": verdict["signal"],
         "source": data["source"],
@@ -37,16 +39,16 @@ def first_screen(study: View) -> dict[str, Any]:
         "headline": _headline(study),
         "lead": (
             f"{counted(data['features'], 'candidate marker')} measured in {study.samples}: "
-            f"{listed(study.class_sizes[::-1])}{cut}. {_search(study)}"
+            f"{listed(study.class_sizes[::-1])}{cut}.{_search(study)}"
         ),
         "auc": auc_card(verdict["auc"]),
+        "rates": _rates(study) if verdict["signal"] else [],
         "explained": _explained(study),
         "markers": _markers(study) if verdict["signal"] else [],
         "more_markers": max(0, len(verdict["panel"]) - MOST_MARKERS),
-        "about_frequencies": NOTHING_LEFT_OUT
-        if study.keeps_everything
-        else f"The search was repeated on {study.document['resamples']} resamples of the data; a "
-        "marker that few of them chose could well be replaced.",
+        "in_brief": _in_brief(verdict["panel"]),
+        "replicated": REPLICATED if study.replication else "",
+        "about_choice": about_choice(study),
         "meaning": [] if verdict["signal"] else _meaning_of_no_panel(study),
         "cautions": _cautions(study),
     }
@@ -62,7 +64,11 @@ def _cautions(study: View) -> list[str]:
         return cautions
     warnings = [note for note in study.data["notes"] if any(each in note for each in WARNINGS)]
     weak = [WEAK] if round(study.verdict["auc"]["estimate"], 2) < WEAK_AUC else []
-    return list(dict.fromkeys([*warnings, *weak, *cautions, ONE_COHORT]))
+    return list(dict.fromkeys([*warnings, *cautions, *weak, ONE_COHORT]))
+
+
+def _rates(study: View) -> list[tuple[str, str]]:
+    return [(name.title(), percent(study.measure(name))) for name in ("sensitivity", "specificity")]
 
 
 def auc_card(auc: wording.Interval) -> dict[str, Any]:
@@ -83,8 +89,8 @@ def pairs_in_order(auc: wording.Interval, classes: list[str]) -> str:
 
 def calls(sensitivity: float, specificity: float, classes: list[str]) -> str:
     return (
-        f"At its threshold it recognised {percent(sensitivity)} of the {classes[1]} samples and "
-        f"{percent(specificity)} of the {classes[0]} samples."
+        f"At its threshold it recognised {percent(sensitivity)} of the {classes[1]} samples "
+        f"(sensitivity) and {percent(specificity)} of the {classes[0]} samples (specificity)."
     )
 
 
@@ -104,13 +110,11 @@ def _search(study: View) -> str:
     if not study.verdict["signal"]:
         rival = "the covariates alone" if study.verdict["added_auc"] else "chance"
         if tried == 1:
-            return f"The method tried did not do clearly better than {rival}."
-        return f"None of the {tried} methods tried did clearly better than {rival}."
-    method = f"markers chosen by {study.title('selector')}" if study.selects else "all features"
-    if study.entry["block"] != ALL:
-        method += f" within the block {study.entry['block']}"
-    among = f"The pick of {tried} methods tried" if tried > 1 else "The method"
-    return f"{among}: {method}, then {study.title('classifier')}."
+            return f" The method tried did not do clearly better than {rival}."
+        return f" None of the {tried} methods tried did clearly better than {rival}."
+    block = study.entry["block"]
+    within = "" if block == ALL else f" The panel comes from the block {block}."
+    return (f" {tried} methods were tried." if tried > 1 else "") + within
 
 
 def _explained(study: View) -> list[str]:
@@ -121,6 +125,8 @@ def _explained(study: View) -> list[str]:
             pairs_in_order(verdict["auc"], study.classes),
             calls(study.measure("sensitivity"), study.measure("specificity"), study.classes),
         ]
+    elif round(verdict["auc"]["estimate"], 2) < 0.5:
+        sentences.append("A figure below 0.5 is common when there is nothing to find.")
     if verdict["added_auc"]:
         sentences.append(
             f"The covariates ({listed(study.data['covariates'], 5)}) reach "
@@ -152,31 +158,41 @@ def _markers(study: View) -> list[dict[str, Any]]:
             "name": marker["name"],
             "short": short,
             "direction": direction(marker),
-            "frequency": (share := study.entry["frequency"].get(marker["name"], 0.0)),
-            "percent": percent(share),
+            "replication": (share := study.replication.get(marker["name"])),
+            "percent": "" if share is None else percent(share),
         }
         for marker, short in zip(markers, names, strict=True)
     ]
 
 
-def _meaning_of_no_panel(study: View) -> list[tuple[str, str]]:
+def _in_brief(panel: list[str]) -> str:
+    names = told_apart(panel[:MOST_MARKERS], LONGEST_NAME)
+    fitting = sum(end <= ROOM_FOR_NAMES for end in accumulate(len(name) + 2 for name in names))
+    return listed([*names, *panel[MOST_MARKERS:]], fitting)
+
+
+def _left_open(study: View) -> str:
     auc, added = study.verdict["auc"], study.verdict["added_auc"]
+    if added and round(added["high"], 2) > 0:
+        return f"for this model the data allow a gain of up to {decimal(added['high'])}."
+    if not added and round(auc["high"], 2) > 0.5:
+        return f"for this model the data allow an AUC of up to {decimal(auc['high'])}."
+    return "this model showed no benefit, but a weak marker can go unseen among the candidates."
+
+
+def _meaning_of_no_panel(study: View) -> list[tuple[str, str]]:
+    added = study.verdict["added_auc"]
     if not study.entry["panel"]:
         why = "The best pipeline kept no marker when it was given all samples."
     elif added and added["low"] <= 0:
         why = "The interval of the markers' gain over the covariates does not lie above 0."
     else:
         why = "The interval does not lie above 0.5, so luck alone could explain the best result."
-    room = (
-        f"a gain of up to {decimal(added['high'])}"
-        if added
-        else f"an AUC of up to {decimal(auc['high'])}"
-    )
     return [
         ("Why", why),
         (
             "What it leaves open",
-            f"It does not prove that no marker exists: for this model the data allow {room}.",
+            f"It does not prove that no marker exists: {_left_open(study)}",
         ),
         (
             "What not to do",

@@ -18,6 +18,7 @@ IMPUTATIONS = {
     "mean": "the training mean or commonest level",
     "nearest": "the value of the nearest training sample",
 }
+WEIGH_COSTS = {"selector": "rls", "classifier": "cpl"}
 THRESHOLDS = {
     "prevalence": "a probability equal to the share of positives among the training samples",
     "own": "the classifier's own boundary",
@@ -57,7 +58,9 @@ def _data(study: View) -> list[str]:
     return [
         f"We analysed {study.samples} ({positives}, taken as positive, "
         f"and {negatives}) with {counted(data['features'], 'candidate feature')}.",
-        "" if split is None else f"The classes came from splitting {data['outcome']} at {split:g}.",
+        ""
+        if split is None
+        else f"The classes came from splitting {data['outcome']} at {wording.cut(split)}.",
         f"The features formed the blocks {listed(blocks)}." if blocks else "",
         f"Every model also held the covariates {listed(data['covariates'])}."
         if data["covariates"]
@@ -98,10 +101,21 @@ def _pipelines(study: View) -> list[str]:
         f"selectors were {titles('selector')}; the classifiers were {titles('classifier')}.",
         votes and f"Panels were the features named most often in a vote ({PAPER_1}) of {votes}.",
         sizes and f"The panel's size was {sizes}.",
-        "Features had the costs listed in the settings." if study.settings.get("cost") else "",
+        _costs(study) if study.settings.get("cost") else "",
         "Scores became probabilities by logistic scaling (Platt 1999) on inner folds of the "
         f"training samples, and classes at {_by_setting(study, threshold)}.",
     ]
+
+
+def _costs(study: View) -> str:
+    users = [
+        f"the {role} {view.entry[role]}"
+        for role, kind in WEIGH_COSTS.items()
+        for view in study.everyone
+        if view.kind(role) == kind
+    ]
+    names = listed(list(dict.fromkeys(users)))
+    return names and f"The features' costs, listed in the settings, applied only to {names}."
 
 
 def _cited(view: View, role: str) -> str:
@@ -117,7 +131,7 @@ def _validation(study: View) -> list[str]:
         else f"{counted(settings['repeats'], 'repeat')} of stratified "
         f"{round(resamples / settings['repeats'])}-fold cross-validation"
     )
-    grouped = f", keeping together samples that share {study.data['group']}"
+    grouped = f", keeping together the samples linked by {study.data['group']}"
     choice = "The pipeline with the highest held-out AUC at its size was chosen."
     if favourite := settings.get("favourite"):
         choice = (
@@ -145,6 +159,10 @@ def _validation(study: View) -> list[str]:
         if verdict["permutations"]
         else "",
         "Stability is a chance-corrected index of agreement between panels (Nogueira et al. 2018).",
+        "A marker's replication is the share of random splits of the cohort into two disjoint "
+        "halves in which both halves chose it."
+        if study.replication
+        else "",
         _optimistic(study),
     ]
 

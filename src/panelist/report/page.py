@@ -10,6 +10,7 @@ from panelist.report.figures import FIGURES
 from panelist.report.first_screen import first_screen
 from panelist.report.methods_text import methods_text
 from panelist.report.tables import TABLES
+from panelist.report.tables.markers import OVERLAPPING
 from panelist.report.view import View
 
 LONGEST_WORD, LONGEST_LINE = 22, 40
@@ -44,6 +45,8 @@ def study_page(study: View) -> str:
         "study.html",
         first=first_screen(study),
         best=study.name,
+        selector=study.title("selector") if study.selects else "",
+        classifier=study.title("classifier"),
         tries=study.verdict["configurations"],
         protocol=study.settings["protocol"],
         version=study.document["versions"]["panelist"],
@@ -51,6 +54,7 @@ def study_page(study: View) -> str:
         holds_training_values=study.entry["model_holds_training_values"],
         methods=methods_text(study),
         grids=[grid.laid_out(study.at(pipeline)) for pipeline in tables.get("grid", {})],
+        overlapping=OVERLAPPING,
         tables=tables,
         figures=figures,
     )

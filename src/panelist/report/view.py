@@ -70,7 +70,9 @@ class View:
     def samples(self) -> str:
         """Their number, with that of the groups if they are not independent."""
         samples, group = counted(self.data["samples"], "sample"), self.data["group"]
-        return f"{samples} in {self.data['groups']:,} groups by {group}" if group else samples
+        return (
+            f"{samples} in {self.data['groups']:,} groups linked by {group}" if group else samples
+        )
 
     @property
     def name(self) -> str:
@@ -113,6 +115,11 @@ class View:
     @property
     def keeps_everything(self) -> bool:
         return self.entry["size"] >= self.entry["usable_features"]
+
+    @property
+    def replication(self) -> dict[str, float]:
+        """For each member of the panel, where the study computed it and there was a choice."""
+        return {} if self.keeps_everything else self.entry.get("replication") or {}
 
     @property
     def everyone(self) -> list[Self]:

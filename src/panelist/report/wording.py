@@ -1,10 +1,12 @@
 """Numbers and lists as a reader meets them."""
 
+import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 Interval = dict[str, float]  # estimate, low, high
 LONGEST_CLASS = 32
+THRESHOLD_DIGITS, MOST_PLACES = 6, 15
 BARE = re.compile(r"[-+.\d]+|yes|no|true|false|high|low|.", re.IGNORECASE)
 
 
@@ -31,17 +33,73 @@ def measurement(value: float, digits: int = 3) -> str:
     return _minus(f"{value:.0f}" if is_large else f"{value:.{digits}g}")
 
 
-def coefficient(value: float) -> str:
-    return measurement(value, 6)
-
-
 def whole(value: int) -> str:
     return f"{value:,}"
 
 
 def percent(share: float) -> str:
     """Never rounded to all or none."""
-    return "< 1%" if 0 < share <= 0.005 else "> 99%" if 0.995 <= share < 1 else f"{share:.0%}"
+    return "< 1%" if 0 < share < 0.01 else "> 99%" if 0.99 < share < 1 else f"{share:.0%}"
+
+
+def cut(value: float) -> str:
+    """A value that divides samples, with more digits than a measurement has."""
+    return _minus(f"{value:.10g}")
+
+
+def _places(share: float, digits: int) -> int:
+    """The decimal places that give these digits of a share, and of its distance from 1."""
+    nearest = min(abs(share), abs(1 - share))
+    return digits - 1 - math.floor(math.log10(nearest)) if nearest else digits
+
+
+def fine_percent(share: float, digits: int = 3) -> str:
+    """For a prevalence or a threshold, which matter most when they are small."""
+    return f"{round(100 * share, _places(share, digits) - 2):.15g}%"
+
+
+def threshold(share: float) -> str:
+    return fine_percent(share, THRESHOLD_DIGITS)
+
+
+def rate(value: float) -> str:
+    """Two decimals, and more near 0 or 1, where predictive values lie at a low prevalence."""
+    places = _places(value, 2 if value < 0.1 else 1) if 0 < value < 1 else 2
+    return _minus(f"{value:.{min(max(places, 2), 6)}f}")
+
+
+def _places_apart(value: float, bars: Sequence[float], fewest: int) -> int:
+    """The fewest decimal places at which a value stays on its own side of each bar."""
+    for places in range(fewest, MOST_PLACES):
+        if all((round(value, places) - bar) * (value - bar) > 0 for bar in bars if bar != value):
+            return places
+    return MOST_PLACES
+
+
+def probability_beside(bar: float | None) -> Callable[[float], str]:
+    """Shows probabilities with the digits that it takes to see their side of the threshold."""
+    if bar is None:
+        return percent
+    printed = round(bar, _places(bar, THRESHOLD_DIGITS))
+
+    def show(share: float) -> str:
+        if 0.01 < bar < 0.99 and not 0.01 <= share <= 0.99:
+            return percent(share)
+        if abs(share - printed) <= abs(bar - printed):
+            # Within the threshold's own rounding, so the nearest figure that gives the right call.
+            share = printed + (1 if share > bar else -1) * 10.0 ** -(
+                _places(bar, THRESHOLD_DIGITS) + 1
+            )
+        # Apart from the threshold rounded alike too, or opposite calls could share a figure.
+        places = max(2, min(_places(share, 1), _places(bar, 2)))
+        while places < _places(bar, THRESHOLD_DIGITS) and round(share, places) == round(
+            bar, places
+        ):
+            places += 1
+        places = _places_apart(share, [printed], places)
+        return f"{round(share, places):.{places - 2}%}"
+
+    return show
 
 
 def p_value(value: float) -> str:
@@ -53,7 +111,10 @@ def seconds(value: float) -> str:
 
 
 def limits(figure: Interval) -> str:
-    return f"{decimal(figure['low'])} to {decimal(figure['high'])}"
+    """Of an AUC. A lower limit above 0.5 decides the verdict, and so never reads 0.50."""
+    low = figure["low"]
+    places = _places_apart(low, [0.5], 2) if low > 0.5 else 2
+    return f"{_minus(f'{low:.{places}f}')} to {decimal(figure['high'])}"
 
 
 def interval(figure: Interval) -> str:
@@ -61,7 +122,15 @@ def interval(figure: Interval) -> str:
 
 
 def gain(figure: Interval) -> str:
-    return f"{signed(figure['estimate'])} ({signed(figure['low'])} to {signed(figure['high'])})"
+    """A limit that puts the whole interval on one side of 0 never reads 0.00."""
+    low, high = (
+        _minus(f"{limit:+.{_places_apart(limit, [0], 2) if decides else 2}f}")
+        for limit, decides in (
+            (figure["low"], figure["low"] > 0),
+            (figure["high"], figure["high"] < 0),
+        )
+    )
+    return f"{signed(figure['estimate'])} ({low} to {high})"
 
 
 def class_names(labels: Sequence[str], prefix: str, whole: bool = False) -> list[str]:

@@ -11,7 +11,7 @@ from panelist.data.dataset import Dataset
 from panelist.data.encoding import NUMERIC
 from panelist.study.final_models import with_covariates
 from panelist.study.judgement import Judgement, Standing
-from panelist.study.markers import MOST_DESCRIBED, by_class, pearson
+from panelist.study.markers import MOST_DESCRIBED, by_class, pearson, typical_positive
 from panelist.study.model import Fitted
 from panelist.study.plan import Plan
 from panelist.study.storage import FORMAT
@@ -95,7 +95,7 @@ def _equation(
     """The score in the user's units, beside the table of factors of Bobrowski et al.
 
     A term with a `scale` adds coefficient × asinh((value − centre) / scale), and any other
-    coefficient × value.
+    coefficient × value. Its `example` is its value in a made-up, typical positive sample.
     """
     preparation, encoding = model.scorer.preparation, model.scorer.preparation.encoding
     columns = with_covariates(dataset, list(standing.chosen.final.panel.features))
@@ -109,6 +109,7 @@ def _equation(
         is_soft[rule.forced :] = factor[rule.forced :] > 0
     per_unit = linear.coefficients * per_sd * factor * ~is_soft
     names, terms = model.term_names, []
+    example = encoding.apply(typical_positive(columns, dataset.y)[:, None])[:, 0]
     for term in np.argsort(-np.abs(linear.coefficients), kind="stable"):
         column, level = int(encoding.column_of_term[term]), int(encoding.level_of_term[term])
         correlation, p_value = pearson(columns, column, level, outcome.astype(float))
@@ -120,6 +121,7 @@ def _equation(
                 "factor": float(linear.coefficients[term] * per_sd[term]),
                 "correlation": correlation,
                 "p_value": p_value,
+                "example": float(example[term]),
             }
         )
         if is_soft[term]:

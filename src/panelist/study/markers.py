@@ -68,6 +68,23 @@ def _of_two_values(classes: list[Floats]) -> dict[str, Any]:
     return _of_levels(tuple(f"{value:.12g}" for value in distinct), codes)
 
 
+def typical_positive(columns: Columns, y: Ints) -> Floats:
+    """Each column's commonest level among the positives, or their median as a lab would give it."""
+    typical = np.zeros(len(columns))
+    for index, values in enumerate(columns.values):
+        known = np.isfinite(values)
+        own = values[known & (y == 1)] if y[known].any() else values[known]
+        if not len(own):
+            continue
+        if index in columns.levels:
+            typical[index] = np.bincount(own.astype(int)).argmax()
+        else:
+            median = float(np.quantile(own, 0.5, method="lower"))
+            finest = min(abs(median), values[known].std()) or abs(median) or 1
+            typical[index] = round(median, 2 - int(np.floor(np.log10(finest))))
+    return typical
+
+
 def pearson(
     columns: Columns, column: int, level: int, outcome: Floats
 ) -> tuple[float | None, float | None]:

@@ -32,6 +32,7 @@ class Chart:
     wide: bool = True
     legend_lines: int = 1
     has_x_axis: bool = True
+    narrows: bool = True  # a wide chart can be drawn again for a phone
 
     def plot(self, ax: "Axes | None") -> "Axes":
         if ax is None:
@@ -49,10 +50,10 @@ class Chart:
         undated = {"svg": {"Date": None}, "pdf": {"CreationDate": None}, "png": {}}[figure_format]
         return self._saved(figure_format, fonts, metadata=undated, dpi=300, bbox_inches="tight")
 
-    def inline(self) -> Markup:
+    def inline(self, narrow: bool = False) -> Markup:
         """An <svg> element. Matplotlib escapes the text in it."""
         nothing = dict.fromkeys(["Creator", "Date", "Format", "Type"])
-        svg = self._saved("svg", {}, metadata=nothing).decode()
+        svg = self._saved("svg", {}, narrow, metadata=nothing).decode()
         # Every figure would repeat the same group ids and a style for the whole page.
         svg = re.sub(r'(?<=<g) id="[^"]*"|<style.*?</style>', "", svg[svg.index("<svg") :])
         return Markup(re.sub(r"\n\s*", " ", svg))
@@ -66,28 +67,35 @@ class Chart:
     def _size(self) -> tuple[float, float]:
         return FULL_WIDTH if self.wide else HALF_WIDTH, self.height + sum(self._margins)
 
-    def _saved(self, figure_format: str, fonts: dict[Any, Any], **options: Any) -> bytes:
+    def _saved(
+        self, figure_format: str, fonts: dict[Any, Any], narrow: bool = False, **options: Any
+    ) -> bytes:
         import matplotlib.style
         from matplotlib.figure import Figure
 
-        settings = style.SETTINGS | fonts | {"svg.hashsalt": self.title.encode().hex()}
+        # Two drawings must share no id, since a hidden one lends nothing to the other.
+        salt = self.title.encode().hex() + "narrow" * narrow
+        settings = style.SETTINGS | fonts | {"svg.hashsalt": salt}
         with matplotlib.style.context(["default", settings]), warnings.catch_warnings():
             # SVG keeps text as text, so the reader's fonts draw what Matplotlib's lack.
             warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not")
-            figure = Figure(figsize=self._size)
+            figure = Figure(figsize=(style.NARROW_WIDTH, self._size[1]) if narrow else self._size)
             ax = figure.add_axes((0, 0, 1, 1))
             self.draw(ax)
-            self._place(ax)
+            margins = _margins_on_a_phone(ax, self._margins) if narrow else self._margins
+            figure.set_figheight(self.height + sum(margins))
+            self._place(ax, *figure.get_size_inches(), margins[0])
+            if narrow:
+                _from_the_edge(ax)
             figure.savefig(written := io.BytesIO(), format=figure_format, **options)
         return written.getvalue()
 
-    def _place(self, ax: "Axes") -> None:
+    def _place(self, ax: "Axes", width: float, height: float, bottom: float) -> None:
         """Margins by rule of thumb: a layout engine would draw everything twice."""
         left = 0.68 if ax.axison else 0.1
         if ax.axison and not ax.get_ylabel():
             widths = (names.width(each.get_text()) for each in ax.get_yticklabels())
             left = 0.2 + LETTER * max(widths, default=0)
-        (width, height), bottom = self._size, self._margins[0]
         ax.set_position(
             (left / width, bottom / height, 1 - (left + 0.2) / width, self.height / height)
         )
@@ -95,3 +103,19 @@ class Chart:
         ax.xaxis.set_label_coords(0.5, -0.32 / self.height)
         ax.yaxis.set_label_coords(-0.48 / (width - left - 0.2), 0.5)
         ax.set_title("", y=1)
+
+
+def _margins_on_a_phone(ax: "Axes", margins: tuple[float, float]) -> tuple[float, float]:
+    """With room for a label that wraps and a legend that stacks."""
+    legend = ax.get_legend()
+    above = legend.get_window_extent().height / ax.figure.dpi + 0.15 if legend else margins[1]
+    return margins[0] + 0.17 * ax.get_xlabel().count("\n"), above
+
+
+def _from_the_edge(ax: "Axes") -> None:
+    """Give the legend and the label below the whole width, not only that of the axis."""
+    box = ax.get_position()
+    if legend := ax.get_legend():
+        legend.set_bbox_to_anchor((-box.x0 / box.width, 1.01))
+    if "\n" in ax.get_xlabel():
+        ax.xaxis.label.set_x((0.55 - box.x0) / box.width)

@@ -8,7 +8,7 @@ import numpy as np
 from panelist.report.figures import style
 from panelist.report.figures.chart import LINE, Chart
 from panelist.report.names import width
-from panelist.report.tables.markers import NOTHING_LEFT_OUT
+from panelist.report.tables.markers import NOTHING_LEFT_OUT, OVERLAPPING
 from panelist.report.view import View
 from panelist.report.wording import measurement, percent
 
@@ -28,7 +28,7 @@ def frequency(view: View) -> Chart | None:
     shares = 100 * np.array(list(top.values()))
 
     def draw(ax: "Axes") -> None:
-        style.rows(ax, list(top), "Resamples that chose it (%)")
+        style.rows(ax, list(top), "Overlapping resamples of this cohort that chose it (%)")
         shown = []
         for rows, colour, name in (
             (np.flatnonzero(is_member), style.HELD_OUT, "In the final panel"),
@@ -39,8 +39,7 @@ def frequency(view: View) -> Chart | None:
         ax.set_xlim(0, 100)
         style.legend(ax, shown)
 
-    guide = "A long bar means chosen whichever samples are left out; a short one may be luck."
-    guide = NOTHING_LEFT_OUT if view.keeps_everything else guide
+    guide = NOTHING_LEFT_OUT if view.keeps_everything else OVERLAPPING
     return Chart(
         f"The features that {view.name} chose most often", guide, draw, 0.8 * LINE * (len(top) + 1)
     )
@@ -54,8 +53,10 @@ def by_class(view: View) -> Chart | None:
     def draw(ax: "Axes") -> None:
         style.rows(ax, [marker["name"] for marker in markers], "")
         ax.spines["bottom"].set_visible(False)
-        ax.set(xlim=(-0.11, 1.11), xticks=[])
-        ax.hlines(np.arange(1, len(markers)) - 0.5, -0.11, 1.11, color=style.RULE, linewidth=0.8)
+        margin = 0.36 if style.is_narrow(ax) else 0.11  # for the values at a row's ends
+        ends = -margin, 1 + margin
+        ax.set(xlim=ends, xticks=[])
+        ax.hlines(np.arange(1, len(markers)) - 0.5, *ends, color=style.RULE, linewidth=0.8)
         numeric = {row: each for row, each in enumerate(markers) if "levels" not in each}
         spans = {row: _span(ax, row, marker) for row, marker in numeric.items()}
         classes = style.labels(view.classes, 36)
@@ -122,8 +123,8 @@ def _levels(ax: "Axes", row: int, marker: dict[str, Any]) -> None:
         ax.hlines([y] * len(ends), ends - shares, ends, colors=tints, linewidth=12)
         style.dots(ax, -0.025, y, style.CLASS_COLOURS[code], style.CLASS_MARKERS[code], ms=4)
         for level, share, end in zip(marker["levels"], shares, ends, strict=True):
-            room, needed = int(share * 70), min(width(level), 7)
+            room, needed = int(share * (16 if style.is_narrow(ax) else 70)), min(width(level), 7)
             if room >= needed:
                 suffix = f": {percent(share)}" if room >= needed + 5 else ""
                 text = style.label(level, room - len(suffix)) + suffix
-                ax.text(end - share / 2, y, text, ha="center", va="center_baseline", fontsize=7.5)
+                ax.text(end - share / 2, y, text, ha="center", va="center_baseline", fontsize=8)

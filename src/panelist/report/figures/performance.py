@@ -78,6 +78,15 @@ def optimism(study: View) -> Chart | None:
     return Chart(f"Optimistic against held out{some}", guide, draw, LINE * (len(views) + 1))
 
 
+def _spaced(sizes: list[int], most: int) -> list[int]:
+    """Those whose labels do not touch, on an axis with room for `most`."""
+    kept = sizes[:1]
+    for each in sizes:
+        if each - kept[-1] >= (sizes[-1] - sizes[0]) / most:
+            kept.append(each)
+    return kept
+
+
 def size(view: View) -> Chart | None:
     curve = view.entry["size_curve"]
     if len(curve) < 2:
@@ -87,7 +96,7 @@ def size(view: View) -> Chart | None:
     sizes, estimates = pluck(curve, "size"), pluck(curve, "auc.estimate")
     chosen = sizes.index(view.entry["chosen_size"])
     looks = list(zip(rivals, style.RIVAL_COLOURS, style.RIVAL_MARKERS, strict=False))
-    room = 90 // (len(looks) + 1)  # letters for each name in the legend
+    room = min(32, 90 // (len(looks) + 1))  # letters for each name in the legend
 
     def draw(ax: "Axes") -> None:
         style.frame(ax, "Most markers allowed in the panel", "Held-out AUC")
@@ -102,7 +111,7 @@ def size(view: View) -> Chart | None:
             (line,) = ax.plot(x, y, color=colour, marker=marker, linewidth=1, markersize=4)
             shown.append((line, style.label(rival.name, room)))
         style.dots(ax, sizes[chosen], estimates[chosen], style.INK, markersize=12, fillstyle="none")
-        ax.set_xticks(sizes)
+        ax.set_xticks(_spaced(sizes, 14) if style.is_narrow(ax) else sizes)
         ax.locator_params(axis="y", nbins=7, steps=[1, 2, 5, 10])
         style.legend(ax, shown, columns=5)
 

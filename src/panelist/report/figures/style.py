@@ -1,9 +1,10 @@
 """Colours that colour-blind readers can tell apart, and users' text made safe to draw."""
 
+import textwrap
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from panelist.report.names import shortened, told_apart
+from panelist.report.names import shortened, told_apart, width
 from panelist.text import printable
 
 if TYPE_CHECKING:
@@ -15,6 +16,7 @@ HELD_OUT, OPTIMISTIC = "#14607a", "#b26a00"
 CLASS_COLOURS, CLASS_MARKERS = ("#0072b2", "#d55e00"), ("o", "^")
 RIVAL_COLOURS, RIVAL_MARKERS = ("#e69f00", "#cc79a7", "#009e73", "#56b4e9"), "s^Dv"
 
+NARROW_WIDTH = 3.6  # inches
 SETTINGS = {
     "font.size": 9.5,
     "text.color": INK,
@@ -43,8 +45,14 @@ def _one_line(text: str) -> str:
     return printable(text).replace("\n", " ")
 
 
+def is_narrow(ax: "Axes") -> bool:
+    """Whether this is the drawing for a phone."""
+    return ax.figure.bbox.width / ax.figure.dpi < NARROW_WIDTH + 0.01
+
+
 def frame(ax: "Axes", x: str, y: str = "") -> None:
     ax.spines[["top", "right"]].set_visible(False)
+    x = textwrap.fill(x, 36) if is_narrow(ax) else x
     ax.set(xlabel=x, ylabel=y, axisbelow=True)
 
 
@@ -53,12 +61,14 @@ def rows(ax: "Axes", names: Sequence[str], x: str) -> None:
     frame(ax, x)
     ax.spines["left"].set_visible(False)
     ax.tick_params(axis="y", left=False)
-    ax.set_yticks(range(len(names)), labels(names))
+    ax.set_yticks(range(len(names)), labels(names, 19 if is_narrow(ax) else 40))
     ax.set_ylim(len(names) - 0.4, -0.6)
 
 
 def legend(ax: "Axes", entries: Sequence[tuple[Any, str]], columns: int = 4) -> None:
     """Above the axis, where it hides nothing."""
+    if is_narrow(ax):
+        columns = 2 if max(width(name) for _, name in entries) < 19 else 1
     box = ax.legend(
         [handle for handle, _ in entries],
         ["-"] * len(entries),

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from itertools import count
 from typing import TYPE_CHECKING, Any
 
+from panelist.report import wording
 from panelist.report.figures import style
 from panelist.report.figures.chart import Chart
 from panelist.report.view import View
-from panelist.report.wording import measurement, percent
+from panelist.report.wording import percent
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -68,6 +69,7 @@ def tree(view: View) -> Chart | None:
         draw,
         0.46 * leaves + 0.1,
         has_x_axis=False,
+        narrows=False,
     )
 
 
@@ -78,7 +80,7 @@ def _depth(node: Node) -> int:
 def _branch(node: Node, term: str, test: str, depth: int, rows: Iterator[int]) -> Branch:
     if "term" not in node or depth == DEEPEST:
         return Branch(term, test, depth, next(rows), node, [])
-    cut = measurement(node["threshold"], 4)
+    cut = wording.cut(node["threshold"])
     tests = ("is false", "is true") if node["indicator"] else (f"≤ {cut}", f"> {cut}")
     children = [
         _branch(node[side], node["term"], outcome, depth + 1, rows)

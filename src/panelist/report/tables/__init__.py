@@ -3,7 +3,7 @@
 import pandas as pd
 
 from panelist.report.catalogue import Catalogue, best, best_with, blocks, rls_runs, selectors
-from panelist.report.tables import data, markers, models, optimistic, performance, tripod
+from panelist.report.tables import data, equation, markers, models, optimistic, performance, tripod
 from panelist.report.tables.table import Table
 
 TABLES: Catalogue[Table] = Catalogue(
@@ -20,7 +20,9 @@ TABLES: Catalogue[Table] = Catalogue(
         "top_features": (markers.top_features, selectors),
         "frequencies": (markers.frequencies, best),
         "overlap": (markers.overlap, best),
-        "equation": (models.equation, best_with("equation")),
+        "equation": (equation.terms, best_with("equation")),
+        "risk": (equation.risk, best_with("equation")),
+        "example": (equation.example, best_with("equation")),
         "factors": (models.factors, rls_runs),
         "confusion": (models.confusion, rls_runs),
         "sequence": (models.sequence, rls_runs),

@@ -4,7 +4,7 @@ from typing import Any
 
 from panelist.report.tables.table import Column, Table, pluck
 from panelist.report.view import View
-from panelist.report.wording import decimal, listed, measurement, percent, whole
+from panelist.report.wording import listed, measurement, percent, rate, whole
 
 Row = tuple[str, str, str, str, int | None]
 
@@ -108,7 +108,7 @@ def misclassified(study: View) -> Table | None:
             Column("outcome", "Outcome", pluck(samples, "outcome")),
             Column("held_out", "Times held out", pluck(samples, "held_out"), whole),
             Column("wrong", "Times wrong", pluck(samples, "wrong"), whole),
-            Column("probability", probability, pluck(samples, "probability"), decimal),
+            Column("probability", probability, pluck(samples, "probability"), rate),
         ],
         abridged_in_print=True,
     )

@@ -11,6 +11,23 @@ from panelist.study.markers import MOST_DESCRIBED
 
 TOP = 10
 NOTHING_LEFT_OUT = "The panel holds every candidate, so being chosen says nothing for any one."
+REPLICATED = "Both halves chose it"
+OVERLAPPING = (
+    "Resamples share most of their samples, so even noise can be chosen in all of them: this is "
+    "not the chance that another cohort would choose a feature."
+)
+
+
+def about_choice(view: View) -> str:
+    if view.keeps_everything:
+        return NOTHING_LEFT_OUT
+    if not view.replication:
+        return ""
+    return (
+        "The cohort was repeatedly split in half, and each half chose its own panel. Both "
+        "halves nearly always choose a strong marker; they seldom agree on noise, or on a marker "
+        "too weak to show in half the samples."
+    )
 
 
 def direction(marker: dict[str, Any]) -> str:
@@ -27,15 +44,14 @@ def panel(view: View) -> Table | None:
     described = {each["name"]: each for each in view.details["markers"] if view.is_best}
     stand_ins = {each["feature"]: each for each in view.entry["stand_ins"] if each["substitutes"]}
     substitutes = [stand_ins.get(name) for name in names]
-    guide = "The panel chosen on all samples, and the share of resamples that chose each member."
-    if view.keeps_everything:
-        guide += f" {NOTHING_LEFT_OUT}"
+    guide = f"The panel chosen on all samples. {about_choice(view)}".strip()
     if stand_ins:
         guide += " A stand-in is a correlated feature that was chosen when the member was not."
     if len(names) > MOST_DESCRIBED:
         guide += f" Only the first {MOST_DESCRIBED} are described."
     directions = [direction(described[name]) if name in described else None for name in names]
     shares = [view.entry["frequency"].get(name, 0.0) for name in names]
+    replication = [view.replication.get(name) for name in names]
     joint = pluck(substitutes, "joint_frequency")
     return Table(
         f"The markers of {view.name}",
@@ -43,9 +59,10 @@ def panel(view: View) -> Table | None:
         [
             Column("marker", "Marker", names),
             Column("direction", f"In {view.classes[1]} samples", directions),
-            Column("frequency", "Chosen in", shares, percent, bar="share"),
+            Column("frequency", "", shares, percent, on_page=False),
+            Column("replication", REPLICATED, replication, percent, bar="share"),
             Column("stand_ins", "Stand-ins (correlation)", [_named(each) for each in substitutes]),
-            Column("joint_frequency", "It or a stand-in", joint, percent),
+            Column("joint_frequency", "", joint, percent, on_page=False),
         ],
     )
 
@@ -88,9 +105,8 @@ def frequencies(study: View) -> Table | None:
         return None
     names.sort(key=lambda name: -sum(each.get(name, 0) for each in shares.values()))
     return Table(
-        "How often each feature was chosen",
-        "The share of resamples that chose it"
-        + ("; a row that is dark throughout is found by every method." if len(shares) > 1 else "."),
+        "What each selector chose within this cohort",
+        f"The share of resamples that chose each feature. {OVERLAPPING}",
         [
             Column("feature", "Feature", names),
             *(

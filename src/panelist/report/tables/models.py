@@ -1,44 +1,11 @@
-"""Tables of fitted models: a linear score's terms, and the RLS sequence."""
+"""Tables of fitted models: a linear score's factors, and the RLS sequence."""
 
 from panelist.report import wording
 from panelist.report.tables.table import OPTIMISTIC, UNADJUSTED, Column, Table, pluck
 from panelist.report.view import View, block_title
-from panelist.report.wording import coefficient, decimal, precise, whole
+from panelist.report.wording import decimal, precise, whole
 
 CONFUSIONS = 7
-
-
-def equation(view: View) -> Table | None:
-    if not (found := view.own.get("equation")):
-        return None
-    terms = found["terms"]
-    names = [each["term"] + (" (covariate)" if each["covariate"] else "") for each in terms]
-    calibration = view.entry["calibration"]
-    slope, intercept = (coefficient(calibration[part]) for part in ("slope", "intercept"))
-    summand = "each value, in your units, times its coefficient"
-    if found.get("softened"):
-        summand = (
-            "each coefficient times asinh((value − centre) / scale), which tames extreme values"
-            + (", or for a covariate times the value" if view.data["covariates"] else "")
-        )
-    return Table(
-        f"The equation of {view.name}",
-        f"The score is the intercept plus {summand}; a term such as name=level is 1 or 0. "
-        "The log odds of "
-        f"{view.classes[1]} are {intercept} + {slope} × score.",
-        [
-            Column("term", "Term", ["(intercept)", *names]),
-            Column(
-                "coefficient",
-                "Coefficient",
-                [found["intercept"], *pluck(terms, "coefficient")],
-                coefficient,
-            ),
-            Column("centre", "Centre", [None, *pluck(terms, "centre")], coefficient),
-            Column("scale", "Scale", [None, *pluck(terms, "scale")], coefficient),
-            Column("factor", "Per standard deviation", [None, *pluck(terms, "factor")], precise),
-        ],
-    )
 
 
 def factors(view: View) -> Table | None:

@@ -6,7 +6,7 @@ from typing import Any
 from panelist.report import wording
 from panelist.report.tables.table import Column, Table, pipeline_column, pluck, size_column
 from panelist.report.view import View
-from panelist.report.wording import decimal, percent, precise, whole
+from panelist.report.wording import decimal, percent, precise, rate, whole
 
 AUC = "Held-out AUC (95% interval)"
 
@@ -70,12 +70,13 @@ def measures(view: View) -> Table:
 def decision_rule(threshold: float | None) -> str:
     if threshold is None:
         return "by the classifier's own boundary"
-    return f"when its probability is above {decimal(threshold)}"
+    return f"when its probability is above {wording.threshold(threshold)}"
 
 
 def measures_table(title: str, guide: str, figures: dict[str, Any], classes: list[str]) -> Table:
     negative, positive = classes
-    common = f"where {percent(figures['prevalence']['estimate'])} of samples are {positive}"
+    prevalence = wording.fine_percent(figures["prevalence"]["estimate"])
+    common = f"where {prevalence} of samples are {positive}"
     rows = {
         "sensitivity": ("Sensitivity", f"Share of {positive} samples that are called so"),
         "specificity": ("Specificity", f"Share of {negative} samples that are called so"),
@@ -92,7 +93,7 @@ def measures_table(title: str, guide: str, figures: dict[str, Any], classes: lis
         guide,
         [
             Column("measure", "Measure", [name for name, _ in rows.values()]),
-            Column("estimate", "Estimate", [figures[key]["estimate"] for key in rows], decimal),
+            Column("estimate", "Estimate", [figures[key]["estimate"] for key in rows], rate),
             Column("meaning", "Meaning", [meaning for _, meaning in rows.values()]),
         ],
     )

@@ -22,6 +22,7 @@ class Column:
     show: Callable[[Any], str] = str  # anything but `str` makes it a column of numbers
     group: str = ""  # a heading over several columns
     bar: Literal["", "share", "shade", "auc"] = ""  # how the page draws the value
+    on_page: bool = True  # or in DataFrames and CSV files only
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,7 @@ class Table:
     marked: Iterable[int] = ()  # the rows to highlight
     most_shown: int = 600  # on the page
     abridged_in_print: bool = False
+    whole: bool = False  # never in a box that scrolls down
 
     def __len__(self) -> int:
         return len(self.columns[0].values)
@@ -53,7 +55,7 @@ class Table:
 
     def shown(self) -> dict[str, Any]:
         """All that the template needs, with every value as text."""
-        columns = self.filled
+        columns = [each for each in self.filled if each.on_page]
         cells = [
             [_cell(each, value) for value in each.values[: self.most_shown]] for each in columns
         ]
@@ -76,6 +78,7 @@ class Table:
             "marked": set(self.marked),
             "left_out": max(0, len(self) - self.most_shown),
             "abridged_in_print": self.abridged_in_print,
+            "whole": self.whole,
         }
 
 

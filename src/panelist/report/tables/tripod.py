@@ -71,4 +71,5 @@ def tripod(study: View) -> Table:
             Column("topic", "Topic", list(TOPICS.values())),
             Column("supplied", "In this report", [supplied.get(item) for item in TOPICS]),
         ],
+        whole=True,
     )
