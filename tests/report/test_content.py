@@ -2,6 +2,7 @@ import html
 import re
 from copy import deepcopy
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,10 +11,11 @@ from report_cases import STUDIES
 from scipy import stats
 from sklearn.linear_model import LogisticRegression
 
+import panelist
 from panelist.report import wording
 from panelist.report.first_screen import first_screen
 from panelist.report.methods_text import methods_text
-from panelist.report.page import render, study_card
+from panelist.report.page import render, study_card, study_page
 from panelist.report.tables import TABLES
 from panelist.report.view import View
 
@@ -131,8 +133,18 @@ def test_readers_see_replication_and_never_the_share_of_folds(result_of):
         assert "Both halves chose it" in shown
         assert "11%" in shown
         assert "93%" not in shown
-    del view.entry["replication"]
-    assert "Both halves chose it" not in study_card(view)
+
+
+def test_a_folder_without_replication_lists_its_markers_with_no_share():
+    result = panelist.load(Path(__file__).parents[1] / "formats" / "1" / "study")
+    view = View.of(result)
+    page = study_page(view)
+    for start, end in (('class="panel"', "</header>"), ('data-name="panel"', "</table>")):
+        part = text_of(page.partition(start)[2].partition(end)[0])
+        assert result.panel[0] in part
+        assert "%" not in part
+    assert "halves" not in page
+    assert "1 / (1 + exp(−log odds))" in page
 
 
 def test_the_first_screen_gives_sensitivity_and_specificity_and_no_pipelines_name(result_of):

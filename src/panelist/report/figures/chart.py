@@ -84,7 +84,7 @@ class Chart:
             self.draw(ax)
             margins = _margins_on_a_phone(ax, self._margins) if narrow else self._margins
             figure.set_figheight(self.height + sum(margins))
-            self._place(ax, *figure.get_size_inches(), margins[0])
+            self._place(ax, figure.get_figwidth(), figure.get_figheight(), margins[0])
             if narrow:
                 _from_the_edge(ax)
             figure.savefig(written := io.BytesIO(), format=figure_format, **options)

@@ -53,7 +53,7 @@ def by_class(view: View) -> Chart | None:
     def draw(ax: "Axes") -> None:
         style.rows(ax, [marker["name"] for marker in markers], "")
         ax.spines["bottom"].set_visible(False)
-        margin = 0.36 if style.is_narrow(ax) else 0.11  # for the values at a row's ends
+        margin = 0.42 if style.is_narrow(ax) else 0.11  # for the values at a row's ends
         ends = -margin, 1 + margin
         ax.set(xlim=ends, xticks=[])
         ax.hlines(np.arange(1, len(markers)) - 0.5, *ends, color=style.RULE, linewidth=0.8)
@@ -86,7 +86,8 @@ def _span(ax: "Axes", row: int, marker: dict[str, Any]) -> tuple[float, float]:
     low, high = values[skipped], values[-1 - skipped]
     if low == high:
         low, high = values[0], values[-1]
-    for x, value, side in ((-0.015, low, "right"), (1.015, high, "left")):
+    gap = 0.05 if style.is_narrow(ax) else 0.015
+    for x, value, side in ((-gap, low, "right"), (1 + gap, high, "left")):
         ax.text(x, row, measurement(value), ha=side, va="center", color=style.MUTED, fontsize=8)
     return low, high if high > low else low + 1
 
