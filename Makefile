@@ -1,14 +1,19 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
+OLDEST ?= $(VENV)-minimums
+TESTS ?= tests
 
-.PHONY: demo test lint
+.PHONY: demo test test-minimums lint
 
 demo: $(VENV)/.product
 	$(BIN)/panelist demo
 
 test: $(VENV)/.test
-	$(BIN)/pytest -n auto --dist loadfile
+	$(BIN)/pytest -n auto --dist loadfile $(TESTS)
+
+test-minimums: $(OLDEST)/.test
+	$(OLDEST)/bin/pytest -n auto --dist loadfile $(TESTS)
 
 lint: $(VENV)/.lint
 	$(BIN)/ruff check .
@@ -25,4 +30,11 @@ $(VENV)/.product: pyproject.toml | $(BIN)/python
 
 $(VENV)/.test $(VENV)/.lint: $(VENV)/.%: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable '.[$*]'
+	touch $@
+
+# Each "name>=version" of pyproject.toml is held to that version.
+$(OLDEST)/.test: pyproject.toml
+	$(PYTHON) -m venv --clear $(OLDEST)
+	sed -En 's/.*"([a-z0-9-]+)(\[.*\])?>=([0-9.]+)".*/\1==\3/p' $< > $(OLDEST)/minimums.txt
+	$(OLDEST)/bin/python -m pip install --quiet --constraint $(OLDEST)/minimums.txt --editable '.[test]'
 	touch $@
