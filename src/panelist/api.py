@@ -19,9 +19,10 @@ from panelist.study.checkpoints import Checkpoints
 from panelist.study.conduct import Study
 from panelist.study.findings import TABLES, read_for_prediction
 from panelist.study.folder import claimed
+from panelist.study.idle_options import refuse_idle_options, without_idle_costs
 from panelist.study.ledger import checksum_of, key_prefix
 from panelist.study.model import Model
-from panelist.study.options import checked, layered, whole_number
+from panelist.study.options import CHECKS, checked, configuration, layered, whole_number
 from panelist.study.outputs import protect_inputs
 from panelist.study.plan import Plan
 from panelist.study.prediction import score_new_samples
@@ -54,20 +55,24 @@ def run(
     With `out`, finished work is saved there as it arrives, and the same call resumes it.
     `selector` and `classifier` take names, scikit-learn estimators, or a list of both.
     """
-    merged = layered(options, config, DATA_OPTIONS)
+    typed, filed = checked(options, CHECKS, DATA_OPTIONS), configuration(config, DATA_OPTIONS)
+    merged = layered(typed, filed, DATA_OPTIONS)
     settings = resolve(merged)
+    refuse_idle_options(typed, filed, settings)  # before a large file is read
     jobs = checked({"jobs": jobs}, {"jobs": whole_number(1)}).get("jobs")
+    if jobs and scheduler:
+        raise InputError("--jobs has no effect with --scheduler, whose workers have their threads.")
     if out is not None:
         protect_inputs((Path(out, name) for name in TABLES), data, merged.get("samples"))
     with shown_progress(progress) as shown, ExitStack() as held:
-        if options.get("resamples") and settings.protocol != "bootstrap":
-            shown.note("--resamples has no effect without --protocol bootstrap; see --repeats.")
         if not isinstance(data, Dataset):
             data = read(data, **{name: merged[name] for name in DATA_OPTIONS if name in merged})
         elif given := [name for name in DATA_OPTIONS if options.get(name) is not None]:
             raise InputError(f"This Dataset is already read. Give {given[0]} to panelist.read.")
         shown.introduce(data)
-        checksum = checksum_of(data)
+        for note in refuse_idle_options(typed, filed, settings, data):
+            shown.note(note)
+        settings, checksum = without_idle_costs(settings), checksum_of(data)
         study = Study(Plan.of(data, settings), checksum, jobs, scheduler, shown)
         log = None
         if out is not None:

@@ -88,7 +88,7 @@ def test_study_toml_repeats_the_study(tmp_path):
         ({"protocol": "boostrap"}, "Did you mean 'bootstrap'"),
         ({"prevalence": 5}, "between 0 and 1"),
         ({"cost": "m0=free"}, "NAME=NUMBER"),
-        ({"cost": "m99=2"}, "matches no feature"),
+        ({"cost": "m99=2", "selector": "rls"}, "matches no feature"),
         ({"selectors": {"rf": {"tree": 5}}}, "Did you mean 'trees'"),
         ({"classifier": "rf", "classifiers": {"rf": {"trees": -1}}}, "trees must be"),
         ({"config": "absent.toml"}, "absent.toml"),

@@ -159,17 +159,22 @@ def checked(
     return given
 
 
+def configuration(path: str | PathLike[str] | None, data_options: Iterable[str]) -> dict[str, Any]:
+    """The checked options of a TOML file."""
+    if path is None:
+        return {}
+    try:
+        document = tomllib.loads(Path(path).read_text(encoding="utf-8-sig"))
+        return checked(document, CHECKS, data_options)
+    except (OSError, ValueError) as error:
+        raise InputError(f"Cannot use the configuration {path}: {error}") from error
+
+
 def layered(
-    options: dict[str, Any], config: str | PathLike[str] | None, data_options: list[str]
+    options: dict[str, Any], filed: dict[str, Any] | None, data_options: Iterable[str]
 ) -> dict[str, Any]:
     """The options given, over those of the configuration file, over those of the preset."""
-    layers = [checked(options, CHECKS, data_options)]
-    if config is not None:
-        try:
-            document = tomllib.loads(Path(config).read_text(encoding="utf-8-sig"))
-            layers.insert(0, checked(document, CHECKS, data_options))
-        except (OSError, ValueError) as error:
-            raise InputError(f"Cannot use the configuration {config}: {error}") from error
+    layers = [filed or {}, checked(options, CHECKS, data_options)]
     for layer in reversed(layers):
         if "preset" in layer:
             text = (files(__package__) / "presets" / f"{layer['preset']}.toml").read_text("utf-8")

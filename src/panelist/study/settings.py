@@ -74,6 +74,11 @@ class Pipeline:
         return replace(self, name=f"{self.name}@{block}", block=block)
 
     @property
+    def heeds_costs(self) -> bool:
+        methods = self.selector, self.classifier
+        return any(hasattr(each.build(), "feature_costs") for each in methods)
+
+    @property
     def selection(self) -> tuple[Any, ...]:
         """Equal for pipelines that can share one run of the selector."""
         return (self.block, self.impute, self.selector.name, self.size, self.bags, self.top)
