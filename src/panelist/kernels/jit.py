@@ -6,14 +6,18 @@ from typing import Any, TypeVar, cast
 from numba import njit
 from numba.extending import register_jitable
 
+from panelist.kernels.cache import cache_for
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 def _compiler(**options: Any) -> Callable[[Function], Function]:
-    options |= {"cache": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    options |= {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
     def compile_lazily(function: Function) -> Function:
-        return cast(Function, njit(**options)(function))
+        dispatcher = njit(**options)(function)
+        dispatcher._cache = cache_for(function)
+        return cast(Function, dispatcher)
 
     return compile_lazily
 

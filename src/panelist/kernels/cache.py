@@ -1,0 +1,70 @@
+"""Compiled kernels on disk, apart for each version of the kernels and each processor.
+
+Numba's own cache watches a function's file alone, though its code includes the kernels it calls.
+"""
+
+import hashlib
+import shutil
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numba
+from numba.core.caching import FunctionCache, IndexDataCacheFile, NullCache
+
+from panelist.source import checksum_of_files, modules_in
+
+# Read on import: an upgrade during a run must not lend its name to the old code.
+SOURCE = checksum_of_files(modules_in("kernels"))
+# Enough for a cluster's kinds of processor, or for going back and forth between branches.
+FOLDERS_KEPT = 8
+
+
+def cache_for(function: Callable[..., Any]) -> Any:
+    try:
+        return _KernelCache(function)
+    except RuntimeError:  # Numba found no folder that it may write to
+        return NullCache()
+
+
+class _KernelCache(FunctionCache):
+    """A disk that is full or forbidden costs a compilation, and no more."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        with suppress(OSError):
+            self._turn_to(sig, target_context.codegen())
+            return super().load_overload(sig, target_context)
+        return None
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        with suppress(OSError):
+            self._turn_to(sig, data.codegen)
+            super().save_overload(sig, data)
+
+    def _turn_to(self, signature: Any, codegen: Any) -> None:
+        # Numba numbers the entries of one index without a lock, so two processes that start
+        # together can swap them. With an index for each signature, both write the same.
+        folder = _folder(self.cache_path, codegen.magic_tuple())
+        name = f"{self._impl.filename_base}-{_digest(signature)}"
+        self._cache_file = IndexDataCacheFile(str(folder), name, SOURCE)
+
+
+@cache
+def _folder(parent: str, processor: tuple[str, ...]) -> Path:
+    """Marks the folder as used, and removes those that have lain unused the longest."""
+    key = _digest([SOURCE, processor, numba.__version__, sys.implementation.cache_tag])
+    folder = Path(parent, f"compiled-{key}")
+    folder.mkdir(exist_ok=True)
+    with suppress(OSError):  # another user's, or another process is clearing up too
+        folder.touch()
+        folders = sorted(Path(parent).glob("compiled-*"), key=lambda each: each.stat().st_mtime)
+        for stale in [each for each in folders if each != folder][: 1 - FOLDERS_KEPT]:
+            shutil.rmtree(stale)
+    return folder
+
+
+def _digest(value: Any) -> str:
+    return hashlib.sha256(str(value).encode()).hexdigest()[:16]
