@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 import tomllib
@@ -133,3 +134,21 @@ def test_the_shell_completes_method_names():
 def test_the_command_line_offers_every_option():
     assert {*options.OUTCOME, *options.COLUMNS, *options.FILE} == set(DATA_OPTIONS)
     assert {*options.STUDY, "favourite"} == {*PIPELINE_CHECKS, *STUDY_CHECKS, "config"}
+
+
+def test_a_cohort_in_other_units_exits_2_until_it_is_rescaled(place, tmp_path):
+    new = pd.read_csv(place / "new.csv", index_col=["sample", "status"]) * 1000
+    new.to_csv(tmp_path / "new.csv")
+    arguments = "predict", place / "study", tmp_path / "new.csv", "--out", tmp_path / "scores.csv"
+    refused = command(*arguments)
+    assert (refused.returncode, "1,000 times too large" in refused.stderr) == (2, True)
+    assert not (tmp_path / "scores.csv").exists()
+    invoke(*arguments, "--rescale")
+    assert pd.read_csv(tmp_path / "scores.csv")["predicted"].count() == 80
+
+
+def test_letters_that_the_output_cannot_encode_are_escaped(tmp_path):
+    cohort().rename(columns={"status": "στάδιο"}).to_csv(tmp_path / "greek.csv", index=False)
+    environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    done = command("inspect", tmp_path / "greek.csv", env=environment)
+    assert (done.returncode, r"\u03c3\u03c4" in done.stdout) == (0, True)

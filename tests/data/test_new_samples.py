@@ -54,10 +54,10 @@ def test_absent_columns_are_named_unless_they_are_optional(new):
 
 
 def test_unseen_levels_become_gaps_with_a_note(new):
-    samples = new("rs1,age,ward\nCT,1,Ost\n")
+    samples = new("rs1,age,ward\nID,1,Ost\n")
     assert cells(samples.columns) == {"ward": [None], "age": [1], "rs1": [None]}
     assert noted(samples, "'Ost'")
-    assert noted(samples, "'C/T'")
+    assert noted(samples, "'D/I'")
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,8 @@ from cohorts import cohort, study
 from sklearn.metrics import brier_score_loss, recall_score, roc_auc_score
 
 import panelist
+from panelist.report.scores_page import scores_page
+from panelist.report.wording import interval
 
 
 @pytest.fixture(scope="module")
@@ -86,10 +88,48 @@ def test_the_classes_cannot_be_swapped(result):
         result.predict(cohort(seed=1), outcome="status", positive="control")
 
 
-def test_equal_ids_only_get_a_note(result):
+def test_a_cohort_with_the_studys_ids_is_counted_but_not_called_external(result):
     prediction = result.predict(cohort(seed=1).assign(sample=cohort()["sample"]), outcome="status")
     assert prediction.validation["samples"] == 80
     assert any("training sample's id" in note for note in prediction.notes)
+    assert "external" not in (scores_page(prediction) + repr(prediction)).lower()
+
+
+def test_row_numbers_are_no_shared_ids():
+    old, new = (cohort(seed=seed).drop(columns="sample") for seed in (0, 1))
+    assert study(old).predict(new, outcome="status").validation["external"]
+
+
+def test_the_page_sets_the_study_beside_the_new_cohort(tmp_path):
+    cohort().to_csv(tmp_path / "first.csv", index=False)
+    cohort(50, seed=1).to_csv(tmp_path / "second.csv", index=False)
+    auc = study(tmp_path / "first.csv", out=tmp_path / "study").verdict["auc"]
+    for folder in ("study", "study/model"):
+        found = panelist.predict(tmp_path / folder, tmp_path / "second.csv", outcome="status")
+        page = scores_page(found)
+        own = f"AUC was {interval(auc)}, on 40 case and 40 control"
+        for words in ("External validation", "first.csv", "second.csv", "25 case and 25", own):
+            assert words in page
+
+
+def test_no_sample_id_is_in_the_model(tmp_path):
+    study(cohort(mixed=True), classifier="cpl", impute="nearest", out=tmp_path)
+    (arrays,) = (tmp_path / "model").glob("*.npz")
+    assert {each.dtype.kind for each in np.load(arrays).values()} <= set("fiub")
+    assert "s0-0" not in (tmp_path / "model/model.json").read_text()
+
+
+def test_the_outcome_may_be_given_in_any_form(result, tmp_path):
+    new = cohort(seed=1)
+    expected, markers = result.predict(new, outcome="status").validation, new.drop(columns="status")
+    forms = [{"outcome": form} for form in (new["status"][::-1], new["status"].to_numpy())]
+    forms.append({"outcome": new["status"].tolist()})
+    forms.append({"outcome": "status", "samples": new[["sample", "status"]][::-1]})
+    for name in ("n.cls", "N.CLS"):
+        (tmp_path / name).write_text("80 2 1\n# control case\n" + "0 1 " * 40)
+        forms.append({"samples": tmp_path / name})
+    for form in forms:
+        assert result.predict(markers, **form).validation == expected
 
 
 def test_the_training_file_itself_validates_nothing(result):
@@ -101,20 +141,15 @@ def test_people_who_share_a_genotype_are_not_the_same_person():
     old, new = (cohort(mixed=True, seed=seed).drop(columns=["m0", "m1", "m2"]) for seed in (0, 1))
     result = study(old, size=1)
     prediction = result.predict(new[["status", "rs0"]], outcome="status", pipeline="auc+logistic")
-    assert prediction.validation["samples"] == 80
+    assert prediction.validation["samples"] == new["rs0"].count()
 
 
-def test_only_a_marker_in_other_units_is_flagged_as_shifted(result):
+def test_only_a_marker_that_has_moved_is_listed_as_shifted(result):
     new = cohort(seed=1)
     assert result.predict(new).shifts == []
-    assert [each["term"] for each in result.predict(new.assign(m1=new["m1"] * 10)).shifts] == ["m1"]
-
-
-def test_other_units_are_noticed_in_a_single_sample(result):
-    patient = cohort(seed=1).iloc[0].to_dict()
-    assert result.predict(patient).notes == []
-    (note,) = result.predict(patient | {"m1": 1000.0}).notes
-    assert "'m1', such as 's1-000' with 1000" in note
+    assert [each["term"] for each in result.predict(new.assign(m1=new["m1"] + 1.5)).shifts] == [
+        "m1"
+    ]
 
 
 def test_a_class_under_another_label_is_named(result):

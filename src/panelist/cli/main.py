@@ -128,6 +128,13 @@ def predict(
     pipeline: Annotated[
         str | None, typer.Option(metavar="NAME", help="Default: the verdict's.")
     ] = None,
+    rescale: Annotated[
+        bool,
+        typer.Option(
+            "--rescale",
+            help="Standardise the panel's columns on this cohort: for another platform or batch.",
+        ),
+    ] = False,
     overwrite: Overwrite = False,
     **options: Any,
 ) -> None:
@@ -135,7 +142,7 @@ def predict(
     from panelist.study.outputs import protect_inputs
 
     protect_inputs([out], new, options["samples"])
-    prediction = panelist.predict(folder, new, pipeline=pipeline, **given(options))
+    prediction = panelist.predict(folder, new, pipeline=pipeline, rescale=rescale, **given(options))
     printing.prediction(prediction, prediction.save(out, overwrite))
 
 
@@ -160,6 +167,8 @@ def report(
 
 
 def main() -> None:
+    # Redirected output on Windows has an encoding that lacks most letters.
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
         app(prog_name="panelist")
     except SystemExit as ended:

@@ -127,11 +127,17 @@ def prediction(scores: "Prediction", files: list[Path]) -> None:
     for note in scores.notes:
         warn(f"Note: {note}")
     say(f"Scored {len(scores.table):,} sample(s) with {scores.pipeline}.")
+    if withheld := scores.table["predicted"].isna().sum():
+        say(f"No class for {withheld:,} of them; the column 'flag' says why.")
     if validation := scores.validation:
-        say(
-            f"External AUC on {validation['samples']} samples (95% interval): "
-            + _interval(validation["auc"])
-        )
+        auc = f"AUC on {validation['samples']} samples (95% interval): "
+        auc += _interval(validation["auc"])
+        if validation["external"]:
+            say(f"External {auc}")
+        else:
+            say(f"{auc}. Most have an id or a group from the study, so it may be optimistic.")
+        if scores.study:
+            say(f"The study's own held-out AUC: {_interval(scores.study['auc'])}")
         names = {"sensitivity": "Sensitivity", "specificity": "specificity", "brier": "Brier score"}
         say(
             ", ".join(

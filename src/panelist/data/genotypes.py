@@ -17,6 +17,7 @@ _KNOWN_ALLELE = re.compile(
     "|".join([*_FAMILIES, "[ACGT]+|[012*+-]|INS|DEL|<.+>", OTHER]), re.IGNORECASE
 )
 _MENDELIAN = re.compile(r"([a-z])\1", re.IGNORECASE)
+_COMPLEMENT = {"A": "T", "C": "G", "G": "C", "T": "A"}
 
 
 def spelled(alleles: Iterable[str]) -> str:
@@ -63,7 +64,7 @@ def _case_tells_alleles(texts: Sequence[str]) -> bool:
 
 def in_alleles_of(levels: Sequence[str], calls: Sequence[str]) -> list[str]:
     """The calls with alleles named as in `levels`, where either side leaves one allele unnamed."""
-    known, given = _alleles(levels), _alleles(calls)
+    known, given = alleles_of(levels), alleles_of(calls)
     renamed = {}
     if len(named := (known | given) - {OTHER}) == 2:
         if OTHER in given and len(unnamed := named - given) == 1:
@@ -76,5 +77,13 @@ def in_alleles_of(levels: Sequence[str], calls: Sequence[str]) -> list[str]:
     ]
 
 
-def _alleles(calls: Sequence[str]) -> set[str]:
+def alleles_of(calls: Iterable[str]) -> set[str]:
     return {allele for call in calls for allele in call.split("/")}
+
+
+def on_other_strand(call: str) -> str:
+    """A call of single bases as the other strand has it; any other call as it is."""
+    alleles = call.split("/")
+    if not set(alleles) <= {*_COMPLEMENT, OTHER}:
+        return call
+    return spelled(_COMPLEMENT.get(allele, allele) for allele in alleles)

@@ -9,16 +9,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from panelist.arrays import Floats
+from panelist.arrays import Array, Bools, Floats, Ints
 from panelist.data.cells import Table
 from panelist.data.dataset import Columns, NewSamples
-from panelist.data.genotypes import in_alleles_of
+from panelist.data.genotypes import alleles_of, on_other_strand
 from panelist.data.groups import tie_by_names
 from panelist.data.kinds import CellReader, level_codes
 from panelist.data.layout import Layout, lay_out
 from panelist.data.options import DataOptions
 from panelist.data.outcomes import left_out_notes, read_outcome
 from panelist.data.spelling import Kind, is_gap, label_key, meaning
+from panelist.data.strands import Readings, choose_strands
 from panelist.data.wording import listing, quoted
 from panelist.errors import InputError
 
@@ -32,25 +33,40 @@ class Design:
     grouping: dict[str, str] = field(default_factory=dict)  # options, by name
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Submission(NewSamples):
+    """New samples, with what their reading left in doubt."""
+
+    files: list[str]
+    has_ids: bool
+    is_labelled: bool  # an outcome was named, or came in a CLS file
+    unseen: Bools  # (columns, samples) levels that the model does not know, which became gaps
+    strand_in_doubt: Bools  # (columns, samples)
+    rescaled: tuple[int, ...] = ()  # the columns that were given the study's mean and SD
+
+
 def read_new(
     source: Any,
     wanted: Columns,
     *,
     optional: Collection[str] = (),
     design: Design | None = None,
+    frequencies: Floats | None = None,
     **options: Any,
-) -> NewSamples:
+) -> Submission:
     """Read the `wanted` columns of every row. Those in `optional` may be absent or unreadable.
 
-    The other keywords are the fields of `DataOptions`.
+    `frequencies` are those of `choose_strands`. The other keywords are the fields of `DataOptions`.
     """
     given = DataOptions.of(**options)
     if isinstance(source, pd.Series | dict):
         source = pd.DataFrame([source])
     layout = lay_out(source, given, expected=dict.fromkeys(wanted.names))
     rows, notes = layout.rows, layout.notes
-    found = _locate(layout, wanted.names, set(optional))
+    found = _locate(layout, wanted, set(optional))
     values = np.full((len(wanted), len(rows)), np.nan)
+    labels: dict[int, Array] = {}
+    variants: dict[int, Readings] = {}
     for table in layout.tables:
         reader = CellReader(table, rows, layout.ids)
         here = {at: column for at, (owner, column) in found.items() if owner is table}
@@ -62,10 +78,28 @@ def read_new(
                 block[place] = _numbers(reader, here[numeric[place]])
         values[numeric] = block
         for at in sorted(here.keys() & wanted.levels.keys()):
-            levels, is_genotype = wanted.levels[at], at in wanted.genotypes
             with _excusing(wanted.names[at] in optional):
-                values[at] = _levels(reader, here[at], levels, is_genotype, notes)
+                if at in wanted.genotypes:
+                    variants[at] = _genotypes(reader, here[at], wanted.levels[at])
+                else:
+                    labels[at] = _categories(reader, here[at], wanted.levels[at])
         notes += reader.notes()
+
+    unseen, strand_in_doubt, turned = np.zeros((3, *values.shape), bool)
+    for at, (turn, doubt) in choose_strands(variants, frequencies).items():
+        labels[at] = np.where(turn, variants[at].turned, variants[at].direct)
+        turned[at], strand_in_doubt[at] = turn, doubt
+    if names := [wanted.names[at] for at in np.flatnonzero(turned.any(axis=1))]:
+        notes.append(f"Read from the other DNA strand, and matched: {listing(names)}.")
+    for at, of_rows in sorted(labels.items()):
+        values[at] = level_codes(of_rows.tolist(), wanted.levels[at])
+        unseen[at] = np.isnan(values[at]) & (of_rows != "")
+        if unseen[at].any():
+            notes.append(
+                f"{quoted(wanted.names[at])} has values that the model never saw, which count as "
+                f"gaps: {listing(sorted(set(of_rows[unseen[at]])))}. It knows "
+                f"{listing(wanted.levels[at])}."
+            )
 
     is_cls = layout.tables[-1].format == "CLS"
     named = layout.outcome_column(given) or (is_cls and (layout.tables[-1], 0))
@@ -83,7 +117,14 @@ def read_new(
         notes += outcome.notes + left_out_notes(outcome, ties.samples, "are scored, not counted")
         notes += ties.notes
     columns = Columns(wanted.names, values, wanted.levels, wanted.genotypes)
-    return NewSamples(ties.samples, columns, np.maximum(y, 0), y >= 0, *ties.groups(), notes)
+    return Submission(
+        *(ties.samples, columns, np.maximum(y, 0), y >= 0, *ties.groups(), notes),
+        files=list(dict.fromkeys(table.file for table in layout.tables)),
+        has_ids=layout.reading["id"] is not None or layout.tables[0].ids is not None,
+        is_labelled=bool(named),
+        unseen=unseen,
+        strand_in_doubt=strand_in_doubt,
+    )
 
 
 def _excusing(is_optional: bool) -> AbstractContextManager[None]:
@@ -105,8 +146,9 @@ def _grouped_as_in(design: Design, layout: Layout, given: DataOptions) -> DataOp
     return given
 
 
-def _locate(layout: Layout, wanted: list[str], optional: set[str]) -> dict[int, tuple[Table, int]]:
+def _locate(layout: Layout, columns: Columns, optional: set[str]) -> dict[int, tuple[Table, int]]:
     """The table and column of each wanted name that is present."""
+    wanted = columns.names
     place_of = {
         name: (table, column)
         for table in reversed(layout.tables)
@@ -120,6 +162,13 @@ def _locate(layout: Layout, wanted: list[str], optional: set[str]) -> dict[int, 
         place_of |= {name: place_of[alike[label_key(name)][0]] for name in respelled}
         if respelled:
             layout.notes.append(f"Found in another case or spacing: {listing(respelled)}.")
+    matched = {}
+    for at, name in enumerate(wanted):
+        if at in columns.genotypes and (place := _by_alleles(layout, place_of, columns, at)):
+            matched[name] = place
+        elif name in place_of and name not in optional:
+            _require_single(*place_of[name], name)
+    place_of |= matched
     if lacking := [name for name in absent if name not in place_of and name not in optional]:
         sheet = layout.reading.get("sheet")
         raise InputError(
@@ -128,6 +177,52 @@ def _locate(layout: Layout, wanted: list[str], optional: set[str]) -> dict[int, 
             + (f" The sheet {quoted(sheet)} was read; --sheet chooses another." if sheet else "")
         )
     return {at: place_of[name] for at, name in enumerate(wanted) if name in place_of}
+
+
+def _namesakes(table: Table, column: int) -> list[int]:
+    """The columns that had this one's name in the file."""
+    name = table.copies.get(column, table.names[column])
+    copies = [at for at, first in table.copies.items() if first == name]
+    return [table.names.index(name), *copies] if copies else [column]
+
+
+def _are_alike(table: Table, columns: list[int]) -> bool:
+    return len({tuple(table.words.spell(table.cells[at])) for at in columns}) == 1
+
+
+def _require_single(table: Table, column: int, name: str) -> None:
+    if not _are_alike(table, namesakes := _namesakes(table, column)):
+        raise InputError(
+            f"{table.file} has {len(namesakes)} columns named {quoted(table.names[namesakes[0]])} "
+            f"with different values. Which one does the model need? Call it {quoted(name)}, and "
+            "rename or delete the rest."
+        )
+
+
+def _by_alleles(
+    layout: Layout, place_of: dict[str, tuple[Table, int]], wanted: Columns, at: int
+) -> tuple[Table, int] | None:
+    """The record with the model's alleles, where several share a position and so a name.
+
+    Their order, which tells their names apart, differs from file to file.
+    """
+    name, known = wanted.names[at], alleles_of(wanted.levels[at])
+    place = place_of.get(name) or place_of.get(re.sub(r" \(\d+\)$", "", name))
+    if place is None:
+        return None
+    table, records = place[0], _namesakes(*place)
+    if len(records) == 1 and name in place_of:
+        return None
+    reader = CellReader(table, layout.rows, layout.ids)
+    calls = {each: list(filter(None, _calls(reader, each)[0])) for each in records}
+    for strand in (str, on_other_strand):
+        shown = {each: alleles_of(map(strand, calls[each])) for each in records}
+        shared = {each: len(alleles) for each, alleles in shown.items() if alleles <= known}
+        best = [each for each in shared if shared[each] == max(shared.values())]
+        # A lone record that shows only the reference allele may be any of the study's.
+        if best and (len(records) > 1 or shown[best[0]] == known):
+            return (table, best[0]) if _are_alike(table, best) else None
+    return None
 
 
 def _numbers(reader: CellReader, column: int) -> Floats:
@@ -142,27 +237,25 @@ def _numbers(reader: CellReader, column: int) -> Floats:
     return values
 
 
-def _levels(
-    reader: CellReader, column: int, levels: tuple[str, ...], is_genotype: bool, notes: list[str]
-) -> Floats:
+def _calls(reader: CellReader, column: int) -> tuple[list[str], Ints]:
     texts, text_of_row = reader.distinct(column)
-    name = quoted(reader.table.names[column])
-    if is_genotype:
-        if {"1", "2"} & set(texts):
-            raise InputError(
-                f"{name} in {reader.table.file} holds counts, but does not say of which allele. "
-                f"Write genotypes such as {quoted(levels[0])}, or give a PLINK or VCF file."
-            )
-        labels = reader.genotypes(column, texts, text_of_row, expected=True) or []
-        called = list(filter(None, labels))
-        renamed = dict(zip(called, in_alleles_of(levels, called), strict=True))
-        labels = [renamed.get(label, "") for label in labels]
-    else:
-        level_of = {label_key(level): level for level in levels}
-        labels = ["" if is_gap(text) else level_of.get(label_key(text), text) for text in texts]
-    if unseen := sorted(set(labels) - {"", *levels}):
-        notes.append(
-            f"{name} has values that the model never saw, which count as gaps: {listing(unseen)}. "
-            f"It knows {listing(levels)}."
+    calls = reader.genotypes(column, texts, text_of_row, expected=True)
+    return calls or [""] * len(texts), text_of_row
+
+
+def _genotypes(reader: CellReader, column: int, levels: tuple[str, ...]) -> Readings:
+    if {"1", "2"} & set(reader.distinct(column)[0]):
+        raise InputError(
+            f"{quoted(reader.table.names[column])} in {reader.table.file} holds counts, but does "
+            f"not say of which allele. Write genotypes such as {quoted(levels[0])}, or give a "
+            "PLINK or VCF file."
         )
-    return level_codes(labels, levels)[text_of_row]
+    return Readings.of(levels, *_calls(reader, column))
+
+
+def _categories(reader: CellReader, column: int, levels: tuple[str, ...]) -> Array:
+    """Each row's level in the model's spelling; empty for a gap."""
+    texts, text_of_row = reader.distinct(column)
+    level_of = {label_key(level): level for level in levels}
+    labels = ["" if is_gap(text) else level_of.get(label_key(text), text) for text in texts]
+    return np.array(labels, object)[text_of_row]

@@ -64,6 +64,7 @@ class Prediction(Scores):
         outputs.write_bytes(table, outputs.csv_bytes(self.table))
         if self.validation:
             document = {"format": storage.FORMAT, "pipeline": self.pipeline} | self.validation
+            document |= {"files": self.files, "rescaled": self.rescaled, "study": self.study}
             storage.write_json(validation, document, indent=1)
         else:
             validation.unlink(missing_ok=True)  # it belonged to the scores just replaced
@@ -71,9 +72,11 @@ class Prediction(Scores):
         return [table, page, validation] if self.validation else [table, page]
 
     def __repr__(self) -> str:
-        auc = (
-            f", external AUC {wording.interval(self.validation['auc'])}" if self.validation else ""
-        )
+        auc = ""
+        if validation := self.validation:
+            auc = (
+                f", {'external ' * validation['external']}AUC {wording.interval(validation['auc'])}"
+            )
         return f"<Prediction: {counted(len(self.table), 'sample')} by {self.pipeline}{auc}>"
 
     def _repr_html_(self) -> str:
@@ -85,7 +88,8 @@ class Result(Findings):
 
     @classmethod
     def of(cls, findings: Findings) -> Self:
-        return cls(**vars(findings))
+        models = findings.saved_models.described_by(findings.document)
+        return cls(**vars(findings) | {"saved_models": models})
 
     @property
     def data(self) -> dict[str, Any]:
@@ -115,9 +119,8 @@ class Result(Findings):
 
     def predict(self, new: Any, **options: Any) -> Prediction:
         """Score a DataFrame or a file, with the options of `panelist predict`."""
-        return Prediction.of(
-            score_new_samples(self.saved_models, self.known_samples, new, **options)
-        )
+        models = self.saved_models.described_by(self.document)
+        return Prediction.of(score_new_samples(models, self.known_samples, new, **options))
 
     def save(self, folder: FilePath, overwrite: bool = False) -> None:
         """Write the study's folder."""

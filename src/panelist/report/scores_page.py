@@ -41,7 +41,7 @@ def score_figures(scores: Scores) -> dict[str, Chart]:
         figures["map"] = rls.map_chart(scores.map, _classes(scores), scores.pipeline, places)
     if validation := scores.validation:
         counts = [validation["classes"][label] for label in scores.classes]
-        source = curves.Source(validation["curves"], _classes(scores), counts, "in the new cohort")
+        source = curves.Source(validation["curves"], _classes(scores), counts, "in these samples")
         figures |= {name: chart(source) for name, chart in curves.CHARTS.items()}
     return figures
 
@@ -50,9 +50,13 @@ def score_tables(scores: Scores) -> dict[str, Table]:
     tables = {"scores": _scores(scores)}
     if scores.validation:
         guide = "The model was applied as it was saved; nothing was refitted to these samples."
+        if scores.rescaled:
+            guide = "The model was not refitted, but its columns were rescaled on these samples."
         tables["measures"] = measures_table(
-            "Measures in the new cohort", guide, scores.validation, _classes(scores)
+            "Measures in these samples", guide, scores.validation, _classes(scores)
         )
+        if scores.study:
+            tables["cohorts"] = _cohorts(scores, scores.validation, scores.study)
     if shifts := scores.shifts:
         tables["shifts"] = Table(
             "Terms that differ from the study",
@@ -77,6 +81,27 @@ def score_tables(scores: Scores) -> dict[str, Table]:
     return tables
 
 
+def _cohorts(scores: Scores, validation: dict[str, Any], study: dict[str, Any]) -> Table:
+    both = [study, validation]
+    sizes = [
+        Column(key, name, [each["classes"][label] for each in both], wording.whole)
+        for key, name, label in zip(
+            ("negatives", "positives"), _classes(scores), scores.classes, strict=True
+        )
+    ]
+    return Table(
+        "Beside the study",
+        "The study's AUC comes from its own held-out samples. A lower one here can be chance, "
+        "another population or another assay.",
+        [
+            Column("cohort", "Cohort", ["The study", "These samples"]),
+            Column("file", "File", [study["source"] or "a DataFrame", listed(scores.files)]),
+            *sizes[::-1],
+            Column("auc", "AUC (95% interval)", pluck(both, "auc"), wording.interval, bar="auc"),
+        ],
+    )
+
+
 def _classes(scores: Scores) -> list[str]:
     return wording.class_names(scores.classes, "class ")
 
@@ -99,6 +124,7 @@ def _scores(scores: Scores) -> Table:
             "probability", f"Probability of {positive}", values["probability"], percent, bar="share"
         ),
         Column("predicted", "Call", values["predicted"]),
+        Column("flag", "Flag", [flag or None for flag in values["flag"]]),
     ]
     optional = {
         "outcome": "Outcome",
@@ -111,6 +137,8 @@ def _scores(scores: Scores) -> Table:
         f"A sample is called {positive} {decision_rule(scores.threshold)}. Probabilities assume "
         f"that {positive} is as common as in the study."
     )
+    if None in values["predicted"]:
+        guide += " A sample that the model cannot judge has no call; its flag says why."
     if "precedents" in values:
         guide += " Precedents are the study's samples that lie nearest on the map."
     return Table("Scores", guide, columns, most_shown=MOST_SCORES)
@@ -126,11 +154,15 @@ def _first_precedents(precedents: str | None) -> str | None:
 
 def _first_screen(scores: Scores) -> dict[str, Any]:
     negative, positive = classes = _classes(scores)
-    samples, called = len(scores.table), int((scores.table["predicted"] == scores.classes[1]).sum())
+    samples = len(scores.table)
+    called = [int((scores.table["predicted"] == label).sum()) for label in scores.classes]
+    withheld = samples - sum(called)
     first: dict[str, Any] = {
-        "headline": f"{counted(samples, 'sample')} scored: {called:,} called {positive}, "
-        f"{samples - called:,} called {negative}",
-        "lead": f"The model is {scores.pipeline}, with {counted(len(scores.panel), 'marker')}"
+        "headline": f"{counted(samples, 'sample')} scored: {called[1]:,} called {positive}, "
+        f"{called[0]:,} called {negative}" + (f", {withheld:,} without a call" if withheld else ""),
+        "lead": f"Read from {listed(scores.files)}. The model is {scores.pipeline}"
+        + (f" from the study of {source}" if (source := (scores.study or {}).get("source")) else "")
+        + f", with {counted(len(scores.panel), 'marker')}"
         + (f": {listed(told_apart(scores.panel, 40), 10)}." if scores.panel else "."),
         "cautions": scores.notes,
         "auc": None,
@@ -142,12 +174,32 @@ def _first_screen(scores: Scores) -> dict[str, Any]:
             validation[name]["estimate"] for name in ("sensitivity", "specificity")
         )
         first["auc"] = auc_card(auc)
+        external = validation["external"]
+        first["validation"] = "External validation" if external else "Not shown to be a new cohort"
+        first["auc_title"] = "AUC in the new cohort" if external else "AUC, perhaps optimistic"
         first["explained"] = [
-            f"Validated on {listed(sizes[::-1])} samples.",
+            f"Measured on {listed(sizes[::-1])} samples." + _provisos(validation),
             pairs_in_order(auc, classes)
             if auc["low"] > 0.5
             else "The interval does not lie above 0.5, so this cohort does not show that the "
             "model does better than guessing.",
             calls(sensitivity, specificity, classes),
         ]
+        if study := scores.study:
+            sizes = class_sizes((study["classes"][label] for label in scores.classes), classes)
+            own = f"{wording.interval(study['auc'])}, on {listed(sizes[::-1])} samples"
+            first["explained"].insert(1, f"The study's own held-out AUC was {own}.")
     return first
+
+
+def _provisos(validation: dict[str, Any]) -> str:
+    sentences = {
+        "related": " Of these, {:,} have an id or a group from the study.",
+        "in_training": " Left out as training samples: {:,}.",
+        "not_judged": " Left out because the model cannot judge them: {:,}.",
+    }
+    return "".join(
+        sentence.format(validation[name])
+        for name, sentence in sentences.items()
+        if validation[name]
+    )

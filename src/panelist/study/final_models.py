@@ -12,6 +12,7 @@ from panelist.study.fitting import Fitter, Scorer
 from panelist.study.judgement import Standing
 from panelist.study.model import Fitted
 from panelist.study.plan import Plan
+from panelist.study.reference import Reference
 
 
 def final_model(plan: Plan, standing: Standing) -> Fitted:
@@ -21,6 +22,7 @@ def final_model(plan: Plan, standing: Standing) -> Fitted:
     streams = plan.whole.streams(plan.settings.seed, pipeline.block)
     scorer = Fitter(plan.cohort, dataset.y, weights, pipeline, streams).fit(final.panel)
     columns = with_covariates(dataset, list(final.panel.features))
+    rows = np.flatnonzero(weights)
     return Fitted(
         name=pipeline.name,
         classes=[dataset.negative, dataset.positive],
@@ -29,6 +31,9 @@ def final_model(plan: Plan, standing: Standing) -> Fitted:
         scorer=scorer,
         calibration=final.calibration,
         map=_map(plan, final.panel, scorer) if pipeline.classifier.kind == "cpl" else None,
+        reference=Reference.of(
+            replace(columns, values=columns.values[:, rows]), dataset.y[rows], scorer
+        ),
     )
 
 

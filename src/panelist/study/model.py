@@ -1,7 +1,8 @@
 """A fitted pipeline, which needs only its panel and covariates to score a sample."""
 
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -11,10 +12,12 @@ from panelist.arrays import Array, Floats
 from panelist.data.cohort import Table
 from panelist.data.dataset import Columns
 from panelist.data.encoding import NUMERIC
-from panelist.data.new_samples import read_new
+from panelist.data.new_samples import Submission, read_new
 from panelist.errors import InputError, suggestion
 from panelist.study.diagnostic_map import DiagnosticMap
 from panelist.study.fitting import Calibration, Scorer
+from panelist.study.reference import Reference
+from panelist.study.strangeness import doubts_about
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +31,15 @@ class Fitted:
     scorer: Scorer = field(repr=False)
     calibration: Calibration = field(repr=False)
     map: DiagnosticMap | None = field(repr=False)
+    reference: Reference | None = field(default=None, repr=False)  # format 1 has none
+
+    @cached_property
+    def expected(self) -> Reference:
+        """What new samples are held against."""
+        return self.reference or Reference.implied_by(self.columns, self.scorer)
+
+    def read(self, source: Any, **options: Any) -> Submission:
+        return read_new(source, self.columns, frequencies=self.expected.alleles, **options)
 
     @property
     def term_names(self) -> list[str]:
@@ -48,12 +60,16 @@ class Fitted:
         self.scorer.rule.check(len(self.term_names))
         if self.map:
             self.map.check(len(self.term_names))
+        if self.reference:
+            self.reference.check(len(self.columns))
 
 
 class Model(ClassifierMixin, BaseEstimator):
     """A fitted scikit-learn classifier of DataFrames, which finds its columns by name.
 
     As in scikit-learn, `classes_` is sorted and orders the columns of `predict_proba`.
+    A row that the model cannot judge gets NaN for a number and None for a class, and `flags` says
+    why. A cohort that it cannot judge raises InputError.
     """
 
     def __init__(self, fitted: Fitted) -> None:
@@ -86,7 +102,20 @@ class Model(ClassifierMixin, BaseEstimator):
         return np.column_stack([1 - last, last])
 
     def predict(self, X: pd.DataFrame) -> Array:
-        return self._labels[self.fitted.calibration.predicted(self._scores(X)).astype(int)]
+        scores = self._scores(X)
+        labels = self._labels[self.fitted.calibration.predicted(scores).astype(int)]
+        if np.isnan(scores).any():
+            labels = labels.astype(object)
+            labels[np.isnan(scores)] = None
+        return labels
+
+    def flags(self, X: pd.DataFrame) -> Array:
+        """Why each row deserves doubt; empty where nothing does."""
+        return np.array(doubts_about(self.fitted, self._read(X)).flags, object)
+
+    def score(self, X: pd.DataFrame, y: Any, sample_weight: Any = None) -> float:
+        """Accuracy, in which a row without a class counts as wrong."""
+        return float(np.average(self.predict(X) == np.ravel(y), weights=sample_weight))
 
     def fit(self, X: Any, y: Any) -> "Model":
         raise TypeError(
@@ -97,10 +126,15 @@ class Model(ClassifierMixin, BaseEstimator):
     def __sklearn_is_fitted__(self) -> bool:
         return True
 
-    def _scores(self, X: pd.DataFrame) -> Floats:
+    def _read(self, X: pd.DataFrame) -> Submission:
         if isinstance(X, np.ndarray):
             raise InputError("A model finds its columns by name, so it needs a DataFrame.")
-        return self.fitted.scorer.score(read_new(X, self.fitted.columns).columns.values)
+        return self.fitted.read(X)
+
+    def _scores(self, X: pd.DataFrame) -> Floats:
+        new = self._read(X)
+        withheld = doubts_about(self.fitted, new).withheld
+        return np.where(withheld, np.nan, self.fitted.scorer.score(new.columns.values))
 
     @property
     def _labels(self) -> Array:
@@ -125,6 +159,13 @@ class Models:
     best: str
     signal: bool
     split: float | None  # where a continuous outcome was cut
+    study: dict[str, Any] | None = None  # its file's name, class sizes and held-out AUCs
+
+    def described_by(self, document: dict[str, Any]) -> Self:
+        """With the figures of result.json that a validation is compared with."""
+        aucs = {each["name"]: each["held_out"]["auc"] for each in document["pipelines"]}
+        study = {name: document["data"][name] for name in ("source", "classes")}
+        return replace(self, study=study | {"auc": aucs | {self.best: document["verdict"]["auc"]}})
 
     def pick(self, pipeline: str | None) -> Fitted:
         """The pipeline of that name, or else the verdict's."""

@@ -20,6 +20,7 @@ from panelist.methods import CLASSIFIERS
 from panelist.study.diagnostic_map import DiagnosticMap
 from panelist.study.fitting import Calibration, Scorer
 from panelist.study.model import Fitted, Models
+from panelist.study.reference import Reference
 from panelist.study.storage import FORMAT, read_json, reading, replacing, write_json
 
 INDEX = "model.json"
@@ -32,6 +33,7 @@ PARTS = {
     "encoding": Encoding,
     "calibration": Calibration,
     "map": DiagnosticMap,
+    "reference": Reference,
 }
 
 
@@ -45,6 +47,7 @@ def save_models(models: Models, folder: Path) -> None:
     packed = io.BytesIO()
     np.savez_compressed(packed, **arrays)
     content = {"best": models.best, "signal": models.signal, "split": models.split, "models": saved}
+    content["study"] = models.study
     checksum = _checksum(content, packed.getvalue())
     # The arrays' name changes with them, so a crash never pairs the old index with new arrays.
     arrays_file = folder / _arrays_name(checksum)
@@ -70,7 +73,9 @@ def load_models(folder: Path) -> Models:
         for each in fitted:
             each.check()
         by_name = {each.name: each for each in fitted}
-        return Models(by_name, content["best"], content["signal"], content["split"])
+        return Models(
+            by_name, content["best"], content["signal"], content["split"], content.get("study")
+        )
 
 
 def describe_columns(columns: Columns) -> list[dict[str, Any]]:

@@ -7,23 +7,25 @@ import numpy as np
 import pandas as pd
 
 from panelist.arrays import Bools, Floats
-from panelist.data.dataset import NewSamples
-from panelist.data.new_samples import Design, read_new
+from panelist.data.new_samples import Design, Submission, read_new
+from panelist.data.wording import listing
 from panelist.errors import InputError
 from panelist.study.details import curves
 from panelist.study.diagnostic_map import PRECEDENTS
 from panelist.study.known_samples import KnownSamples
 from panelist.study.model import Fitted, Models
 from panelist.study.options import STUDY_CHECKS, checked
-from panelist.study.strangeness import gap_notes, range_notes, shifted_terms
+from panelist.study.rescaling import rescaled
+from panelist.study.strangeness import Doubts, doubts_about, shifted_terms
 from panelist.study.summary import estimates
 from panelist.validation.intervals import external_auc_interval
 from panelist.validation.metrics import measures
 
 COLUMNS = [
-    *("sample", "score", "probability", "predicted", "outcome", "in_training"),
+    *("sample", "score", "probability", "predicted", "flag", "outcome", "in_training"),
     *("map_x", "map_y", "precedents", "precedent_vote", "precedent_share"),
 ]
+NEED_AN_OUTCOME = "positive", "negative", "split", "group", "group_pattern"
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +39,9 @@ class Scores:
     shifts: list[dict[str, Any]]
     map: dict[str, Any] | None  # the study's samples; the new ones' places are in the table
     validation: dict[str, Any] | None  # where outcomes were given
+    files: list[str]  # the names of those that were read
+    study: dict[str, Any] | None  # its `source`, `classes` and this pipeline's held-out `auc`
+    rescaled: bool
 
 
 def score_new_samples(
@@ -45,14 +50,20 @@ def score_new_samples(
     source: Any,
     pipeline: str | None = None,
     prevalence: float | None = None,
+    rescale: bool = False,
     **options: Any,
 ) -> Scores:
     model = models.pick(pipeline)
     prevalence = checked({"prevalence": prevalence}, STUDY_CHECKS).get("prevalence")
-    options = {name: value for name, value in options.items() if value not in (None, [], ())}
     classes = model.classes[0], model.classes[1]
     design = Design(classes, models.split, known.grouping if known else {})
-    new = read_new(source, model.columns, design=design, **options)
+    new = model.read(source, design=design, **options)
+    if not new.is_labelled:
+        _refuse_idle(options)
+    if rescale:
+        new = rescaled(model, new)
+    doubts = doubts_about(model, new)
+    judged = ~doubts.withheld
     terms = model.scorer.preparation.apply(new.columns.values.copy())
     scores = model.scorer.rule.score(terms)
     labels = np.array(classes, object)
@@ -62,32 +73,36 @@ def score_new_samples(
             "score": scores,
             "probability": model.calibration.probability(scores),
             "predicted": labels[model.calibration.predicted(scores).astype(int)],
+            "flag": doubts.flags,
         }
     )
     if model.map:
         table = table.assign(**_on_the_map(model, terms, known))
-    notes, validation = gap_notes(new) + range_notes(model, new) + new.notes, None
+    for name in table.columns.difference(["sample", "score", "flag"]):
+        table[name] = table[name].where(judged)
+    notes, validation = _doubt_notes(new, doubts) + new.notes, None
     if not models.signal:
         notes.append("The study found no usable panel, so these scores may mean nothing.")
     if not model.calibration.slope:
         notes.append("This model could not be calibrated: every sample gets the same probability.")
-    if "outcome" in options:
-        seen = np.zeros(len(scores), bool)
+    if new.is_labelled:
+        seen, related = np.zeros((2, len(scores)), bool)
         if known:
             seen = _seen_in_training(known, source, new, design, options, notes)
+            related = _related_to_training(known, new, new.has_outcome & judged & ~seen, notes)
         else:
             notes.insert(0, "Without the study's folder, any training samples here count as new.")
         table = table.assign(
             outcome=pd.Series(labels[new.y]).where(new.has_outcome),
             in_training=seen if known else None,
         )
-        validation = _validate(model, new, scores, seen, prevalence)
+        validation = _validate(model, new, scores, judged, seen, related, prevalence)
     elif prevalence:
         notes.append("--prevalence changes only the predictive values, which need --outcome.")
-    shifts = shifted_terms(model, terms, new)
+    shifts = shifted_terms(model, terms, new, judged)
     if shifts:
         shifted = ", ".join(repr(shift["term"]) for shift in shifts[:10])
-        notes.append(f"These differ in distribution from the study; check their units: {shifted}.")
+        notes.append(f"Unlike the study in distribution, through units or population: {shifted}.")
     return Scores(
         table=table,
         pipeline=model.name,
@@ -98,7 +113,35 @@ def score_new_samples(
         shifts=shifts,
         map=model.map.plain() if model.map else None,
         validation=validation,
+        files=new.files,
+        study=models.study and models.study | {"auc": models.study["auc"][model.name]},
+        rescaled=bool(rescale),
     )
+
+
+def _refuse_idle(options: dict[str, Any]) -> None:
+    for name in NEED_AN_OUTCOME:
+        if options.get(name) is not None:
+            raise InputError(
+                f"--{name.replace('_', '-')} has no effect without --outcome. Name the outcome to "
+                "validate the model, or leave the option out."
+            )
+
+
+def _doubt_notes(new: Submission, doubts: Doubts) -> list[str]:
+    notes, gaps = [], np.isnan(new.columns.values)
+    flagged = np.array(doubts.flags, bool) & ~doubts.withheld
+    for rows, fate in ((doubts.withheld, "get no class"), (flagged, "have a class, but in doubt")):
+        if names := [new.samples[row] for row in np.flatnonzero(rows)]:
+            notes.append(
+                f"{len(names):,} sample(s) {fate}: {listing(names)}. The column 'flag' gives each "
+                f"reason, such as: {doubts.flags[rows.argmax()]}."
+            )
+    if absent := [new.columns.names[column] for column in np.flatnonzero(gaps.all(axis=1))]:
+        notes.append(f"No sample has a value of {listing(absent)}, which the model relies on.")
+    if filled := np.count_nonzero(gaps.any(axis=0) & ~doubts.withheld):
+        notes.append(f"{filled:,} sample(s) have gaps, which the model filled.")
+    return notes
 
 
 def _on_the_map(model: Fitted, terms: Floats, known: KnownSamples | None) -> dict[str, Any]:
@@ -117,7 +160,7 @@ def _on_the_map(model: Fitted, terms: Floats, known: KnownSamples | None) -> dic
 def _seen_in_training(
     known: KnownSamples,
     source: Any,
-    new: NewSamples,
+    new: Submission,
     design: Design,
     options: dict[str, Any],
     notes: list[str],
@@ -135,24 +178,44 @@ def _seen_in_training(
             f"{perhaps.sum()} sample(s) equal a training sample in too few columns to tell whether "
             "they are the same, and are counted. More of the study's columns would settle it."
         )
-    if same_id := np.count_nonzero(np.isin(new.samples, known.ids) & ~seen):
-        notes.append(f"{same_id} sample(s) have a training sample's id, and are counted.")
-    in_known_group = np.isin(new.group_names, known.groups)[new.groups]
-    if related := np.count_nonzero(in_known_group & ~seen):
+    return seen
+
+
+def _related_to_training(
+    known: KnownSamples, new: Submission, counted: Bools, notes: list[str]
+) -> Bools:
+    """Samples with other values than any in training, but with the id or the group of one."""
+    same_id = np.isin(new.samples, known.ids) & counted & new.has_ids
+    if same_id.any():
+        notes.append(
+            f"{same_id.sum()} sample(s) have a training sample's id, and are counted. If they are "
+            "the same people, these figures are optimistic; if not, give them ids of their own."
+        )
+    # A sample that is tied to no other is a group under its own id, which may be a row's number.
+    groups = set(known.groups) - set(known.ids)
+    in_known_group = np.isin(new.group_names, list(groups))[new.groups] & counted
+    if related := np.count_nonzero(in_known_group):
         notes.append(
             f"{related} sample(s) belong to a group that was in training, and are counted. If "
             "they come from the same subjects, these figures are optimistic."
         )
-    return seen
+    return same_id | in_known_group
 
 
 def _validate(
-    model: Fitted, new: NewSamples, scores: Floats, seen: Bools, prevalence: float | None
+    model: Fitted,
+    new: Submission,
+    scores: Floats,
+    judged: Bools,
+    seen: Bools,
+    related: Bools,
+    prevalence: float | None,
 ) -> dict[str, Any]:
-    counted = new.has_outcome & ~seen
+    counted = new.has_outcome & judged & ~seen
     y, scores = new.y[counted], scores[counted]
     if len(set(y)) < 2:
         cause = f"{seen.sum()} of {len(seen)} samples were in training, and " if seen.any() else ""
+        cause += "" if judged.all() else f"{np.sum(~judged)} could not be judged, and "
         raise InputError(
             f"Cannot validate: {cause}the {len(y)} new sample(s) with an outcome do not hold both "
             "classes. Give a new cohort, or leave out --outcome to get scores alone."
@@ -167,6 +230,9 @@ def _validate(
         "samples": len(y),
         "classes": {label: int(np.sum(y == code)) for code, label in enumerate(model.classes)},
         "in_training": int(seen.sum()),
+        "not_judged": int(np.sum(new.has_outcome & ~judged & ~seen)),
+        "related": int(related.sum()),
+        "external": bool(related.sum() <= len(y) / 2),
         **estimates(measured),
         "auc": asdict(external_auc_interval(scores, y, groups)),
         "curves": curves(measured),
