@@ -77,7 +77,7 @@ def test_predict_scores_each_row_and_validates(place, tmp_path):
     arguments = ["predict", place / "study", place / "new.csv", "--out", tmp_path / "scores.csv"]
     invoke(*arguments)
     scores = pd.read_csv(tmp_path / "scores.csv")
-    assert list(scores.columns) == ["sample", "score", "probability", "predicted"]
+    assert list(scores.columns) == ["sample", "score", "probability", "predicted", "flag"]
     assert scores["sample"].tolist() == cohort(seed=1)["sample"].tolist()
     assert "External AUC on 80" in invoke(*arguments, "--outcome", "status").stdout
 

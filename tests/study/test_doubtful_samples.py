@@ -78,6 +78,22 @@ def test_one_row_in_other_units_gets_no_class_and_changes_no_other(result, cause
     assert result.predict(new[1:2]).table["predicted"].isna().all()
 
 
+def test_logarithms_within_a_wide_range_are_noticed():
+    old, new = (cohort(200, seed=seed).set_index(["sample", "status"]) for seed in (0, 1))
+    model, new = study(np.exp(old + 3).reset_index(), size=10).model, np.exp(new + 3)
+    assert pd.notna(model.predict(new)).mean() >= 0.99
+    new.iloc[:20] = np.log2(new.iloc[:20])
+    assert pd.isna(model.predict(new))[:20].all()
+
+
+def test_a_cohort_ten_times_higher_is_refused_though_within_the_range():
+    old, new = (cohort(200, seed=seed).set_index(["sample", "status"]) for seed in (0, 1))
+    model, new = study(np.exp(old).reset_index()).model, np.exp(new)
+    assert pd.notna(model.predict(new[1::2])).mean() >= 0.99
+    with pytest.raises(panelist.InputError, match="other units"):
+        model.predict(new * 10)
+
+
 def test_a_row_without_values_gets_no_class_anywhere(result):
     new = concentrations(seed=1)
     new.loc[0, PANEL] = new.loc[1, "m0"] = np.nan

@@ -1,6 +1,7 @@
 """The objects that users hold: a study's result, and the scores of new samples."""
 
 from contextlib import AbstractContextManager
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -89,7 +90,7 @@ class Result(Findings):
     @classmethod
     def of(cls, findings: Findings) -> Self:
         models = findings.saved_models.described_by(findings.document)
-        return cls(**vars(findings) | {"saved_models": models})
+        return cls(**vars(replace(findings, saved_models=models)))
 
     @property
     def data(self) -> dict[str, Any]:

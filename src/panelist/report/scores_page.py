@@ -37,7 +37,8 @@ def scores_card(scores: Scores) -> str:
 def score_figures(scores: Scores) -> dict[str, Chart]:
     figures = {"probabilities": histogram(scores, _classes(scores))}
     if scores.map:
-        places = scores.table["map_x"].tolist(), scores.table["map_y"].tolist()
+        judged = scores.table.dropna(subset="predicted")
+        places = judged["map_x"].tolist(), judged["map_y"].tolist()
         figures["map"] = rls.map_chart(scores.map, _classes(scores), scores.pipeline, places)
     if validation := scores.validation:
         counts = [validation["classes"][label] for label in scores.classes]

@@ -78,7 +78,7 @@ def score_new_samples(
     )
     if model.map:
         table = table.assign(**_on_the_map(model, terms, known))
-    for name in table.columns.difference(["sample", "score", "flag"]):
+    for name in table.columns.difference(["sample", "score", "flag", "map_x", "map_y"]):
         table[name] = table[name].where(judged)
     notes, validation = _doubt_notes(new, doubts) + new.notes, None
     if not models.signal:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from scipy import stats
 
 from panelist.arrays import Floats, Ints
 from panelist.data.dataset import Columns
@@ -17,6 +18,7 @@ MADE_UP_ROWS = 200
 GAP_LIMITS = 0.75, 0.9
 # Values of both signs can come arbitrarily near zero; about 2% are below this share of the median.
 NEAR_ZERO = 1 / 30
+SDS_IN_A_RANGE = 4.5
 CLASS_DIFFERENCE = 0.15  # assumed between a class's allele frequency and the whole study's
 
 
@@ -88,6 +90,25 @@ class Reference:
         shapes = [np.shape(part) for part in vars(self).values()]
         if shapes != [(columns,)] * 7 + [(columns, 2)] * 2 + [(columns,), ()]:
             raise ValueError("the reference does not match the columns")
+
+    def evidence_of_logarithms(self, values: Floats) -> Floats:
+        """Each row's log likelihood ratio: logarithms of the study's values, or such values.
+
+        Where concentrations spread widely, their logarithms lie within the range, near its foot.
+        """
+        chosen = (self.least > 0) & (self.reliance > 0)
+        low, middle, high = (
+            np.log(part[chosen, None]) for part in (self.least, self.middle, self.most)
+        )
+        logs = stats.t(5, np.minimum(middle, (low + high) / 2), (high - low) / SDS_IN_A_RANGE)
+        given = np.where(np.isfinite(values) & (values > 0), values, np.nan)[chosen]
+        with np.errstate(all="ignore"):
+            as_given = logs.logpdf(np.log(given)) - np.log(given)
+            ratios = [
+                logs.logpdf(given * unit) + np.log(unit) - as_given
+                for unit in np.log([2, np.e, 10])
+            ]
+        return np.nansum(ratios, axis=1).max(axis=0)
 
     def linear_distances(self, values: Floats) -> Floats:
         """For rescaled values, whose zero is no longer the assay's."""

@@ -41,10 +41,11 @@ def rescaled(model: Fitted, new: Submission) -> Submission:
             "Leave it out."
         )
     note = (
-        f"--rescale gave {listing(list(done.values()))} the study's means and SDs. This assumes that the cohort "
-        "has the study's mix of people and share of each class, and that the two scales are "
-        "linearly related. Otherwise the probabilities and calls are biased: a cohort of only "
-        "cases is pulled towards the middle. Each score depends on the other samples."
+        f"--rescale gave {listing(list(done.values()))} the study's means and SDs. "
+        "This assumes that the cohort has the study's mix of people and share of each class, and "
+        "that the two scales are linearly related. Otherwise the probabilities and calls are "
+        "biased: a cohort of only cases is pulled towards the middle. Each score depends on the "
+        "other samples."
     )
     columns = replace(new.columns, values=values)
     return replace(new, columns=columns, notes=[note, *new.notes], rescaled=tuple(done))

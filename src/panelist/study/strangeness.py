@@ -10,7 +10,7 @@ from panelist.arrays import Bools, Floats
 from panelist.data.new_samples import Submission
 from panelist.data.wording import listing, quoted
 from panelist.errors import InputError
-from panelist.study.reference import Reference, quartile_range
+from panelist.study.reference import NEAR_ZERO, Reference, quartile_range
 
 if TYPE_CHECKING:
     from panelist.study.model import Fitted
@@ -24,6 +24,7 @@ FAR_TOGETHER = 0.3  # the mean of a row, or the median of a cohort's column
 FAR_IF_EXPLAINED = 0.1  # the same, where a change of units brings the values back
 FACTOR = 2  # for a cohort's median, beyond the quartiles of both classes
 NARROWER = 10  # times, for a cohort's spread
+CONVINCING = 500  # a likelihood ratio
 IMPORTANT = 0.1  # a share of the reliance, or a change in the probability
 # Each cause, and what undoes it.
 UNITS: dict[str, Callable[[Floats], Floats]] = {
@@ -59,8 +60,10 @@ def doubts_about(model: "Fitted", new: Submission) -> Doubts:
     other_scale[rescaled] = False
     foreign = other_scale[:, None] & is_used & np.isfinite(values)
     astray = _astray(reference, values, distances)
+    logged = (reference.evidence_of_logarithms(values) > np.log(CONVINCING)) & (not rescaled)
     far = foreign | (distances > FAR) | (astray & (distances > 0))
-    misled = astray | _is_swayed(model, values, far)
+    far |= logged & is_used & (reference.least[:, None] > 0) & np.isfinite(values)
+    misled = astray | logged | _is_swayed(model, values, far)
     gaps = np.isnan(values)
     lacking = reliance @ gaps > reference.gap_limit + 1e-9
     if len(values) > model.covariates:
@@ -71,7 +74,7 @@ def doubts_about(model: "Fitted", new: Submission) -> Doubts:
         _require_values(model, new, lacking)
 
     reasons = {
-        "far outside the study's values, so check the units of": far,
+        "unlike the study's values, so check the units of": far,
         "outside the study's range in": (distances > DOUBTFUL) & ~far,
         "a level that the model never saw in": new.unseen & is_used,
         "DNA strand uncertain for": new.strand_in_doubt & is_used,
@@ -125,7 +128,7 @@ def _in_other_units(
 ) -> Bools:
     """Columns in which the cohort as a whole is on another scale than the study."""
     foreign = np.zeros(len(values), bool)
-    for at in np.flatnonzero(np.isfinite(reference.sd)):
+    for at in np.flatnonzero(np.isfinite(reference.sd)).tolist():
         given = np.isfinite(values[at]) & (values[at] != 0)
         if len(np.unique(values[at, given])) < FEWEST_FOR_A_COHORT:
             continue
@@ -133,7 +136,7 @@ def _in_other_units(
         is_narrow = 0 < NARROWER * quartile_range(values[at, given]) < reference.narrowest[at]
         # A cohort may well be older than the study's, so this is asked of markers alone.
         has_left = at >= covariates and _is_most(distances[at, given] > 0)
-        is_multiplied = _is_multiplied(np.abs(values[at, given]), *reference.usual[at])
+        is_multiplied = _is_multiplied(reference, np.abs(values[at, given]), at)
         if (
             distance > FAR_TOGETHER
             or has_left
@@ -152,8 +155,11 @@ def _is_most(chosen: Bools) -> bool:
     return len(chosen) >= FEWEST_FOR_A_SHARE and bool(chosen.mean() > 0.5 + len(chosen) ** -0.5)
 
 
-def _is_multiplied(sizes: Floats, low: float, high: float) -> bool:
+def _is_multiplied(reference: Reference, sizes: Floats, at: int) -> bool:
     """Whether a cohort lies a factor beyond the bulk of both classes, if still within the range."""
+    low, high = reference.usual[at]
+    if low == 0:  # a model of format 1 knows only the mean of a column with zeros
+        low = (sizes.max() < NEAR_ZERO * abs(reference.mean[at])) * abs(reference.mean[at])
     return (_is_most(sizes > high) and bool(np.median(sizes) > FACTOR * high)) or (
         _is_most(sizes < low) and bool(np.median(sizes) < low / FACTOR)
     )
