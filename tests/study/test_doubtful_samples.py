@@ -90,7 +90,7 @@ def test_a_cohort_ten_times_higher_is_refused_though_within_the_range():
     old, new = (cohort(200, seed=seed).set_index(["sample", "status"]) for seed in (0, 1))
     model, new = study(np.exp(old).reset_index()).model, np.exp(new)
     assert pd.notna(model.predict(new[1::2])).mean() >= 0.99
-    with pytest.raises(panelist.InputError, match="other units"):
+    with pytest.raises(panelist.InputError, match="some 10 times too large"):
         model.predict(new * 10)
 
 

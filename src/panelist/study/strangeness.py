@@ -15,6 +15,8 @@ from panelist.study.reference import NEAR_ZERO, Reference, quartile_range
 if TYPE_CHECKING:
     from panelist.study.model import Fitted
 
+Changes = dict[str, Callable[[Floats], Floats]]
+
 FEWEST_FOR_A_COHORT = 5
 FEWEST_FOR_A_SHARE = 10
 # Distances outside the training range, in such ranges.
@@ -27,7 +29,7 @@ NARROWER = 10  # times, for a cohort's spread
 CONVINCING = 500  # a likelihood ratio
 IMPORTANT = 0.1  # a share of the reliance, or a change in the probability
 # Each cause, and what undoes it.
-UNITS: dict[str, Callable[[Floats], Floats]] = {
+UNITS: Changes = {
     "1,000 times too large": lambda values: values / 1000,
     "1,000 times too small": lambda values: values * 1000,
     "logarithms (log2)": np.exp2,
@@ -35,6 +37,13 @@ UNITS: dict[str, Callable[[Floats], Floats]] = {
     "logarithms (log10)": lambda values: 10**values,
     "unlogged, where the study had log2": np.log2,
     "unlogged, where the study had log10": np.log10,
+}
+# These would explain almost any stray value, so they only name a cause and never condemn a row.
+CAUSES: Changes = UNITS | {
+    "some 10 times too large": lambda values: values / 10,
+    "some 10 times too small": lambda values: values * 10,
+    "some 100 times too large": lambda values: values / 100,
+    "some 100 times too small": lambda values: values * 100,
 }
 # A term has shifted when the change is both this large, in training SDs, and beyond chance.
 SHIFT = 0.5
@@ -85,7 +94,7 @@ def doubts_about(model: "Fitted", new: Submission) -> Doubts:
         for row in np.flatnonzero(cells.any(axis=0)):
             flags[row].append(f"{reason} {_named(model, cells[:, row])}")
     for row in np.flatnonzero(misled):
-        if cause := _units(reference, np.where(far[:, [row]], values[:, [row]], np.nan)):
+        if cause := _units(reference, np.where(far[:, [row]], values[:, [row]], np.nan), CAUSES):
             flags[row][0] += f" (perhaps {cause})"
     for row in np.flatnonzero(lacking):
         flags[row].insert(0, "too few values")
@@ -98,10 +107,10 @@ def _named(model: "Fitted", chosen: Bools) -> str:
     return listing([model.columns.names[at] for at in order[chosen[order]]], 3)
 
 
-def _units(reference: Reference, values: Floats) -> str | None:
+def _units(reference: Reference, values: Floats, causes: Changes = UNITS) -> str | None:
     """The change of units that best brings `values` (columns, rows) back, if any brings most."""
     given, misfits = np.isfinite(values) & (values != 0), {}
-    for cause, undo in UNITS.items() if given.any() else ():
+    for cause, undo in causes.items() if given.any() else ():
         with np.errstate(all="ignore"):
             undone = undo(values)
             off_centre = np.abs(np.log(np.abs(undone) / reference.middle[:, None]))
@@ -193,7 +202,7 @@ def _require_same_units(model: "Fitted", new: Submission, far: Bools, misled: Bo
         return
     culprits = far.sum(axis=1) >= far.sum(axis=1).max() / 2
     at = int(np.argmax(reference.reliance * culprits))
-    cause = _units(reference, np.where(far & culprits[:, None], values, np.nan))
+    cause = _units(reference, np.where(far & culprits[:, None], values, np.nan), CAUSES)
     if _is_z_scored(reference, values, at):
         cause = "z-scores"
     shown = values[at, far[at]]
@@ -202,8 +211,8 @@ def _require_same_units(model: "Fitted", new: Submission, far: Bools, misled: Bo
         f"{new.files[0]}: the values of {_named(model, culprits)} are unlike the study's. "
         f"{quoted(model.columns.names[at])} runs from {shown.min():.3g} to {shown.max():.3g} here, "
         f"and from {reference.least[at]:.3g} to {reference.most[at]:.3g} in the study. They are "
-        f"probably {cause or 'in other units, or from another platform'}. Convert them to the "
-        "study's units; for another platform or batch, give --rescale."
+        f"probably {cause + ', or else ' if cause else ''}in other units or from another platform. "
+        "Convert them to the study's units; for another platform or batch, give --rescale."
     )
 
 
