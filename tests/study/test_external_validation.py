@@ -108,8 +108,10 @@ def test_the_page_sets_the_study_beside_the_new_cohort(tmp_path):
         found = panelist.predict(tmp_path / folder, tmp_path / "second.csv", outcome="status")
         page = scores_page(found)
         own = f"AUC was {interval(auc)}, on 40 case and 40 control"
-        for words in ("External validation", "first.csv", "second.csv", "25 case and 25", own):
+        for words in ("first.csv", "second.csv", "25 case and 25", own):
             assert words in page
+        # model/ holds no samples, so it cannot tell that these are new.
+        assert ("External validation" in page) == (folder == "study")
 
 
 def test_no_sample_id_is_in_the_model(tmp_path):

@@ -135,7 +135,7 @@ def prediction(scores: "Prediction", files: list[Path]) -> None:
         if validation["external"]:
             say(f"External {auc}")
         else:
-            say(f"{auc}. Most have an id or a group from the study, so it may be optimistic.")
+            say(f"{auc}. They are not shown to be a new cohort, so it may be optimistic.")
         if scores.study:
             say(f"The study's own held-out AUC: {_interval(scores.study['auc'])}")
         names = {"sensitivity": "Sensitivity", "specificity": "specificity", "brier": "Brier score"}

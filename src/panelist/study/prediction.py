@@ -97,6 +97,7 @@ def score_new_samples(
             in_training=seen if known else None,
         )
         validation = _validate(model, new, scores, judged, seen, related, prevalence)
+        validation["external"] = bool(known and related.sum() <= validation["samples"] / 2)
     elif prevalence:
         notes.append("--prevalence changes only the predictive values, which need --outcome.")
     shifts = shifted_terms(model, terms, new, judged)
@@ -232,7 +233,6 @@ def _validate(
         "in_training": int(seen.sum()),
         "not_judged": int(np.sum(new.has_outcome & ~judged & ~seen)),
         "related": int(related.sum()),
-        "external": bool(related.sum() <= len(y) / 2),
         **estimates(measured),
         "auc": asdict(external_auc_interval(scores, y, groups)),
         "curves": curves(measured),

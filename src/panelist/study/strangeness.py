@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import pandas as pd
 
 from panelist.arrays import Bools, Floats
 from panelist.data.new_samples import Submission
@@ -116,7 +117,15 @@ def _units(reference: Reference, values: Floats, causes: Changes = UNITS) -> str
             off_centre = np.abs(np.log(np.abs(undone) / reference.middle[:, None]))
         if (np.isfinite(undone) & (reference.distances(undone) == 0))[given].mean() >= 0.8:
             misfits[cause] = np.median(np.fmin(off_centre[given], np.inf))
+            misfits[cause] += _spread_misfit(reference, np.where(given, undone, np.nan))
     return min(misfits, key=misfits.__getitem__, default=None)
+
+
+def _spread_misfit(reference: Reference, values: Floats) -> float:
+    """A factor and a logarithm may lead to the same centre, but not to the same spread."""
+    with np.errstate(all="ignore"):
+        spreads = pd.DataFrame(values).std(axis=1).where(np.isfinite(values).sum(axis=1) > 2)
+        return float(np.nan_to_num(np.abs(np.log(spreads / reference.sd)).dropna().median()))
 
 
 def _astray(reference: Reference, values: Floats, distances: Floats) -> Bools:
