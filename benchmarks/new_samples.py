@@ -2,6 +2,7 @@
 
 import argparse
 from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -44,7 +45,7 @@ ERRORS = {
 ROWS_ALONE = 10
 
 
-def halves(folder, seed):
+def halves(folder, seed, format_1=False):
     """A model from each half of each set, one of 10 markers and one of 3, with the other half."""
     for name in SETS:
         frame = pd.read_csv(folder / f"{name}.csv.gz", dtype={"sample": str}, low_memory=False)
@@ -53,6 +54,8 @@ def halves(folder, seed):
         for half, size in enumerate((10, 3)):
             result = panelist.run(frame[half::2], outcome="outcome", size=size, **STUDY)
             model = result.models[result.verdict["pipeline"]]
+            if format_1:
+                model = panelist.Model(replace(model.fitted, reference=None))
             yield name, model, frame[1 - half :: 2][["outcome", *model.panel]]
 
 
@@ -114,7 +117,8 @@ def validate_labor(folder):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="of the tidy public data sets")
-    parser.add_argument("--seed", type=int, default=1, help="of the split; 0 chose the limits")
+    parser.add_argument("--seed", type=int, default=2, help="of the split; 0 and 1 set the limits")
+    parser.add_argument("--format-1", action="store_true", help="use only what that format holds")
     arguments = parser.parse_args()
-    measure(halves(arguments.folder, arguments.seed))
+    measure(halves(arguments.folder, arguments.seed, arguments.format_1))
     validate_labor(arguments.folder)

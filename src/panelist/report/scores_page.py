@@ -12,7 +12,7 @@ from panelist.report.names import told_apart
 from panelist.report.page import render
 from panelist.report.tables.performance import decision_rule, measures_table
 from panelist.report.tables.table import Column, Table, pluck
-from panelist.report.wording import class_sizes, decimal, listed, percent, precise
+from panelist.report.wording import class_sizes, decimal, listed, precise
 from panelist.study.prediction import Scores
 
 MOST_SCORES = 2000
@@ -122,7 +122,11 @@ def _scores(scores: Scores) -> Table:
         Column("sample", "Sample", values["sample"]),
         Column("score", "Score", values["score"], precise),
         Column(
-            "probability", f"Probability of {positive}", values["probability"], percent, bar="share"
+            "probability",
+            f"Probability of {positive}",
+            values["probability"],
+            wording.probability_beside(scores.threshold),
+            bar="share",
         ),
         Column("predicted", "Call", values["predicted"]),
         Column("flag", "Flag", [flag or None for flag in values["flag"]]),
