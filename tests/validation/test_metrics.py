@@ -42,6 +42,7 @@ def test_one_cohort_agrees_with_proc_and_scikit_learn(which):
     roc = found["roc"]
     area = np.trapezoid(roc["sensitivity"], roc["false_positive_rate"])
     assert area == pytest.approx(found["auc"], abs=0.005)
+    assert found["average_precision"] == pytest.approx(metrics.average_precision_score(Y, score))
     precision, recall, _ = metrics.precision_recall_curve(Y, score)
     curve = found["precision_recall"]
     assert curve["precision"] == pytest.approx(
@@ -49,18 +50,11 @@ def test_one_cohort_agrees_with_proc_and_scikit_learn(which):
     )
 
 
-def test_rank_measures_are_averaged_within_resamples():
+def test_the_auc_is_averaged_within_resamples():
     resample = np.arange(len(Y)) % 4
     score = SCORES[1] + 10 * resample
-    found = measured(score, resample)
-    references = {
-        "auc": metrics.roc_auc_score,
-        "average_precision": metrics.average_precision_score,
-    }
-    for name, reference in references.items():
-        each = [reference(Y[resample == fold], score[resample == fold]) for fold in range(4)]
-        assert found[name] == pytest.approx(np.mean(each))
-    assert found["roc"] == measured(SCORES[1], resample)["roc"]
+    each = [metrics.roc_auc_score(Y[resample == at], score[resample == at]) for at in range(4)]
+    assert measured(score, resample)["auc"] == pytest.approx(np.mean(each))
 
 
 def test_predictive_values_are_those_of_a_cohort_with_that_prevalence():

@@ -1,7 +1,14 @@
 import numpy as np
 import pytest
 
-from panelist.validation.stability import StandIns, frequencies, nogueira, overlap, stand_ins
+from panelist.validation.stability import (
+    StandIns,
+    frequencies,
+    nogueira,
+    overlap,
+    replication,
+    stand_ins,
+)
 
 
 def dense_index(chosen):
@@ -35,3 +42,8 @@ def test_stand_ins_are_correlated_and_take_the_members_place():
     with_zero = np.array([1, 0.95, -0.8, 0.2, 0.99, 0, 0, 0.9])
     found = stand_ins(panels, [0, 7], lambda feature, others: with_zero[others])
     assert found == [StandIns(0, 0.4, [2, 1], [-0.8, 0.95], 0.9), StandIns(7, 1.0, [], [], 1.0)]
+
+
+def test_replication_is_how_often_the_other_half_agrees():
+    first, second = [[1, 2], [1, 3], [], [1, 2]], [[1, 2], [1], [3], [1]]
+    assert replication(first, second, [1, 2, 3, 4]) == pytest.approx({1: 1, 2: 2 / 3, 3: 0, 4: 0})

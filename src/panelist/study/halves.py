@@ -12,15 +12,15 @@ from panelist.validation.stability import Panel, replication
 
 @dataclass(frozen=True)
 class Replication:
-    shares: dict[str, float]  # for each member of the final panel, by name
+    shares: dict[str, float] | None  # for each member of the final panel, by name
     failures: dict[str, str]  # the cause, by the half's name
 
     @classmethod
     def of(cls, plan: Plan, ledger: Ledger, progress: Progress, standing: Standing) -> Self:
         pipeline, names = standing.trial.pipeline, plan.dataset.features.names
         panel = standing.chosen.final.panel.features
-        if pipeline.selector.kind == "none" or not panel:
-            return cls({names[each]: 1.0 for each in panel}, {})
+        if pipeline.selector.kind == "none" or not panel or not plan.halves:
+            return cls(None, {})
         tasks = ledger.missing(plan.halves, [pipeline])
         progress.start("Halves", len(tasks))
         ledger.compute(tasks)

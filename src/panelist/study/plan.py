@@ -18,6 +18,7 @@ from panelist.validation.resamples import (
     bootstrap,
     cross_validation,
     donors,
+    groups_by_class,
     shuffled,
 )
 
@@ -88,8 +89,13 @@ class Plan:
 
     @cached_property
     def halves(self) -> list[Resample]:
-        """Pair after pair, two stratified halves that share no group."""
+        """Pair after pair, two stratified halves that share no group.
+
+        There are none if a half would be too small for a study of its own.
+        """
         y, groups = self.dataset.y, self.dataset.groups
+        if groups_by_class(y, groups).min() < 2 * LEAST_GROUPS_A_CLASS:
+            return []
         splits = cross_validation(y, groups, 2, SPLITS_IN_HALF, self.settings.seed)
         return [
             Resample(f"half {number}", y, weights, calibrate=False, scores="none")

@@ -10,7 +10,7 @@ from panelist.study.model import Fitted
 from panelist.study.optimistic import NAMES, Figures, error_sd, optimistic_figures
 from panelist.study.plan import Plan
 from panelist.study.tasks import size_grid
-from panelist.study.trials import Configuration, cells, held_out
+from panelist.study.trials import cells, held_out
 from panelist.validation.intervals import difference_interval
 from panelist.validation.metrics import measures
 from panelist.validation.permutation import PermutationTest
@@ -19,10 +19,18 @@ from panelist.validation.stability import frequencies, nogueira, overlap
 Entry = dict[str, Any]
 
 
-def measure(plan: Plan, chosen: Configuration) -> Entry:
-    resample, row = cells(plan)
-    y, prevalence = plan.dataset.y[row], plan.settings.prevalence
-    return measures(chosen.scores, chosen.probability, chosen.predicted, y, resample, prevalence)
+def measure(plan: Plan, judgement: Judgement, standing: Standing) -> Entry:
+    (resample, row), chosen = cells(plan), standing.chosen
+    return measures(
+        chosen.scores,
+        chosen.probability,
+        chosen.predicted,
+        plan.dataset.y[row],
+        resample,
+        plan.settings.prevalence,
+        groups=plan.dataset.groups[row],
+        expected_auc=judgement.decision.auc if standing is judgement.winner else standing.auc,
+    )
 
 
 def estimates(measured: Entry) -> Entry:

@@ -7,14 +7,15 @@ from scipy.special import logit
 
 from panelist.arrays import Array, Floats, Ints
 from panelist.kernels.sigmoid import fit_sigmoid
+from panelist.validation.curves import GRID, counts_above, expected_curves, observed_curves
+from panelist.validation.intervals import Interval
 
-GRID = np.arange(101) / 100
 CALIBRATION_BINS = 10
 
 
 def auc(score: Floats, y: Ints, weights: Array | None = None) -> float:
     """The chance that a positive outscores a negative; ties count half, weights are copies."""
-    return _area(*_counts_above(score, y, weights))
+    return _area(*counts_above(score, y, weights))
 
 
 def measures(
@@ -24,36 +25,37 @@ def measures(
     y: Ints,
     resample: Ints,
     prevalence: float | None = None,
+    *,
+    groups: Ints | None = None,
+    expected_auc: Interval | None = None,
 ) -> dict[str, Any]:
     """Numbers and short curves, ready for JSON; None stands for what is undefined.
 
-    Every array has an entry for each cell, and every resample holds both classes. Measures of
-    `score` are averaged within resamples, since two models' scores need not share a scale; the
-    others pool the cells. `prevalence` replaces the cells' own share of positives in the
-    predictive values alone.
+    Every array has an entry for each cell, and every resample holds both classes. The AUC is
+    averaged within resamples, since two models' scores need not share a scale; the others pool the
+    cells. `prevalence` replaces the cells' own share of positives in the predictive values alone.
+
+    A study gives its final model's `expected_auc`. Without it, the ROC and precision–recall curves
+    take `score` for that of one fixed model.
     """
     if prevalence is not None and not 0 < prevalence < 1:
         raise ValueError(f"prevalence must lie between 0 and 1, not {prevalence}.")
     by_resample = np.argsort(resample, kind="stable")
     members = np.split(by_resample, np.flatnonzero(np.diff(resample[by_resample])) + 1)
-    counts = [_counts_above(score[cells], y[cells]) for cells in members]
+    counts = [counts_above(score[cells], y[cells]) for cells in members]
+    groups = np.arange(len(y)) if groups is None else groups
+    if expected_auc is None:
+        curves = observed_curves(score, y, groups)
+    else:
+        curves = expected_curves(probability, y, groups, expected_auc)
     return {
         "auc": float(np.mean([_area(false, true) for false, true in counts])),
         **_at_threshold(predicted == 1, y, float(y.mean()) if prevalence is None else prevalence),
         "brier": float(np.mean((probability - y) ** 2)),
         "calibration": _calibration(probability, y),
-        "roc": _roc(counts),
-        **_precision_recall(counts),
+        **curves,
         "decision_curve": _decision_curve(probability, y),
     }
-
-
-def _counts_above(score: Floats, y: Ints, weights: Array | None = None) -> tuple[Floats, Floats]:
-    """False and true positives as the threshold falls past each distinct score, from (0, 0)."""
-    level = np.unique(-np.asarray(score, np.float64), return_inverse=True)[1] + 1
-    copies = 1.0 if weights is None else weights
-    false, true = (np.bincount(level, copies * (y == label)) for label in (0, 1))
-    return np.cumsum(false, dtype=np.float64), np.cumsum(true, dtype=np.float64)
 
 
 def _area(false: Floats, true: Floats) -> float:
@@ -95,23 +97,6 @@ def _calibration(probability: Floats, y: Ints) -> dict[str, Any]:
         "observed": (np.bincount(bin_of_cell, y) / cells).tolist(),
         "cells": cells.tolist(),
     }
-
-
-def _roc(counts: list[tuple[Floats, Floats]]) -> dict[str, list[float]]:
-    """Mean sensitivity at each false positive rate; where a curve is vertical, its top."""
-    curves = [np.interp(GRID, false / false[-1], true / true[-1]) for false, true in counts]
-    return {"false_positive_rate": GRID.tolist(), "sensitivity": np.mean(curves, axis=0).tolist()}
-
-
-def _precision_recall(counts: list[tuple[Floats, Floats]]) -> dict[str, Any]:
-    """Precision at the highest threshold that reaches each recall, and its mean over positives."""
-    curves, areas = [], []
-    for false, true in counts:
-        recall, precision = true / true[-1], true[1:] / (true[1:] + false[1:])
-        curves.append(precision[np.searchsorted(recall[1:], GRID[1:])])
-        areas.append(np.diff(recall) @ precision)
-    curve = {"recall": GRID[1:].tolist(), "precision": np.mean(curves, axis=0).tolist()}
-    return {"average_precision": float(np.mean(areas)), "precision_recall": curve}
 
 
 def _decision_curve(probability: Floats, y: Ints) -> dict[str, list[float]]:

@@ -29,9 +29,10 @@ def frequencies(panels: Sequence[Panel]) -> dict[int, float]:
 
 
 def replication(first: Sequence[Panel], second: Sequence[Panel], panel: Panel) -> dict[int, float]:
-    """For each member of `panel`, the share of splits in which both halves choose it."""
-    shares = frequencies([np.intersect1d(*pair) for pair in zip(first, second, strict=True)])
-    return {int(member): shares.get(int(member), 0.0) for member in panel}
+    """For each member of `panel`: when one half chooses it, how often the other half does too."""
+    both = frequencies([np.intersect1d(*pair) for pair in zip(first, second, strict=True)])
+    one = frequencies([*first, *second])
+    return {int(each): both[each] / one[each] if each in both else 0.0 for each in panel}
 
 
 def nogueira(panels: Sequence[Panel], features: int) -> Interval | None:

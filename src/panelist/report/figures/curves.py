@@ -29,10 +29,13 @@ def _in_the_unit_square(
     points: tuple[list[float], list[float]],
     level: float | None = None,
     marker: str = "",
+    band: tuple[list[float], list[float]] | None = None,
 ) -> Chart:
     def draw(ax: "Axes") -> None:
         style.frame(ax, *axes)
         style.reference(ax, [0, 1], [0, 1] if level is None else [level, level])
+        if band:
+            ax.fill_between(points[0], *band, color=style.HELD_OUT, alpha=0.15, linewidth=0)
         ax.plot(*points, color=style.HELD_OUT, linewidth=2, marker=marker, ms=5, clip_on=False)
         ax.set(xlim=(0, 1), ylim=(0, 1), xticks=SHARES, yticks=SHARES)
 
@@ -43,9 +46,11 @@ def roc(source: Source) -> Chart:
     curve = source.curves["roc"]
     return _in_the_unit_square(
         f"ROC curve {source.where}",
-        "The nearer the curve comes to the top left, the better; the diagonal is guessing.",
+        "Each point is one threshold, and the shading its 95% interval. The nearer the top left, "
+        "the better; the diagonal is guessing.",
         ("1 − specificity", "Sensitivity"),
         ([0, *curve["false_positive_rate"]], [0, *curve["sensitivity"]]),
+        band=([0, *curve["low"]], [0, *curve["high"]]),
     )
 
 
@@ -53,11 +58,12 @@ def precision_recall(source: Source) -> Chart:
     curve = source.curves["precision_recall"]
     return _in_the_unit_square(
         f"Precision and recall {source.where}",
-        f"How many calls of {source.classes[1]} are right, as more of those samples are found; "
-        "the dashed line is guessing.",
+        f"How many calls of {source.classes[1]} are right, as more of those samples are found. "
+        "The shading is the 95% interval; the dashed line is guessing.",
         ("Recall (sensitivity)", "Precision"),
         (curve["recall"], curve["precision"]),
         level=source.counts[1] / sum(source.counts),
+        band=(curve["low"], curve["high"]),
     )
 
 
