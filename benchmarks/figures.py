@@ -2,12 +2,16 @@
 
 import argparse
 import sys
+import time
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from simulated_cohorts import Comparison, Population
+
+from panelist.study.halves import Replication
 
 POPULATIONS = {
     "noise": Population(40, 300),
@@ -19,6 +23,10 @@ POPULATIONS = {
     "strong": Population(100, 100, markers=3),
 }
 QUICK = {"bags": 0, "repeats": 2}
+HEADER = (
+    "| Population | Sensitivity at 90%: truth, error | At 95% | Average precision | Coverage "
+    "| Width | Replication of markers | Of noise | Frequency of noise |"
+)
 
 
 def report(name, cohorts, options):
@@ -33,15 +41,36 @@ def report(name, cohorts, options):
     print(f"| {name} | {' | '.join(cells)} |", flush=True)
 
 
+def report_cost(name, options):
+    """The halves' share of one study's processor time."""
+    marks, replicate = [], Replication.of
+
+    def timed(*arguments):
+        marks.append(time.process_time())
+        found = replicate(*arguments)
+        marks.append(time.process_time())
+        return found
+
+    POPULATIONS[name].study(0, **options | {"repeats": 1, "folds": 2})  # loads the kernels
+    with patch.object(Replication, "of", timed):
+        start = time.process_time()
+        winner = POPULATIONS[name].study(0, **options).verdict["pipeline"]
+        whole = time.process_time() - start
+    print(f"{name}, {winner}: {(marks[1] - marks[0]) / whole:.0%} of {whole:.1f} s", flush=True)
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cohorts", type=int, default=60)
     parser.add_argument("--only", nargs="+", choices=POPULATIONS, default=list(POPULATIONS))
     parser.add_argument("--default", action="store_true", help="run the whole default study")
+    parser.add_argument("--cost", action="store_true", help="time the halves instead")
     arguments = parser.parse_args()
-    print(
-        "| Population | Sensitivity at 90%: truth, error | At 95% | Average precision | Coverage "
-        "| Width | Replication of markers | Of noise | Frequency of noise |"
-    )
+    options = {"selector": None} if arguments.default else QUICK
+    if not arguments.cost:
+        print(HEADER)
     for name in arguments.only:
-        report(name, arguments.cohorts, {"selector": None} if arguments.default else QUICK)
+        if arguments.cost:
+            report_cost(name, options)
+        else:
+            report(name, arguments.cohorts, options)
