@@ -56,7 +56,7 @@ def report_cost(name, options):
         start = time.process_time()
         winner = POPULATIONS[name].study(0, **options).verdict["pipeline"]
         whole = time.process_time() - start
-    print(f"{name}, {winner}: {(marks[1] - marks[0]) / whole:.0%} of {whole:.1f} s", flush=True)
+    print(f"{name}, {winner}: {(marks[1] - marks[0]) / whole:.1%} of {whole:.1f} s", flush=True)
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ GRID = np.arange(101) / 100
 # False positive rates to compute on: dense at the ends, where a curve is steep.
 RATES = np.concatenate([[0], ndtr(np.linspace(-5, 5, 801)), [1]])
 FARTHEST_SHIFT = 10.0  # in SDs of the negatives
-BINORMAL_GROUPS = 20  # the worth of the binormal shape beside the observed one
+BINORMAL_GROUPS = 5  # the worth of the binormal shape beside the observed one
 
 
 def counts_above(score: Floats, y: Ints, weights: Array | None = None) -> tuple[Floats, Floats]:
