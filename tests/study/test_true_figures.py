@@ -45,7 +45,10 @@ def test_a_true_marker_gets_its_sensitivity_and_replicates():
     assert np.mean([run.replication_of_markers for run in runs]) > 0.8
 
 
-@pytest.mark.parametrize("options", [{"size": "auto"}, {"protocol": "bootstrap", "resamples": 4}])
+@pytest.mark.parametrize(
+    "options",
+    [{"size": "auto"}, {"protocol": "bootstrap", "resamples": 4, "folds": None, "repeats": None}],
+)
 def test_the_curves_follow_from_the_saved_predictions(options):
     frame = Population(24, 6, markers=2, visits=2).draw(np.random.default_rng(0))
     result = study(frame, selector="auc,none", classifier="logistic", group="person", **options)
