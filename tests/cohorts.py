@@ -34,7 +34,12 @@ def cohort(samples=80, features=12, shift=1.5, seed=0, mixed=False):
 
 def study(frame=None, **options):
     frame = cohort() if frame is None else frame
-    return panelist.run(frame, **{"outcome": "status", "progress": False} | QUICK | options)
+    quick = dict(QUICK)
+    if options.get("protocol") == "bootstrap":
+        del quick["folds"], quick["repeats"]
+    if options.get("selector") == "none":
+        del quick["size"]
+    return panelist.run(frame, **{"outcome": "status", "progress": False} | quick | options)
 
 
 def command(*arguments, **options):
