@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from panelist.arrays import Bools, Floats, Ints
-from panelist.kernels.gaps import fill_from_nearest, learn_fillers, settle_values
+from panelist.kernels.gaps import fill_from_nearest, fill_with_draws, learn_fillers, settle_values
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,14 +44,20 @@ class Imputer:
         precision[levels > 0] = 2.0
         return cls(fillers, level_start, seen, Donors(offered, weights, precision))
 
-    def fill(self, values: Floats) -> None:
-        """Complete `values` (columns, rows) in place. No row's result depends on another's."""
+    def fill(self, values: Floats, weights: Ints | None = None) -> None:
+        """Complete `values` (columns, rows) in place. No row's result depends on another's.
+
+        With `weights` these are the training rows, whose gaps get draws from their column: a
+        classifier could tell a mean from a measurement, and learn which class has more gaps.
+        """
         if not settle_values(values, self.fillers, self.level_start, self.seen):
             return
         if donors := self.donors:
             fill_from_nearest(
                 values, donors.values, donors.weights, donors.precision, self.level_start
             )
+        if weights is not None:
+            fill_with_draws(values, weights)
         np.copyto(values, self.fillers[:, 1:2], where=np.isnan(values))
 
     def check(self, levels: Ints) -> None:

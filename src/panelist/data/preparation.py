@@ -70,7 +70,7 @@ def prepare_panel(
         [cohort.covariates.is_genotype, cohort.features.is_genotype[features]]
     )
     imputer = Imputer.fit(values, weights, levels, nearest)
-    imputer.fill(values)
+    imputer.fill(values, weights)
     encoding = Encoding.fit(levels, is_genotype, imputer.seen)
     if panel.terms is not None:
         encoding = encoding.only(_kept_terms(encoding, panel, covariates))
@@ -138,10 +138,12 @@ class Pool:
             for members in cohort.blocks.values():
                 within = np.isin(features, members)
                 part = values[within]
-                Imputer.fit(part, weights[rows], levels[within], nearest=True).fill(part)
+                Imputer.fit(part, weights[rows], levels[within], nearest=True).fill(
+                    part, weights[rows]
+                )
                 values[within] = part
         imputer = Imputer.fit(values, weights[rows], levels, nearest=False)
-        imputer.fill(values)
+        imputer.fill(values, weights[rows])
         encoding = Encoding.fit(levels, table.is_genotype[features], imputer.seen)
         raw = _as_training(
             encoding.apply(values),

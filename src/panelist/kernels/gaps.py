@@ -99,6 +99,41 @@ def settle_values(values: Floats, fillers: Floats, level_start: Ints, seen: Bool
     return gaps
 
 
+@kernel
+def fill_with_draws(values: Floats, weights: Ints) -> None:
+    """Fill each gap with the value of a training row that is drawn in proportion to its weight.
+
+    The draws follow from the row's place alone, so the order of the columns does not matter.
+    """
+    columns, rows = values.shape
+    copies = np.empty(weights.sum(), np.int64)
+    filled = 0
+    for row in range(rows):
+        copies[filled : filled + weights[row]] = row
+        filled += weights[row]
+    is_gap = np.empty(rows, np.bool_)
+    for column in range(columns):
+        known = 0
+        for row in range(rows):
+            is_gap[row] = np.isnan(values[column, row])
+            known += weights[row] * (not is_gap[row])
+        for row in range(rows if 0 < known < len(copies) else 0):
+            source, state = row, np.uint64(row) << np.uint64(32)
+            while is_gap[source]:
+                state += np.uint64(1)
+                source = copies[_mixed(state) % np.uint64(len(copies))]
+            values[column, row] = values[column, source]
+
+
+@kernel
+def _mixed(state: np.uint64) -> np.uint64:
+    """SplitMix64's output function."""
+    state *= np.uint64(0x9E3779B97F4A7C15)
+    state = (state ^ (state >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    state = (state ^ (state >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return state ^ (state >> np.uint64(31))
+
+
 @vector_kernel
 def _distances(
     query: Floats, donors: Floats, precision: Floats, level_start: Ints, distance: Floats
