@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from panelist.errors import InputError
+from panelist.errors import InputError, Stop
 
 if TYPE_CHECKING:
     from panelist.api import Dataset, Model, Prediction, Result, example, load, predict, read, run
@@ -15,6 +15,7 @@ __all__ = [
     "Model",
     "Prediction",
     "Result",
+    "Stop",
     "example",
     "load",
     "predict",

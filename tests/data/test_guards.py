@@ -64,7 +64,7 @@ def test_columns_after_one_that_is_left_out_keep_their_values_and_levels(tmp_pat
 )
 def test_a_copy_of_the_outcome_stops_the_run_until_it_is_named(tmp_path, copy):
     text = table_with({"status": copy})
-    with pytest.raises(InputError, match=r"one to one.*--exclude 'status'.*--keep 'status'"):
+    with pytest.raises(InputError, match=r"(?s)one to one.*--exclude 'status'.*--keep 'status'"):
         read_text(tmp_path, text)
     assert read_text(tmp_path, text, exclude="status").features.names == ["marker"]
     assert read_text(tmp_path, text, keep="status").features.names == ["marker", "status"]
@@ -112,14 +112,12 @@ def test_a_subject_seen_at_two_sites_ties_them(tmp_path):
     ]
 
 
-def test_visit_suffixes_are_pointed_out_and_the_offered_pattern_groups_them(tmp_path):
+def test_visit_suffixes_group_as_a_pattern_does(tmp_path):
     text = table_with({"sample": ["A_V1", "A_V2", "B_V1", "B_V2", "C_V1", "D"]})
-    dataset = read_text(tmp_path, text)
-    assert dataset.group is None
-    assert noted(dataset, r"--group-pattern '(.+)_V\d+$'")
-    grouped = read_text(tmp_path, text, group_pattern=r"(.+)_V\d+$")
-    assert (grouped.groups.tolist(), grouped.group_names) == ([0, 0, 1, 1, 2, 3], list("ABCD"))
-    assert not noted(grouped, "--group-pattern")
+    for options in ({}, {"group_pattern": r"(.+)_V\d+$", "independent": True}):
+        grouped = read_text(tmp_path, text, **options)
+        assert (grouped.groups.tolist(), grouped.group_names) == ([0, 0, 1, 1, 2, 3], list("ABCD"))
+    assert read_text(tmp_path, text, independent=True).group is None
 
 
 def test_identical_rows_share_a_group(tmp_path):

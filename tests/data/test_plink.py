@@ -102,3 +102,8 @@ def test_a_variant_without_an_id_is_the_same_in_raw_and_bed():
     raw, bed = (read(name, outcome="PHENOTYPE") for name in ("p.raw", "p.bed"))
     assert content(raw) == content(bed)
     assert cells(raw.features)["1:5"][:4] == ["A/AT", "AT/AT", "AT/AT", "A/A"]
+
+
+def test_each_family_is_a_group(in_files):
+    dataset = read("sibs.bed", outcome="PHENOTYPE")
+    assert (dataset.group, dataset.groups.tolist()) == ("FID", [row // 3 for row in range(12)])

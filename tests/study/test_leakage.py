@@ -105,4 +105,6 @@ def test_a_subjects_identity_is_no_signal():
     grouped = study(visits, group="donor", **options)
     assert not grouped.verdict["signal"]
     assert grouped.predictions.groupby("group")["resample"].nunique().max() == 1
-    assert study(visits.drop(columns="donor"), **options).verdict["auc"]["estimate"] > 0.9
+    unmarked = visits.drop(columns="donor")
+    assert not study(unmarked, **options).verdict["signal"]
+    assert study(unmarked, independent=True, **options).verdict["auc"]["estimate"] > 0.9

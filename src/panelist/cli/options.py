@@ -49,6 +49,7 @@ OUTCOME = _group(
     id=(str, "COL", "The column of sample ids."),
     group=(str, "COL", "Keep samples with equal values together: subjects, pairs, sites."),
     group_pattern=(str, "REGEX", "Take the group from the part of the id that this captures."),
+    independent=(bool, None, "Take all samples as unrelated, apart from --group."),
 )
 COLUMNS = _group(
     "Columns (each option repeats)",

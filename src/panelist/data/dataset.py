@@ -55,6 +55,7 @@ class Dataset:
         default_factory=dict
     )  # feature indices; only if users named any
     notes: list[str] = field(default_factory=list)  # every repair and decision, a sentence each
+    warnings: list[str] = field(default_factory=list)  # what may make the figure false
     source: str | None = None  # the file's name, without its folder
     options: dict[str, Any] = field(default_factory=dict)  # the data options given, TOML-ready
     reading: dict[str, Any] = field(default_factory=dict)  # format, orientation, id, rows left out
@@ -90,6 +91,7 @@ class Dataset:
             "blocks": {name: len(members) for name, members in self.blocks.items()},
             "reading": self.reading,
             "notes": self.notes,
+            "warnings": self.warnings,
         }
 
 

@@ -8,14 +8,20 @@ import numpy as np
 
 from panelist.arrays import Floats, Ints
 from panelist.data import names
-from panelist.data.cells import chunks
+from panelist.data.cells import Table, chunks
 from panelist.data.layout import Layout
 from panelist.data.options import DataOptions
 from panelist.data.outcomes import labels_of
-from panelist.data.wording import listing, quoted
+from panelist.data.spelling import Kind, meaning
+from panelist.data.wording import counted, listing, quoted, some
 from panelist.errors import InputError
 
-_VISIT = re.compile(r"(?i)(.+?)([-_. ](?:v|visit|t|tp|time|rep|d|day|w|wk|week|m|month)[-_ ]?)\d+")
+_VISIT = re.compile(
+    r"(?i)(.+?)[-_. ](?:(?:v|visit|tp|time|timepoint|rep|day|wk|week|month|fu)[-_ ]?\d+"
+    r"|pre|post|baseline|bl|followup|before|after)"
+)
+_FEWEST_FAMILIES = 4
+_USUAL_FAMILY = 20  # larger sets under such a name are populations or housing
 _CHANCE_OF_A_TWIN = 0.01  # above this, equal rows are taken for different subjects
 
 
@@ -31,8 +37,31 @@ class Ties:
         """Tie the samples that share a key, unless it is empty. False if none do."""
         present = list(filter(None, keys))
         if repeats := len(set(present)) < len(present):
-            self.keys[source] = keys
+            self.keys[source + "'" * sum(each.startswith(source) for each in self.keys)] = keys
         return repeats
+
+    def link(self, source: str, keys: list[str], why: str) -> None:
+        """Tie the samples that share a key, if that is news, and say which and why."""
+        if self.has_tied(keys):
+            return
+        self.add(source, keys)
+        members: dict[str, list[str]] = {}
+        for sample, key in zip(self.samples, keys, strict=True):
+            members.setdefault(key, []).append(sample)
+        sets = [each for key, each in members.items() if key and len(each) > 1]
+        examples = some((f"({listing(each, 4)})" for each in sets), len(sets), 3)
+        self.notes.append(
+            f"{sum(map(len, sets)):,} samples in {counted(len(sets), 'set')} {why}, so each set "
+            f"stays on one side of every split: {examples}. --independent turns this off."
+        )
+
+    def has_tied(self, keys: list[str]) -> bool:
+        pairs = {(key, code) for key, code in zip(keys, self.groups()[0], strict=True) if key}
+        return len(pairs) == len({key for key, _ in pairs})
+
+    @property
+    def sources(self) -> str | None:
+        return " and ".join(dict.fromkeys(source.rstrip("'") for source in self.keys)) or None
 
     def groups(self) -> tuple[Ints, list[str]]:
         """Each sample's code, and each code's name."""
@@ -56,16 +85,32 @@ class Ties:
 
 
 def subject_columns(layout: Layout, options: DataOptions) -> list[tuple[int, int]]:
-    """Tables and columns that are named like a subject and have more than two values."""
-    spared = {options.outcome_column, *options.keep, *options.covariate}
+    """Tables and columns that are named like a subject or a family, and hold labels of such."""
     return [
         (index, column)
         for index, table in enumerate(layout.tables)
         if not table.is_matrix
         for column, name in enumerate(table.names)
-        if names.SUBJECT.fullmatch(name) and name not in spared
-        if len(set(labels_of(table.texts(column))) - {""}) > 2
+        if name != options.outcome_column and _names_subjects(table, column)
     ]
+
+
+def _names_subjects(table: Table, column: int) -> bool:
+    name = table.names[column]
+    if names.SUBJECT.fullmatch(name):
+        return len(set(_keys(table, column)) - {""}) > 2
+    if not (names.RECORD.fullmatch(name) or names.FAMILY.fullmatch(name)):
+        return False
+    sizes = Counter(filter(None, _keys(table, column)))
+    if len(sizes) < _FEWEST_FAMILIES or any(meaning(key).kind == Kind.MARKED for key in sizes):
+        return False
+    return sizes.total() <= _USUAL_FAMILY * len(sizes) and 2 * max(sizes.values()) <= table.rows
+
+
+def _keys(table: Table, column: int) -> list[str]:
+    keys = labels_of(table.texts(column))
+    # PLINK writes 0 for a sample of no family.
+    return ["" if key == "0" else key for key in keys] if "FID" in table.names[column] else keys
 
 
 def tie_by_names(layout: Layout, rows: Ints, options: DataOptions) -> Ties:
@@ -82,26 +127,19 @@ def tie_by_names(layout: Layout, rows: Ints, options: DataOptions) -> Ties:
             )
     if options.group_pattern:
         ties.add("id pattern", _stems(ties.samples, options.group_pattern, layout.tables[0].file))
+    if options.independent:
+        return ties
     for index, column in subject_columns(layout, options):
         table = layout.tables[index]
-        keys = labels_of(table.words.spell(table.cells[column][rows]))
-        if table.names[column] not in ties.keys and ties.add(table.names[column], keys):
-            ties.notes.append(
-                f"Values of {quoted(table.names[column])} repeat, so it serves as the group: "
-                "a subject's samples stay on one side of every split."
-            )
-        elif index == 0 and table.names[column] not in (*ties.keys, layout.reading["id"]):
-            ties.notes.append(f"{quoted(table.names[column])} names subjects, and is no feature.")
-    if not _already_tied(ties, ties.samples) and ties.add("repeated ids", ties.samples):
-        repeated = [sample for sample, count in Counter(ties.samples).items() if count > 1]
-        ties.notes.append(f"Rows with the same id form a group: {listing(repeated)}.")
-    _point_out_visits(ties)
+        name, keys = table.names[column], _keys(table, column)
+        if name not in (*options.keep, *options.covariate):
+            ties.link(name, [keys[row] for row in rows], f"share a value of {quoted(name)}")
+    ties.link("repeated ids", ties.samples, "have the same id")
+    visits = [match[1] if (match := _VISIT.fullmatch(each)) else each for each in ties.samples]
+    sizes = Counter(visits)
+    if len(sizes) >= _FEWEST_FAMILIES and max(sizes.values()) <= max(3, len(visits) / 5):
+        ties.link("id stems", visits, "have ids that differ only by a visit")
     return ties
-
-
-def _already_tied(ties: Ties, keys: list[str]) -> bool:
-    pairs = {(key, code) for key, code in zip(keys, ties.groups()[0].tolist(), strict=True) if key}
-    return len(pairs) == len({key for key, _ in pairs})
 
 
 def _stems(samples: list[str], pattern: str, file: str) -> list[str]:
@@ -118,23 +156,8 @@ def _stems(samples: list[str], pattern: str, file: str) -> list[str]:
     ]
 
 
-def _point_out_visits(ties: Ties) -> None:
-    matches = [_VISIT.fullmatch(sample) for sample in ties.samples]
-    stems = [match[1] if match else "" for match in matches]
-    counts = Counter(filter(None, stems))
-    visits = [match for match in matches if match and counts[match[1]] > 1]
-    if len(counts) > 1 and not _already_tied(ties, stems):
-        suffixes = "|".join(sorted({re.escape(match[2]) for match in visits}))
-        suffix = f"(?:{suffixes})" if "|" in suffixes else suffixes
-        ties.notes.append(
-            f"{len(visits):,} ids differ from another only by a suffix like a visit's: "
-            f"{listing(sorted(match[0] for match in visits), 4)}. If they are samples of the same "
-            rf"subjects, give --group-pattern '(.+){suffix}\d+$', or performance is overstated."
-        )
-
-
-def tie_identical_rows(ties: Ties, values: Floats) -> None:
-    """Tie rows that are equal in every feature, unless so few features make that natural."""
+def tie_identical_rows(ties: Ties, values: Floats) -> bool:
+    """Tie rows that are equal in every feature. False if so few features make that natural."""
     prints = np.zeros(values.shape[1], np.uint64)
     filled = np.zeros(values.shape[1], bool)
     rng = np.random.default_rng(0)
@@ -149,19 +172,16 @@ def tie_identical_rows(ties: Ties, values: Floats) -> None:
     )
     repeated = (counts[twin] > 1) & filled
     keys = [ties.samples[first[twin[row]]] if repeated[row] else "" for row in range(len(twin))]
-    if _already_tied(ties, keys):
-        return
+    if ties.has_tied(keys):
+        return True
     if _twins_are_natural(values[:, first]):
         ties.notes.append(
             f"{repeated.sum():,} rows equal another in every feature. With so few distinct "
             "values that is to be expected, so they count as different subjects."
         )
-        return
-    ties.add("identical rows", keys)
-    twins = [ties.samples[row] for row in np.argsort(first[twin], kind="stable") if repeated[row]]
-    ties.notes.append(
-        f"Identical rows stay on one side of every split ({len(twins):,}): {listing(twins, 6)}."
-    )
+        return False
+    ties.link("identical rows", keys, "are identical")
+    return True
 
 
 def _twins_are_natural(distinct_rows: Floats) -> bool:

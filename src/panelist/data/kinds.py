@@ -9,7 +9,9 @@ import numpy as np
 from panelist.arrays import Floats, Ints
 from panelist.data import spelling
 from panelist.data.cells import Table, chunks, word_codes
+from panelist.data.dates import days_of
 from panelist.data.genotypes import as_genotypes
+from panelist.data.options import which_decimal
 from panelist.data.spelling import Kind, meaning
 from panelist.data.wording import counted, quoted, some
 from panelist.errors import InputError
@@ -73,6 +75,8 @@ class CellReader:
     def is_numeric(self, texts: list[str], text_of_row: Ints) -> bool:
         """Whether the words among a column's numbers are few enough to be strays."""
         kinds = [meaning(text).kind for text in texts]
+        if _are_many_dates(texts):
+            return True
         if self.table.is_genotypes or not {Kind.NUMBER, Kind.MARKED, Kind.BOUND} & set(kinds):
             return False
         counts = np.bincount(text_of_row).tolist()
@@ -89,6 +93,8 @@ class CellReader:
         cells = self.table.cells[column][self.rows]
         is_text = np.isnan(cells)
         texts = self.table.words.spell(cells[is_text])
+        if is_text.all() and all(spelling.is_date(text) or spelling.is_gap(text) for text in texts):
+            return days_of(texts)
         decimal = self._decimal(column, texts, cells[~is_text])
         other = "," if decimal == "." else "."
         values = np.array([meaning(text).value(decimal) for text in texts])
@@ -120,11 +126,13 @@ class CellReader:
         if not marks and "," not in ambiguous:
             return "."
         row = self.table.words.spell(self.table.cells[column][self.rows]).index(ambiguous)
-        remedy = "Give --decimal point or --decimal comma."
-        raise InputError(
-            f"{self.table.file}: {self.place(column, row)} can be read with a decimal point or a "
-            f"decimal comma. {'The column has both; use one throughout.' if marks else remedy}"
-        )
+        where = f"{self.table.file}: {self.place(column, row)}"
+        if marks:
+            raise InputError(
+                f"{where} can be read with a decimal point or a decimal comma. The column has "
+                "both; use one throughout."
+            )
+        raise which_decimal(where)
 
     def genotypes(
         self, column: int, texts: list[str], text_of_row: Ints, expected: bool = False
@@ -178,6 +186,13 @@ class CellReader:
             f"{some(self._examples[repair], count, _EXAMPLES)}."
             for repair, count in self._counts.items()
         ]
+
+
+def _are_many_dates(texts: list[str]) -> bool:
+    """As a covariate, so many dates serve better as a count of days than as categories."""
+    return len(texts) > 10 and all(
+        spelling.is_date(each) or spelling.is_gap(each) for each in texts
+    )
 
 
 def _repairs(texts: list[str]) -> dict[str, list[bool]]:

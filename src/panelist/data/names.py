@@ -9,21 +9,23 @@ from panelist.data.spelling import clean, is_date, label_key
 from panelist.data.wording import counted, listing
 from panelist.errors import InputError, suggestion
 
-_NUMBERED = r"[\W_]*(id|identifier|no|nr|num|number|code|name)?\.?"
+_NUMBERED = r"[\W_]*(id|identifier|identification|no|nr|num|number|code|name)?\.?"
 _SUBJECT = "(subject|subj|patient|participant|donor|individual|person|animal|mouse|volunteer)"
 _SAMPLE = "(sample|specimen|isolate)"
 
 SAMPLE = re.compile(rf"(?i){_SAMPLE}s?{_NUMBERED}|i?id|#iid|geo_accession")
 SUBJECT = re.compile(rf"(?i){_SUBJECT}{_NUMBERED}|(id|no)[\W_]*{_SUBJECT}|u?subjid|p(a?t)?_?id")
+# These name a person or a family too, but may stand beside the samples' own ids.
+_RECORD = r"(medical[\W_]*)?record|chart|mrn|rid|eid|ptid|patno|nhs|proband|pid|usubjid"
+_FAMILY = (
+    r"#?fid|fam(ily)?|pedigree|kindred|household|litter|dam|cage|twin|(twin|matched)?[\W_]*pair"
+)
+RECORD = re.compile(rf"(?i)({_RECORD}|([a-z]+[\W_]+)+{_SUBJECT}){_NUMBERED}")
+FAMILY = re.compile(rf"(?i)({_FAMILY}|match(ed|ing)?[\W_]*(set|group|id)){_NUMBERED}")
 INDEX = re.compile(r"(?i)|unnamed: 0(\.\d)?|\.\.\.1|index|idx|row[\W_]*(names?)?|__index_level_0__")
 IDENTIFIER = re.compile(
     r"(?i:(.*[\W_])?(id|identifier|barcode|accession|mrn)|(id|mrn)[\W_].*|#?fid|nr\.?|#"
     rf"|(record|case|study|lab){_NUMBERED})|.*[a-z]I[Dd]|[Nn]o\.?"
-)
-CONFOUNDER = re.compile(
-    r"(?i)([a-z]+[\W_]+|study|(?-i:[A-Z]?[a-z]+(?=[A-Z])))?"
-    r"(site|cent(re|er)|country|batch|plate|lineage|hospital|cohort)"
-    rf"({_NUMBERED}|[\W_]+of[\W_]+[a-z]+)"
 )
 DATE = re.compile(r"(?i:(.*[\W_])?(date|datum|dob|timestamp)([\W_].*)?)|.*[a-z]Date")
 REMARK = re.compile(r"(?i)(.*[\W_])?(comment|note|remark)s?")
@@ -33,7 +35,7 @@ _MOST_SUGGESTED_FROM = 50_000  # comparing a name with more takes seconds
 
 def may_identify(name: str) -> bool:
     """Whether a column's text must be kept as typed, since 007 is not 7 in an id."""
-    return any(pattern.fullmatch(name) for pattern in (SAMPLE, SUBJECT, IDENTIFIER))
+    return any(pattern.fullmatch(name) for pattern in (SAMPLE, SUBJECT, RECORD, IDENTIFIER))
 
 
 def position(name: str, names: Sequence[str]) -> int | None:

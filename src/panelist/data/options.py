@@ -8,7 +8,7 @@ from dataclasses import dataclass, fields
 from os import PathLike, fspath
 from typing import Any, Self
 
-from panelist.errors import InputError, suggestion
+from panelist.errors import Choice, InputError, Stop, suggestion
 
 SAMPLES_IN_ROWS = "samples-in-rows"
 FEATURES_IN_ROWS = "features-in-rows"
@@ -28,6 +28,7 @@ class DataOptions:
     id: str | None = None
     group: str | None = None
     group_pattern: str | None = None
+    independent: bool | None = None
     covariate: Sequence[str] = ()
     exclude: Sequence[str] = ()
     keep: Sequence[str] = ()
@@ -76,6 +77,10 @@ class DataOptions:
                 f"--orientation must be {SAMPLES_IN_ROWS} or {FEATURES_IN_ROWS}, "
                 f"not {self.orientation!r}."
             )
+        if not isinstance(self.independent, bool | None):
+            raise InputError(f"--independent is true or false, not {self.independent!r}.")
+        if self.samples_sheet and self.samples is None:
+            raise InputError("--samples-sheet has no effect without --samples.")
         if self.header is not None and not (isinstance(self.header, int) and self.header > 0):
             raise InputError(f"--header must be a line number from 1, not {self.header!r}.")
         try:
@@ -104,6 +109,16 @@ class DataOptions:
             if isinstance(value, str | int | float)
             or (isinstance(value, tuple) and value and name != "outcome")
         }
+
+
+def which_decimal(cell: str) -> Stop:
+    question = f"{cell} can be read with a decimal point or a decimal comma."
+    return Stop(
+        f"{question} Give --decimal point or --decimal comma.",
+        "decimal mark",
+        f"{question} Which does the file use?",
+        [Choice(f"a decimal {mark}", {"decimal": mark}) for mark in DECIMALS],
+    )
 
 
 def _texts(value: Any) -> tuple[str, ...]:

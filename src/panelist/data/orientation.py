@@ -7,7 +7,7 @@ from panelist.data.formats.matrix import turned
 from panelist.data.ids import id_candidates, leading, share_of_text
 from panelist.data.options import FEATURES_IN_ROWS, SAMPLES_IN_ROWS, DataOptions
 from panelist.data.wording import listing, quoted
-from panelist.errors import InputError
+from panelist.errors import Choice, InputError, Stop
 
 
 def with_samples_in_rows(
@@ -42,9 +42,14 @@ def _has_features_in_rows(
     across = len(sought.intersection(data.names))
     down = max(len(sought.intersection(data.texts(column))) for column in columns)
     if sheet is not None and across == down > 1:
-        raise InputError(
+        raise Stop.asking(
+            "orientation",
             f"The ids of {sheet.file} match both the rows and the columns of {data.file}. "
-            f"Give --orientation {SAMPLES_IN_ROWS} or --orientation {FEATURES_IN_ROWS}."
+            "Say which are the samples",
+            [
+                Choice("each row is a sample", {"orientation": SAMPLES_IN_ROWS}),
+                Choice("each column is a sample", {"orientation": FEATURES_IN_ROWS}),
+            ],
         )
     return down > across if sheet is None else across > down
 

@@ -11,7 +11,7 @@ from panelist.data.kinds import CellReader
 from panelist.data.options import DataOptions
 from panelist.data.spelling import Kind, clean, is_gap, label_key, meaning, usual_spellings
 from panelist.data.wording import listing, quoted, some
-from panelist.errors import InputError, suggestion
+from panelist.errors import Choice, InputError, Stop, suggestion
 
 REST = "rest"
 LOW, HIGH = "low", "high"
@@ -108,12 +108,7 @@ def _classes(
     if positive and negative:
         return negative, positive, "as named"
     if len(counts) > 2:
-        numeric = all(meaning(label).kind != Kind.WORD for label in counts)
-        raise InputError(
-            f"{where} has {len(counts):,} classes: {_tally(counts)}. Name two with --positive and "
-            f"--negative; each takes labels, or '{REST}' for all others."
-            + (" To cut numbers in two, give --split median or --split NUMBER." if numeric else "")
-        )
+        raise _which_classes(counts, positive, where)
     first, second = sorted(counts)
     if named := positive or negative:
         if named not in counts:
@@ -128,6 +123,27 @@ def _classes(
     negative, positive = (second, first) if counts[first] < counts[second] else (first, second)
     why = "the rarer one" if counts[first] != counts[second] else "the later of two equal in size"
     return negative, positive, f"{why} (change it with --positive)"
+
+
+def _which_classes(counts: Counter[str], positive: str | None, where: str) -> Stop:
+    found = f"{where} has {len(counts):,} classes: {_tally(counts)}."
+    numeric = all(meaning(label).kind != Kind.WORD for label in counts)
+    common = [label for label, _ in counts.most_common(4 if len(counts) < 13 else 0)]
+    choices = [Choice("above against below the median", {"split": "median"})] if numeric else []
+    choices += [
+        Choice(f"{first} against {second}", {"positive": first, "negative": second})
+        for first in ([positive] if positive else common)
+        for second in (*common, REST)
+        if first != second
+    ]
+    return Stop(
+        f"{found} Name two with --positive and --negative; each takes labels, or '{REST}' for all "
+        "others."
+        + (" To cut numbers in two, give --split median or --split NUMBER." if numeric else ""),
+        "classes",
+        f"{found} What should be predicted?",
+        choices,
+    )
 
 
 def _leaning(label: str, other: str) -> int:

@@ -1,38 +1,28 @@
 """From a file or a DataFrame to a `Dataset`."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from panelist.arrays import Ints
-from panelist.data import guards, names
+from panelist.data import names
 from panelist.data.cells import Table, chunks
-from panelist.data.dataset import Dataset
-from panelist.data.features import Choice, Gathered, gather
-from panelist.data.groups import subject_columns, tie_by_names, tie_identical_rows
+from panelist.data.dataset import Columns, Dataset
+from panelist.data.features import Gathered, gather
+from panelist.data.guards.annotations import Use
+from panelist.data.guards.restatements import Target
+from panelist.data.guards.screening import Screening
 from panelist.data.kinds import CellReader
 from panelist.data.layout import Layout, lay_out
 from panelist.data.options import DataOptions
 from panelist.data.outcomes import labels_of, left_out_notes, read_outcome
 from panelist.data.spelling import label_key
 from panelist.data.wording import listing, quoted
-from panelist.errors import InputError
+from panelist.errors import Choice, InputError, Stop
 
 _MOST_CLASSES = 12  # of a column that is offered as an outcome
 _MOST_CANDIDATES = 20
-
-
-@dataclass
-class _Roles:
-    """Sets of columns, one for each table."""
-
-    features: list[Ints]
-    covariates: list[set[int]]
-    kept: list[set[int]]
-    confounders: list[set[int]]
 
 
 def read(source: Any, **options: Any) -> Dataset:
@@ -49,27 +39,25 @@ def read(source: Any, **options: Any) -> Dataset:
     notes = layout.notes + outcome.notes
     notes += left_out_notes(outcome, [layout.ids[row] for row in layout.rows], "were left out")
 
-    roles = _assign_roles(layout, given, table.names[column])
-    for each, confounders in zip(layout.tables, roles.confounders, strict=True):
-        for confounder in sorted(confounders):
-            guards.check_confounder(each, confounder, rows, y)
-            notes.append(
-                f"{quoted(each.names[confounder])} is named like a site or batch, so it is no "
-                "feature. It does not clearly predict the outcome."
-            )
+    target = Target(
+        table.names[column],
+        y,
+        np.array(outcome.labels)[classified].tolist(),
+        None if outcome.measured is None else outcome.measured[classified],
+        outcome.threshold,
+    )
+    uses = _uses(layout, given, target.name)
+    screening = Screening(layout, rows, given, uses, target)
     readers = [CellReader(each, rows, layout.ids) for each in layout.tables]
-    gathered = _gather(readers, roles.features, roles.kept)
-    covariates = _gather(readers, [_sorted(each) for each in roles.covariates], roles.covariates)
-    features = gathered.columns
-    notes += gathered.notes() + [note for reader in readers for note in reader.notes()]
-    notes += _check_usable(gathered, data.file)
-    may_stop = _among(gathered, roles.kept, invert=True)
-    may_stop &= (gathered.origins[:, 0] == 0) & (not data.is_matrix)
-    labels = np.array(outcome.labels)[classified].tolist()
-    notes += guards.check_copies_of_outcome(features, y, labels, may_stop, data.file)
+    gathered = gather(readers, screening.feature_columns())
+    covariates = gather(readers, [np.flatnonzero(each == Use.COVARIATE) for each in uses])
+    gathered = screening.find_relatives(gathered)
+    notes += screening.left_out_notes() + [note for reader in readers for note in reader.notes()]
+    notes += _check_usable(gathered.columns, data.file, screening.left_out_notes())
+    warnings = screening.check_batches(gathered.columns)
+    notes += screening.check_restatements(gathered)
 
-    ties = tie_by_names(layout, rows, given)
-    tie_identical_rows(ties, features.values)
+    ties = screening.ties
     groups, group_names = ties.groups()
     blocks = _blocks(given, layout, gathered, notes)
     reading = layout.reading | {"rows": data.rows, "rows_left_out": data.rows - len(rows)}
@@ -77,18 +65,19 @@ def read(source: Any, **options: Any) -> Dataset:
         reading["split"] = outcome.threshold
     return Dataset(
         samples=ties.samples,
-        features=features,
+        features=gathered.columns,
         covariates=covariates.columns,
         y=y,
         negative=outcome.negative,
         positive=outcome.positive,
-        outcome=table.names[column],
+        outcome=target.name,
         groups=groups,
         group_names=group_names,
-        group=" and ".join(ties.keys) or None,
-        measured_outcome=None if outcome.measured is None else outcome.measured[classified],
+        group=ties.sources,
+        measured_outcome=target.measured,
         blocks=blocks,
         notes=notes + ties.notes,
+        warnings=warnings,
         source=None if data.format == "DataFrame" else data.file,
         options=given.given(),
         reading=reading,
@@ -153,21 +142,23 @@ def _only_outcome(layout: Layout) -> tuple[Table, int]:
     if layout.tables[-1].format == "CLS":
         return layout.tables[-1], 0
     candidates = _candidates(layout)
-    raise InputError(
-        f"Name the outcome of {layout.tables[0].file} with --outcome. "
+    file = layout.tables[0].file
+    raise Stop(
+        f"Name the outcome of {file} with --outcome. "
         + (
             f"Columns with a few classes: {listing(candidates, 10)}."
             if candidates
             else "If it is in another file, give that with --samples."
-        )
+        ),
+        "no outcome",
+        f"Which column of {file} holds the outcome?",
+        [Choice(name, {"outcome": name}) for name in candidates],
     )
 
 
-def _assign_roles(layout: Layout, options: DataOptions, outcome: str) -> _Roles:
+def _uses(layout: Layout, options: DataOptions, outcome: str) -> list[np.ndarray]:
+    """For each table, the `Use` of each column."""
     tables = layout.tables
-    excluded = names.matching("--exclude", options.exclude, tables)
-    kept = names.matching("--keep", options.keep, tables)
-    covariates = names.matching("--covariate", options.covariate, tables)
     group = None
     if options.group:
         table, column = layout.column("--group", options.group)
@@ -175,62 +166,36 @@ def _assign_roles(layout: Layout, options: DataOptions, outcome: str) -> _Roles:
     for option, named in (("--covariate", options.covariate), ("--group", [group])):
         if outcome in named:
             raise InputError(f"{quoted(outcome)} is the outcome. Take it out of {option}.")
-    subjects = subject_columns(layout, options)
-    roles = _Roles([], [], [], [])
+    kept = names.matching("--keep", options.keep, tables)
+    covariates = names.matching("--covariate", options.covariate, tables)
+    excluded = names.matching("--exclude", options.exclude, tables)
+    uses = []
     supplied: set[str] = set()  # a column that two tables have is taken from the first
     for index, table in enumerate(tables):
-        barred = excluded[index] | {
-            column
-            for column, name in enumerate(table.names)
-            if name == outcome or name in supplied or (index and name in tables[0].names)
-        }
+        # Each of these overrides those before it.
+        use = np.full(len(table.names), Use.UNUSED if index else Use.FEATURE)
+        use[[name == group for name in table.names]] = Use.GROUP
+        use[list(kept[index])] = Use.KEPT
+        use[list(covariates[index])] = Use.COVARIATE
         if index == 0:
-            barred |= layout.bookkeeping
-            if not table.is_matrix and outcome not in table.names:
-                key = label_key(outcome)
-                barred |= {at for at, name in enumerate(table.names) if label_key(name) == key}
-        else:
-            supplied.update(table.names)
-        grouping = {column for column, name in enumerate(table.names) if name == group}
-        roles.covariates.append(covariates[index] - barred)
-        roles.kept.append(kept[index] - barred - covariates[index])
-        settled = barred | covariates[index] | kept[index] | grouping
-        roles.confounders.append(set(guards.confounders(table)) - settled)
-        is_feature = np.full(len(table.names), index == 0)
-        is_feature[_sorted(settled | roles.confounders[index])] = False
-        is_feature[[column for at, column in subjects if at == index]] = False
-        is_feature[_sorted(roles.kept[index])] = True
-        roles.features.append(np.flatnonzero(is_feature))
-    return roles
+            use[[at for at in layout.bookkeeping if table.names[at] != group]] = Use.UNUSED
+        use[list(excluded[index])] = Use.EXCLUDED
+        use[[name in supplied for name in table.names]] = Use.DUPLICATE
+        if index == 0 and not table.is_matrix and outcome not in table.names:
+            use[[label_key(name) == label_key(outcome) for name in table.names]] = Use.OUTCOME
+        use[[name == outcome for name in table.names]] = Use.OUTCOME
+        supplied.update(table.names)
+        uses.append(use)
+    return uses
 
 
-def _sorted(columns: set[int]) -> Ints:
-    return np.array(sorted(columns), np.int64)
-
-
-def _gather(
-    readers: Sequence[CellReader], columns: Sequence[Ints], asked_for: Sequence[set[int]]
-) -> Gathered:
-    return gather([Choice(*each) for each in zip(readers, columns, asked_for, strict=True)])
-
-
-def _among(gathered: Gathered, columns: Sequence[set[int]], invert: bool = False) -> np.ndarray:
-    """Which of the gathered columns are among those given for each table."""
-    table, column = gathered.origins.T
-    found = np.zeros(len(table), bool)
-    for index, chosen in enumerate(columns):
-        found |= (table == index) & np.isin(column, _sorted(chosen))
-    return found != invert
-
-
-def _check_usable(gathered: Gathered, file: str) -> list[str]:
-    features = gathered.columns
+def _check_usable(features: Columns, file: str, left_out: list[str]) -> list[str]:
     low, high = np.fmin.reduce(features.values, axis=1), np.fmax.reduce(features.values, axis=1)
     if not (low < high).any():
         raise InputError(
             f"{file} has no usable feature: no column but the outcome, ids and covariates varies "
             "between samples. "
-            + (" ".join(gathered.notes()) or "Check the file, --exclude and --covariate.")
+            + (" ".join(left_out) or "Check the file, --exclude and --covariate.")
         )
     notes = []
     for what, found in (("Empty", np.isnan(low)), ("Constant", low == high)):
@@ -252,7 +217,7 @@ def _blocks(
     blocks = {}
     claimed = np.zeros(len(feature_names), bool)
     for name, of_block in globs.items():
-        members = _among(gathered, names.matching("--block", of_block, layout.tables))
+        members = gathered.among(names.matching("--block", of_block, layout.tables))
         # Later blocks take what is left, so that 'clinical=*' can follow 'genetic=rs*'.
         if (shared := members & claimed).any():
             notes.append(

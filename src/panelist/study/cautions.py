@@ -13,7 +13,7 @@ SIGNIFICANCE = 0.05
 def cautions(document: dict[str, Any]) -> list[str]:
     verdict, data = document["verdict"], document["data"]
     best = next(each for each in document["pipelines"] if each["name"] == verdict["pipeline"])
-    found = []
+    found = list(data["warnings"])
     causes = {failure["pipeline"]: failure["cause"] for failure in reversed(document["failures"])}
     for name, count in Counter(failure["pipeline"] for failure in document["failures"]).items():
         found.append(

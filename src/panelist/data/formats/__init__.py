@@ -13,7 +13,7 @@ from panelist.data.cells import Table
 from panelist.data.formats import frame, pedigree, phenotypes
 from panelist.data.formats.text import COMPRESSIONS, lines
 from panelist.data.options import DataOptions
-from panelist.errors import InputError
+from panelist.errors import InputError, Stop
 
 _BY_SUFFIX = {
     **dict.fromkeys((".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), "workbook"),
@@ -35,7 +35,14 @@ _UNREAD |= {".fods"}
 def load_sheet(source: Any, options: DataOptions, data: Table) -> Table:
     """The cells of the data's sample sheet."""
     options = replace(options, sheet=options.samples_sheet, header=None, separator=None)
-    sheet = load(source, options, data)
+    try:
+        sheet = load(source, options, data)
+    except Stop as stop:
+        if stop.cause == "sheet":
+            stop.choices = [
+                replace(each, options={"samples_sheet": each.label}) for each in stop.choices
+            ]
+        raise
     if sheet.format != "CLS" and (data.is_plink or pedigree.starts_with_ids(sheet.names)):
         pedigree.apply_codes(sheet, options)
     return sheet
@@ -61,7 +68,7 @@ def load(source: Any, options: DataOptions, described: Table | None = None) -> T
 
 def _read(path: Path, options: DataOptions, described: Table | None) -> Table:
     if described is not None:
-        options = replace(options, samples=None)
+        options = replace(options, samples=None, samples_sheet=None)
     module = _format(path, options)
     may_be_plinks = module == "delimited" or path.suffix.lower() == ".fam"
     if described and may_be_plinks and (sheet := phenotypes.read(path, options, described)):

@@ -10,7 +10,7 @@ from panelist.data import limits
 from panelist.data.cells import CHUNK_CELLS, Table, Words
 from panelist.data.formats.text import Row
 from panelist.data.names import may_identify
-from panelist.data.options import DataOptions
+from panelist.data.options import DataOptions, which_decimal
 from panelist.data.spelling import Kind, clean, is_ambiguous, label_key, meaning
 from panelist.data.wording import counted, some
 from panelist.errors import InputError
@@ -106,10 +106,7 @@ def refuse_ambiguous(file: str, cells: Iterable[tuple[int, str]]) -> None:
     """Stop at the first of these texts, each with its line, that is two different numbers."""
     for line, cell in cells:
         if is_ambiguous(cell):
-            raise InputError(
-                f"{file}, line {line:,}: {cell!r} can be read with a decimal point or a decimal "
-                "comma. Give --decimal point or --decimal comma."
-            )
+            raise which_decimal(f"{file}, line {line:,}: {cell!r}")
 
 
 def _verbatim_columns(names: list[str], options: DataOptions) -> Bools:

@@ -24,7 +24,7 @@ from panelist.data.formats.text import Row
 from panelist.data.options import DataOptions
 from panelist.data.spelling import clean, decimal_marks, is_gap, label_key, number_text
 from panelist.data.wording import listing, quoted
-from panelist.errors import InputError
+from panelist.errors import Choice, InputError, Stop
 
 _DIMENSION = re.compile(rb'<dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"')
 _DAMAGE = CalamineError, zipfile.BadZipFile, zlib.error, NotImplementedError, EOFError, ParseError
@@ -110,9 +110,12 @@ def _choose(book: CalamineWorkbook, path: Path, options: DataOptions, notes: lis
         # The sheet with the outcome is the sample sheet, so the data is another.
         suited = [name for name in tables if name not in suited][:1]
     if len(suited) > 1:
-        raise InputError(
-            f"Several sheets of {file} have the outcome: {listing(suited, 20)}. "
-            "Choose one with --sheet (or, for a sample sheet, --samples-sheet)."
+        found = f"Several sheets of {file} have the outcome: {listing(suited, 20)}."
+        raise Stop(
+            f"{found} Choose one with --sheet (or, for a sample sheet, --samples-sheet).",
+            "sheet",
+            f"{found} Which is meant?",
+            [Choice(name, {"sheet": name}) for name in suited],
         )
     chosen = (suited or tables or filled)[0]
     if others := [name for name in filled if name != chosen]:

@@ -1,0 +1,73 @@
+"""How often noise in an ordinary study's shape is called a usable panel, and a signal is found.
+
+A stop is answered as a careful user would, and the study then runs.
+"""
+
+import argparse
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from trap_tables import TRAPS, TRUE_MARKERS, Design
+
+import panelist
+from panelist.errors import Stop
+
+SIZES = [(60, 200), (120, 40), (60, 1_000), (180, 100)]  # samples and markers, taken in turn
+# The favourite, and the forest that finds what a line cannot.
+QUICK = {"selector": "stagewise,rf", "bags": 0, "size": 5, "repeats": 1}
+
+
+def answered(frame, options):
+    """The data set once every stop has its answer, and how many there were."""
+    for stops in range(5):
+        try:
+            return panelist.read(frame, **options), stops
+        except Stop as stop:
+            offered = [choice.options for choice in stop.choices]
+            options = options | next((each for each in offered if "covariate" in each), offered[0])
+    raise RuntimeError("The answers did not end the stops.")
+
+
+def trial(make, seed, signal, study):
+    """Whether the run stopped, and whether it gave a panel (a true one, if there is a signal)."""
+    design = Design(np.random.default_rng(seed), *SIZES[seed % len(SIZES)], signal)
+    dataset, stops = answered(*make(design))
+    verdict = panelist.run(dataset, progress=False, jobs=1, **study).verdict
+    is_true = not signal or not set(verdict["panel"]).isdisjoint(TRUE_MARKERS)
+    return stops > 0, verdict["signal"] and is_true
+
+
+def labor_without_subjects(folder, design):
+    """Real repeated samples, with the outcome shuffled by subject and nothing to mark them."""
+    frame = pd.read_csv(folder / "tidy" / "labor_train.csv.gz")
+    person = pd.factorize(frame.pop("subject"))[0]
+    y = design.classes(person.max() + 1)[person]
+    values = frame.iloc[:, 2:].to_numpy()
+    values = (values - values.mean(axis=0)) / values.std(axis=0)
+    order = design.rng.permutation(len(y))
+    return design.table(y[order], values[order]), {"outcome": "outcome"}
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "--runs", type=int, default=40, help="on noise; a fifth as many with signal"
+    )
+    parser.add_argument("--data", type=Path, help="the folder of real data, for one more trap")
+    parser.add_argument("--only", default="", help="traps with this in their name")
+    parser.add_argument("--default", action="store_true", help="run the whole default study")
+    given = parser.parse_args()
+    traps, study = dict(TRAPS), {} if given.default else QUICK
+    if given.data:
+        traps["labor_train"] = lambda design: labor_without_subjects(given.data, design)
+    print("| Trap | Stopped | False panels | Signal found |\n|---|---|---|---|")
+    for name, make in traps.items():
+        if given.only in name:
+            noise = [trial(make, seed, False, study) for seed in range(given.runs)]
+            real = [trial(make, seed, True, study) for seed in range(max(4, given.runs // 5))]
+            (stopped, false), found = np.sum(noise, axis=0), np.sum(real, axis=0)[1]
+            print(
+                f"| {name} | {stopped} | {false} of {len(noise)} | {found} of {len(real)} |",
+                flush=True,
+            )

@@ -1,0 +1,138 @@
+"""How alike two samples are, once what many samples share is taken out. Blind to the outcome."""
+
+from dataclasses import dataclass
+from typing import Self
+from zlib import crc32
+
+import numpy as np
+
+from panelist.arrays import Floats, Ints
+from panelist.data.cells import chunks
+from panelist.data.dataset import Columns
+from panelist.data.guards.profiles import normal_scores
+
+_FEATURES = (200, 2_000)  # the fewest and the most that are compared
+_CELLS = 4_000_000
+_FEWEST_FEATURES = 4
+_NEIGHBOUR = 7
+_ABOVE_NEIGHBOUR = 4.5
+_LIGHT = 4  # flattening so few axes spares those of a handful of large families
+_CUTS = (1, 1.5, 2, 2.5, 3, 4, 5, 7, 10, 15)
+_MOST_CLUSTERED = 2_000
+_SEPARATION = 0.95  # sets of strangers reach 0.2 to 0.7
+
+
+@dataclass(frozen=True, eq=False)
+class Similarity:
+    """The cosine of two samples, as a robust z among all pairs."""
+
+    points: Floats  # (samples, axes), of unit length
+    centre: float
+    spread: float
+
+    @classmethod
+    def views(cls, features: Columns) -> list[Self]:
+        """With the top quarter of the principal axes flattened, and then with fewer."""
+        scores = normal_scores(features.values[_compared(features)])
+        scores = scores[scores.any(axis=1)]
+        if min(scores.shape) < _FEWEST_FEATURES:
+            return []
+        if len(scores) < scores.shape[1]:
+            variances, axes = np.linalg.eigh(scores @ scores.T)
+            components = scores.T @ axes
+        else:
+            variances, axes = np.linalg.eigh(scores.T @ scores)
+            components = axes * np.sqrt(np.maximum(variances, 0))
+        variances = np.maximum(variances, 1e-9 * variances[-1])
+        quarter = len(variances) // 4
+        depths = sorted({quarter, quarter // 4, min(_LIGHT, quarter)}, reverse=True)
+        return [
+            cls._of(components * np.sqrt(np.minimum(1, variances[-1 - depth] / variances)))
+            for depth in depths
+        ]
+
+    @classmethod
+    def _of(cls, points: Floats) -> Self:
+        points /= np.maximum(np.linalg.norm(points, axis=1, keepdims=True), 1e-9)
+        some = points[:: 1 + len(points) // 500]
+        pairs = _fisher((some @ some.T)[np.triu_indices(len(some), 1)])
+        centre = float(np.median(pairs))
+        return cls(points, centre, max(1.4826 * float(np.median(np.abs(pairs - centre))), 1e-3))
+
+    def between(self, first: Ints, second: Ints) -> Floats:
+        return self._z(np.einsum("ij,ij->i", self.points[first], self.points[second]))
+
+    def outstanding_pairs(self) -> Ints:
+        """Pairs (pairs, 2) that stand far above the seventh neighbour of both their samples."""
+        count, points = len(self.points), self.points.astype(np.float32)
+        if count < 2 * _NEIGHBOUR:
+            return np.empty((0, 2), np.int64)
+        bar, found = np.empty(count), []
+        for start in range(0, count, 256):
+            cosines = points[start : start + 256] @ points.T
+            own = np.arange(len(cosines))
+            cosines[own, start + own] = -1
+            neighbour = np.partition(cosines, -_NEIGHBOUR, axis=1)[:, -_NEIGHBOUR]
+            bar[start + own] = np.tanh(_fisher(neighbour) + _ABOVE_NEIGHBOUR * self.spread)
+            above = np.flatnonzero(cosines > bar[start + own, None].astype(np.float32))
+            found.append(np.column_stack(np.divmod(start * count + above, count)))
+        pairs = np.vstack(found)
+        pairs = pairs[pairs[:, 0] < pairs[:, 1]]
+        return pairs[self.between(*pairs.T) > self._z(bar[pairs[:, 1]])]
+
+    def families(self, largest: int) -> tuple[float, Ints]:
+        """The cut into clusters that sets samples furthest apart from all but their own, and by
+        how much.
+
+        This finds ties too weak to stand out one by one, and families beyond seven neighbours.
+        """
+        from scipy.cluster.hierarchy import fcluster, linkage
+
+        count = len(self.points)
+        best = 0.0, np.arange(count)
+        if count > _MOST_CLUSTERED:
+            return best
+        z = self._z(self.points @ self.points.T)
+        np.fill_diagonal(z, 0)
+        tree = linkage(z.max() - z[np.triu_indices(count, 1)], "average")
+        for cut in _CUTS:
+            family = fcluster(tree, z.max() - cut, "distance") - 1
+            if np.bincount(family).max() <= largest:
+                best = max(best, (_separation(z, family), family), key=lambda each: each[0])
+        return best
+
+    def _z(self, cosines: Floats) -> Floats:
+        return (_fisher(cosines) - self.centre) / self.spread
+
+
+def families_of_cohort(views: list[Similarity], largest: int) -> Ints | None:
+    """Each sample's family, if the cohort as a whole clearly consists of families."""
+    separation, family = max((view.families(largest) for view in views), key=lambda each: each[0])
+    # Few samples fall into tidy clusters by chance.
+    return family if separation > _SEPARATION * max(1, np.sqrt(40 / len(family))) else None
+
+
+def _separation(z: Floats, family: Ints) -> float:
+    """How much nearer three in four samples are to their own family than to the next."""
+    sizes, samples = np.bincount(family), np.arange(len(family))
+    totals = np.add.reduceat(z[np.argsort(family)], np.cumsum(sizes) - sizes)
+    own = totals[family, samples] / np.maximum(sizes[family] - 1, 1)
+    totals[family, samples] = -np.inf
+    lead = own - (totals / sizes[:, None]).max(axis=0)
+    return float(np.quantile(lead * (sizes[family] > 1), 0.25))
+
+
+def _fisher(cosines: Floats) -> Floats:
+    return np.arctanh(np.clip(cosines, -0.999999, 0.999999))
+
+
+def _compared(features: Columns) -> Ints:
+    """Features that vary, in an arbitrary order that follows their names and not their places."""
+    samples = features.values.shape[1]
+    usable = np.zeros(len(features), bool)
+    for part in chunks(len(features), samples):
+        block = features.values[part]
+        usable[part] = np.fmin.reduce(block, axis=1) < np.fmax.reduce(block, axis=1)
+    candidates = np.flatnonzero(usable)
+    hashes = [crc32(features.names[column].encode()) for column in candidates.tolist()]
+    return candidates[np.argsort(hashes, kind="stable")][: np.clip(_CELLS // samples, *_FEATURES)]
