@@ -20,7 +20,7 @@ from panelist.cli.options import (
     given,
     taking,
 )
-from panelist.errors import InputError
+from panelist.errors import InputError, Stop
 from panelist.examples import EXAMPLES, locate
 
 
@@ -93,7 +93,12 @@ def inspect(
     """Show how a file is understood. Without --outcome, list the candidates."""
     from panelist.study.inspection import describe
 
-    description = describe(data, export=export, overwrite=overwrite, **given(options))
+    try:
+        description = describe(data, export=export, overwrite=overwrite, **given(options))
+    except Stop as stop:
+        if as_json:
+            typer.echo(json.dumps({"stop": stop.document()}, indent=1))
+        raise
     if as_json:
         typer.echo(json.dumps(description, indent=1))
     else:
@@ -153,14 +158,16 @@ def report(
         Path | None, typer.Option(metavar="DIR", help="Also write each figure and table here.")
     ] = None,
     figure_format: Annotated[
-        str, typer.Option("--format", metavar="svg|pdf|png", help="Of the exported figures.")
-    ] = "svg",
+        str | None, typer.Option("--format", metavar="svg|pdf|png", help="Of the exported figures.")
+    ] = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Rebuild report.html without refitting, and export its figures and tables."""
+    if figure_format and not export:
+        raise InputError("--format has no effect without --export.")
     result = panelist.load(folder)
     if export:
-        files = result.export(export, figure_format, overwrite)
+        files = result.export(export, figure_format or "svg", overwrite)
         printing.say(f"Exported {len(files)} files to {export}")
     result.write_report(folder / "report.html")
     printing.say(f"Report: {folder / 'report.html'}")

@@ -99,7 +99,7 @@ def score_new_samples(
         validation = _validate(model, new, scores, judged, seen, related, prevalence)
         validation["external"] = bool(known and related.sum() <= validation["samples"] / 2)
     elif prevalence:
-        notes.append("--prevalence changes only the predictive values, which need --outcome.")
+        raise InputError("--prevalence has no effect: the predictive values need --outcome.")
     shifts = shifted_terms(model, terms, new, judged)
     if shifts:
         shifted = ", ".join(repr(shift["term"]) for shift in shifts[:10])

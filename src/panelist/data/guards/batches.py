@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from panelist.arrays import Floats, Ints
+from panelist.data import names
 from panelist.data.cells import chunks
 from panelist.data.dataset import Columns
 from panelist.data.guards import vocabulary
@@ -66,7 +67,8 @@ class BatchGuard:
         """Stop at a batch that predicts the outcome; warn of one that the user has let pass."""
         warnings = []
         for column in sorted(self.annotations, key=lambda each: each not in self.named):
-            if column.use is Use.COVARIATE or self._is_answered(column):
+            is_index = names.INDEX.fullmatch(column.name) or column.name.startswith("unnamed ")
+            if column.use is Use.COVARIATE or is_index or self._is_answered(column):
                 continue
             if finding := self._finding(column):
                 if column.use in (Use.FEATURE, Use.UNUSED):
@@ -103,7 +105,9 @@ class BatchGuard:
         )
 
     def _is_sample_id(self, column: Annotation) -> bool:
-        return column.is_text and not column.is_date and len(column.levels) > len(self.y) / 2
+        is_id = column.is_text or (column.use is Use.UNUSED and column.place[0] == 0)
+        is_order = column.is_date or vocabulary.is_order(column.name)
+        return is_id and not is_order and len(column.levels) > len(self.y) / 2
 
     @cached_property
     def _independent_rows(self) -> Ints:
