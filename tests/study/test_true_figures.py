@@ -67,8 +67,7 @@ def test_a_released_folder_gets_curves_that_its_predictions_bear_out():
     for entry in result.pipelines:
         roc = result.details["pipelines"][entry["name"]]["roc"]
         area = np.trapezoid(roc["sensitivity"], roc["false_positive_rate"])
-        auc = result.verdict["auc"] if entry is best_entry(result) else entry["held_out"]["auc"]
-        assert area == pytest.approx(auc["estimate"], abs=0.01)
+        assert area == pytest.approx(entry["held_out"]["auc"]["estimate"], abs=0.01)
     name = result.verdict["pipeline"]
     cells = result.predictions.query("pipeline == @name")
     pooled = np.interp(0.1, *roc_curve(cells["outcome"] == "case", cells["probability"])[:2])

@@ -105,9 +105,7 @@ class Study:
             for name, each in standings.items()
             if each.trial.has_model
         }
-        measured = {
-            name: summary.measure(plan, judgement, each) for name, each in standings.items()
-        }
+        measured = {name: summary.measure(plan, each) for name, each in standings.items()}
         best = judgement.winner.trial.pipeline.name
         pipelines = [
             summary.pipeline_entry(

@@ -13,18 +13,16 @@ def recompute_curves(
     document: dict[str, Any], details: dict[str, Any], predictions: pd.DataFrame
 ) -> None:
     """Replace each pipeline's two curves in `details`, and its average precision in `document`."""
-    verdict = document["verdict"]
     for entry in document["pipelines"]:
         name = entry["name"]
         cells = predictions[predictions["pipeline"] == name]
         if entry["chosen_size"] is not None:
             cells = cells[cells["size"] == entry["chosen_size"]]
-        auc = verdict["auc"] if name == verdict["pipeline"] else entry["held_out"]["auc"]
         curves = expected_curves(
             cells["probability"].to_numpy(np.float64),
             (cells["outcome"] == document["data"]["positive"]).to_numpy(np.int64),
             pd.factorize(cells["group"])[0],
-            Interval(**auc),
+            Interval(**entry["held_out"]["auc"]),
         )
         entry["held_out"]["average_precision"] = {"estimate": curves.pop("average_precision")}
         details["pipelines"][name] |= curves

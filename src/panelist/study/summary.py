@@ -19,7 +19,7 @@ from panelist.validation.stability import frequencies, nogueira, overlap
 Entry = dict[str, Any]
 
 
-def measure(plan: Plan, judgement: Judgement, standing: Standing) -> Entry:
+def measure(plan: Plan, standing: Standing) -> Entry:
     (resample, row), chosen = cells(plan), standing.chosen
     return measures(
         chosen.scores,
@@ -29,7 +29,7 @@ def measure(plan: Plan, judgement: Judgement, standing: Standing) -> Entry:
         resample,
         plan.settings.prevalence,
         groups=plan.dataset.groups[row],
-        expected_auc=judgement.decision.auc if standing is judgement.winner else standing.auc,
+        expected_auc=standing.auc,
     )
 
 

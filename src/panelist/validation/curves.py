@@ -39,7 +39,7 @@ def expected_curves(probability: Floats, y: Ints, groups: Ints, auc: Interval) -
     """What each threshold on the final model will do in new samples.
 
     The held-out cells of all resamples give the curve its shape. Its height follows `auc`, which
-    is free of the luck that made this configuration the chosen one.
+    is free of the luck that made this size the chosen one.
     """
     negatives, positives = groups_by_class(y, groups)
     shapes = _Roc.of(probability, y).for_new_samples(int(np.sum(y == 0))), _Roc(RATES, RATES)
