@@ -7,10 +7,10 @@ from distributed import Client, LocalCluster
 from harness import as_dataset, planted
 
 import panelist
-from panelist.study.options import layered
+from panelist.study.config.options import layered
+from panelist.study.config.resolve import resolve
+from panelist.study.execution.tasks import Task
 from panelist.study.plan import Plan
-from panelist.study.resolution import resolve
-from panelist.study.tasks import Task
 
 OPTIONS = {"repeats": 2}
 ROUNDS = 3  # the least time of each counts

@@ -11,7 +11,7 @@ import numpy as np
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from simulated_cohorts import Comparison, Population
 
-from panelist.study.halves import Replication
+from panelist.study.evaluation.replication import Replication
 
 POPULATIONS = {
     "noise": Population(40, 300),

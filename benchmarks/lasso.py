@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from harness import doubly_bootstrapped, planted, print_ratio, seconds, seconds_in_r
 
-from panelist.data.training import Training
+from panelist.data.preparation.training import Training
 from panelist.selectors.lasso import LassoSelector
 
 # Both sides keep the copies of a row in one fold, so they fit the same numbers of distinct rows.

@@ -8,8 +8,8 @@ from harness import as_dataset, planted
 from numba.core.dispatcher import Dispatcher
 
 import panelist
-from panelist.study.conduct import Study
-from panelist.study.judgement import Judgement
+from panelist.study.evaluation.choice import Comparison
+from panelist.study.run import Study
 
 spent = Counter()
 
@@ -31,8 +31,8 @@ def install_clocks():
             for attribute, value in list(vars(module).items()):
                 if isinstance(value, Dispatcher):
                     setattr(module, attribute, timed(value, "kernels"))
-    Judgement.of = timed(Judgement.of, "statistics")
-    Study._findings = timed(Study._findings, "statistics")
+    Comparison.of = timed(Comparison.of, "statistics")
+    Study._finish = timed(Study._finish, "statistics")
 
 
 def main():

@@ -21,7 +21,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from harness import print_ratio, seconds
 
-from panelist.data.reading import read
+from panelist.data.read import read
 
 SAMPLES, FEATURES = 200, 500_000
 FORMS = ("rows.csv", "columns.csv", "table.parquet", "DataFrame")

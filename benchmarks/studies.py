@@ -42,7 +42,7 @@ STUDIES = {
 }
 
 
-def conduct(name, data, out, jobs):
+def run(name, data, out, jobs):
     data_set, rows, options = STUDIES[name]
     if data_set is None:
         source = as_dataset(*planted())
@@ -68,7 +68,7 @@ if __name__ == "__main__":
         out.mkdir(exist_ok=True)
         for name in arguments.studies:
             (seconds, verdict), peak = in_a_fresh_process(
-                conduct, name, arguments.data, out, arguments.jobs
+                run, name, arguments.data, out, arguments.jobs
             )
             auc = "{estimate:.3f} ({low:.2f} to {high:.2f})".format(**verdict["auc"])
             print(

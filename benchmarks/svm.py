@@ -12,7 +12,7 @@ from panelist.classifiers.bayes import NaiveBayes
 from panelist.classifiers.linear_svm import LinearSVM
 from panelist.classifiers.neighbours import NearestNeighbours
 from panelist.classifiers.svm import SVM
-from panelist.data.training import Training
+from panelist.data.preparation.training import Training
 from panelist.selectors.msvm_rfe import MultipleSVMRFE
 from panelist.selectors.svm import SVMSelector
 from panelist.selectors.svm_rfe import SVMRFE

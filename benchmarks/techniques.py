@@ -3,7 +3,7 @@
 import numpy as np
 from harness import doubly_bootstrapped, planted, print_ratio, seconds, seconds_in_r
 
-from panelist.data.training import Candidates, Training
+from panelist.data.preparation.training import Candidates, Training
 from panelist.selectors import CARTSelector, ForestSelector, LassoSelector, SVMSelector
 
 PEERS = ["rpart", "randomForest", "e1071", "glmnet"]

@@ -7,7 +7,7 @@ from harness import doubly_bootstrapped, planted, print_ratio, seconds, seconds_
 from lasso import leukemia
 
 from panelist.classifiers.forest import RandomForest
-from panelist.data.training import Training
+from panelist.data.preparation.training import Training
 from panelist.selectors.cart import CARTSelector
 from panelist.selectors.forest import ForestSelector
 from panelist.selectors.varselrf import VarSelRF

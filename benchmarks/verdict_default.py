@@ -4,10 +4,10 @@ import numpy as np
 from harness import as_dataset
 from verdict_pipelines import SIZES, Search
 
-from panelist.data.cohort import Cohort
-from panelist.data.preparation import Pool
-from panelist.study.fitting import Fitter, Ranking
-from panelist.study.resolution import resolve
+from panelist.data.preparation.cohort import Cohort
+from panelist.data.preparation.prepare import PreparedBlock
+from panelist.study.config.resolve import resolve
+from panelist.study.fitting import ClassifierTrainer, Ranking
 from panelist.validation.scores import HeldOut
 
 SETTINGS = resolve({"bags": 3})
@@ -34,11 +34,13 @@ def default_study(cohort, weights, rng):
 def _models(data, y, weights, rng):
     """A panel and its scorer for each pipeline and size. AUCs need no calibration."""
     models = []
-    pool = Pool.prepare(data, y, weights, SETTINGS.pipelines[0].block, False, SETTINGS.max_gaps)
+    pool = PreparedBlock.prepare(
+        data, y, weights, SETTINGS.pipelines[0].block, False, SETTINGS.max_gaps
+    )
     for pipeline in SETTINGS.pipelines:
         ranking = Ranking.run(pool, pipeline, int(SIZES[-1]), rng)
-        fitter = Fitter(data, y, weights, pipeline, lambda *purpose: rng)
-        models += [(panel, fitter.fit(panel)) for panel in map(ranking.panel, SIZES.tolist())]
+        trainer = ClassifierTrainer(data, y, weights, pipeline, lambda *purpose: rng)
+        models += [(panel, trainer.fit(panel)) for panel in map(ranking.panel, SIZES.tolist())]
     return models
 
 

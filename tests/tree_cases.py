@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from panelist.data.training import Training
+from panelist.data.preparation.training import Training
 
 FOLDER = Path(__file__).parent / "reference" / "trees"
 TABLE = pd.read_csv(FOLDER / "data.csv")

@@ -9,24 +9,24 @@ from typing import Any
 import pandas as pd
 
 from panelist.data.dataset import Dataset
-from panelist.data.options import DataOptions
-from panelist.data.reading import read
+from panelist.data.read import read
+from panelist.data.reading.options import DataOptions
 from panelist.errors import InputError
 from panelist.examples import locate
 from panelist.report.progress import shown_progress
 from panelist.report.result import Prediction, Result
-from panelist.study.checkpoints import Checkpoints
-from panelist.study.conduct import Study
-from panelist.study.findings import TABLES, read_for_prediction
-from panelist.study.folder import claimed
-from panelist.study.idle_options import refuse_idle_options, without_idle_costs
-from panelist.study.ledger import checksum_of, key_prefix
-from panelist.study.model import Model
-from panelist.study.options import CHECKS, checked, configuration, layered, whole_number
-from panelist.study.outputs import protect_inputs
+from panelist.study.config.idle_options import refuse_idle_options, without_idle_costs
+from panelist.study.config.options import CHECKS, checked, configuration, layered, whole_number
+from panelist.study.config.resolve import resolve
+from panelist.study.execution.checkpoints import Checkpoints
+from panelist.study.execution.worklist import checksum_of, key_prefix
+from panelist.study.model.model import Model
+from panelist.study.model.predict import score_new_samples
 from panelist.study.plan import Plan
-from panelist.study.prediction import score_new_samples
-from panelist.study.resolution import resolve
+from panelist.study.results.finished import TABLES, read_for_prediction
+from panelist.study.results.folder import claimed
+from panelist.study.results.outputs import protect_inputs
+from panelist.study.run import Study
 
 __all__ = ["Dataset", "Model", "Prediction", "Result", "example", "load", "predict", "read", "run"]
 
@@ -78,7 +78,7 @@ def run(
         if out is not None:
             log = held.enter_context(claimed(Path(out), checksum, settings.document(), overwrite))
         checkpoints = Checkpoints(log)
-        result = Result.of(study.conduct(checkpoints))
+        result = Result.of(study.run(checkpoints))
         if out is not None:
             result.write(Path(out))
             checkpoints.keep_only(key_prefix(checksum))

@@ -5,59 +5,79 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import Any
 
-
-@dataclass(frozen=True)
-class BuiltIn:
-    location: str  # module and class; imported on first use, which keeps `--help` quick
-    title: str  # as a methods paragraph would name it
-    classifier: str = "logistic"  # what a selector gets by default
-    bags: int = 0  # a selector's default number of resamples in the vote
-
-    @property
-    def class_name(self) -> str:
-        return self.location.partition(":")[2]
-
-    def load(self) -> Any:
-        module = import_module("panelist." + self.location.partition(":")[0])
-        return getattr(module, self.class_name)
-
-
+# Each is a module and a class, imported on first use, which keeps `--help` quick.
 SELECTORS = {
-    "cart": BuiltIn("selectors.cart:CARTSelector", "CART importance", "cart", 50),
-    "rf": BuiltIn("selectors.forest:ForestSelector", "random forest importance", "rf", 50),
-    "svm": BuiltIn("selectors.svm:SVMSelector", "linear SVM weights", "svm", 50),
-    "lasso": BuiltIn("selectors.lasso:LassoSelector", "the lasso", "lasso", 50),
-    "stagewise": BuiltIn(
-        "selectors.stagewise:StagewiseSelector", "robust forward stagewise regression", "stagewise"
-    ),
-    "auc": BuiltIn("selectors.auc:AUCSelector", "each feature's own AUC"),
-    "varselrf": BuiltIn("selectors.varselrf:VarSelRF", "varSelRF", "rf"),
-    "svm-rfe": BuiltIn("selectors.svm_rfe:SVMRFE", "SVM-RFE", "linear-svm"),
-    "msvm-rfe": BuiltIn("selectors.msvm_rfe:MultipleSVMRFE", "multiple SVM-RFE", "linear-svm"),
-    "relieff": BuiltIn("selectors.relieff:ReliefF", "ReliefF"),
-    "cfs": BuiltIn("selectors.cfs:CFS", "correlation-based feature selection"),
-    "mrmr": BuiltIn("selectors.mrmr:MRMR", "mRMR"),
-    "rls": BuiltIn("selectors.rls:RLS", "relaxed linear separability", "cpl"),
-    "none": BuiltIn("selectors.everything:AllFeatures", "no selection"),
+    "cart": "selectors.cart:CARTSelector",
+    "rf": "selectors.forest:ForestSelector",
+    "svm": "selectors.svm:SVMSelector",
+    "lasso": "selectors.lasso:LassoSelector",
+    "stagewise": "selectors.stagewise:StagewiseSelector",
+    "auc": "selectors.auc:AUCSelector",
+    "varselrf": "selectors.varselrf:VarSelRF",
+    "svm-rfe": "selectors.svm_rfe:SVMRFE",
+    "msvm-rfe": "selectors.msvm_rfe:MultipleSVMRFE",
+    "relieff": "selectors.relieff:ReliefF",
+    "cfs": "selectors.cfs:CFS",
+    "mrmr": "selectors.mrmr:MRMR",
+    "rls": "selectors.rls:RLS",
+    "none": "selectors.everything:AllFeatures",
 }
 
 CLASSIFIERS = {
-    "cart": BuiltIn("classifiers.cart:CART", "a classification tree"),
-    "rf": BuiltIn("classifiers.forest:RandomForest", "a random forest"),
-    "svm": BuiltIn("classifiers.svm:SVM", "a radial SVM"),
-    "linear-svm": BuiltIn("classifiers.linear_svm:LinearSVM", "a linear SVM"),
-    "lasso": BuiltIn("classifiers.lasso:LogisticLasso", "lasso logistic regression"),
-    "logistic": BuiltIn("classifiers.logistic:RidgeLogistic", "ridge logistic regression"),
-    "stagewise": BuiltIn("classifiers.stagewise:Stagewise", "a shrunken stagewise model"),
-    "knn": BuiltIn("classifiers.neighbours:NearestNeighbours", "k nearest neighbours"),
-    "nb": BuiltIn("classifiers.bayes:NaiveBayes", "naive Bayes"),
-    "cpl": BuiltIn("classifiers.cpl:CPL", "the CPL linear classifier"),
+    "cart": "classifiers.cart:CART",
+    "rf": "classifiers.forest:RandomForest",
+    "svm": "classifiers.svm:SVM",
+    "linear-svm": "classifiers.linear_svm:LinearSVM",
+    "lasso": "classifiers.lasso:LogisticLasso",
+    "logistic": "classifiers.logistic:RidgeLogistic",
+    "stagewise": "classifiers.stagewise:Stagewise",
+    "knn": "classifiers.neighbours:NearestNeighbours",
+    "nb": "classifiers.bayes:NaiveBayes",
+    "cpl": "classifiers.cpl:CPL",
 }
 
 
-def exported(class_name: str, methods: Iterable[BuiltIn]) -> Any:
+@dataclass(frozen=True)
+class Source:
+    """The work that a methods text cites for a method."""
+
+    cited_as: str  # authors and year
+    work: str
+    is_variant: bool = False
+
+
+@dataclass(frozen=True)
+class Traits:
+    """All that a study needs to know of a method, apart from how it fits."""
+
+    title: str  # as a methods paragraph would name it
+    source: Source | None = None
+    outcomes: tuple[str, ...] = ("binary",)  # the kinds that it takes
+    heeds_costs: bool = False
+    compares_all_samples: bool = False  # so its memory grows with their square
+    # Of selectors:
+    selects: bool = True
+    has_stop_rule: bool = False
+    classifier: str = "logistic"  # its default
+    bags: int = 0  # its default number of resamples in the vote
+    imputes: str = "mean"  # its default way to fill gaps
+    # Of classifiers:
+    has_own_boundary: bool = False  # which by default decides the class
+    has_arbitrary_scale: bool = False  # so scores of two fits count in their SDs
+    has_map: bool = False  # the diagnostic map of Bobrowski et al.
+
+
+def load(location: str) -> Any:
+    module, _, class_name = location.partition(":")
+    return getattr(import_module(f"panelist.{module}"), class_name)
+
+
+def class_names(locations: Iterable[str]) -> dict[str, str]:
+    return {location.partition(":")[2]: location for location in locations}
+
+
+def exported(class_name: str, locations: dict[str, str]) -> Any:
     """The class of that name, for a package's `__getattr__`."""
-    for method in methods:
-        if method.class_name == class_name:
-            return method.load()
-    raise AttributeError(f"there is no method class named {class_name!r}")
+    if class_name not in locations:
+        raise AttributeError(f"there is no method class named {class_name!r}")
+    return load(locations[class_name])

@@ -10,7 +10,7 @@ from panelist.classifiers.base import Classifier
 from panelist.classifiers.cpl import CPL
 from panelist.classifiers.cpl_leave_one_out import left_out_errors, left_out_fits, misclassified
 from panelist.classifiers.cpl_solver import Criterion, Solver
-from panelist.data.training import Training
+from panelist.data.preparation.training import Training
 
 RNG = np.random.default_rng(0)
 KINDS = ["gaussian", "binary", "genotypes", "duplicates", "contradictions", "unscaled", "separable"]

@@ -11,7 +11,7 @@ from sklearn.utils.estimator_checks import check_estimator
 from panelist.classifiers import lasso_path
 from panelist.classifiers.lasso import LogisticLasso
 from panelist.classifiers.lasso_path import LassoProblem
-from panelist.data.training import Training
+from panelist.data.preparation.training import Training
 
 REFERENCE = Path(__file__).parents[1] / "reference" / "lasso"
 CASES = ["wide", "tall", "separable", "bootstrap", "covariates"]

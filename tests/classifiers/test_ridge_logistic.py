@@ -8,7 +8,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 
 from panelist.classifiers.logistic import COVARIATE_PENALTY, RidgeLogistic
-from panelist.data.training import Training
+from panelist.data.preparation.training import Training
 
 
 @pytest.mark.parametrize("width", [1, 12, 80, 1100])

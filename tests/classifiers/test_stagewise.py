@@ -8,7 +8,7 @@ from sklearn.linear_model import LinearRegression, LogisticRegression, lars_path
 from sklearn.utils.estimator_checks import check_estimator
 
 from panelist.classifiers.stagewise import CONTENDERS, Contest, Stagewise
-from panelist.data.training import Training
+from panelist.data.preparation.training import Training
 
 
 def skewed(rows=200, width=5):

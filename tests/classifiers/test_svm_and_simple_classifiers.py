@@ -17,7 +17,7 @@ from panelist.classifiers.bayes import NaiveBayes
 from panelist.classifiers.linear_svm import LinearSVM
 from panelist.classifiers.neighbours import NearestNeighbours
 from panelist.classifiers.svm import SVM
-from panelist.data.training import Training
+from panelist.data.preparation.training import Training
 
 every_classifier = pytest.mark.parametrize(
     "classifier", [SVM(), LinearSVM(), NearestNeighbours(), NaiveBayes()], ids=repr

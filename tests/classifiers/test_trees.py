@@ -23,7 +23,7 @@ from panelist.classifiers.base import Classifier
 from panelist.classifiers.cart import CART
 from panelist.classifiers.forest import RandomForest
 from panelist.classifiers.growth import Growth
-from panelist.data.training import Training
+from panelist.data.preparation.training import Training
 from panelist.kernels.forest import draw_below, tree_state
 
 BOTH = [CART(), RandomForest(trees=30, random_state=0)]

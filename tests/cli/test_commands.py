@@ -13,7 +13,7 @@ from panelist.api import DATA_OPTIONS
 from panelist.cli import options
 from panelist.cli.main import app
 from panelist.errors import InputError
-from panelist.study.options import PIPELINE_CHECKS, STUDY_CHECKS
+from panelist.study.config.options import PIPELINE_CHECKS, STUDY_CHECKS
 
 QUICK = ["--outcome", "status", "--selector", "auc", "--size", 3, "--repeats", 1]
 HOSTILE = {"m0": "=1+1", "m1": "[red]x[/red]\x1b[2J", "m2": ":smile:"}

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from panelist.data.reading import read
+from panelist.data.read import read
 
 CLEAN = """sample,outcome,age,IL-6 µg,rs1,ward
 S1,case,34,1234.5,AG,Süd

@@ -2,9 +2,9 @@ import pandas as pd
 import pytest
 from data.reading_support import cells, noted, read_text, written
 
-from panelist.data.layout import lay_out
-from panelist.data.options import DataOptions
-from panelist.data.reading import read
+from panelist.data.read import read
+from panelist.data.reading.layout import lay_out
+from panelist.data.reading.options import DataOptions
 
 HEADER = "plate code,sample,outcome,time,Ala,Gly,Ser"
 SAMPLES = [

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 from data.reading_support import cells, content, noted, read_text, written
 
-from panelist.data.reading import read
+from panelist.data.read import read
 from panelist.errors import InputError
 
 pytestmark = pytest.mark.usefixtures("in_files")

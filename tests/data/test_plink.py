@@ -3,9 +3,9 @@
 import pytest
 from data.reading_support import cells, content, noted, written
 
-from panelist.data.layout import lay_out
-from panelist.data.options import DataOptions
-from panelist.data.reading import read
+from panelist.data.read import read
+from panelist.data.reading.layout import lay_out
+from panelist.data.reading.options import DataOptions
 from panelist.errors import InputError
 
 pytestmark = pytest.mark.usefixtures("in_files")

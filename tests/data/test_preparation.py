@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from sklearn.impute import KNNImputer, SimpleImputer
 
-from panelist.data.cohort import ALL, Cohort, Table
-from panelist.data.imputation import Imputer
-from panelist.data.preparation import Panel, Pool, prepare_panel
-from panelist.data.training import Training
+from panelist.data.preparation.cohort import ALL, Cohort, ColumnValues
+from panelist.data.preparation.imputation import Imputer
+from panelist.data.preparation.prepare import Panel, PreparedBlock, prepare_panel
+from panelist.data.preparation.training import Training
 
 GAP = np.nan
 
@@ -13,7 +13,7 @@ GAP = np.nan
 def table(values, levels=None, genotypes=()):
     values = np.array(values, float)
     levels = np.zeros(len(values), np.int64) if levels is None else np.array(levels)
-    return Table(values, levels, np.isin(np.arange(len(values)), genotypes))
+    return ColumnValues(values, levels, np.isin(np.arange(len(values)), genotypes))
 
 
 def cohort(features, blocks=None, covariates=None):
@@ -82,7 +82,9 @@ def test_gappy_features_go_first_and_then_gappy_training_samples():
     values[:2, :6] = GAP
     values[2:4, 9] = GAP
     values[2, 0] = GAP  # 3 of 5 before the features go, 1 of 3 after
-    pool = Pool.prepare(cohort(table(values)), np.arange(10) % 2, np.ones(10, int), ALL, False, 0.5)
+    pool = PreparedBlock.prepare(
+        cohort(table(values)), np.arange(10) % 2, np.ones(10, int), ALL, False, 0.5
+    )
     assert sorted(pool.feature) == [2, 3, 4]
     assert pool.weights.tolist() == [1] * 9 + [0]
 
@@ -91,7 +93,7 @@ def test_selection_imputes_within_each_block():
     values = [[0, 0.1, 9, 9.1], [GAP, 1, 2, 3], [0, 50, 0, 50], [0, 50, 0, 50]]
     blocks = {"a": np.array([0, 1]), "b": np.array([2, 3])}
     y = np.array([0, 1, 0, 1])
-    pool = Pool.prepare(cohort(table(values), blocks), y, np.ones(4, int), ALL, True, 0.5)
+    pool = PreparedBlock.prepare(cohort(table(values), blocks), y, np.ones(4, int), ALL, True, 0.5)
     imputed = pool.training.columns[pool.feature.tolist().index(1)]
     assert imputed[0] == pytest.approx(imputed[1])
 
@@ -111,7 +113,7 @@ def test_selectors_see_only_what_the_covariates_leave_unexplained():
     rng = np.random.default_rng(4)
     age, noise, other = rng.standard_normal((3, 200))
     data = cohort(table([3 * age + 1, age + 0.3 * noise, other]), covariates=table([age]))
-    pool = Pool.prepare(data, (age > 0).astype(int), np.ones(200, int), ALL, False, 0.5)
+    pool = PreparedBlock.prepare(data, (age > 0).astype(int), np.ones(200, int), ALL, False, 0.5)
     terms = dict(zip(pool.feature.tolist(), pool.training.columns, strict=True))
     assert sorted(terms) == [1, 2]
     assert np.corrcoef(terms[1], age)[0, 1] == pytest.approx(0, abs=1e-9)
@@ -119,7 +121,7 @@ def test_selectors_see_only_what_the_covariates_leave_unexplained():
 
 
 def test_only_bulky_shared_arrays_are_forgotten(monkeypatch):
-    monkeypatch.setattr("panelist.data.training.BULKY_BYTES", 0)
+    monkeypatch.setattr("panelist.data.preparation.training.BULKY_BYTES", 0)
     data = Training.of(np.eye(8), np.arange(8) % 2)
     small = data.shared("small", lambda: np.zeros(8))
     data.shared("bulky", lambda: np.zeros((8, 8)))

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from panelist.data.reading import read
+from panelist.data.read import read
 from panelist.errors import InputError
 
 FLOWERING = {"samples": "pheno.txt", "outcome": "FT10", "split": "median"}

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 from data.reading_support import cells, content, noted, read_text, written
 
-from panelist.data.reading import read
+from panelist.data.read import read
 from panelist.errors import InputError
 
 MATRIX = "gene,007,7,1.10,1.1,X\nTP53,1.5,2.5,3.5,0.5,9\nMYC,8,7,6,9,9\n"

@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from panelist.data.splits import assign_folds, draw_bootstrap
+from panelist.data.preparation.splits import assign_folds, draw_bootstrap
 
 
 def grouped(seed):

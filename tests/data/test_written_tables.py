@@ -6,8 +6,8 @@ from data.reading_support import CLEAN, cells, content, read_text, table_with
 from hypothesis import given
 from hypothesis import strategies as st
 
-from panelist.data.reading import read
-from panelist.data.tables import export_table, write_csv
+from panelist.data.export import export_table, write_csv
+from panelist.data.read import read
 
 
 def test_text_cannot_run_as_a_formula_and_numbers_stay_numbers(tmp_path):

@@ -5,7 +5,7 @@ from sklearn.feature_selection import SelectKBest
 from sklearn.metrics import roc_auc_score
 from sklearn.utils.estimator_checks import check_estimator
 
-from panelist.data.training import Training
+from panelist.data.preparation.training import Training
 from panelist.selectors import AllFeatures, AUCSelector, Bagged, CARTSelector
 
 

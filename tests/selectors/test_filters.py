@@ -9,7 +9,7 @@ from scipy.stats import entropy
 from sklearn.metrics import roc_auc_score
 from sklearn.utils.estimator_checks import check_estimator
 
-from panelist.data.training import Training
+from panelist.data.preparation.training import Training
 from panelist.selectors import relieff
 from panelist.selectors.auc import AUCSelector
 from panelist.selectors.cfs import CFS

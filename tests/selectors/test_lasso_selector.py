@@ -7,7 +7,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from panelist.classifiers.lasso import LogisticLasso
-from panelist.data.training import Training
+from panelist.data.preparation.training import Training
 from panelist.selectors.lasso import LassoSelector
 
 REFERENCE = Path(__file__).parents[1] / "reference" / "lasso"

@@ -10,7 +10,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 
 from panelist.classifiers.cpl import CPL
-from panelist.data.training import Training
+from panelist.data.preparation.training import Training
 from panelist.selectors import rls_sequence
 from panelist.selectors.rls import RLS
 

@@ -8,7 +8,7 @@ from sklearn.linear_model import lars_path
 from sklearn.utils.estimator_checks import check_estimator
 
 from panelist.classifiers.stagewise import CONTENDERS
-from panelist.data.training import Training
+from panelist.data.preparation.training import Training
 from panelist.selectors.stagewise import StagewiseSelector
 
 

@@ -10,7 +10,7 @@ from sklearn.svm import SVC
 from sklearn.utils.estimator_checks import check_estimator
 from svm_cases import e1071_data, e1071_table, shifted
 
-from panelist.data.training import Training
+from panelist.data.preparation.training import Training
 from panelist.selectors import svm_rfe
 from panelist.selectors.msvm_rfe import MultipleSVMRFE
 from panelist.selectors.svm import SVMSelector

@@ -18,7 +18,7 @@ from tree_cases import (
 )
 
 from panelist.classifiers.growth import Growth
-from panelist.data.training import Training
+from panelist.data.preparation.training import Training
 from panelist.selectors.cart import CARTSelector
 from panelist.selectors.forest import ForestSelector
 from panelist.selectors.varselrf import VarSelRF

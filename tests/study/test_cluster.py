@@ -12,7 +12,7 @@ from cohorts import results_in, study
 from distributed import Client, LocalCluster, Security
 
 import panelist
-from panelist.study import cluster
+from panelist.study.execution import cluster
 
 OPTIONS = {"selector": "rf", "bags": 10, "repeats": 8}
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]

@@ -11,9 +11,9 @@ from cohorts import cohort, results_in, study
 
 import panelist
 from panelist.methods import CLASSIFIERS
-from panelist.study import ledger
-from panelist.study.folder import claimed
-from panelist.study.tasks import Workbench
+from panelist.study.execution import worklist as worklist
+from panelist.study.execution.tasks import TaskRunner
+from panelist.study.results.folder import claimed
 
 FORMAT_1 = Path(__file__).parents[1] / "formats" / "1"
 
@@ -33,13 +33,13 @@ def folder(finished, tmp_path):
 @pytest.fixture
 def computed(monkeypatch):
     """The resample and pipeline of each fit that is computed."""
-    seen, run = [], Workbench.run
+    seen, run = [], TaskRunner.run
 
     def spy(self, task):
         seen.extend((task.resample.name, pipeline.name) for pipeline in task.pipelines)
         return run(self, task)
 
-    monkeypatch.setattr(Workbench, "run", spy)
+    monkeypatch.setattr(TaskRunner, "run", spy)
     return seen
 
 
@@ -145,7 +145,7 @@ def test_reordered_costs_are_another_study_and_study_toml_keeps_their_order(tmp_
 
 
 def test_checkpoints_of_other_code_are_dropped(folder, computed, monkeypatch):
-    monkeypatch.setattr(ledger, "FITTING_CODE", ["changed"])
+    monkeypatch.setattr(worklist, "FITTING_CODE", ["changed"])
     study(out=folder)
     assert len(computed) == 5
     assert (folder / "work/checkpoints.log").read_bytes().count(b"\n") == 5

@@ -8,9 +8,9 @@ from cohorts import cohort
 
 import panelist
 from panelist.selectors import RLS
-from panelist.study.idle_options import refuse_idle_options
-from panelist.study.options import CHECKS, PRESETS, checked, layered
-from panelist.study.resolution import resolve
+from panelist.study.config.idle_options import refuse_idle_options
+from panelist.study.config.options import CHECKS, PRESETS, checked, layered
+from panelist.study.config.resolve import resolve
 
 LISTED = [{"selector": "auc", "classifier": "nb", "size": 2, "impute": "mean"}]
 IDLE = [

@@ -7,11 +7,11 @@ import pytest
 from cohorts import cohort, study
 
 import panelist
-from panelist.data.cohort import Cohort
+from panelist.data.preparation.cohort import Cohort
 from panelist.methods import CLASSIFIERS, SELECTORS
-from panelist.study.options import layered
-from panelist.study.resolution import resolve
-from panelist.study.tasks import Resample, Task, Workbench
+from panelist.study.config.options import layered
+from panelist.study.config.resolve import resolve
+from panelist.study.execution.tasks import Resample, Task, TaskRunner
 
 SMALL_FORESTS = {
     "selectors": {"rf": {"trees": 30}, "varselrf": {"trees": 100, "refit_trees": 30}},
@@ -22,7 +22,7 @@ SMALL_FORESTS = {
 def fits(dataset, weights, **options):
     pipelines = resolve(layered(options | SMALL_FORESTS, None, [])).pipelines
     task = Task(Resample("one", dataset.y, weights, scores="all"), pipelines)
-    return [each["fits"] for each in Workbench(Cohort.of(dataset, {}), 0, 0.5, 1).run(task)]
+    return [each["fits"] for each in TaskRunner(Cohort.of(dataset, {}), 0, 0.5, 1).run(task)]
 
 
 def scrambled(columns, rows, rng):

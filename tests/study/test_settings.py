@@ -2,9 +2,9 @@ import pytest
 from cohorts import cohort, results_in, study
 
 import panelist
-from panelist.study import resources
-from panelist.study.options import PRESETS, layered
-from panelist.study.resolution import resolve
+from panelist.study.config.options import PRESETS, layered
+from panelist.study.config.resolve import resolve
+from panelist.study.execution import resources
 
 
 def settings(config=None, **options):

@@ -304,5 +304,5 @@ def test_the_smallest_classes_get_fewer_folds():
 def test_freeing_a_bulky_gram_matrix_changes_no_result(monkeypatch):
     options = {"selector": "svm,svm-rfe", "bags": 3}
     plain = study(**options)
-    monkeypatch.setattr("panelist.data.training.BULKY_BYTES", 0)
+    monkeypatch.setattr("panelist.data.preparation.training.BULKY_BYTES", 0)
     assert study(**options).document == plain.document

@@ -11,8 +11,8 @@ from simulated_cohorts import Population, best_entry
 from sklearn.metrics import roc_curve
 
 import panelist
-from panelist.study.saved_curves import recompute_curves
-from panelist.study.tasks import Workbench
+from panelist.study.execution.tasks import TaskRunner
+from panelist.study.results.saved_curves import recompute_curves
 
 FORMAT_1 = Path(__file__).parents[1] / "formats" / "1" / "study"
 QUICK = {"selector": "auc", "classifier": "logistic", "bags": 0, "repeats": 1}
@@ -20,13 +20,13 @@ QUICK = {"selector": "auc", "classifier": "logistic", "bags": 0, "repeats": 1}
 
 @pytest.fixture
 def resamples_run(monkeypatch):
-    seen, run = [], Workbench.run
+    seen, run = [], TaskRunner.run
 
     def watched(self, task):
         seen.append(task.resample)
         return run(self, task)
 
-    monkeypatch.setattr(Workbench, "run", watched)
+    monkeypatch.setattr(TaskRunner, "run", watched)
     return seen
 
 
@@ -90,7 +90,7 @@ def test_halves_share_no_group_and_leave_nobody_out(resamples_run):
 
 def test_a_study_stopped_among_the_halves_resumes_there(tmp_path, monkeypatch, resamples_run):
     study(out=tmp_path / "plain", jobs=1)
-    run = Workbench.run
+    run = TaskRunner.run
 
     def stopping(self, task):
         if task.resample.name == "half 25":
@@ -98,7 +98,7 @@ def test_a_study_stopped_among_the_halves_resumes_there(tmp_path, monkeypatch, r
         return run(self, task)
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(Workbench, "run", stopping)
+        patch.setattr(TaskRunner, "run", stopping)
         study(out=tmp_path / "stopped", jobs=1)
     resamples_run.clear()
     study(out=tmp_path / "stopped", jobs=1)

@@ -8,8 +8,8 @@ import pytest
 from cohorts import cohort, results_in, study
 
 import panelist
-from panelist.study.findings import Findings
-from panelist.study.integrity import FILES, MANIFEST
+from panelist.study.results.finished import FinishedStudy
+from panelist.study.results.integrity import FILES, MANIFEST
 
 FORMAT_1 = Path(__file__).parents[1] / "formats" / "1" / "study"
 OTHER_DATA = cohort(shift=1.0)
@@ -97,7 +97,7 @@ def test_a_model_predicts_beside_files_of_no_study(folder, tmp_path):
 def test_an_overwrite_that_stops_anywhere_leaves_one_study_or_says_so(
     studies, tmp_path, monkeypatch
 ):
-    new, replace, states = Findings.read(studies / "new"), Path.replace, []
+    new, replace, states = FinishedStudy.read(studies / "new"), Path.replace, []
     whole = {name: (studies / name / "result.json").read_bytes() for name in ("old", "new")}
     folder, moments = Path(shutil.copytree(studies / "old", tmp_path / "study")), count()
 
@@ -130,7 +130,7 @@ def test_an_overwrite_on_a_full_disk_keeps_the_old_study_and_its_work(folder, st
     log = folder / "work/checkpoints.log"
     before = log.read_bytes()
     with monkeypatch.context() as patch, pytest.raises(OSError, match="No space"):
-        patch.setattr("panelist.study.findings.write_manifest", full)
+        patch.setattr("panelist.study.results.finished.write_manifest", full)
         study(OTHER_DATA, out=folder, seed=1, overwrite=True)
     assert results_in(folder) == results_in(studies / "old")
     assert panelist.load(folder).panel

@@ -7,8 +7,8 @@ from panelist.errors import InputError
 from panelist.validation.resamples import (
     bootstrap,
     cross_validation,
-    donors,
     groups_by_class,
+    matching_rows,
     shuffled,
 )
 
@@ -64,7 +64,7 @@ def test_donors_have_the_shuffled_outcome_and_keep_groups_together():
     rng, groups = np.random.default_rng(0), np.arange(60) // 3
     y = groups % 2
     new_y = shuffled(y, groups, rng)
-    rows = donors(y, new_y, groups, rng)
+    rows = matching_rows(y, new_y, groups, rng)
     assert (y[rows] == new_y).all()
     assert sorted(rows) == list(range(60))
     assert np.ptp(groups[rows].reshape(20, 3), axis=1).max() == 0

@@ -2,13 +2,14 @@
 
 from typing import Any
 
-from panelist.methods import CLASSIFIERS, exported
+from panelist.methods import CLASSIFIERS, class_names, exported
 
-__all__ = [method.class_name for method in CLASSIFIERS.values()]
+_EXPORTS = class_names(CLASSIFIERS.values())
+__all__ = list(_EXPORTS)
 
 
 def __getattr__(name: str) -> Any:
-    return exported(name, CLASSIFIERS.values())
+    return exported(name, _EXPORTS)
 
 
 def __dir__() -> list[str]:

@@ -1,7 +1,7 @@
 """What all classifiers share. A classifier supplies `train`; this adds scikit-learn's interface."""
 
 from abc import ABC, abstractmethod
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
@@ -11,7 +11,8 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from panelist.arrays import Array, Floats, Ints
 from panelist.classifiers.rules import Rule
-from panelist.data.training import Training
+from panelist.data.preparation.training import Training
+from panelist.methods import Traits
 
 
 def two_classes(y: Array) -> tuple[Array, Ints]:
@@ -33,6 +34,8 @@ def generator(estimator: BaseEstimator) -> np.random.Generator:
 
 class Classifier(ClassifierMixin, BaseEstimator, ABC):
     """Base of the classifiers. After `fit`, `rule_` holds what was learnt."""
+
+    traits: ClassVar[Traits] = Traits("a classifier")
 
     @abstractmethod
     def train(self, data: Training, rng: np.random.Generator) -> Rule:

@@ -9,8 +9,9 @@ import numpy as np
 from panelist.arrays import Bools, Floats, Ints
 from panelist.classifiers.base import Classifier
 from panelist.classifiers.rules import Rule
-from panelist.data.training import Training
+from panelist.data.preparation.training import Training
 from panelist.kernels.bayes import fit_curves, left_out_evidence
+from panelist.methods import Traits
 
 TERMS_AT_ONCE = 512
 
@@ -42,6 +43,8 @@ class NaiveBayes(Classifier):
     is normal within a class, with a standard deviation of at least a sixth of the mean gap
     between its distinct values. There are no parameters.
     """
+
+    traits = Traits("naive Bayes")
 
     def train(self, data: Training, rng: np.random.Generator) -> BayesRule:
         curves, two_valued = zip(*(fit_curves(*block) for block in _blocks(data)), strict=True)

@@ -8,8 +8,9 @@ from panelist.classifiers.trees import (
     TreeRule,
     shared_ranks,
 )
-from panelist.data.training import Training
+from panelist.data.preparation.training import Training
 from panelist.kernels.cart import grow_cart
+from panelist.methods import Traits
 from panelist.parameters import real_number, whole_number
 
 
@@ -24,6 +25,8 @@ class CART(TreeClassifier):
         the errors made with no split at all.
     max_depth : the most splits on the way to a leaf.
     """
+
+    traits = Traits("a classification tree")
 
     def __init__(
         self, min_split: int = 20, min_leaf: int = 7, cp: float = 0.01, max_depth: int = 30

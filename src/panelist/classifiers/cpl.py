@@ -9,8 +9,9 @@ from panelist.classifiers.base import Classifier
 from panelist.classifiers.cpl_leave_one_out import left_out_fits
 from panelist.classifiers.cpl_solver import Criterion, Solver, checked_costs
 from panelist.classifiers.rules import LinearRule
-from panelist.data.training import Training
+from panelist.data.preparation.training import Training
 from panelist.kernels.cpl_restarts import ZERO
+from panelist.methods import Traits
 
 
 class CPL(Classifier):
@@ -33,6 +34,14 @@ class CPL(Classifier):
     objective_ : float
         The criterion at the minimum.
     """
+
+    traits = Traits(
+        "the CPL linear classifier",
+        heeds_costs=True,
+        has_own_boundary=True,
+        has_arbitrary_scale=True,
+        has_map=True,
+    )
 
     def __init__(self, cost: float | None = None, feature_costs: Any = None) -> None:
         self.cost = cost

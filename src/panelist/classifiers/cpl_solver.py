@@ -9,7 +9,7 @@ from typing import Any, Self
 import numpy as np
 
 from panelist.arrays import Bools, Floats, Ints
-from panelist.data.training import Training
+from panelist.data.preparation.training import Training
 from panelist.kernels.basis_exchange import FLUSH_INTERVAL, criterion, minimise
 from panelist.kernels.cpl_restarts import ZERO, leave_out, raise_level
 from panelist.kernels.scaling import standardise

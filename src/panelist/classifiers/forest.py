@@ -11,7 +11,8 @@ from panelist.arrays import Floats
 from panelist.classifiers.base import generator, two_classes
 from panelist.classifiers.growth import Growth, OutOfBag, gini_importance, joined
 from panelist.classifiers.trees import TreeClassifier, TreeRule
-from panelist.data.training import Training
+from panelist.data.preparation.training import Training
+from panelist.methods import Traits
 from panelist.parameters import whole_number
 
 
@@ -32,6 +33,8 @@ class RandomForest(TreeClassifier):
         scale: it does not sum to 1.
     oob_score_ : the accuracy of the out-of-bag votes.
     """
+
+    traits = Traits("a random forest")
 
     def __init__(
         self,

@@ -10,7 +10,7 @@ import numpy as np
 
 from panelist.arrays import Bools, Floats, Ints
 from panelist.classifiers.trees import TreeRule, shared_ranks
-from panelist.data.training import Training
+from panelist.data.preparation.training import Training
 from panelist.kernels.descent import add_votes
 from panelist.kernels.forest import add_gini_decrease, grow_trees
 from panelist.parameters import whole_number

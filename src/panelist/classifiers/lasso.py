@@ -10,7 +10,8 @@ from panelist.classifiers.base import generator, two_classes
 from panelist.classifiers.lasso_path import LassoPath, LassoProblem, cross_validate
 from panelist.classifiers.logistic import LogisticModel
 from panelist.classifiers.rules import LinearRule
-from panelist.data.training import Training
+from panelist.data.preparation.training import Training
+from panelist.methods import Traits
 from panelist.parameters import positive_number
 
 
@@ -34,6 +35,8 @@ class LogisticLasso(LogisticModel):
     coef_path_ : (steps, columns), and intercept_path_ : (steps,), the model at each λ.
     cv_deviance_ : (steps,) mean held-out deviance, or None under a fixed penalty.
     """
+
+    traits = Traits("lasso logistic regression")
 
     def __init__(
         self, penalty: float | None = None, folds: int = 10, random_state: Any = None

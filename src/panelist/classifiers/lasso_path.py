@@ -8,7 +8,7 @@ import numpy as np
 from panelist.arrays import Floats, Ints
 from panelist.classifiers.logistic import rule_in_given_units
 from panelist.classifiers.rules import LinearRule
-from panelist.data.training import Training
+from panelist.data.preparation.training import Training
 from panelist.kernels.lasso import NEWTON_SLOTS, Plan, add_deviance, lasso_path
 from panelist.kernels.logistic import Scaled, scaled
 from panelist.parameters import whole_number

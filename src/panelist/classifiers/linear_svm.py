@@ -7,8 +7,9 @@ from panelist.classifiers.base import Classifier
 from panelist.classifiers.rules import LinearRule
 from panelist.classifiers.scaled import Scaled
 from panelist.classifiers.svm import signs_and_limits
-from panelist.data.training import Training
+from panelist.data.preparation.training import Training
 from panelist.kernels.svm_linear import leave_one_out, linear_weights
+from panelist.methods import Traits
 
 # The dual cannot leave a term unpenalised. Stretching one divides its penalty by the square.
 COVARIATE_STRETCH = 100.0
@@ -26,6 +27,8 @@ class LinearSVM(Classifier):
     scaling : "standard" or "minmax", default "standard"
         Whether terms are divided by their standard deviation or their range on the training rows.
     """
+
+    traits = Traits("a linear SVM", compares_all_samples=True)
 
     def __init__(self, cost: float = 1.0, scaling: str = "standard") -> None:
         self.cost = cost

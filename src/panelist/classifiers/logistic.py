@@ -8,8 +8,9 @@ from scipy.special import expit
 from panelist.arrays import Floats
 from panelist.classifiers.base import Classifier
 from panelist.classifiers.rules import LinearRule
-from panelist.data.training import Training
+from panelist.data.preparation.training import Training
 from panelist.kernels.logistic import Scaled, ridge, scaled
+from panelist.methods import Traits
 from panelist.parameters import positive_number
 
 # A normal prior with a standard deviation of 10: it matters only under separation.
@@ -56,6 +57,8 @@ class RidgeLogistic(LogisticModel):
     ----------
     coef_ : (1, columns), and intercept_ : (1,), in the units of X.
     """
+
+    traits = Traits("ridge logistic regression")
 
     def __init__(self, penalty: float = 1.0) -> None:
         self.penalty = penalty

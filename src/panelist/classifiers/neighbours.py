@@ -9,8 +9,9 @@ from panelist.arrays import Floats, Ints
 from panelist.classifiers.base import Classifier
 from panelist.classifiers.rules import Rule
 from panelist.classifiers.scaled import Scaled, check_scaled, distances_in_blocks
-from panelist.data.training import Training
+from panelist.data.preparation.training import Training
 from panelist.kernels.distances import positive_shares
+from panelist.methods import Traits
 from panelist.parameters import whole_number
 
 
@@ -60,6 +61,8 @@ class NearestNeighbours(Classifier):
     scaling : "standard" or "minmax", default "standard"
         Whether terms are divided by their standard deviation or their range on the training rows.
     """
+
+    traits = Traits("k nearest neighbours", compares_all_samples=True)
 
     def __init__(self, k: int = 5, scaling: str = "standard") -> None:
         self.k = k

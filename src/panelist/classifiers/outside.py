@@ -9,7 +9,7 @@ from sklearn.base import clone
 from panelist.arrays import Floats
 from panelist.classifiers.base import Classifier
 from panelist.classifiers.rules import Rule
-from panelist.data.training import Training
+from panelist.data.preparation.training import Training
 
 
 def fit_outside(estimator: Any, data: Training, rng: np.random.Generator) -> Any:

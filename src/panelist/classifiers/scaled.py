@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from panelist.arrays import Array, Floats, Ints
-from panelist.data.training import Training
+from panelist.data.preparation.training import Training
 from panelist.kernels.distances import squared_distances
 from panelist.kernels.scaling import standardise
 

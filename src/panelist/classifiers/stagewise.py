@@ -9,9 +9,10 @@ from scipy.special import expit
 from panelist.arrays import Floats, Ints
 from panelist.classifiers.base import Classifier
 from panelist.classifiers.rules import LinearRule, Rule
-from panelist.data.training import Training
+from panelist.data.preparation.training import Training
 from panelist.kernels.logistic import Scaled, ridge, scaled
 from panelist.kernels.stagewise import stagewise
+from panelist.methods import Traits
 from panelist.parameters import real_number
 
 # Only this many terms compete: those most correlated with the outcome.
@@ -123,6 +124,8 @@ class Stagewise(Classifier):
     shrinkage : float from 0 to 1, default 0.7
         The walk ends when the gradient has fallen to this share of that at the last entry.
     """
+
+    traits = Traits("a shrunken stagewise model")
 
     def __init__(self, shrinkage: float = 0.7) -> None:
         self.shrinkage = shrinkage

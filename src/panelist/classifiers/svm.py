@@ -9,8 +9,9 @@ from panelist.arrays import Floats
 from panelist.classifiers.base import Classifier
 from panelist.classifiers.rules import Rule
 from panelist.classifiers.scaled import Scaled, check_scaled, distances_in_blocks
-from panelist.data.training import Training
+from panelist.data.preparation.training import Training
 from panelist.kernels.svm_dual import solve
+from panelist.methods import Traits
 from panelist.parameters import positive_number
 
 
@@ -54,6 +55,8 @@ class SVM(Classifier):
     gamma : float or None, default None
         None means 1 / the number of terms that are not constant.
     """
+
+    traits = Traits("a radial SVM", compares_all_samples=True)
 
     def __init__(self, cost: float = 1.0, gamma: float | None = None) -> None:
         self.cost = cost

@@ -8,7 +8,7 @@ import numpy as np
 from panelist.arrays import Array, Floats
 from panelist.classifiers.base import Classifier
 from panelist.classifiers.rules import Rule
-from panelist.data.training import Training
+from panelist.data.preparation.training import Training
 from panelist.kernels.cuts import LEAF, MOST_ROWS
 from panelist.kernels.descent import Nodes, add_votes
 from panelist.kernels.ranks import dense_ranks

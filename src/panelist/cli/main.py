@@ -144,7 +144,7 @@ def predict(
     **options: Any,
 ) -> None:
     """Score new samples. With --outcome, validate the model on them."""
-    from panelist.study.outputs import protect_inputs
+    from panelist.study.results.outputs import protect_inputs
 
     protect_inputs([out], new, options["samples"])
     prediction = panelist.predict(folder, new, pipeline=pipeline, rescale=rescale, **given(options))

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from panelist.data.options import DECIMALS, FEATURES_IN_ROWS, SAMPLES_IN_ROWS, SEPARATORS
+from panelist.data.reading.options import DECIMALS, FEATURES_IN_ROWS, SAMPLES_IN_ROWS, SEPARATORS
 from panelist.methods import CLASSIFIERS, SELECTORS
 
 Command = Callable[..., None]

@@ -44,19 +44,19 @@ def grow_cart(
     term, left = np.empty(2 * rows, np.int32), np.empty(2 * rows, np.int32)
     threshold, counts = np.empty(2 * rows, np.float64), np.empty((2 * rows, 2), np.int32)
     parent = np.empty(2 * rows, np.int64)
-    first_child, ledger = np.empty(2 * rows, np.int64), np.empty((2 * rows, 4), np.float64)
+    first_child, worklist = np.empty(2 * rows, np.int64), np.empty((2 * rows, 4), np.float64)
     leaders = np.empty((2 * rows, credited), np.int32)
     leading_merits = np.empty((2 * rows, credited), np.float64)
 
     plant(y, weights, space, counts)
-    ledger[0, _WORTH] = min(counts[0, 0], counts[0, 1])
-    price = cp * ledger[0, _WORTH]
+    worklist[0, _WORTH] = min(counts[0, 0], counts[0, 1])
+    price = cp * worklist[0, _WORTH]
     node, nodes, depth = 0, 1, 0
     while True:
         negatives, positives = counts[node, 0], counts[node, 1]
         total = negatives + positives
-        ledger[node, _OWN_ERRORS] = min(negatives, positives)
-        ceiling = min(ledger[node, _OWN_ERRORS], ledger[node, _WORTH])
+        worklist[node, _OWN_ERRORS] = min(negatives, positives)
+        ceiling = min(worklist[node, _OWN_ERRORS], worklist[node, _WORTH])
         chosen = LEAF
         if total >= max(min_split, 2 * min_leaf) and ceiling > price and depth < max_depth:
             best_cuts(ranks, candidates, space, counts, node, min_leaf, np.inf, merits, cuts)
@@ -72,26 +72,26 @@ def grow_cart(
                 counts[nodes, 1] * negatives > positives * counts[nodes, 0]
             )
             node, nodes, depth = first_child[node], nodes + 2, depth + 1
-            ledger[node, _WORTH] = ceiling - price
+            worklist[node, _WORTH] = ceiling - price
             continue
         # A leaf: finish every branch that it completes, then turn to the next open sibling.
         is_leaf = True
         while True:
             if is_leaf:
                 term[node], threshold[node], left[node] = LEAF, 0.0, 0
-                ledger[node, _BRANCH_ERRORS] = ledger[node, _OWN_ERRORS]
-                ledger[node, _SPLITS], ledger[node, _WORTH] = 0, price
+                worklist[node, _BRANCH_ERRORS] = worklist[node, _OWN_ERRORS]
+                worklist[node, _SPLITS], worklist[node, _WORTH] = 0, price
             if node == 0 or node == first_child[parent[node]]:
                 break
             node, depth = parent[node], depth - 1
-            _weigh_branch(ledger, node, left[node])
-            is_leaf = ledger[node, _WORTH] <= price
+            _weigh_branch(worklist, node, left[node])
+            is_leaf = worklist[node, _WORTH] <= price
             if is_leaf:
                 nodes = left[node]
         if node == 0:
             break
         sibling = 2 * left[parent[node]] + 1 - node
-        ledger[sibling, _WORTH] = _ceiling_after(ledger, parent[node], node) - price
+        worklist[sibling, _WORTH] = _ceiling_after(worklist, parent[node], node) - price
         node = sibling
 
     importance = np.empty(terms, np.float64)
@@ -122,22 +122,22 @@ def _find_leaders(merits: Floats, terms: int, leaders: Array, leading_merits: Fl
 
 
 @exact_part
-def _ceiling_after(ledger: Floats, node: int, child: int) -> float:
+def _ceiling_after(worklist: Floats, node: int, child: int) -> float:
     """The most that a node's splits could be worth, were its other child to make no error."""
-    errors = ledger[node, _OWN_ERRORS]
-    with_branch = (errors - ledger[child, _BRANCH_ERRORS]) / (ledger[child, _SPLITS] + 1)
-    return min(max(with_branch, errors - ledger[child, _OWN_ERRORS]), ledger[node, _WORTH])
+    errors = worklist[node, _OWN_ERRORS]
+    with_branch = (errors - worklist[child, _BRANCH_ERRORS]) / (worklist[child, _SPLITS] + 1)
+    return min(max(with_branch, errors - worklist[child, _OWN_ERRORS]), worklist[node, _WORTH])
 
 
 @exact_part
-def _weigh_branch(ledger: Floats, node: int, left: int) -> None:
+def _weigh_branch(worklist: Floats, node: int, left: int) -> None:
     """Set a finished branch's worth. A child worth less goes first, so it counts as a leaf."""
-    errors = ledger[left, _BRANCH_ERRORS] + ledger[left + 1, _BRANCH_ERRORS]
-    splits = ledger[left, _SPLITS] + ledger[left + 1, _SPLITS] + 1
-    weaker = left + (ledger[left + 1, _WORTH] < ledger[left, _WORTH])
+    errors = worklist[left, _BRANCH_ERRORS] + worklist[left + 1, _BRANCH_ERRORS]
+    splits = worklist[left, _SPLITS] + worklist[left + 1, _SPLITS] + 1
+    weaker = left + (worklist[left + 1, _WORTH] < worklist[left, _WORTH])
     for child in (weaker, 2 * left + 1 - weaker):
-        if (ledger[node, _OWN_ERRORS] - errors) / splits > ledger[child, _WORTH]:
-            errors += ledger[child, _OWN_ERRORS] - ledger[child, _BRANCH_ERRORS]
-            splits -= ledger[child, _SPLITS]
-    ledger[node, _BRANCH_ERRORS], ledger[node, _SPLITS] = errors, splits
-    ledger[node, _WORTH] = (ledger[node, _OWN_ERRORS] - errors) / splits
+        if (worklist[node, _OWN_ERRORS] - errors) / splits > worklist[child, _WORTH]:
+            errors += worklist[child, _OWN_ERRORS] - worklist[child, _BRANCH_ERRORS]
+            splits -= worklist[child, _SPLITS]
+    worklist[node, _BRANCH_ERRORS], worklist[node, _SPLITS] = errors, splits
+    worklist[node, _WORTH] = (worklist[node, _OWN_ERRORS] - errors) / splits

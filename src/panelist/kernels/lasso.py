@@ -12,7 +12,15 @@ from panelist.kernels.lasso_solvers import (
     solve_by_coordinates,
     solve_by_newton,
 )
-from panelist.kernels.logistic import Fit, Scaled, add_term, advance, null_fit, product, row_loss
+from panelist.kernels.logistic import (
+    ResampleScores,
+    Scaled,
+    add_term,
+    advance,
+    null_fit,
+    product,
+    row_loss,
+)
 
 STEPS = 100
 NEWTON_SLOTS = 768
@@ -72,7 +80,9 @@ def _check(screen: Screen, data: Scaled, active: Active, waiting: int, now: floa
 
 
 @vector_part
-def _admit(screen: Screen, data: Scaled, fit: Fit, active: Active, penalty: float) -> bool:
+def _admit(
+    screen: Screen, data: Scaled, fit: ResampleScores, active: Active, penalty: float
+) -> bool:
     """Activate the terms whose gradient exceeds the penalty. Says whether there were any."""
     distance = 0.0
     for row in range(len(fit.y)):
@@ -99,7 +109,7 @@ def _admit(screen: Screen, data: Scaled, fit: Fit, active: Active, penalty: floa
 
 
 @vector_part
-def _is_copy(data: Scaled, fit: Fit, active: Active, term: int) -> bool:
+def _is_copy(data: Scaled, fit: ResampleScores, active: Active, term: int) -> bool:
     """Whether an active term equals this one, or its negative, on the weighted rows.
 
     The two have the same gradient, so the second would enter on the solver's error alone.
@@ -120,7 +130,7 @@ def _is_copy(data: Scaled, fit: Fit, active: Active, term: int) -> bool:
 
 
 @vector_part
-def _extrapolate(data: Scaled, fit: Fit, active: Active) -> None:
+def _extrapolate(data: Scaled, fit: ResampleScores, active: Active) -> None:
     """Repeat the last change of the coefficients, which are nearly linear in log(penalty)."""
     for row in range(len(fit.y)):
         fit.move[row] = fit.logit[row] - active.previous_logit[row]
@@ -135,7 +145,7 @@ def _extrapolate(data: Scaled, fit: Fit, active: Active) -> None:
 
 
 @vector_part
-def _loss(fit: Fit) -> float:
+def _loss(fit: ResampleScores) -> float:
     total = 0.0
     for row in range(len(fit.y)):
         total += fit.weights[row] * row_loss(fit.logit[row], fit.y[row])

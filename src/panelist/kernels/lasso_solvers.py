@@ -6,7 +6,15 @@ import numpy as np
 
 from panelist.arrays import Floats, Ints
 from panelist.kernels.jit import vector_kernel, vector_part
-from panelist.kernels.logistic import Fit, Scaled, add_term, advance, product, safe_step, spread
+from panelist.kernels.logistic import (
+    ResampleScores,
+    Scaled,
+    add_term,
+    advance,
+    product,
+    safe_step,
+    spread,
+)
 
 # A ridge too small to see, which keeps covariates finite where they separate the classes.
 COVARIATE_RIDGE = 1e-9
@@ -122,7 +130,7 @@ def _ridge(active: Active, slot: int) -> float:
 
 
 @vector_part
-def _cover(newton: Newton, data: Scaled, fit: Fit, active: Active) -> None:
+def _cover(newton: Newton, data: Scaled, fit: ResampleScores, active: Active) -> None:
     """Take in the new slots; start afresh once age has cost as much as that does."""
     count, rows = active.used[0], len(fit.y)
     for slot in range(newton.known[0], count):
@@ -167,7 +175,12 @@ def _forget(newton: Newton, slot: int) -> None:
 
 @vector_part
 def solve_by_newton(
-    newton: Newton, data: Scaled, fit: Fit, active: Active, penalty: float, tolerance: float
+    newton: Newton,
+    data: Scaled,
+    fit: ResampleScores,
+    active: Active,
+    penalty: float,
+    tolerance: float,
 ) -> None:
     """Conjugate gradients under the kept inverse. A term that reaches 0 leaves."""
     descent, guess, direction = newton.descent, newton.guess, newton.direction
@@ -223,7 +236,7 @@ def solve_by_newton(
 
 @vector_kernel
 def solve_by_coordinates(
-    data: Scaled, fit: Fit, active: Active, penalty: float, tolerance: float
+    data: Scaled, fit: ResampleScores, active: Active, penalty: float, tolerance: float
 ) -> None:
     """Coordinate descent on quadratic models, for more active terms than an inverse should hold.
 

@@ -8,7 +8,7 @@ from panelist.arrays import Floats
 from panelist.kernels.jit import vector_kernel, vector_part
 
 
-class Fit(NamedTuple):
+class ResampleScores(NamedTuple):
     """A model's state on each row."""
 
     y: Floats
@@ -101,7 +101,7 @@ def row_loss(logit: float, y: float) -> float:
 
 
 @vector_part
-def advance(fit: Fit, step: float) -> None:
+def advance(fit: ResampleScores, step: float) -> None:
     """Take that share of `fit.move`, and bring residuals and curvatures up to date."""
     for row in range(len(fit.y)):
         logit = fit.logit[row] + step * fit.move[row]
@@ -114,14 +114,14 @@ def advance(fit: Fit, step: float) -> None:
 
 
 @vector_kernel
-def null_fit(y: Floats, weights: Floats) -> Fit:
+def null_fit(y: Floats, weights: Floats) -> ResampleScores:
     """The best model that has an intercept alone."""
     rows = len(y)
     positive, negative = 0.0, 0.0
     for row in range(rows):
         positive += weights[row] * y[row]
         negative += weights[row] * (1.0 - y[row])
-    fit = Fit(y, weights, np.zeros(rows), np.empty(rows), np.empty(rows), np.empty(rows))
+    fit = ResampleScores(y, weights, np.zeros(rows), np.empty(rows), np.empty(rows), np.empty(rows))
     for row in range(rows):
         fit.move[row] = 1.0
     advance(fit, np.log(positive / negative))
@@ -129,7 +129,7 @@ def null_fit(y: Floats, weights: Floats) -> Fit:
 
 
 @vector_part
-def safe_step(fit: Fit, step: float) -> float:
+def safe_step(fit: ResampleScores, step: float) -> float:
     """Shorten a Newton step until it is sure to lower the loss, without evaluating the loss.
 
     That holds while no logit moves by 1.79 or more towards 0, where the curvature is greater.
@@ -168,7 +168,7 @@ def ridge(data: Scaled, y: Floats, weights: Floats, penalties: Floats) -> tuple[
 
 @vector_kernel
 def _newton_direction(
-    data: Scaled, fit: Fit, penalties: Floats, beta: Floats
+    data: Scaled, fit: ResampleScores, penalties: Floats, beta: Floats
 ) -> tuple[Floats, float, float]:
     """Conjugate gradients, which need no Hessian; the intercept is eliminated from the system.
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from panelist.data.cohort import ALL
+from panelist.data.preparation.cohort import ALL
 from panelist.errors import InputError, suggestion
 from panelist.report.view import View, first_of_each
 
@@ -27,7 +27,7 @@ def blocks(study: View) -> list[View]:
 def rls_runs(study: View) -> list[View]:
     """A pipeline for each RLS sequence; with the CPL classifier, if the study has that."""
     runs = [view for view in study.everyone if view.own["sequence"]]
-    runs.sort(key=lambda view: view.kind("classifier") != "cpl")
+    runs.sort(key=lambda view: not view.traits("classifier").has_map)
     return first_of_each(runs, lambda view: (view.entry["selector"], view.entry["block"]))
 
 

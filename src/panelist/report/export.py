@@ -6,7 +6,7 @@ from panelist.errors import InputError
 from panelist.report.figures import FIGURES
 from panelist.report.tables import TABLES, frame_of
 from panelist.report.view import View
-from panelist.study.outputs import csv_bytes
+from panelist.study.results.outputs import csv_bytes
 
 FORMATS = ("svg", "pdf", "png")
 

@@ -3,7 +3,7 @@
 from itertools import accumulate
 from typing import Any
 
-from panelist.data.cohort import ALL
+from panelist.data.preparation.cohort import ALL
 from panelist.data.wording import counted
 from panelist.report import wording
 from panelist.report.names import told_apart

@@ -84,7 +84,7 @@ def _guide(view: View, members: list[View]) -> str:
             f"{_sizes(fine)}; within each resample among {_sizes(coarse)}."
         )
     for each in first_of_each(members, _selection):
-        if each.kind("selector") == "msvm-rfe" and (search := each.own["size_search"]):
+        if "inner_errors" in ((search := each.own["size_search"]) or ()):
             guide += (
                 f" For {each.entry['selector']}, inner cross-validation chose one size for all "
                 f"classifiers, among {_sizes(sorted(search['sizes']))}."

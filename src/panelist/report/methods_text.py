@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from panelist.data.wording import counted
 from panelist.report import wording
-from panelist.report.references import PAPER_1, PAPER_2, SELECTOR_SOURCES, cited_in
+from panelist.report.references import PAPER_1, PAPER_2, cited_in
 from panelist.report.view import Entry, View, first_of_each
 from panelist.report.wording import listed, percent
 from panelist.validation.verdict import RIVAL_MARGIN, SIZE_TOLERANCE
@@ -18,7 +18,6 @@ IMPUTATIONS = {
     "mean": "the training mean or commonest level",
     "nearest": "the value of the nearest training sample",
 }
-WEIGH_COSTS = {"selector": "rls", "classifier": "cpl"}
 THRESHOLDS = {
     "prevalence": "a probability equal to the share of positives among the training samples",
     "own": "the classifier's own boundary",
@@ -28,7 +27,8 @@ THRESHOLDS = {
 def methods_text(study: View) -> dict[str, list[str]]:
     parts = (_data, _pipelines, _validation, _result)
     paragraphs = [" ".join(filter(None, part(study))) for part in parts]
-    return {"paragraphs": paragraphs, "references": cited_in(" ".join(paragraphs))}
+    sources = filter(None, (view.traits("selector").source for view in study.everyone))
+    return {"paragraphs": paragraphs, "references": cited_in(" ".join(paragraphs), sources)}
 
 
 def _by_setting(study: View, describe: Callable[[Entry], str | None]) -> str:
@@ -110,17 +110,19 @@ def _pipelines(study: View) -> list[str]:
 def _costs(study: View) -> str:
     users = [
         f"the {role} {view.entry[role]}"
-        for role, kind in WEIGH_COSTS.items()
+        for role in ("selector", "classifier")
         for view in study.everyone
-        if view.kind(role) == kind
+        if view.traits(role).heeds_costs
     ]
     names = listed(list(dict.fromkeys(users)))
     return names and f"The features' costs, listed in the settings, applied only to {names}."
 
 
 def _cited(view: View, role: str) -> str:
-    source = SELECTOR_SOURCES.get(view.kind(role)) if role == "selector" else None
-    return view.title(role) + (f" ({source})" if source else "")
+    if source := view.traits(role).source:
+        variant = "panelist's variant of " if source.is_variant else ""
+        return f"{view.title(role)} ({variant}{source.cited_as})"
+    return view.title(role)
 
 
 def _validation(study: View) -> list[str]:

@@ -8,7 +8,7 @@ import rich.progress
 from rich.console import Console
 
 from panelist.data.dataset import Dataset
-from panelist.study.progress import Progress, duration
+from panelist.study.execution.progress import Progress, duration
 from panelist.text import printable
 
 SECONDS_BETWEEN_LINES = 10

@@ -17,11 +17,11 @@ from panelist.report.page import study_card, study_page
 from panelist.report.scores_page import score_figures, scores_card, scores_page
 from panelist.report.tables import TABLES, frame_of
 from panelist.report.view import View
-from panelist.study import outputs, storage
-from panelist.study.findings import Findings
-from panelist.study.folder import claimed
-from panelist.study.model import Model
-from panelist.study.prediction import COLUMNS, Scores, score_new_samples
+from panelist.study.model.model import Model
+from panelist.study.model.predict import COLUMNS, Scores, score_new_samples
+from panelist.study.results import outputs, storage
+from panelist.study.results.finished import FinishedStudy
+from panelist.study.results.folder import claimed
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -84,13 +84,13 @@ class Prediction(Scores):
         return scores_card(self)
 
 
-class Result(Findings):
+class Result(FinishedStudy):
     """What a study found."""
 
     @classmethod
-    def of(cls, findings: Findings) -> Self:
-        models = findings.saved_models.described_by(findings.document)
-        return cls(**vars(replace(findings, saved_models=models)))
+    def of(cls, finished: FinishedStudy) -> Self:
+        models = finished.saved_models.described_by(finished.document)
+        return cls(**vars(replace(finished, saved_models=models)))
 
     @property
     def data(self) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from panelist.report.page import render
 from panelist.report.tables.performance import decision_rule, measures_table
 from panelist.report.tables.table import Column, Table, pluck
 from panelist.report.wording import class_sizes, decimal, listed, precise
-from panelist.study.prediction import Scores
+from panelist.study.model.predict import Scores
 
 MOST_SCORES = 2000
 ROOM_FOR_PRECEDENTS = 80  # letters

@@ -4,12 +4,12 @@ from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
-from panelist.data.cohort import ALL
+from panelist.data.preparation.cohort import ALL
 from panelist.data.wording import counted
 from panelist.errors import InputError, suggestion
-from panelist.methods import CLASSIFIERS, SELECTORS
+from panelist.methods import CLASSIFIERS, SELECTORS, Traits, load
 from panelist.report.wording import class_names, class_sizes
-from panelist.study.findings import Findings
+from panelist.study.results.finished import FinishedStudy
 
 Entry = dict[str, Any]
 _BUILT_INS = {"selector": SELECTORS, "classifier": CLASSIFIERS}
@@ -23,12 +23,12 @@ class View:
     entry: Entry  # the pipeline's, in result.json
 
     @classmethod
-    def of(cls, findings: Findings) -> Self:
+    def of(cls, finished: FinishedStudy) -> Self:
         """Seen from the verdict's pipeline."""
-        document = findings.document
+        document = finished.document
         entries = {entry["name"]: entry for entry in document["pipelines"]}
         best = entries[document["verdict"]["pipeline"]]
-        return cls(document, findings.details, findings.timing, best)
+        return cls(document, finished.details, finished.timing, best)
 
     def at(self, pipeline: str) -> Self:
         views = {view.name: view for view in self.everyone}
@@ -100,17 +100,18 @@ class View:
     def measure(self, name: str) -> float:
         return self.entry["held_out"][name]["estimate"]
 
-    def kind(self, role: str) -> str:
-        """The built-in name of the "selector" or the "classifier", which users may rename."""
-        return self.settings[f"{role}s"][self.entry[role]].get("method", self.entry[role])
+    def traits(self, role: str) -> Traits:
+        """Of the "selector" or the "classifier", which users may rename or bring themselves."""
+        name = self.entry[role]
+        location = _BUILT_INS[role].get(self.settings[f"{role}s"][name].get("method", name))
+        return load(location).traits if location else Traits(name)
 
     def title(self, role: str) -> str:
-        built_in = _BUILT_INS[role].get(self.kind(role))
-        return built_in.title if built_in else self.entry[role]
+        return self.traits(role).title
 
     @property
     def selects(self) -> bool:
-        return self.kind("selector") != "none"
+        return self.traits("selector").selects
 
     @property
     def keeps_everything(self) -> bool:

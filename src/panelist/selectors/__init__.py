@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from panelist.methods import SELECTORS, BuiltIn, exported
+from panelist.methods import SELECTORS, class_names, exported
 
-_EXPORTS = [*SELECTORS.values(), BuiltIn("selectors.bagged:Bagged", "the bootstrap vote")]
-__all__ = [method.class_name for method in _EXPORTS]
+_EXPORTS = class_names([*SELECTORS.values(), "selectors.bagged:Bagged"])
+__all__ = list(_EXPORTS)
 
 
 def __getattr__(name: str) -> Any:

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import xlogy
 
 from panelist.arrays import Array, Floats, Ints
-from panelist.data.training import Training
+from panelist.data.preparation.training import Training
 from panelist.kernels.information import joint_entropies
 from panelist.selectors.base import Selection
 

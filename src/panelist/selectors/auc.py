@@ -3,8 +3,9 @@
 import numpy as np
 
 from panelist.classifiers.trees import shared_ranks
-from panelist.data.training import Training
+from panelist.data.preparation.training import Training
 from panelist.kernels.feature_auc import folded_aucs
+from panelist.methods import Traits
 from panelist.selectors.base import Selection, Selector
 
 
@@ -16,6 +17,8 @@ class AUCSelector(Selector):
     size : int or None, default 10
         The most features to keep; None keeps all that score above 0.5.
     """
+
+    traits = Traits("each feature's own AUC")
 
     def __init__(self, size: int | None = 10) -> None:
         self.size = size

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from panelist.arrays import Floats, Ints
-from panelist.data.training import Training
+from panelist.data.preparation.training import Training
 from panelist.parameters import whole_number
 from panelist.selectors.base import Selection, Selector
 from panelist.selectors.outside import as_selector

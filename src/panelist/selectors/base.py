@@ -13,8 +13,9 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from panelist.arrays import Array, Bools, Floats, Ints
 from panelist.classifiers.base import generator, two_classes
-from panelist.data.training import Candidates, Training
+from panelist.data.preparation.training import Candidates, Training
 from panelist.kernels.scaling import standardise
+from panelist.methods import Traits
 from panelist.parameters import whole_number
 
 
@@ -55,7 +56,7 @@ class Selector(SelectorMixin, BaseEstimator):
     feature. A panel can be smaller than `size`: a feature with no importance is never taken.
     """
 
-    has_stop_rule: ClassVar[bool] = False
+    traits: ClassVar[Traits] = Traits("a selector")
     size: int | None
 
     @abstractmethod
@@ -80,7 +81,7 @@ class Selector(SelectorMixin, BaseEstimator):
             raw = replace(raw, groups=pd.factorize(np.asarray(groups))[0].astype(np.int64))
         raw = replace(raw, costs=self._column_costs()[column_of_term])
         rng = generator(self)
-        candidates = Candidates.arrange(raw, _lots(raw, rng))
+        candidates = Candidates.arrange(raw, _tie_breakers(raw, rng))
         data = candidates.training
         nothing = Selection(np.empty(0, np.int64), np.empty(0))
         selection = self.select(data, self.size, rng) if data.terms else nothing
@@ -146,7 +147,7 @@ class Selector(SelectorMixin, BaseEstimator):
         return tags
 
 
-def _lots(raw: Training, rng: np.random.Generator) -> Array:
+def _tie_breakers(raw: Training, rng: np.random.Generator) -> Array:
     """An arbitrary order of features that follows their z-scores; identical ones draw lots."""
     ones = np.ones(len(raw.y))
     standardise(raw.columns, ones, ones)

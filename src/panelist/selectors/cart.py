@@ -3,7 +3,8 @@
 import numpy as np
 
 from panelist.classifiers.cart import CART
-from panelist.data.training import Training
+from panelist.data.preparation.training import Training
+from panelist.methods import Source, Traits
 from panelist.selectors.base import Selection, Selector
 
 
@@ -16,6 +17,13 @@ class CARTSelector(Selector):
     competitors : how many runners-up earn their improvement at each split.
     min_split, min_leaf, cp, max_depth : as in `panelist.classifiers.CART`.
     """
+
+    traits = Traits(
+        "CART importance",
+        source=Source("Breiman et al. 1984", "Classification and Regression Trees. Wadsworth."),
+        classifier="cart",
+        bags=50,
+    )
 
     def __init__(
         self,

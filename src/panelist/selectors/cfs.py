@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import ClassVar
 
 import numpy as np
 
 from panelist.arrays import Array, Floats, Ints
 from panelist.classifiers.trees import shared_ranks
-from panelist.data.training import Training
+from panelist.data.preparation.training import Training
 from panelist.kernels.information import class_states
+from panelist.methods import Source, Traits
 from panelist.selectors.attributes import Information
 from panelist.selectors.base import Selection, Selector
 
@@ -29,7 +29,15 @@ class CFS(Selector):
         with any chosen feature.
     """
 
-    has_stop_rule: ClassVar[bool] = True
+    traits = Traits(
+        "correlation-based feature selection",
+        source=Source(
+            "Hall 1999",
+            "Correlation-based feature selection for machine learning. PhD thesis, University "
+            "of Waikato.",
+        ),
+        has_stop_rule=True,
+    )
 
     def __init__(self, size: int | None = 10, locally_predictive: bool = True) -> None:
         self.size = size

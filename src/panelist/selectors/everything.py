@@ -2,14 +2,16 @@
 
 import numpy as np
 
-from panelist.data.training import Training
+from panelist.data.preparation.training import Training
+from panelist.methods import Traits
 from panelist.selectors.base import Selection, Selector
 
 
 class AllFeatures(Selector):
     """Keeps every feature that is not constant."""
 
-    has_stop_rule = True
+    traits = Traits("no selection", has_stop_rule=True, selects=False)
+
     size = None
 
     def select(self, data: Training, depth: int | None, rng: np.random.Generator) -> Selection:

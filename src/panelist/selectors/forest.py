@@ -6,7 +6,8 @@ import numpy as np
 from joblib import effective_n_jobs
 
 from panelist.classifiers.growth import Growth, gini_importance
-from panelist.data.training import Training
+from panelist.data.preparation.training import Training
+from panelist.methods import Source, Traits
 from panelist.parameters import whole_number
 from panelist.selectors.base import Selection, Selector
 
@@ -19,6 +20,13 @@ class ForestSelector(Selector):
     size : the most features to keep; None keeps all that have any importance.
     trees, mtry, node_size, n_jobs, random_state : as in `panelist.classifiers.RandomForest`.
     """
+
+    traits = Traits(
+        "random forest importance",
+        source=Source("Breiman 2001", "Random forests. Machine Learning 45:5–32."),
+        classifier="rf",
+        bags=50,
+    )
 
     _threads = 1  # `fit` alone raises it: a study has threads of its own
 

@@ -7,7 +7,8 @@ import numpy as np
 
 from panelist.arrays import Floats, Ints
 from panelist.classifiers.lasso_path import LassoPath, LassoProblem, cross_validate
-from panelist.data.training import Training
+from panelist.data.preparation.training import Training
+from panelist.methods import Source, Traits
 from panelist.selectors.base import Selection, Selector
 
 
@@ -39,6 +40,17 @@ class LassoSelector(Selector):
     random_state : int, RandomState or None
         Draws the folds.
     """
+
+    traits = Traits(
+        "the lasso",
+        source=Source(
+            "Tibshirani 1996",
+            "Regression shrinkage and selection via the lasso. Journal of the Royal Statistical "
+            "Society B 58:267–288.",
+        ),
+        classifier="lasso",
+        bags=50,
+    )
 
     def __init__(
         self, size: int | None = 10, tuning: str = "cv", folds: int = 10, random_state: Any = None

@@ -3,8 +3,9 @@
 import numpy as np
 
 from panelist.arrays import Array, Ints
-from panelist.data.training import Training
+from panelist.data.preparation.training import Training
 from panelist.kernels.information import TIE, spread_states
+from panelist.methods import Source, Traits
 from panelist.parameters import real_number, whole_number
 from panelist.selectors.attributes import Information
 from panelist.selectors.base import Selection, Selector
@@ -30,6 +31,16 @@ class MRMR(Selector):
     candidates : int, default 5000
         Only this many of the most relevant features compete.
     """
+
+    traits = Traits(
+        "mRMR",
+        source=Source(
+            "Peng et al. 2005",
+            "Feature selection based on mutual information: criteria of max-dependency, "
+            "max-relevance, and min-redundancy. IEEE Transactions on Pattern Analysis and "
+            "Machine Intelligence 27:1226–1238.",
+        ),
+    )
 
     def __init__(
         self,

@@ -2,14 +2,15 @@
 
 from dataclasses import dataclass, field
 from itertools import pairwise
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 
 from panelist.arrays import Ints
 from panelist.classifiers.svm import signs_and_limits
-from panelist.data.training import Training
+from panelist.data.preparation.training import Training
 from panelist.kernels.svm_linear import fold_errors
+from panelist.methods import Source, Traits
 from panelist.parameters import whole_number
 from panelist.selectors.base import Selection, Selector
 from panelist.selectors.svm_rfe import add_products, rank_by_elimination, survival_scores
@@ -48,7 +49,17 @@ class MultipleSVMRFE(Selector):
         Seeds the folds.
     """
 
-    has_stop_rule: ClassVar[bool] = True
+    traits = Traits(
+        "multiple SVM-RFE",
+        source=Source(
+            "Duan et al. 2005",
+            "Multiple SVM-RFE for gene selection in cancer classification with expression data. "
+            "IEEE Transactions on NanoBioscience 4:228–234.",
+        ),
+        classifier="linear-svm",
+        has_stop_rule=True,
+        compares_all_samples=True,
+    )
 
     def __init__(
         self,

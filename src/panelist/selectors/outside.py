@@ -6,14 +6,15 @@ import numpy as np
 
 from panelist.arrays import Bools, Floats
 from panelist.classifiers.outside import fit_outside
-from panelist.data.training import Training
+from panelist.data.preparation.training import Training
+from panelist.methods import Traits
 from panelist.selectors.base import Selection, Selector
 
 
 class OutsideSelector(Selector):
     """Takes the features that an estimator supports, ordered by whatever importance it shows."""
 
-    has_stop_rule = True
+    traits = Traits("a selector", has_stop_rule=True)
     size = None
 
     def __init__(self, estimator: Any) -> None:

@@ -3,8 +3,9 @@
 import numpy as np
 
 from panelist.arrays import Floats, Ints
-from panelist.data.training import Training
+from panelist.data.preparation.training import Training
 from panelist.kernels.relief import add_differences, add_distances, nearest, unit_block
+from panelist.methods import Source, Traits
 from panelist.parameters import whole_number
 from panelist.selectors.attributes import Attributes, in_parts
 from panelist.selectors.base import Selection, Selector
@@ -27,6 +28,16 @@ class ReliefF(Selector):
     neighbours : int, default 10
         Nearest rows of each class.
     """
+
+    traits = Traits(
+        "ReliefF",
+        source=Source(
+            "Kononenko 1994",
+            "Estimating attributes: analysis and extensions of RELIEF. European Conference on "
+            "Machine Learning, 171–182.",
+        ),
+        compares_all_samples=True,
+    )
 
     def __init__(self, size: int | None = 10, neighbours: int = 10) -> None:
         self.size = size

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,8 @@ import pandas as pd
 from panelist.arrays import Floats, Ints
 from panelist.classifiers.base import generator
 from panelist.classifiers.cpl_solver import Criterion, checked_costs
-from panelist.data.training import Training
+from panelist.data.preparation.training import Training
+from panelist.methods import Source, Traits
 from panelist.selectors.base import Selection, Selector
 from panelist.selectors.rls_sequence import Sequence, Subspace
 
@@ -105,7 +106,19 @@ class RLS(Selector):
     What needs leave-one-out is computed when it is first read.
     """
 
-    has_stop_rule: ClassVar[bool] = True
+    traits = Traits(
+        "relaxed linear separability",
+        source=Source(
+            "Bobrowski et al. 2014",
+            "Selection of genetic and phenotypic features associated with inflammatory status "
+            "of patients on dialysis using relaxed linear separability method. PLoS ONE "
+            "9:e86630.",
+        ),
+        classifier="cpl",
+        has_stop_rule=True,
+        heeds_costs=True,
+        imputes="nearest",
+    )
 
     def __init__(
         self,

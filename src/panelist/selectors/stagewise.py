@@ -3,7 +3,8 @@
 import numpy as np
 
 from panelist.classifiers.stagewise import Contest
-from panelist.data.training import Training
+from panelist.data.preparation.training import Training
+from panelist.methods import Source, Traits
 from panelist.selectors.base import Selection, Selector
 
 
@@ -23,6 +24,16 @@ class StagewiseSelector(Selector):
         A correlation r between features counts as (1 − blend) r + blend r⁵. Similar features
         then displace each other less by chance, while copies still exclude each other.
     """
+
+    traits = Traits(
+        "robust forward stagewise regression",
+        source=Source(
+            "Efron et al. 2004",
+            "Least angle regression. Annals of Statistics 32:407–499.",
+            is_variant=True,
+        ),
+        classifier="stagewise",
+    )
 
     def __init__(self, size: int | None = 10, blend: float = 0.15) -> None:
         self.size = size

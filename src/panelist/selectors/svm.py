@@ -4,8 +4,9 @@ import numpy as np
 
 from panelist.arrays import Floats
 from panelist.classifiers.svm import signs_and_limits
-from panelist.data.training import Training
+from panelist.data.preparation.training import Training
 from panelist.kernels.svm_linear import linear_weights
+from panelist.methods import Traits
 from panelist.selectors.base import Selection, Selector
 
 
@@ -30,6 +31,8 @@ class SVMSelector(Selector):
     cost : float, default 1
         The price of a unit of margin violation.
     """
+
+    traits = Traits("linear SVM weights", classifier="svm", bags=50, compares_all_samples=True)
 
     def __init__(self, size: int | None = 10, cost: float = 1.0) -> None:
         self.size = size

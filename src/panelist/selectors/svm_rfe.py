@@ -6,8 +6,9 @@ import numpy as np
 
 from panelist.arrays import Floats, Ints
 from panelist.classifiers.svm import signs_and_limits
-from panelist.data.training import Training
+from panelist.data.preparation.training import Training
 from panelist.kernels.svm_elimination import eliminate, score_terms
+from panelist.methods import Source, Traits
 from panelist.parameters import whole_number
 from panelist.selectors.base import Selection, Selector
 from panelist.selectors.svm import without_rounding_noise
@@ -97,6 +98,17 @@ class SVMRFE(Selector):
     halve_above : int, default 5000
         While more features than this remain, a step removes the worse half.
     """
+
+    traits = Traits(
+        "SVM-RFE",
+        source=Source(
+            "Guyon et al. 2002",
+            "Gene selection for cancer classification using support vector machines. Machine "
+            "Learning 46:389–422.",
+        ),
+        classifier="linear-svm",
+        compares_all_samples=True,
+    )
 
     def __init__(self, size: int | None = 10, cost: float = 10.0, halve_above: int = 5000) -> None:
         self.size = size

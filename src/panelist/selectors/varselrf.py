@@ -1,14 +1,15 @@
 """Backward elimination with random forests, as in R's varSelRF."""
 
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 
 from panelist.arrays import Floats
 from panelist.classifiers.growth import Growth, OutOfBag
-from panelist.data.training import Training
+from panelist.data.preparation.training import Training
 from panelist.kernels.descent import add_permutation_losses
+from panelist.methods import Source, Traits
 from panelist.parameters import real_number, whole_number
 from panelist.selectors.base import Selection, Selector
 
@@ -38,7 +39,16 @@ class VarSelRF(Selector):
     random_state : the seed.
     """
 
-    has_stop_rule: ClassVar[bool] = True
+    traits = Traits(
+        "varSelRF",
+        source=Source(
+            "Díaz-Uriarte and Alvarez de Andrés 2006",
+            "Gene selection and classification of microarray data using random forest. BMC "
+            "Bioinformatics 7:3.",
+        ),
+        classifier="rf",
+        has_stop_rule=True,
+    )
 
     def __init__(
         self,

@@ -12,11 +12,17 @@ from scipy.special import expit, logit
 
 from panelist.arrays import Bools, Floats, Ints
 from panelist.classifiers.rules import LinearRule, Rule
-from panelist.data.cohort import Cohort
-from panelist.data.preparation import Panel, Pool, Preparation, panel_values, prepare_panel
-from panelist.data.training import Training
+from panelist.data.preparation.cohort import Cohort
+from panelist.data.preparation.prepare import (
+    Panel,
+    Preparation,
+    PreparedBlock,
+    panel_values,
+    prepare_panel,
+)
+from panelist.data.preparation.training import Training
 from panelist.selectors.base import Selection
-from panelist.study.settings import Pipeline
+from panelist.study.config.settings import Pipeline
 from panelist.validation.calibration import fit_calibration
 
 CALIBRATION_FOLDS = 5
@@ -57,7 +63,7 @@ class Scorer:
 
 
 @dataclass(frozen=True, eq=False)
-class Fitter:
+class ClassifierTrainer:
     """Fits one pipeline's classifier to the training rows of one resample."""
 
     cohort: Cohort
@@ -93,7 +99,7 @@ class Fitter:
 
     def size_by_leave_one_out(self, ranking: "Ranking", sizes: list[int]) -> int:
         """The first of the sizes with the fewest errors."""
-        weights = ranking.pool.training.weights
+        weights = ranking.prepared.training.weights
         return min(sizes, key=lambda size: self.leave_one_out_errors(ranking, size) @ weights)
 
     def calibrate(self, inner: list[tuple[Ints, Floats]], neutral: float) -> Calibration:
@@ -113,12 +119,12 @@ class Fitter:
         CPL's weights grow without bound as the classes come to be barely separable, so its scores
         count in their SD on the training rows.
         """
-        if self.pipeline.classifier.kind != "cpl":
+        if not self.pipeline.classifier.traits.has_arbitrary_scale:
             return 1.0
         scores = scorer.score(panel_values(self.cohort, panel, np.flatnonzero(self.weights)))
         return float(scores.std()) or 1.0
 
-    def without(self, rows: Ints) -> "Fitter":
+    def without(self, rows: Ints) -> "ClassifierTrainer":
         weights = self.weights.copy()
         weights[rows] = 0
         return replace(self, weights=weights)
@@ -131,51 +137,51 @@ class Fitter:
 class Ranking:
     """One run of a selector on the training rows, from which every size takes its panel."""
 
-    pool: Pool
+    prepared: PreparedBlock
     selection: Selection
 
     @classmethod
     def run(
         cls,
-        pool: Pool,
+        prepared: PreparedBlock,
         pipeline: Pipeline,
         depth: int | None,
         rng: np.random.Generator,
         weights: Ints | None = None,
     ) -> "Ranking":
-        data = pool.training if weights is None else pool.training.reweighted(weights)
+        data = prepared.training if weights is None else prepared.training.reweighted(weights)
         if not data.terms or depth == 0:
-            return cls(pool, Selection(np.empty(0, np.int64), np.empty(0)))
-        return cls(pool, pipeline.build_selector().select(data, depth, rng))
+            return cls(prepared, Selection(np.empty(0, np.int64), np.empty(0)))
+        return cls(prepared, pipeline.build_selector().select(data, depth, rng))
 
     def panel(self, size: int | None) -> Panel:
         if size == 0:
             return Panel()
-        return self.pool.panel(self.selection.panel(size), self.selection.terms(size))
+        return self.prepared.panel(self.selection.panel(size), self.selection.terms(size))
 
     def training(self, size: int | None) -> Training:
         """The covariates and the panel's terms, as the selector saw them."""
         terms = self.selection.terms(size)
         if terms is None:
-            terms = self.pool.training.terms_of(self.selection.panel(size))
-        return self.pool.after_covariates(terms)
+            terms = self.prepared.training.terms_of(self.selection.panel(size))
+        return self.prepared.after_covariates(terms)
 
 
 def inner_rankings(
-    pool: Pool, pipeline: Pipeline, depth: int, streams: Streams
+    prepared: PreparedBlock, pipeline: Pipeline, depth: int, streams: Streams
 ) -> list[tuple[Ints, Ranking]]:
     """For each inner fold, its samples and a ranking made without them.
 
     A panel that has seen a row scores it too well, so calibration repeats the selection too;
     without the vote, which would multiply the cost of a study.
     """
-    fold_of_row = pool.training.folds(CALIBRATION_FOLDS, streams("inner folds"))
-    samples, single = np.flatnonzero(pool.weights), replace(pipeline, bags=0)
+    fold_of_row = prepared.training.folds(CALIBRATION_FOLDS, streams("inner folds"))
+    samples, single = np.flatnonzero(prepared.weights), replace(pipeline, bags=0)
     if fold_of_row.max() == 0:
         return []
     rankings = []
     for fold in range(fold_of_row.max() + 1):
-        weights = pool.training.weights * (fold_of_row != fold)
-        ranking = Ranking.run(pool, single, depth, streams("inner selection", fold), weights)
+        weights = prepared.training.weights * (fold_of_row != fold)
+        ranking = Ranking.run(prepared, single, depth, streams("inner selection", fold), weights)
         rankings.append((samples[fold_of_row == fold], ranking))
     return rankings

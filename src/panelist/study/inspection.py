@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import Any
 
-from panelist.data.reading import read, survey
-from panelist.data.tables import export_table
-from panelist.study.outputs import csv_bytes, protect_inputs, require_csv_name, write_files
+from panelist.data.export import export_table
+from panelist.data.read import read, survey
+from panelist.study.results.outputs import csv_bytes, protect_inputs, require_csv_name, write_files
 
 
 def describe(

@@ -7,18 +7,18 @@ from typing import Self
 import numpy as np
 
 from panelist.arrays import Ints
-from panelist.data.cohort import Cohort
 from panelist.data.dataset import Dataset
-from panelist.data.preparation import Pool
+from panelist.data.preparation.cohort import Cohort
+from panelist.data.preparation.prepare import PreparedBlock
 from panelist.errors import InputError
-from panelist.study.resolution import resolve
-from panelist.study.settings import Pipeline, Settings
-from panelist.study.tasks import Resample
+from panelist.study.config.resolve import resolve
+from panelist.study.config.settings import Pipeline, Settings
+from panelist.study.execution.tasks import Resample
 from panelist.validation.resamples import (
     bootstrap,
     cross_validation,
-    donors,
     groups_by_class,
+    matching_rows,
     shuffled,
 )
 
@@ -66,7 +66,7 @@ class Plan:
         y = self._shuffled(0, number)
         # Covariates go with the outcomes, so that their own model stays as hard to beat.
         rng, groups = np.random.default_rng([self.settings.seed, 2, number]), self.dataset.groups
-        rows = donors(self.dataset.y, y, groups, rng) if self.baselines else None
+        rows = matching_rows(self.dataset.y, y, groups, rng) if self.baselines else None
         return [
             Resample(f"permutation {number}.{index}", y, weights, False, "auc", covariate_rows=rows)
             for index, weights in enumerate(_splits(y, groups, self.settings))
@@ -139,10 +139,12 @@ def _require_enough_samples(dataset: Dataset) -> None:
 
 def _require_a_usable_feature(cohort: Cohort, whole: Resample, max_gaps: float) -> None:
     # In parts, so that wide data is not copied whole for the first feature that will do.
-    features = np.arange(len(cohort.lots))
+    features = np.arange(len(cohort.tie_breakers))
     for part in np.array_split(features, 1 + len(features) // 2000):
         some = replace(cohort, blocks={"some": part})
-        if Pool.prepare(some, whole.y, whole.weights, "some", False, max_gaps).training.terms:
+        if PreparedBlock.prepare(
+            some, whole.y, whole.weights, "some", False, max_gaps
+        ).training.terms:
             return
     raise InputError(
         f"No usable feature: each is constant, repeats a covariate, or has more than "

@@ -3,7 +3,7 @@
 import numpy as np
 
 from panelist.arrays import Ints
-from panelist.data.splits import assign_folds, draw_bootstrap
+from panelist.data.preparation.splits import assign_folds, draw_bootstrap
 from panelist.errors import InputError
 
 
@@ -41,7 +41,7 @@ def shuffled(y: Ints, groups: Ints, rng: np.random.Generator) -> Ints:
     return np.where(is_pure[groups], outcome_of_group[groups], within)
 
 
-def donors(y: Ints, new_y: Ints, groups: Ints, rng: np.random.Generator) -> Ints:
+def matching_rows(y: Ints, new_y: Ints, groups: Ints, rng: np.random.Generator) -> Ints:
     """For each row a random one whose real outcome is its shuffled one, group by group."""
     by_group = np.argsort(groups, kind="stable")
     at_random = np.argsort(rng.permutation(groups.max() + 1)[groups], kind="stable")

@@ -24,7 +24,7 @@ TRUST = (2.25, 3.25)  # standard errors above chance at which trust in a winner 
 
 
 @dataclass(frozen=True, eq=False)
-class Decision:
+class Verdict:
     chosen: int  # a configuration
     chosen_of_pipeline: Ints  # a configuration for each pipeline, in rising order of label
     auc: Interval  # corrected for the choice
@@ -40,7 +40,7 @@ def decide(
     favourite: int | None = None,
     baseline: Floats | None = None,
     seed: int,
-) -> Decision:
+) -> Verdict:
     """Choose among configurations, each labelled by its `pipeline` and `size`.
 
     `favourite` is the label of a pipeline that yields only to a clearly better one. `baseline`
@@ -78,7 +78,7 @@ def decide(
         low, high = max(gain.low + estimate - best, -1.0), gain.high + replayed - best
         added = Interval(gain.estimate + estimate - best, low, high)
     signal = auc.low > 0.5 and (added is None or added.low > 0)
-    return Decision(chosen, rule.finalists(observed[None])[0], auc, added, signal)
+    return Verdict(chosen, rule.finalists(observed[None])[0], auc, added, signal)
 
 
 @dataclass(frozen=True, eq=False)

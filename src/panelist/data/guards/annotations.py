@@ -9,14 +9,14 @@ from functools import cached_property
 import numpy as np
 
 from panelist.arrays import Floats, Ints
-from panelist.data import names
-from panelist.data.cells import Table, chunks, word_codes
-from panelist.data.dates import days_of
-from panelist.data.genotypes import genotype, is_no_call
 from panelist.data.guards import vocabulary
-from panelist.data.kinds import CellReader
-from panelist.data.outcomes import labels_of
-from panelist.data.spelling import Kind, is_date, meaning
+from panelist.data.reading import names
+from panelist.data.reading.cells import RawTable, chunks, word_codes
+from panelist.data.reading.dates import days_of
+from panelist.data.reading.genotypes import genotype, is_no_call
+from panelist.data.reading.kinds import CellReader
+from panelist.data.reading.labels import labels_of
+from panelist.data.reading.spelling import Kind, is_date, meaning
 
 _BULK = 20  # whole-number columns from which, as a table's majority, they are its assay
 _MOST_OF_A_KIND = 500
@@ -88,7 +88,7 @@ class Annotation:
 
 
 def find_annotations(
-    tables: Sequence[Table], uses: Sequence[np.ndarray], rows: Ints, ids: Sequence[str]
+    tables: Sequence[RawTable], uses: Sequence[np.ndarray], rows: Ints, ids: Sequence[str]
 ) -> list[Annotation]:
     """Text, whole numbers that are not the assay itself, and columns with a telling name."""
     found = []
@@ -117,7 +117,7 @@ def find_annotations(
     return found
 
 
-def _worth_a_look(table: Table, rows: Ints) -> Iterator[tuple[int, bool]]:
+def _worth_a_look(table: RawTable, rows: Ints) -> Iterator[tuple[int, bool]]:
     """Columns, and whether each is one of a bulk."""
     if table.is_genotypes:
         return

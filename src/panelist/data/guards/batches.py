@@ -8,14 +8,14 @@ from functools import cached_property
 import numpy as np
 
 from panelist.arrays import Floats, Ints
-from panelist.data import names
-from panelist.data.cells import chunks
 from panelist.data.dataset import Columns
 from panelist.data.guards import vocabulary
 from panelist.data.guards.annotations import Annotation, Use
 from panelist.data.guards.bookkeeping import COUNTERS, DATES, IDS
 from panelist.data.guards.profiles import normal_scores
-from panelist.data.spelling import label_key
+from panelist.data.reading import names
+from panelist.data.reading.cells import chunks
+from panelist.data.reading.spelling import label_key
 from panelist.data.wording import quoted
 from panelist.errors import Choice, Stop
 

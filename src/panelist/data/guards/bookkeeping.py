@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from panelist.data import names
 from panelist.data.guards import vocabulary
 from panelist.data.guards.annotations import Annotation
+from panelist.data.reading import names
 
 DATES, COUNTERS, IDS, FORMS = "dates", "row counters", "ids or free text", "REDCap's own columns"
 

@@ -9,13 +9,13 @@ from functools import cached_property
 import numpy as np
 
 from panelist.arrays import Ints
-from panelist.data import names
 from panelist.data.dataset import Columns
-from panelist.data.groups import Ties
 from panelist.data.guards import vocabulary
 from panelist.data.guards.annotations import Annotation, natural_order
 from panelist.data.guards.bookkeeping import is_dense
+from panelist.data.guards.groups import Ties
 from panelist.data.guards.similarity import Similarity, families_of_cohort
+from panelist.data.reading import names
 from panelist.data.wording import quoted
 
 STEMS, VALUES = "id stems", "similar values"

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from panelist.arrays import Bools, Floats, Ints
-from panelist.data.cells import chunks
 from panelist.data.dataset import Columns
 from panelist.data.guards import vocabulary
 from panelist.data.guards.annotations import Annotation, Use
 from panelist.data.guards.batches import correlations
 from panelist.data.guards.profiles import normal_scores
-from panelist.data.spelling import label_key
+from panelist.data.reading.cells import chunks
+from panelist.data.reading.spelling import label_key
 from panelist.data.wording import listing, quoted
 from panelist.errors import Choice, Stop
 

@@ -7,12 +7,12 @@ import numpy as np
 
 from panelist.arrays import Ints
 from panelist.data.dataset import Columns
-from panelist.data.features import Gathered
-from panelist.data.groups import subject_columns, tie_by_names, tie_identical_rows
 from panelist.data.guards import batches, bookkeeping, relatives, restatements
 from panelist.data.guards.annotations import Use, find_annotations
-from panelist.data.layout import Layout
-from panelist.data.options import DataOptions
+from panelist.data.guards.groups import subject_columns, tie_by_names, tie_identical_rows
+from panelist.data.reading.columns import Gathered
+from panelist.data.reading.layout import Layout
+from panelist.data.reading.options import DataOptions
 from panelist.data.wording import listing
 
 PEOPLE = "naming people or families"

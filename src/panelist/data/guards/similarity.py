@@ -7,9 +7,9 @@ from zlib import crc32
 import numpy as np
 
 from panelist.arrays import Floats, Ints
-from panelist.data.cells import chunks
 from panelist.data.dataset import Columns
 from panelist.data.guards.profiles import normal_scores
+from panelist.data.reading.cells import chunks
 
 _FEATURES = (200, 2_000)  # the fewest and the most that are compared
 _CELLS = 4_000_000

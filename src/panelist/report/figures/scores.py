@@ -6,7 +6,7 @@ import numpy as np
 
 from panelist.report.figures import style
 from panelist.report.figures.chart import Chart
-from panelist.study.prediction import Scores
+from panelist.study.model.predict import Scores
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

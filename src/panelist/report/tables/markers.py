@@ -7,7 +7,7 @@ from panelist.report import catalogue, wording
 from panelist.report.tables.table import Column, Table, pluck
 from panelist.report.view import View
 from panelist.report.wording import decimal, percent, whole
-from panelist.study.markers import MOST_DESCRIBED
+from panelist.study.results.markers import MOST_DESCRIBED
 
 TOP = 10
 NOTHING_LEFT_OUT = "The panel holds every candidate, so being chosen says nothing for any one."

@@ -1,0 +1,1 @@
+"""What is learnt from training rows before any method sees them."""

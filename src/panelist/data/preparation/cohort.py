@@ -1,0 +1,87 @@
+"""A data set in the numeric form that every resample's preparation starts from."""
+
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from typing import Self
+from zlib import crc32
+
+import numpy as np
+
+from panelist.arrays import Bools, Floats, Ints
+from panelist.data.dataset import Columns, Dataset
+from panelist.errors import InputError, suggestion
+
+ALL = "all"
+
+
+@dataclass(frozen=True, eq=False)
+class ColumnValues:
+    """Columns without their names."""
+
+    values: Floats  # (columns, samples)
+    levels: Ints  # how many each column has; 0 for a numeric one
+    is_genotype: Bools
+
+    @classmethod
+    def of(cls, columns: Columns) -> Self:
+        levels = np.zeros(len(columns), np.int64)
+        levels[list(columns.levels)] = [len(names) for names in columns.levels.values()]
+        is_genotype = np.zeros(len(columns), bool)
+        is_genotype[list(columns.genotypes)] = True
+        return cls(np.ascontiguousarray(columns.values, np.float64), levels, is_genotype)
+
+
+@dataclass(frozen=True, eq=False)
+class Cohort:
+    """All that a task needs of the data. It holds no names and no outcome."""
+
+    features: ColumnValues
+    covariates: ColumnValues
+    groups: Ints
+    blocks: dict[str, Ints]  # the features of each block
+    costs: Floats  # (features,)
+    tie_breakers: Ints  # (features,) an arbitrary order that follows names, not positions
+
+    @classmethod
+    def of(cls, dataset: Dataset, costs: dict[str, float]) -> Self:
+        names = dataset.features.names
+        return cls(
+            features=ColumnValues.of(dataset.features),
+            covariates=ColumnValues.of(dataset.covariates),
+            groups=dataset.groups,
+            blocks=blocks_of(dataset),
+            costs=_cost_of_each(names, costs),
+            tie_breakers=np.array([crc32(name.encode()) for name in names], np.int64),
+        )
+
+    def members(self, block: str) -> Ints:
+        return np.arange(len(self.tie_breakers)) if block == ALL else self.blocks[block]
+
+
+def blocks_of(dataset: Dataset) -> dict[str, Ints]:
+    """The user's blocks and the features left over; with none named, genotypes and the rest."""
+    if ALL in dataset.blocks:
+        raise InputError(f"{ALL!r} stands for all blocks together. Give that --block another name.")
+    blocks = dict(dataset.blocks)
+    rest = "other" if "other" not in blocks else "remaining"
+    if not blocks:
+        blocks, rest = {"genetic": np.array(sorted(dataset.features.genotypes))}, "phenotypic"
+    blocks[rest] = np.setdiff1d(np.arange(len(dataset.features)), np.hstack([*blocks.values()]))
+    return {
+        name: np.sort(members).astype(np.int64) for name, members in blocks.items() if len(members)
+    }
+
+
+def _cost_of_each(names: list[str], costs: dict[str, float]) -> Floats:
+    """Costs by pattern, with exact names taking precedence; 1 for any other feature."""
+    cost_of_feature = np.ones(len(names))
+    index = {name: column for column, name in enumerate(names)} if costs else {}
+    for pattern, cost in sorted(costs.items(), key=lambda entry: entry[0] in index):
+        if pattern in index:
+            matched = [index[pattern]]
+        else:
+            matched = [column for name, column in index.items() if fnmatchcase(name, pattern)]
+        if not matched:
+            raise InputError(f"--cost {pattern!r} matches no feature.{suggestion(pattern, names)}")
+        cost_of_feature[matched] = cost
+    return cost_of_feature

@@ -1,0 +1,220 @@
+"""Filtering, imputing, encoding and scaling, all learnt from the rows of positive weight.
+
+There are two preparations. `PreparedBlock` imputes from whole blocks and serves selection only.
+`Preparation` sees just the panel and the covariates, and becomes part of the model.
+"""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from panelist.arrays import Bools, Floats, Ints
+from panelist.data.preparation.cohort import Cohort
+from panelist.data.preparation.encoding import Encoding
+from panelist.data.preparation.imputation import Imputer
+from panelist.data.preparation.training import Candidates, Training
+from panelist.kernels.gaps import count_gaps, gather
+from panelist.kernels.scaling import standardise
+
+
+@dataclass(frozen=True)
+class Panel:
+    features: tuple[int, ...] = ()  # best first
+    terms: tuple[tuple[int, int], ...] | None = None  # (feature, level) kept; None keeps all
+
+
+@dataclass(frozen=True, eq=False)
+class Preparation:
+    """From the raw values of the covariates and a panel, in that order, to z-scored terms."""
+
+    imputer: Imputer
+    encoding: Encoding
+    centre: Floats
+    factor: Floats  # 1 / SD; 0 for a term that was constant
+
+    def apply(self, values: Floats) -> Floats:
+        """Terms (terms, rows) of `values` (columns, rows), which it consumes."""
+        self.imputer.fill(values)
+        terms = self.encoding.apply(values)
+        terms -= self.centre[:, None]
+        terms *= self.factor[:, None]
+        return terms
+
+    def check(self, levels: Ints) -> None:
+        """Raise ValueError unless this can prepare columns with these numbers of levels."""
+        self.imputer.check(levels)
+        columns = self.encoding.column_of_term
+        shapes = {part.shape for part in (self.encoding.level_of_term, self.centre, self.factor)}
+        if shapes != {(len(columns),)} or not np.isin(columns, np.arange(len(levels))).all():
+            raise ValueError("the terms do not match the columns")
+
+
+def panel_values(cohort: Cohort, panel: Panel, rows: Ints) -> Floats:
+    """A copy of the covariates' and the panel's raw values in these rows."""
+    values = gather(cohort.features.values, np.array(panel.features, np.int64), rows)
+    if not len(cohort.covariates.levels):
+        return values
+    return np.vstack([cohort.covariates.values.take(rows, axis=1), values])
+
+
+def prepare_panel(
+    cohort: Cohort, y: Ints, weights: Ints, panel: Panel, nearest: bool
+) -> tuple[Preparation, Training]:
+    """The preparation for a model, and the rows of positive weight after it."""
+    rows, features = np.flatnonzero(weights), np.array(panel.features, np.int64)
+    y, weights, covariates = y[rows], weights[rows], len(cohort.covariates.levels)
+    values = panel_values(cohort, panel, rows)
+    levels = np.concatenate([cohort.covariates.levels, cohort.features.levels[features]])
+    is_genotype = np.concatenate(
+        [cohort.covariates.is_genotype, cohort.features.is_genotype[features]]
+    )
+    imputer = Imputer.fit(values, weights, levels, nearest)
+    imputer.fill(values, weights)
+    encoding = Encoding.fit(levels, is_genotype, imputer.seen)
+    if panel.terms is not None:
+        encoding = encoding.only(_kept_terms(encoding, panel, covariates))
+    terms = encoding.apply(values)
+    centre, scale, _ = standardise(terms, weights.astype(np.float64), y.astype(np.float64))
+    factor = np.divide(1.0, scale, out=np.zeros(len(scale)), where=scale > 0)
+    costs = np.concatenate([np.ones(covariates), cohort.costs[features]])
+    forced = int(np.searchsorted(encoding.column_of_term, covariates))
+    training = _as_training(terms, encoding, levels, costs, y, weights, cohort.groups[rows], forced)
+    return Preparation(imputer, encoding, centre, factor), training
+
+
+def _kept_terms(encoding: Encoding, panel: Panel, covariates: int) -> Bools:
+    kept = set(panel.terms or ())
+    terms = zip(encoding.column_of_term.tolist(), encoding.level_of_term.tolist(), strict=True)
+    return np.array(
+        [
+            column < covariates or (panel.features[column - covariates], level) in kept
+            for column, level in terms
+        ],
+        bool,
+    )
+
+
+def _as_training(
+    terms: Floats,
+    encoding: Encoding,
+    levels: Ints,
+    costs: Floats,
+    y: Ints,
+    weights: Ints,
+    groups: Ints,
+    forced: int = 0,
+) -> Training:
+    columns = encoding.column_of_term
+    is_first = np.ones(len(columns), bool)
+    is_first[1:] = columns[1:] != columns[:-1]
+    nominal = levels[columns[is_first]] > 0
+    return Training(
+        terms, y, weights, groups, is_first.cumsum() - 1, nominal, costs[columns], forced
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class PreparedBlock:
+    """The candidates of one block in one resample."""
+
+    training: Training  # arranged as `Candidates` describes; only the rows of positive weight
+    weights: Ints  # (samples,) the resample's, less the samples with too many gaps
+    feature: Ints  # the cohort's index of each candidate
+    level_of_term: Ints
+    covariates: Floats  # (terms, rows)
+
+    @classmethod
+    def prepare(
+        cls, cohort: Cohort, y: Ints, weights: Ints, block: str, nearest: bool, max_gaps: float
+    ) -> Self:
+        table = cohort.features
+        features, weights = _without_gappy(
+            table.values, cohort.members(block), y, weights, max_gaps
+        )
+        rows, levels = np.flatnonzero(weights), table.levels[features]
+        values = gather(table.values, features, rows)
+        if nearest:
+            for members in cohort.blocks.values():
+                within = np.isin(features, members)
+                part = values[within]
+                Imputer.fit(part, weights[rows], levels[within], nearest=True).fill(
+                    part, weights[rows]
+                )
+                values[within] = part
+        imputer = Imputer.fit(values, weights[rows], levels, nearest=False)
+        imputer.fill(values, weights[rows])
+        encoding = Encoding.fit(levels, table.is_genotype[features], imputer.seen)
+        raw = _as_training(
+            encoding.apply(values),
+            encoding,
+            levels,
+            cohort.costs[features],
+            y[rows],
+            weights[rows],
+            cohort.groups[rows],
+        )
+        covariates = prepare_panel(cohort, y, weights, Panel(), nearest)[1].columns
+        if len(covariates):
+            _adjust(raw, covariates)
+        candidates = Candidates.arrange(raw, cohort.tie_breakers[features])
+        return cls(
+            candidates.training,
+            weights,
+            features[candidates.original_feature],
+            encoding.level_of_term[candidates.original_term],
+            covariates,
+        )
+
+    def after_covariates(self, terms: Ints) -> Training:
+        """Training rows of the covariates, and then these terms."""
+        chosen, forced = self.training.only(terms), len(self.covariates)
+        return replace(
+            chosen,
+            columns=np.vstack([self.covariates, chosen.columns]),
+            feature_of_term=np.r_[:forced, chosen.feature_of_term + forced],
+            nominal=np.r_[np.zeros(forced, bool), chosen.nominal],
+            costs=np.r_[np.ones(forced), chosen.costs],
+            forced=forced,
+        )
+
+    def panel(self, candidates: Ints, terms: Ints | None) -> Panel:
+        """The panel of these candidates, in the cohort's numbering."""
+        features = tuple(self.feature[candidates].tolist())
+        if terms is None:
+            return Panel(features)
+        owners = self.feature[self.training.feature_of_term[terms]].tolist()
+        return Panel(features, tuple(zip(owners, self.level_of_term[terms].tolist(), strict=True)))
+
+
+def _without_gappy(
+    values: Floats, features: Ints, y: Ints, weights: Ints, max_gaps: float
+) -> tuple[Ints, Ints]:
+    """Drop the features, and then the training samples, that have too many gaps."""
+    usable, gaps_of_row = count_gaps(values, features, weights, max_gaps)
+    kept = weights * (gaps_of_row <= max_gaps * np.count_nonzero(usable))
+    if not 0 < kept @ y < kept.sum() or np.array_equal(kept, weights):
+        return features[usable], weights
+    # A feature may have been measured only in the samples that left.
+    return features[usable][count_gaps(values, features[usable], kept, 1.0)[0]], kept
+
+
+def _adjust(raw: Training, covariates: Floats) -> None:
+    """Take out of each term what the covariates explain, so that selectors look for the rest.
+
+    Terms that they barely explain stay as they are: the residual of a rare 0/1 term is mostly a
+    covariate in disguise, which a tree would then find important.
+    """
+    weights = raw.weights.astype(np.float64)
+    standardise(raw.columns, weights, weights)
+    regress = np.linalg.pinv(covariates * np.sqrt(weights), rcond=1e-8) * np.sqrt(weights)[:, None]
+    rank = np.linalg.matrix_rank(covariates)
+    by_chance = (rank + 3 * np.sqrt(2 * rank)) / len(weights)
+    for start in range(0, raw.terms, 4096):
+        part = raw.columns[start : start + 4096]
+        explained = part @ regress @ covariates
+        share = explained**2 @ weights / (weights.sum() - 1)
+        adjusted = share > max(0.05, by_chance)
+        part[adjusted] -= explained[adjusted]
+        part[share > 1 - 1e-9] = 0.0
+        raw.nominal[raw.feature_of_term[start + np.flatnonzero(adjusted)]] = False

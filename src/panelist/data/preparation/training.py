@@ -1,0 +1,147 @@
+"""What a selector or a classifier is given: complete numeric training rows, and nothing else."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field, replace
+from threading import RLock
+from typing import Any, Self, TypeVar
+
+import numpy as np
+
+from panelist.arrays import Array, Bools, Floats, Ints
+from panelist.data.preparation.splits import assign_folds, draw_bootstrap
+from panelist.kernels.scaling import reorder, standardise
+
+Shared = TypeVar("Shared")
+BULKY_BYTES = 2**26
+
+
+@dataclass(frozen=True, eq=False)
+class Training:
+    """Training rows as terms, with a weight for each row.
+
+    A weight is a number of copies. Bags and inner folds differ only in their weights, so a row of
+    weight 0 must influence nothing, and a term can be constant on the rows that remain.
+    """
+
+    columns: Floats  # (terms, rows), C-contiguous and finite; never written to
+    y: Ints  # (rows,) 0 or 1
+    weights: Ints  # (rows,)
+    groups: Ints  # (rows,) codes from 0; rows of a group never straddle a split
+    feature_of_term: Ints  # (terms,) rises from 0 in steps of 0 or 1
+    nominal: Bools  # (features,) true where the terms are indicators of levels
+    costs: Floats  # (terms,) the user's cost of each term's feature
+    forced: int = 0  # leading terms that are covariates, never penalised; 0 for selectors
+    _memo: dict[Hashable, Any] = field(default_factory=dict, repr=False)
+    _lock: Any = field(default_factory=RLock, repr=False)
+
+    @classmethod
+    def of(cls, X: Array, y: Array, weights: Array | None = None) -> Self:
+        """Rows of X (rows, terms) as given: each column a numeric feature, each row a group."""
+        rows, terms = X.shape
+        return cls(
+            columns=np.array(X.T, dtype=np.float64, order="C"),
+            y=np.array(y, dtype=np.int64),
+            weights=np.ones(rows, np.int64) if weights is None else np.array(weights, np.int64),
+            groups=np.arange(rows),
+            feature_of_term=np.arange(terms),
+            nominal=np.zeros(terms, bool),
+            costs=np.ones(terms),
+        )
+
+    @property
+    def terms(self) -> int:
+        return len(self.columns)
+
+    @property
+    def features(self) -> int:
+        return len(self.nominal)
+
+    def shared(self, key: Hashable, compute: Callable[[], Shared]) -> Shared:
+        """Something that depends on `columns` alone, computed once for all reweightings."""
+        with self._lock:
+            if key not in self._memo:
+                self._memo[key] = compute()
+            return self._memo[key]
+
+    def forget_bulky(self) -> None:
+        """Free whatever shared array rivals a large `columns` in size; it can be computed again."""
+        most = max(BULKY_BYTES, self.columns.nbytes // 2)
+        with self._lock:
+            for key, held in list(self._memo.items()):
+                if getattr(held, "nbytes", 0) > most:
+                    del self._memo[key]
+
+    def reweighted(self, weights: Ints) -> Self:
+        return replace(self, weights=weights)
+
+    def bag(self, rng: np.random.Generator) -> Self:
+        return self.reweighted(draw_bootstrap(self.y, self.weights, self.groups, rng))
+
+    def folds(self, count: int, rng: np.random.Generator) -> Ints:
+        """Each row's inner fold; see `assign_folds`."""
+        return assign_folds(self.y, self.weights, self.groups, count, rng)
+
+    def only(self, terms: Ints) -> Self:
+        """The same rows with only these terms, in rising order of index."""
+        terms = np.sort(terms)
+        features, feature_of_term = np.unique(self.feature_of_term[terms], return_inverse=True)
+        return replace(
+            self,
+            columns=self.columns[terms],
+            feature_of_term=feature_of_term,
+            nominal=self.nominal[features],
+            costs=self.costs[terms],
+            forced=int(np.count_nonzero(terms < self.forced)),
+            _memo={},
+            _lock=RLock(),
+        )
+
+    def terms_of(self, features: Ints) -> Ints:
+        if self.terms == self.features:
+            return np.sort(features)
+        return np.flatnonzero(np.isin(self.feature_of_term, features))
+
+    def best_of_terms(self, term_scores: Floats) -> Floats:
+        """Each feature's score: that of its best term."""
+        if self.terms == self.features:
+            return term_scores
+        starts = np.searchsorted(self.feature_of_term, np.arange(self.features))
+        return np.maximum.reduceat(term_scores, starts)
+
+
+@dataclass(frozen=True, eq=False)
+class Candidates:
+    """Training rows arranged for selectors, with the way back to the original numbering.
+
+    Terms are z-scores, constant terms are gone, and features stand in falling order of their
+    correlation with the outcome. A selector can thus give every tie to the lowest index, and its
+    panel depends neither on the order of the user's columns nor on their units.
+    """
+
+    training: Training
+    original_feature: Ints
+    original_term: Ints
+
+    @classmethod
+    def arrange(cls, raw: Training, tie_breakers: Array) -> Self:
+        """Consumes `raw.columns`. `lots` (features,) orders features that are otherwise alike."""
+        weights = raw.weights.astype(np.float64)
+        _, scale, product = standardise(raw.columns, weights, raw.y.astype(np.float64))
+        strength = raw.best_of_terms(np.round(np.abs(product) / weights.sum(), 10))
+        place = np.empty(raw.features, np.int64)
+        place[np.lexsort((tie_breakers, -strength))] = np.arange(raw.features)
+        order = np.argsort(place[raw.feature_of_term] + raw.features * (scale == 0), kind="stable")
+        reorder(raw.columns, order)
+        kept = order[: np.count_nonzero(scale)]
+        is_first = np.diff(raw.feature_of_term[kept], prepend=-1) != 0
+        original_feature = raw.feature_of_term[kept][is_first]
+        training = Training(
+            columns=raw.columns[: len(kept)],
+            y=raw.y,
+            weights=raw.weights,
+            groups=raw.groups,
+            feature_of_term=np.cumsum(is_first) - 1,
+            nominal=raw.nominal[original_feature],
+            costs=raw.costs[kept],
+        )
+        return cls(training, original_feature, kept)

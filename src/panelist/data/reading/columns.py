@@ -1,0 +1,67 @@
+"""Gathers chosen columns into `Columns`."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from panelist.arrays import Bools, Ints
+from panelist.data.dataset import Columns
+from panelist.data.reading.cells import chunks
+from panelist.data.reading.kinds import CellReader, level_codes
+
+
+@dataclass(frozen=True)
+class Gathered:
+    columns: Columns
+    origins: Ints  # (columns, 2): the table, and the column in it
+
+    def among(self, columns: Sequence[Collection[int]]) -> Bools:
+        """Which of these columns are among those given for each table."""
+        table, column = self.origins.T
+        found = np.zeros(len(table), bool)
+        for index, chosen in enumerate(columns):
+            found |= (table == index) & np.isin(column, list(chosen))
+        return found
+
+    def without(self, names: Collection[str]) -> "Gathered":
+        """Closes the ranks in place: a copy would double the memory."""
+        old = self.columns
+        kept = np.flatnonzero([name not in names for name in old.names])
+        for part in chunks(len(kept), old.values.shape[1]):
+            old.values[part] = old.values[kept[part]]
+        moved = {at: new for new, at in enumerate(kept.tolist()) if at in old.levels}
+        columns = Columns(
+            [old.names[at] for at in kept.tolist()],
+            old.values[: len(kept)],
+            {new: old.levels[at] for at, new in moved.items()},
+            frozenset(moved[at] for at in old.genotypes & moved.keys()),
+        )
+        return Gathered(columns, self.origins[kept])
+
+
+def gather(readers: Sequence[CellReader], chosen: Sequence[Ints]) -> Gathered:
+    """The chosen columns of each reader's table."""
+    tables = np.repeat(np.arange(len(chosen)), [len(columns) for columns in chosen])
+    origins = np.column_stack([tables, np.concatenate(chosen)])
+    values = np.empty((len(origins), len(readers[0].rows)))
+    names: list[str] = []
+    levels: dict[int, tuple[str, ...]] = {}
+    genotypes: set[int] = set()
+    for reader, columns in zip(readers, chosen, strict=True):
+        start = len(names)
+        names += [reader.table.names[column] for column in columns.tolist()]
+        block = values[start : len(names)]
+        for at in reader.fill(columns, block):
+            column = int(columns[at])
+            texts, text_of_row = reader.distinct(column)
+            if reader.is_numeric(texts, text_of_row):
+                block[at] = reader.numbers(column)
+                continue
+            if labels := reader.genotypes(column, texts, text_of_row):
+                genotypes.add(start + at)
+            else:
+                labels = reader.categories(column, texts, text_of_row)
+            levels[start + at] = tuple(sorted(set(labels) - {""}))
+            block[at] = level_codes(labels, levels[start + at])[text_of_row]
+    return Gathered(Columns(names, values, levels, frozenset(genotypes)), origins)

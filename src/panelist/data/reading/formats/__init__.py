@@ -1,0 +1,107 @@
+"""One module for each file format. Each gives a `RawTable`."""
+
+from dataclasses import replace
+from importlib import import_module
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from panelist.data.reading import limits
+from panelist.data.reading.cells import RawTable
+from panelist.data.reading.formats import frame, pedigree, phenotypes
+from panelist.data.reading.formats.text import COMPRESSIONS, lines
+from panelist.data.reading.options import DataOptions
+from panelist.errors import InputError, Stop
+
+_BY_SUFFIX = {
+    **dict.fromkeys((".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), "workbook"),
+    **dict.fromkeys((".parquet", ".pq"), "parquet"),
+    **dict.fromkeys((".bed", ".bim", ".fam"), "plink_bed"),
+    ".raw": "plink_raw",
+    ".arff": "arff",
+    ".gct": "gct",
+    ".cls": "cls",
+    ".vcf": "vcf",
+    ".rtab": "rtab",
+}
+_BY_FIRST_LINE = {"!Series_": "geo", "##fileformat=VCF": "vcf", "#1.2": "gct", "#1.3": "gct"}
+_UNREAD = {".zip", ".tar", ".7z", ".rds", ".rdata", ".rda", ".sav", ".dta", ".sas7bdat", ".pdf"}
+_UNREAD |= {".h5", ".h5ad", ".mat", ".json", ".docx", ".bcf", ".pgen", ".ped", ".pkl", ".npy"}
+_UNREAD |= {".fods"}
+
+
+def load_sheet(source: Any, options: DataOptions, data: RawTable) -> RawTable:
+    """The cells of the data's sample sheet."""
+    options = replace(options, sheet=options.samples_sheet, header=None, separator=None)
+    try:
+        sheet = load(source, options, data)
+    except Stop as stop:
+        if stop.cause == "sheet":
+            stop.choices = [
+                replace(each, options={"samples_sheet": each.label}) for each in stop.choices
+            ]
+        raise
+    if sheet.format != "CLS" and (data.is_plink or pedigree.starts_with_ids(sheet.names)):
+        pedigree.apply_codes(sheet, options)
+    return sheet
+
+
+def load(source: Any, options: DataOptions, described: RawTable | None = None) -> RawTable:
+    """The cells of a file or a DataFrame: the data, or the sheet by which data are `described`."""
+    if isinstance(source, str | PathLike):
+        try:
+            table = _read(path := Path(source).expanduser(), options, described)
+        except OSError as error:
+            raise InputError(
+                f"{error.filename or path} cannot be read: {error.strerror or error}. "
+                "Check its name, and that it is complete and readable."
+            ) from None
+    else:
+        table = frame.read(source, options)
+    pa.default_memory_pool().release_unused()
+    if not table.rows or not table.names:
+        raise InputError(f"{table.file} has no rows of data. Check that it was saved whole.")
+    return table
+
+
+def _read(path: Path, options: DataOptions, described: RawTable | None) -> RawTable:
+    if described is not None:
+        options = replace(options, samples=None, samples_sheet=None)
+    module = _format(path, options)
+    may_be_plinks = module == "delimited" or path.suffix.lower() == ".fam"
+    if described and may_be_plinks and (sheet := phenotypes.read(path, options, described)):
+        return sheet
+    table: RawTable = import_module(f"{__name__}.{module}").read(path, options)
+    return table
+
+
+def _format(path: Path, options: DataOptions) -> str:
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. Name the data file in it.")
+    if not path.exists():
+        raise InputError(f"There is no file {path}. Check its name and folder.")
+    if not path.is_file():
+        raise InputError(f"{path} is not a regular file. Save the data to a file first.")
+    if not (size := path.stat().st_size):
+        raise InputError(f"{path.name} is empty. Export or download it again.")
+    limits.check(path.name, "bytes", size, limits.FILE_BYTES)
+    compressed = path.suffix.lower() in COMPRESSIONS
+    suffix = (Path(path.stem) if compressed else path).suffix.lower()
+    if suffix in _UNREAD:
+        raise InputError(
+            f"{path.name}: {suffix} files are not read. Unpack it or save it as CSV, TSV, xlsx, "
+            "Parquet, ARFF, GCT, PLINK bed or VCF."
+        )
+    module = _BY_SUFFIX.get(suffix)
+    if compressed and module in ("workbook", "parquet", "plink_bed"):
+        raise InputError(f"{path.name} is compressed twice. Unpack it first.")
+    if options.sheet and module != "workbook":
+        raise InputError(f"{path.name} is no workbook, so it has no sheets. Leave --sheet out.")
+    if module:
+        return module
+    first = next(lines(path, options, []), "")
+    return next(
+        (name for start, name in _BY_FIRST_LINE.items() if first.startswith(start)), "delimited"
+    )

@@ -1,0 +1,90 @@
+"""Finds the column that names the samples."""
+
+from collections import Counter
+from collections.abc import Collection
+from itertools import pairwise
+
+from panelist.data.reading import names
+from panelist.data.reading.cells import RawTable
+from panelist.data.reading.genotypes import genotype
+from panelist.data.reading.options import DataOptions
+from panelist.data.reading.spelling import Kind, is_date, meaning
+
+_LEADING_COLUMNS = 5  # ids and feature names are sought among these, unless a name points further
+
+
+def id_column(
+    data: RawTable,
+    sheet: RawTable | None,
+    options: DataOptions,
+    first: int,
+    expected: Collection[str],
+) -> int | None:
+    if options.id and (sheet is None or names.position(options.id, sheet.names) is None):
+        return names.find("--id", options.id, [data])[1]
+    if sheet is not None and sheet.format != "CLS":
+        known = {text for column in id_candidates(sheet, options) for text in sheet.texts(column)}
+        return max(id_candidates(data, options), key=lambda at: len(known & set(data.texts(at))))
+    taken = {options.outcome_column, *options.covariate, *options.keep, *expected}
+
+    def distinct(column: int) -> int:
+        return 0 if data.names[column] in taken else len(set(data.texts(column)))
+
+    # A "sample" column of two values holds kinds of sample, but new samples may be one subject's.
+    enough = 1 if expected else min(data.rows, max(3, data.rows / 20))
+    for pattern in (names.SAMPLE, names.SUBJECT):
+        for column, name in enumerate(data.names):
+            if pattern.fullmatch(name) and distinct(column) >= enough:
+                return column
+    for column in (first, first + 1)[: len(data.names) - first]:
+        texts = data.texts(column)
+        wordy = share_of_text(data, column) > 0.9 and not is_date(texts[0])
+        labels = (
+            (wordy and not genotype(texts[0]))
+            or names.IDENTIFIER.fullmatch(data.names[column])
+            or (column == first and _are_serial_numbers(texts))
+        )
+        if labels and distinct(column) >= min(data.rows, max(5, 0.6 * data.rows)):
+            return column
+    return first if is_index(data, first, expected) else None
+
+
+def id_candidates(table: RawTable, options: DataOptions) -> list[int]:
+    """Columns that may hold the ids to join by, the likeliest first."""
+    if options.id and (named := names.position(options.id, table.names)) is not None:
+        return [named]
+    by_name = [
+        column
+        for pattern in (names.SAMPLE, names.SUBJECT, names.IDENTIFIER)
+        for column, name in enumerate(table.names[:1000])
+        if pattern.fullmatch(name)
+    ]
+    textual = [at for at in leading(table) if at == 0 or share_of_text(table, at) > 0.5]
+    return list(dict.fromkeys(by_name + textual))
+
+
+def is_index(data: RawTable, column: int, expected: Collection[str]) -> bool:
+    if not names.INDEX.fullmatch(data.names[column]):
+        return False
+    texts = data.texts(column)
+    labels_rows = not any(meaning(text).kind == Kind.MARKED for text in texts)
+    return not data.names[column] or (labels_rows and data.names[column] not in expected)
+
+
+def _are_serial_numbers(texts: list[str]) -> bool:
+    """Whether whole numbers are padded with zeros, or rise from each row to the next."""
+    if not all(text.isdecimal() and len(text) < 30 for text in texts):
+        return False
+    padded = any(len(text) > 1 and text[0] == "0" for text in texts)
+    return padded or (len(texts) >= 10 and all(int(a) < int(b) for a, b in pairwise(texts)))
+
+
+def leading(table: RawTable) -> range:
+    return range(min(_LEADING_COLUMNS, len(table.names)))
+
+
+def share_of_text(table: RawTable, column: int) -> float:
+    texts = table.words.spell(table.cells[column, :1000])
+    kinds = Counter(meaning(text).kind for text in texts)
+    present = len(texts) - kinds[Kind.GAP] - kinds[Kind.PLACEHOLDER]
+    return kinds[Kind.WORD] / present if present else 0.0

@@ -1,0 +1,243 @@
+"""From the outcome's labels or numbers to two classes."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from panelist.arrays import Floats, Ints
+from panelist.data.reading.kinds import CellReader
+from panelist.data.reading.options import DataOptions
+from panelist.data.reading.spelling import Kind, clean, is_gap, label_key, meaning, usual_spellings
+from panelist.data.wording import listing, quoted, some
+from panelist.errors import Choice, InputError, Stop, suggestion
+
+REST = "rest"
+LOW, HIGH = "low", "high"
+
+_NEGATIONS = {"non", "no", "not", "without", "never"}
+_NEGATIVE = {"false", "n", "neg", "negative", "control", "controls", "ctrl", "ctl", "healthy", "hc"}
+_NEGATIVE |= {"normal", "benign", "absent", "unaffected", "low", "none", "susceptible", "alive"}
+_POSITIVE = {"true", "yes", "y", "pos", "positive", "case", "cases", "present", "affected", "high"}
+_POSITIVE |= {"disease", "diseased", "tumor", "tumour", "cancer", "malignant", "resistant", "dead"}
+_SIGNS = {"1": 1, "+1": 1, "+": 1, "0": -1, "-1": -1, "-": -1}
+
+
+@dataclass
+class Outcome:
+    y: Ints  # 1, 0, or -1 for a row in neither class
+    labels: list[str]  # of every row, empty for a gap
+    negative: str
+    positive: str
+    measured: Floats | None = None
+    threshold: float | None = None
+    notes: list[str] = field(default_factory=list)
+
+
+def labels_of(texts: list[str]) -> list[str]:
+    usual = usual_spellings(texts)
+    return ["" if is_gap(text) else usual[text] for text in texts]
+
+
+def read_outcome(
+    reader: CellReader, column: int, options: DataOptions, known: tuple[str, str] | None = None
+) -> Outcome:
+    """Classes of the reader's rows. With `known` classes, either may be absent."""
+    table = reader.table
+    where = f"The outcome {quoted(table.names[column])} of {table.file}"
+    measured, threshold, notes = None, None, []
+    if options.split is None:
+        texts = table.words.spell(table.cells[column][reader.rows])
+        labels = labels_of(texts)
+        if merged := {t for t, label in zip(texts, labels, strict=True) if label not in ("", t)}:
+            notes.append(
+                "Outcome labels that differ from another only in case or spaces were merged "
+                f"with it: {listing(sorted(merged))}."
+            )
+    else:
+        measured, threshold = _measured(reader, column, options.split, where)
+        labels = np.where(
+            np.isnan(measured), "", np.where(measured > threshold, HIGH, LOW)
+        ).tolist()
+        notes.append(
+            f"The outcome was split at {threshold:g}: {HIGH!r} is above, {LOW!r} the rest."
+        )
+        notes += reader.notes()
+    counts = Counter(filter(None, labels))
+    if not counts:
+        raise InputError(f"{where} is empty. Name another column in --outcome.")
+    if known is None:
+        is_plink = table.is_plink or table.names[column].upper() == "PHENOTYPE"
+        negative, positive, why = _classes(counts, options, is_plink, where)
+        notes.append(f"The positive class is {quoted(positive)}, {why}.")
+    else:
+        negative, positive = _known_classes(counts, options, known, where)
+    y = _coded(labels, negative, positive, where)
+    for code, name in enumerate(known or (negative, positive)):
+        members = Counter(label for label, own in zip(labels, y, strict=True) if own == code)
+        if members and (
+            name == REST
+            or not {*map(label_key, members)} <= _members(name, {*map(label_key, counts)})
+        ):
+            notes.append(f"The class {quoted(name)} consists of {_tally(members)}.")
+    return Outcome(y, labels, negative, positive, measured, threshold, notes)
+
+
+def _measured(
+    reader: CellReader, column: int, split: str | float, where: str
+) -> tuple[Floats, float]:
+    measured = reader.numbers(column)
+    if not np.isfinite(measured).any() or not reader.is_numeric(*reader.distinct(column)):
+        raise InputError(f"{where} does not hold numbers, which --split needs. Leave --split out.")
+    threshold = float(np.nanmedian(measured) if split == "median" else split)
+    if not np.isfinite(threshold):
+        raise InputError(f"{where} is mostly beyond its limits. Give --split a number.")
+    return measured, threshold
+
+
+def _classes(
+    counts: Counter[str], options: DataOptions, is_plink: bool, where: str
+) -> tuple[str, str, str]:
+    """The negative class, the positive one, and the reason for the choice."""
+    if len(counts) == 1:
+        remedy = "Check --outcome" if options.split is None else "Give --split another number"
+        raise InputError(f"{where} has one class only, {_tally(counts)}; two are needed. {remedy}.")
+    positive = _named("--positive", options.positive, counts, where)
+    negative = _named("--negative", options.negative, counts, where)
+    if positive and negative:
+        return negative, positive, "as named"
+    if len(counts) > 2:
+        raise _which_classes(counts, positive, where)
+    first, second = sorted(counts)
+    if named := positive or negative:
+        if named not in counts:
+            raise InputError(f"{where} has {_tally(counts)}. Name one of them in --positive.")
+        other = second if named == first else first
+        return (other, named, "as named") if positive else (named, other, "as named")
+    if is_plink and (label_key(first), label_key(second)) == ("1", "2"):
+        return first, second, "as in PLINK (change it with --positive)"
+    if lead := _leaning(first, second) - _leaning(second, first):
+        negative, positive = (second, first) if lead > 0 else (first, second)
+        return negative, positive, "as the labels show (change it with --positive)"
+    negative, positive = (second, first) if counts[first] < counts[second] else (first, second)
+    why = "the rarer one" if counts[first] != counts[second] else "the later of two equal in size"
+    return negative, positive, f"{why} (change it with --positive)"
+
+
+def _which_classes(counts: Counter[str], positive: str | None, where: str) -> Stop:
+    found = f"{where} has {len(counts):,} classes: {_tally(counts)}."
+    numeric = all(meaning(label).kind != Kind.WORD for label in counts)
+    common = [label for label, _ in counts.most_common(4 if len(counts) < 13 else 0)]
+    choices = [Choice("above against below the median", {"split": "median"})] if numeric else []
+    choices += [
+        Choice(f"{first} against {second}", {"positive": first, "negative": second})
+        for first in ([positive] if positive else common)
+        for second in (*common, REST)
+        if first != second
+    ]
+    return Stop(
+        f"{found} Name two with --positive and --negative; each takes labels, or '{REST}' for all "
+        "others."
+        + (" To cut numbers in two, give --split median or --split NUMBER." if numeric else ""),
+        "classes",
+        f"{found} What should be predicted?",
+        choices,
+    )
+
+
+def _leaning(label: str, other: str) -> int:
+    """Above zero if the label reads as the positive class, below if as the negative."""
+    key, other_key = label_key(label), label_key(other)
+    if key in _SIGNS and other_key in _SIGNS:
+        return _SIGNS[key]
+    if key[:-1] == other_key[:-1] and key[-1] in "+-":
+        return _SIGNS[key[-1]]
+    words, other_words = (set(re.findall(r"[^\W_]+", text.lower())) for text in (label, other))
+    own = words - other_words
+    if own & _NEGATIONS or key in (f"{prefix}{other_key}" for prefix in ("non", "no", "not", "un")):
+        return -3
+    return bool(own & _POSITIVE) - bool(own & _NEGATIVE)
+
+
+def _named(option: str, typed: str | None, counts: Counter[str], where: str) -> str | None:
+    """The class that an option names, in the file's spelling."""
+    if typed is None:
+        return None
+    spelled = {label_key(label): label for label in counts}
+    if (key := label_key(clean(typed))) in spelled or key == REST:
+        return spelled.get(key, REST)
+    for part in typed.split(","):
+        if label_key(part) not in spelled:
+            raise InputError(
+                f"{where} has no label {part.strip()!r}, which {option} names. Its labels are "
+                f"{_tally(counts)}.{suggestion(part, counts)}"
+            )
+    return ", ".join(spelled[label_key(part)] for part in typed.split(","))
+
+
+def _known_classes(
+    counts: Counter[str], options: DataOptions, known: tuple[str, str], where: str
+) -> tuple[str, str]:
+    if options.split is not None and set(known) != {LOW, HIGH}:
+        known = LOW, HIGH
+    negative, positive = options.negative or known[0], options.positive or known[1]
+    if label_key(positive) == label_key(known[0]) or label_key(negative) == label_key(known[1]):
+        raise InputError(
+            f"The model predicts {quoted(known[1])} against {quoted(known[0])}, and --positive or "
+            "--negative says the reverse. Leave them out, or relabel this file's classes."
+        )
+    keys = set(map(label_key, counts))
+    if bool(options.positive) != bool(options.negative):
+        named = _named(
+            "--positive" if options.positive else "--negative",
+            options.positive or options.negative,
+            counts,
+            where,
+        )
+        if len(others := counts.keys() - {named}) == 1:
+            other = others.pop()
+            return (other, positive) if options.positive else (negative, other)
+    found = [bool(_members(name, keys) & keys) for name in (negative, positive)]
+    unclaimed = keys - _members(negative, keys) - _members(positive, keys)
+    if unclaimed and not all(found) and REST not in (negative, positive):
+        raise InputError(
+            f"{where} has the labels {_tally(counts)}, but the classes are {quoted(positive)} and "
+            f"{quoted(negative)}. Name its classes with --positive and --negative."
+        )
+    return negative, positive
+
+
+def _members(name: str, keys: set[str]) -> set[str]:
+    """The keys of the labels in a class."""
+    return {label_key(name)} if label_key(name) in keys else set(map(label_key, name.split(",")))
+
+
+def _coded(labels: list[str], negative: str, positive: str, where: str) -> Ints:
+    keys = {label_key(label) for label in labels if label}
+    members = [_members(name, keys) for name in (negative, positive)]
+    if members[0] & members[1]:
+        raise InputError(f"{where}: --positive and --negative must name different labels.")
+    code_of = {key: code for code, of_class in enumerate(members) for key in of_class}
+    takes_rest = REST in (negative, positive) and REST not in keys
+    otherwise = int(positive == REST) if takes_rest else -1
+    return np.array(
+        [code_of.get(label_key(label), otherwise) if label else -1 for label in labels], np.int64
+    )
+
+
+def _tally(counts: Counter[str]) -> str:
+    return some((f"{quoted(label)} ({n:,})" for label, n in counts.most_common()), len(counts), 12)
+
+
+def left_out_notes(outcome: Outcome, ids: list[str], fate: str) -> list[str]:
+    """What became of the rows that are in neither class."""
+    notes = []
+    if gaps := [ids[row] for row, label in enumerate(outcome.labels) if not label]:
+        notes.append(f"Rows without an outcome {fate} ({len(gaps):,}): {listing(gaps)}.")
+    others = Counter(
+        label for label, code in zip(outcome.labels, outcome.y, strict=True) if label and code < 0
+    )
+    if others:
+        notes.append(f"Rows of other classes {fate}: {_tally(others)}.")
+    return notes

@@ -1,0 +1,263 @@
+"""Reads samples to be scored, in the columns and level codes of a model."""
+
+import re
+from collections.abc import Collection
+from contextlib import AbstractContextManager, nullcontext, suppress
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from panelist.arrays import Array, Bools, Floats, Ints
+from panelist.data.dataset import Columns, NewSamples
+from panelist.data.guards.groups import tie_by_names
+from panelist.data.reading.cells import RawTable
+from panelist.data.reading.genotypes import alleles_of, on_other_strand
+from panelist.data.reading.kinds import CellReader, level_codes
+from panelist.data.reading.labels import left_out_notes, read_outcome
+from panelist.data.reading.layout import Layout, lay_out
+from panelist.data.reading.options import DataOptions
+from panelist.data.reading.spelling import Kind, is_gap, label_key, meaning
+from panelist.data.reading.strands import Readings, choose_strands
+from panelist.data.wording import listing, quoted
+from panelist.errors import InputError
+
+
+@dataclass(frozen=True)
+class Design:
+    """How a study read its outcome and groups, which a validation repeats."""
+
+    classes: tuple[str, str]  # negative, positive
+    split: float | None = None
+    grouping: dict[str, str] = field(default_factory=dict)  # options, by name
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Submission(NewSamples):
+    """New samples, with what their reading left in doubt."""
+
+    files: list[str]
+    has_ids: bool
+    is_labelled: bool  # an outcome was named, or came in a CLS file
+    unseen: Bools  # (columns, samples) levels that the model does not know, which became gaps
+    strand_in_doubt: Bools  # (columns, samples)
+    rescaled: tuple[int, ...] = ()  # the columns that were given the study's mean and SD
+
+
+def read_new(
+    source: Any,
+    wanted: Columns,
+    *,
+    optional: Collection[str] = (),
+    design: Design | None = None,
+    frequencies: Floats | None = None,
+    **options: Any,
+) -> Submission:
+    """Read the `wanted` columns of every row. Those in `optional` may be absent or unreadable.
+
+    `frequencies` are those of `choose_strands`. The other keywords are the fields of `DataOptions`.
+    """
+    given = DataOptions.of(**options)
+    if isinstance(source, pd.Series | dict):
+        source = pd.DataFrame([source])
+    layout = lay_out(source, given, expected=dict.fromkeys(wanted.names))
+    rows, notes = layout.rows, layout.notes
+    found = _locate(layout, wanted, set(optional))
+    values = np.full((len(wanted), len(rows)), np.nan)
+    labels: dict[int, Array] = {}
+    variants: dict[int, Readings] = {}
+    for table in layout.tables:
+        reader = CellReader(table, rows, layout.ids)
+        here = {at: column for at, (owner, column) in found.items() if owner is table}
+        numeric = [at for at in here if at not in wanted.levels]
+        block = np.empty((len(numeric), len(rows)))
+        for place in reader.fill(np.array([here[at] for at in numeric], np.int64), block):
+            block[place] = np.nan
+            with _excusing(wanted.names[numeric[place]] in optional):
+                block[place] = _numbers(reader, here[numeric[place]])
+        values[numeric] = block
+        for at in sorted(here.keys() & wanted.levels.keys()):
+            with _excusing(wanted.names[at] in optional):
+                if at in wanted.genotypes:
+                    variants[at] = _genotypes(reader, here[at], wanted.levels[at])
+                else:
+                    labels[at] = _categories(reader, here[at], wanted.levels[at])
+        notes += reader.notes()
+
+    unseen, strand_in_doubt, turned = np.zeros((3, *values.shape), bool)
+    for at, (turn, doubt) in choose_strands(variants, frequencies).items():
+        labels[at] = np.where(turn, variants[at].turned, variants[at].direct)
+        turned[at], strand_in_doubt[at] = turn, doubt
+    if names := [wanted.names[at] for at in np.flatnonzero(turned.any(axis=1))]:
+        notes.append(f"Read from the other DNA strand, and matched: {listing(names)}.")
+    for at, of_rows in sorted(labels.items()):
+        values[at] = level_codes(of_rows.tolist(), wanted.levels[at])
+        unseen[at] = np.isnan(values[at]) & (of_rows != "")
+        if unseen[at].any():
+            notes.append(
+                f"{quoted(wanted.names[at])} has values that the model never saw, which count as "
+                f"gaps: {listing(sorted(set(of_rows[unseen[at]])))}. It knows "
+                f"{listing(wanted.levels[at])}."
+            )
+
+    is_cls = layout.tables[-1].format == "CLS"
+    named = layout.outcome_column(given) or (is_cls and (layout.tables[-1], 0))
+    if named and design and not (given.group or given.group_pattern):
+        given = _grouped_as_in(design, layout, given)
+    ties, y = tie_by_names(layout, rows, given), np.full(len(rows), -1)
+    if named:
+        reader, column = CellReader(named[0], rows, layout.ids), named[1]
+        # This cohort's own median would define other classes than the model predicts.
+        if design and design.split is not None and given.split in (None, "median"):
+            is_measured = reader.is_numeric(*reader.distinct(column))
+            given = replace(given, split=design.split if is_measured else None)
+        outcome = read_outcome(reader, column, given, design.classes if design else None)
+        y = outcome.y
+        notes += outcome.notes + left_out_notes(outcome, ties.samples, "are scored, not counted")
+        notes += ties.notes
+    columns = Columns(wanted.names, values, wanted.levels, wanted.genotypes)
+    return Submission(
+        *(ties.samples, columns, np.maximum(y, 0), y >= 0, *ties.groups(), notes),
+        files=list(dict.fromkeys(table.file for table in layout.tables)),
+        has_ids=layout.reading["id"] is not None or layout.tables[0].ids is not None,
+        is_labelled=bool(named),
+        unseen=unseen,
+        strand_in_doubt=strand_in_doubt,
+    )
+
+
+def _excusing(is_optional: bool) -> AbstractContextManager[None]:
+    return suppress(InputError) if is_optional else nullcontext()
+
+
+def _grouped_as_in(design: Design, layout: Layout, given: DataOptions) -> DataOptions:
+    column, pattern = design.grouping.get("group"), design.grouping.get("group_pattern")
+    if column and any(column in table.names for table in layout.tables):
+        given = replace(given, group=column)
+    if pattern and any(re.search(pattern, sample) for sample in layout.ids):
+        given = replace(given, group_pattern=pattern)
+    if design.grouping and not (given.group or given.group_pattern):
+        layout.notes.append(
+            f"The study grouped its samples by {quoted(column or pattern or '')}, which is not "
+            "found here. If these samples are related too, give --group, or the interval is too "
+            "narrow."
+        )
+    return given
+
+
+def _locate(
+    layout: Layout, columns: Columns, optional: set[str]
+) -> dict[int, tuple[RawTable, int]]:
+    """The table and column of each wanted name that is present."""
+    wanted = columns.names
+    place_of = {
+        name: (table, column)
+        for table in reversed(layout.tables)
+        for column, name in enumerate(table.names)
+    }
+    if absent := [name for name in wanted if name not in place_of]:
+        alike: dict[str, list[str]] = {}
+        for name in sorted(place_of.keys() - set(wanted)):
+            alike.setdefault(label_key(name), []).append(name)
+        respelled = [name for name in absent if len(alike.get(label_key(name), ())) == 1]
+        place_of |= {name: place_of[alike[label_key(name)][0]] for name in respelled}
+        if respelled:
+            layout.notes.append(f"Found in another case or spacing: {listing(respelled)}.")
+    matched = {}
+    for at, name in enumerate(wanted):
+        if at in columns.genotypes and (place := _by_alleles(layout, place_of, columns, at)):
+            matched[name] = place
+        elif name in place_of and name not in optional:
+            _require_single(*place_of[name], name)
+    place_of |= matched
+    if lacking := [name for name in absent if name not in place_of and name not in optional]:
+        sheet = layout.reading.get("sheet")
+        raise InputError(
+            f"{layout.tables[0].file} lacks columns that the model needs: {listing(lacking, 30)}. "
+            "Add them; a cell may be empty where a value was not measured."
+            + (f" The sheet {quoted(sheet)} was read; --sheet chooses another." if sheet else "")
+        )
+    return {at: place_of[name] for at, name in enumerate(wanted) if name in place_of}
+
+
+def _namesakes(table: RawTable, column: int) -> list[int]:
+    """The columns that had this one's name in the file."""
+    name = table.copies.get(column, table.names[column])
+    copies = [at for at, first in table.copies.items() if first == name]
+    return [table.names.index(name), *copies] if copies else [column]
+
+
+def _are_alike(table: RawTable, columns: list[int]) -> bool:
+    return len({tuple(table.words.spell(table.cells[at])) for at in columns}) == 1
+
+
+def _require_single(table: RawTable, column: int, name: str) -> None:
+    if not _are_alike(table, namesakes := _namesakes(table, column)):
+        raise InputError(
+            f"{table.file} has {len(namesakes)} columns named {quoted(table.names[namesakes[0]])} "
+            f"with different values. Which one does the model need? Call it {quoted(name)}, and "
+            "rename or delete the rest."
+        )
+
+
+def _by_alleles(
+    layout: Layout, place_of: dict[str, tuple[RawTable, int]], wanted: Columns, at: int
+) -> tuple[RawTable, int] | None:
+    """The record with the model's alleles, where several share a position and so a name.
+
+    Their order, which tells their names apart, differs from file to file.
+    """
+    name, known = wanted.names[at], alleles_of(wanted.levels[at])
+    place = place_of.get(name) or place_of.get(re.sub(r" \(\d+\)$", "", name))
+    if place is None:
+        return None
+    table, records = place[0], _namesakes(*place)
+    if len(records) == 1 and name in place_of:
+        return None
+    reader = CellReader(table, layout.rows, layout.ids)
+    calls = {each: list(filter(None, _calls(reader, each)[0])) for each in records}
+    for strand in (str, on_other_strand):
+        shown = {each: alleles_of(map(strand, calls[each])) for each in records}
+        shared = {each: len(alleles) for each, alleles in shown.items() if alleles <= known}
+        best = [each for each in shared if shared[each] == max(shared.values())]
+        # A lone record that shows only the reference allele may be any of the study's.
+        if best and (len(records) > 1 or shown[best[0]] == known):
+            return (table, best[0]) if _are_alike(table, best) else None
+    return None
+
+
+def _numbers(reader: CellReader, column: int) -> Floats:
+    values = reader.numbers(column)
+    texts, text_of_row = reader.distinct(column)
+    words = np.flatnonzero(np.array([meaning(t).kind == Kind.WORD for t in texts])[text_of_row])
+    if len(words) > np.count_nonzero(~np.isnan(values)):
+        raise InputError(
+            f"{reader.table.file} has {reader.place(column, words[0])}, where the model needs a "
+            "number. Write a number, or leave the cell empty."
+        )
+    return values
+
+
+def _calls(reader: CellReader, column: int) -> tuple[list[str], Ints]:
+    texts, text_of_row = reader.distinct(column)
+    calls = reader.genotypes(column, texts, text_of_row, expected=True)
+    return calls or [""] * len(texts), text_of_row
+
+
+def _genotypes(reader: CellReader, column: int, levels: tuple[str, ...]) -> Readings:
+    if {"1", "2"} & set(reader.distinct(column)[0]):
+        raise InputError(
+            f"{quoted(reader.table.names[column])} in {reader.table.file} holds counts, but does "
+            f"not say of which allele. Write genotypes such as {quoted(levels[0])}, or give a "
+            "PLINK or VCF file."
+        )
+    return Readings.of(levels, *_calls(reader, column))
+
+
+def _categories(reader: CellReader, column: int, levels: tuple[str, ...]) -> Array:
+    """Each row's level in the model's spelling; empty for a gap."""
+    texts, text_of_row = reader.distinct(column)
+    level_of = {label_key(level): level for level in levels}
+    labels = ["" if is_gap(text) else level_of.get(label_key(text), text) for text in texts]
+    return np.array(labels, object)[text_of_row]

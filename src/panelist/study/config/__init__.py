@@ -1,0 +1,1 @@
+"""From options to the settings of a study."""

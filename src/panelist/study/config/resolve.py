@@ -1,0 +1,152 @@
+"""From checked options to settings: methods by name, and every default filled in."""
+
+from dataclasses import dataclass, field, replace
+from itertools import count
+from typing import Any
+
+import numpy as np
+
+from panelist.errors import InputError, suggestion
+from panelist.methods import CLASSIFIERS, SELECTORS, load
+from panelist.selectors.bagged import Bagged
+from panelist.selectors.outside import as_selector
+from panelist.study.config.options import PIPELINE_CHECKS, STUDY_CHECKS
+from panelist.study.config.settings import Method, Pipeline, Settings
+
+# Picking the best of several pipelines loses to one good pipeline, so the first is the favourite.
+DEFAULT_PIPELINES: list[dict[str, Any]] = [
+    {"selector": ["stagewise"], "bags": 0},
+    {"selector": ["cart", "rf", "svm", "lasso"]},
+]
+# The study sets these itself.
+NOT_PARAMETERS = frozenset({"size", "random_state", "n_jobs", "feature_costs"})
+
+
+def resolve(options: dict[str, Any]) -> Settings:
+    settings = Settings(**{name: options[name] for name in STUDY_CHECKS.keys() & options.keys()})
+    selectors = _Catalogue("selector", SELECTORS, options.get("selectors", {}))
+    classifiers = _Catalogue("classifier", CLASSIFIERS, options.get("classifiers", {}))
+    common = {name: options[name] for name in PIPELINE_CHECKS.keys() & options.keys()}
+    pipelines: list[Pipeline] = []
+    is_default = not options.keys() & {"pipelines", "selector"}
+    for listed in DEFAULT_PIPELINES if is_default else options.get("pipelines", [{}]):
+        entry = common | listed
+        for given in entry["selector"]:
+            given, implied = _unwrapped(given)
+            selector = selectors.method(given)
+            usual = selector.traits.classifier
+            for classifier in map(classifiers.method, entry.get("classifier", [usual])):
+                pipeline = _pipeline(selector, classifier, implied | entry, settings.protocol)
+                if all(replace(other, name=pipeline.name) != pipeline for other in pipelines):
+                    name = _unused(pipeline.name, [other.name for other in pipelines])
+                    pipelines.append(replace(pipeline, name=name))
+    names = [pipeline.name for pipeline in pipelines]
+    if is_default and "classifier" not in options:
+        settings = replace(settings, favourite=settings.favourite or names[0])
+    if settings.favourite not in (None, *names):
+        raise InputError(f"favourite must be one of the pipelines: {', '.join(names)}.")
+    return replace(settings, pipelines=tuple(pipelines))
+
+
+def _unwrapped(selector: Any) -> tuple[Any, dict[str, Any]]:
+    """A selector without its vote, and the options that an estimator's own settings imply."""
+    if isinstance(selector, str):
+        return selector, {}
+    implied = {"size": as_selector(selector).size or "own", "bags": 0}
+    if isinstance(selector, Bagged):
+        return selector.selector, implied | {"bags": selector.bags, "top": selector.top}
+    return selector, implied
+
+
+def _pipeline(
+    selector: Method, classifier: Method, options: dict[str, Any], protocol: str
+) -> Pipeline:
+    has_stop_rule = selector.traits.has_stop_rule
+    size = options.get("size", "own" if protocol == "loo" and has_stop_rule else "auto")
+    bags = options.get("bags", selector.traits.bags)
+    if not selector.traits.selects:
+        size, bags = "own", 0
+    if size == "own" and not has_stop_rule:
+        raise InputError(
+            f"The selector {selector.name!r} has no stop rule of its own. Give --size N or auto."
+        )
+    if size == "loo" and bags:
+        raise InputError("--size loo searches one ranking, so it needs --bags 0.")
+    own_boundary = protocol != "cv" or classifier.traits.has_own_boundary
+    return Pipeline(
+        name=options.get("name", f"{selector.name}+{classifier.name}"),
+        selector=selector,
+        classifier=classifier,
+        size=size,
+        bags=bags,
+        top=options.get("top") if bags else None,
+        impute=options.get("impute", "nearest" if protocol == "loo" else selector.traits.imputes),
+        threshold=options.get("threshold", "own" if own_boundary else "prevalence"),
+    )
+
+
+def _unused(name: str, taken: list[str]) -> str:
+    variants = (f"{name}-{number}" for number in count(2))
+    return name if name not in taken else next(each for each in variants if each not in taken)
+
+
+def _parameters(estimator: Any) -> dict[str, Any]:
+    return {
+        name: value.item() if isinstance(value, np.generic) else value
+        for name, value in estimator.get_params(deep=False).items()
+        if name not in NOT_PARAMETERS
+    }
+
+
+@dataclass
+class _Catalogue:
+    """The selectors or the classifiers of one study."""
+
+    role: str
+    built_ins: dict[str, str]
+    tables: dict[str, dict[str, Any]]  # the user's parameters, by method
+    from_estimators: list[Method] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        # A mistake in the parameters of a method that is not run is still a mistake.
+        for name in self.tables:
+            self._named(name)
+
+    def method(self, given: Any) -> Method:
+        return self._named(given) if isinstance(given, str) else self._of_estimator(given)
+
+    def _named(self, name: str) -> Method:
+        table = dict(self.tables.get(name, {}))
+        if "estimator" in table:
+            raise InputError(f"{name} is not built in, so that study repeats from Python only.")
+        kind = str(table.pop("method", name))
+        if kind not in self.built_ins:
+            raise InputError(
+                f"There is no {self.role} {kind!r}.{suggestion(kind, self.built_ins)} "
+                f"The {self.role}s are {', '.join(self.built_ins)}."
+            )
+        defaults = _parameters(load(self.built_ins[kind])())
+        for parameter in table.keys() - defaults.keys():
+            raise InputError(
+                f"The {self.role} {kind!r} has no parameter {parameter!r}."
+                f"{suggestion(parameter, defaults)} It has {', '.join(defaults) or 'none'}."
+            )
+        return Method(name, kind, self.built_ins[kind], defaults | table)
+
+    def _of_estimator(self, estimator: Any) -> Method:
+        if self.role == "selector" and not hasattr(estimator, "get_support"):
+            raise InputError(f"{type(estimator).__name__} is no selector: it has no get_support.")
+        if getattr(estimator, "feature_costs", None) is not None:
+            raise InputError("In a study, give costs by the features' names: cost={'CRP': 5}.")
+        method = Method(type(estimator).__name__, None, estimator=estimator)
+        for kind, location in self.built_ins.items():
+            if location.endswith(f":{method.name}") and type(estimator) is load(location):
+                method = Method(kind, kind, location, _parameters(estimator))
+                if method == self._named(kind):
+                    return method
+        for known in self.from_estimators:
+            if replace(known, name=method.name) == method:
+                return known
+        taken = [*self.built_ins, *self.tables, *(known.name for known in self.from_estimators)]
+        self.from_estimators.append(replace(method, name=_unused(method.name, taken)))
+        return self.from_estimators[-1]

@@ -1,0 +1,83 @@
+"""Choosing each pipeline's size and the winner, from held-out scores alone."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from panelist.errors import InputError
+from panelist.study.evaluation.scores import Configuration, PipelineScores, held_out
+from panelist.study.plan import Plan
+from panelist.validation.intervals import Interval, auc_intervals
+from panelist.validation.verdict import Verdict, decide
+
+
+@dataclass(frozen=True, eq=False)
+class SizedPipeline:
+    """A pipeline at the size that was chosen for it."""
+
+    scores: PipelineScores
+    chosen: Configuration
+    auc: Interval  # corrected for the choice of size
+    curve: list[Interval]  # at each size
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    pipelines: list[SizedPipeline]
+    winner: SizedPipeline
+    verdict: Verdict
+    baseline: SizedPipeline | None  # the best model of the covariates alone
+
+    @classmethod
+    def of(
+        cls, plan: Plan, all_scores: list[PipelineScores], baselines: list[PipelineScores]
+    ) -> Self:
+        viable = [scores for scores in all_scores if scores.has_model]
+        if not viable:
+            name, cause = all_scores[0].pipeline.name, all_scores[0].final["error"]
+            raise InputError(f"Every pipeline failed on this data; {name} with {cause}")
+        baseline = max(
+            (_sized(plan, scores) for scores in baselines),
+            key=lambda sized: sized.auc.estimate,
+            default=None,
+        )
+        verdict, finalists = _decide(plan, viable, baseline)
+        chosen = {each.pipeline.name: each for each in finalists}
+        pipelines = [
+            _sized(plan, scores, chosen.get(scores.pipeline.name)) for scores in all_scores
+        ]
+        best = finalists[verdict.chosen_of_pipeline.tolist().index(verdict.chosen)]
+        winner = next(sized for sized in pipelines if sized.chosen is best)
+        return cls(pipelines, winner, verdict, baseline)
+
+    @property
+    def signal(self) -> bool:
+        return bool(self.verdict.signal and self.winner.chosen.final.panel.features)
+
+
+def _decide(
+    plan: Plan, all_scores: list[PipelineScores], baseline: SizedPipeline | None = None
+) -> tuple[Verdict, list[Configuration]]:
+    configurations = [each for scores in all_scores for each in scores.configurations]
+    names = [scores.pipeline.name for scores in all_scores]
+    favourite = plan.settings.favourite
+    verdict = decide(
+        held_out(plan, configurations),
+        np.array([names.index(each.pipeline.name) for each in configurations]),
+        np.array([each.size or each.final.size for each in configurations]),
+        favourite=names.index(favourite) if favourite in names else None,
+        baseline=baseline.chosen.scores if baseline else None,
+        seed=plan.settings.seed,
+    )
+    return verdict, [configurations[index] for index in verdict.chosen_of_pipeline]
+
+
+def _sized(
+    plan: Plan, scores: PipelineScores, chosen: Configuration | None = None
+) -> SizedPipeline:
+    curve = auc_intervals(held_out(plan, scores.configurations))
+    if len(curve) == 1:
+        return SizedPipeline(scores, scores.configurations[0], curve[0], curve)
+    verdict, (own_choice,) = _decide(plan, [scores])
+    return SizedPipeline(scores, chosen or own_choice, verdict.auc, curve)

@@ -1,0 +1,73 @@
+"""The same procedure on shuffled outcomes: the permutation test and the optimism audit."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from panelist.study.config.settings import Pipeline
+from panelist.study.evaluation.choice import Comparison, SizedPipeline
+from panelist.study.evaluation.optimistic import Figures, mean_figures, optimistic_figures
+from panelist.study.evaluation.scores import ResampleScores
+from panelist.study.execution.progress import Progress
+from panelist.study.execution.tasks import Resample
+from panelist.study.execution.worklist import Worklist
+from panelist.study.plan import Plan
+from panelist.validation.permutation import PermutationTest, permutation_test
+
+
+class Permutations:
+    def __init__(self, plan: Plan, worklist: Worklist, progress: Progress) -> None:
+        self._plan, self._worklist, self._progress = plan, worklist, progress
+        self.failures: list[dict[str, str]] = []
+
+    def test(self, comparison: Comparison) -> PermutationTest:
+        """Compares the search's best held-out AUC; with covariates, its gain over theirs."""
+        observed = max(point.estimate for each in comparison.pipelines for point in each.curve)
+        if comparison.baseline:
+            observed -= comparison.baseline.auc.estimate
+        return permutation_test(observed, self._searches())
+
+    def audit(self, sized: SizedPipeline) -> Figures | None:
+        """The mean of the papers' figures over the audit's shuffles, at the chosen size."""
+        pipeline, each = sized.scores.pipeline, []
+        size_index = sized.scores.configurations.index(sized.chosen)
+        for resamples in self._plan.audits:
+            records = self._records(resamples, pipeline)
+            final, *fits = (
+                ResampleScores.of(*entry, size_index)
+                for entry in zip(resamples, records, strict=True)
+            )
+            if not any("error" in record for record in records):
+                each.append(optimistic_figures(final, fits, self._plan.settings.protocol))
+        return mean_figures(each) | {"shuffles": len(each)} if each else None
+
+    def _searches(self) -> Iterator[float]:
+        plan = self._plan
+        pipelines = plan.pipelines + plan.baselines
+        tasks = len(plan.resamples) * len({pipeline.selection for pipeline in pipelines})
+        self._progress.start("Permutations", plan.settings.permutations * tasks)
+        for number in range(plan.settings.permutations):
+            resamples = plan.permutation(number)
+            missing = self._worklist.missing(resamples, pipelines)
+            self._progress.advance(max(0, tasks - len(missing)))
+            self._worklist.compute(missing)
+            best = self._best(resamples, plan.pipelines)
+            yield best - self._best(resamples, plan.baselines) if plan.baselines else best
+
+    def _best(self, resamples: list[Resample], pipelines: list[Pipeline]) -> float:
+        best = []
+        for pipeline in pipelines:
+            failed = [{"auc": 0.5}] * len(self._plan.sizes(pipeline))
+            records = self._records(resamples, pipeline)
+            aucs = [[fit["auc"] for fit in record.get("fits", failed)] for record in records]
+            best.append(np.mean(aucs, axis=0).max())
+        return float(max(best))
+
+    def _records(self, resamples: list[Resample], pipeline: Pipeline) -> list[dict]:
+        records = [self._worklist.record(resample, pipeline) for resample in resamples]
+        self.failures += [
+            {"pipeline": pipeline.name, "resample": resample.name, "cause": record["error"]}
+            for resample, record in zip(resamples, records, strict=True)
+            if "error" in record
+        ]
+        return records

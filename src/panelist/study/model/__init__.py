@@ -1,0 +1,1 @@
+"""The final models, their files, and scoring new samples with them."""

@@ -1,0 +1,63 @@
+"""Fitting each pipeline's model to all rows, with the panel that its task on all rows chose."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from panelist.classifiers.rules import LinearRule
+from panelist.data.dataset import Columns, Dataset
+from panelist.data.preparation.prepare import Panel, panel_values
+from panelist.study.evaluation.choice import SizedPipeline
+from panelist.study.fitting import ClassifierTrainer, Scorer
+from panelist.study.model.diagnostic_map import DiagnosticMap
+from panelist.study.model.model import FinalModel
+from panelist.study.model.reference import Reference
+from panelist.study.plan import Plan
+
+
+def final_model(plan: Plan, sized: SizedPipeline) -> FinalModel:
+    dataset, pipeline, final = plan.dataset, sized.scores.pipeline, sized.chosen.final
+    weights = plan.whole.weights.copy()
+    weights[sized.scores.final["dropped_samples"]] = 0
+    streams = plan.whole.streams(plan.settings.seed, pipeline.block)
+    scorer = ClassifierTrainer(plan.cohort, dataset.y, weights, pipeline, streams).fit(final.panel)
+    columns = with_covariates(dataset, list(final.panel.features))
+    rows = np.flatnonzero(weights)
+    return FinalModel(
+        name=pipeline.name,
+        classes=[dataset.negative, dataset.positive],
+        columns=replace(columns, values=np.empty((len(columns), 0))),
+        covariates=len(dataset.covariates),
+        scorer=scorer,
+        calibration=final.calibration,
+        map=_map(plan, final.panel, scorer) if pipeline.classifier.traits.has_map else None,
+        reference=Reference.of(
+            replace(columns, values=columns.values[:, rows]), dataset.y[rows], scorer
+        ),
+    )
+
+
+def with_covariates(dataset: Dataset, features: list[int]) -> Columns:
+    first, second = dataset.covariates, dataset.features.take(features)
+    return Columns(
+        first.names + second.names,
+        np.vstack([first.values, second.values]),
+        first.levels | {len(first) + index: levels for index, levels in second.levels.items()},
+        first.genotypes | {len(first) + index for index in second.genotypes},
+    )
+
+
+def _map(plan: Plan, panel: Panel, scorer: Scorer) -> DiagnosticMap | None:
+    """The first block goes up, and all else across: the paper's genetic and phenotypic axes."""
+    if not isinstance(scorer.rule, LinearRule) or not panel.features:
+        return None
+    cohort, y = plan.cohort, plan.dataset.y
+    first, *others = cohort.blocks
+    covariates = len(plan.dataset.covariates)
+    is_vertical = np.r_[np.zeros(covariates, bool), np.isin(panel.features, cohort.blocks[first])]
+    axes = [" + ".join([*others, "covariates"] if covariates else others), first]
+    if not axes[0]:
+        axes, is_vertical = [first, ""], ~is_vertical
+    terms = scorer.preparation.apply(panel_values(cohort, panel, np.arange(len(y))))
+    vertical = is_vertical[scorer.preparation.encoding.column_of_term]
+    return DiagnosticMap.of(axes, vertical, scorer.rule, terms, y)

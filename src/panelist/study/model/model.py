@@ -1,0 +1,184 @@
+"""A fitted pipeline, which needs only its panel and covariates to score a sample."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, ClassifierMixin
+
+from panelist.arrays import Array, Floats
+from panelist.data.dataset import Columns
+from panelist.data.preparation.cohort import ColumnValues
+from panelist.data.preparation.encoding import NUMERIC
+from panelist.data.reading.new_samples import Submission, read_new
+from panelist.errors import InputError, suggestion
+from panelist.study.fitting import Calibration, Scorer
+from panelist.study.model.diagnostic_map import DiagnosticMap
+from panelist.study.model.drift import doubts_about
+from panelist.study.model.reference import Reference
+
+
+@dataclass(frozen=True, eq=False)
+class FinalModel:
+    """All that is saved of one pipeline's model."""
+
+    name: str
+    classes: list[str]  # negative, positive
+    columns: Columns = field(repr=False)  # the covariates, then the panel; no samples
+    covariates: int = field(repr=False)
+    scorer: Scorer = field(repr=False)
+    calibration: Calibration = field(repr=False)
+    map: DiagnosticMap | None = field(repr=False)
+    reference: Reference | None = field(default=None, repr=False)  # format 1 has none
+
+    @cached_property
+    def expected(self) -> Reference:
+        """What new samples are held against."""
+        return self.reference or Reference.implied_by(self.columns, self.scorer)
+
+    def read(self, source: Any, **options: Any) -> Submission:
+        return read_new(source, self.columns, frequencies=self.expected.alleles, **options)
+
+    @property
+    def term_names(self) -> list[str]:
+        encoding, names = self.scorer.preparation.encoding, self.columns.names
+        return [
+            names[column] + ("" if level == NUMERIC else f"={self.columns.levels[column][level]}")
+            for column, level in zip(encoding.column_of_term, encoding.level_of_term, strict=True)
+        ]
+
+    @property
+    def holds_training_values(self) -> bool:
+        has_donors = self.scorer.preparation.imputer.donors is not None
+        return has_donors or self.scorer.rule.holds_training_values or self.map is not None
+
+    def check(self) -> None:
+        """Raise ValueError unless the parts fit together."""
+        self.scorer.preparation.check(ColumnValues.of(self.columns).levels)
+        self.scorer.rule.check(len(self.term_names))
+        if self.map:
+            self.map.check(len(self.term_names))
+        if self.reference:
+            self.reference.check(len(self.columns))
+
+
+class Model(ClassifierMixin, BaseEstimator):
+    """A fitted scikit-learn classifier of DataFrames, which finds its columns by name.
+
+    As in scikit-learn, `classes_` is sorted and orders the columns of `predict_proba`.
+    A row that the model cannot judge gets NaN for a number and None for a class, and `flags` says
+    why. A cohort that it cannot judge raises InputError.
+    """
+
+    def __init__(self, fitted: FinalModel) -> None:
+        self.fitted = fitted
+
+    @property
+    def panel(self) -> list[str]:
+        return self.fitted.columns.names[self.fitted.covariates :]
+
+    @property
+    def feature_names_in_(self) -> Array:
+        return np.array(self.fitted.columns.names, object)
+
+    @property
+    def n_features_in_(self) -> int:
+        return len(self.fitted.columns)
+
+    @property
+    def classes_(self) -> Array:
+        return np.sort(self._labels)
+
+    def decision_function(self, X: pd.DataFrame) -> Floats:
+        """Above 0 where `predict` gives `classes_[1]`."""
+        margins = self.fitted.calibration.margin(self._scores(X))
+        return margins if self._positive_is_last else -margins
+
+    def predict_proba(self, X: pd.DataFrame) -> Floats:
+        positive = self.fitted.calibration.probability(self._scores(X))
+        last = positive if self._positive_is_last else 1 - positive
+        return np.column_stack([1 - last, last])
+
+    def predict(self, X: pd.DataFrame) -> Array:
+        scores = self._scores(X)
+        labels = self._labels[self.fitted.calibration.predicted(scores).astype(int)]
+        if np.isnan(scores).any():
+            labels = labels.astype(object)
+            labels[np.isnan(scores)] = None
+        return labels
+
+    def flags(self, X: pd.DataFrame) -> Array:
+        """Why each row deserves doubt; empty where nothing does."""
+        return np.array(doubts_about(self.fitted, self._read(X)).flags, object)
+
+    def score(self, X: pd.DataFrame, y: Any, sample_weight: Any = None) -> float:
+        """Accuracy, in which a row without a class counts as wrong."""
+        return float(np.average(self.predict(X) == np.ravel(y), weights=sample_weight))
+
+    def fit(self, X: Any, y: Any) -> "Model":
+        raise TypeError(
+            "A study's model is already fitted, and refitting it on a panel chosen from the same "
+            "rows would give optimistic figures. Call panelist.run instead."
+        )
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return True
+
+    def _read(self, X: pd.DataFrame) -> Submission:
+        if isinstance(X, np.ndarray):
+            raise InputError("A model finds its columns by name, so it needs a DataFrame.")
+        return self.fitted.read(X)
+
+    def _scores(self, X: pd.DataFrame) -> Floats:
+        new = self._read(X)
+        withheld = doubts_about(self.fitted, new).withheld
+        return np.where(withheld, np.nan, self.fitted.scorer.score(new.columns.values))
+
+    @property
+    def _labels(self) -> Array:
+        """Negative and positive, as the numbers or truth values that they may have been."""
+        labels = self.fitted.classes
+        if set(labels) == {"False", "True"}:
+            return np.array([label == "True" for label in labels])
+        if all(label.removeprefix("-").isdecimal() for label in labels):
+            return np.array([int(label) for label in labels])
+        return np.array(labels, object)
+
+    @property
+    def _positive_is_last(self) -> bool:
+        return bool(self._labels[1] > self._labels[0])
+
+
+@dataclass(frozen=True, eq=False)
+class Models:
+    """The models of a study, as `model/` holds them."""
+
+    by_name: dict[str, FinalModel]
+    best: str
+    signal: bool
+    split: float | None  # where a continuous outcome was cut
+    study: dict[str, Any] | None = None  # its file's name, class sizes and held-out AUCs
+
+    def described_by(self, document: dict[str, Any]) -> Self:
+        """With the figures of result.json that a validation is compared with."""
+        aucs = {each["name"]: each["held_out"]["auc"] for each in document["pipelines"]}
+        study = {name: document["data"][name] for name in ("source", "classes")}
+        return replace(self, study=study | {"auc": aucs | {self.best: document["verdict"]["auc"]}})
+
+    def pick(self, pipeline: str | None) -> FinalModel:
+        """The pipeline of that name, or else the verdict's."""
+        if pipeline is None and not self.signal:
+            raise InputError(
+                "This study found no usable panel, so its scores would mean little. To score "
+                f"samples anyway, name a pipeline: --pipeline {self.best}"
+            )
+        name = pipeline or self.best
+        if name not in self.by_name:
+            raise InputError(
+                f"There is no model for the pipeline {name!r}.{suggestion(name, self.by_name)} "
+                f"The models are: {', '.join(self.by_name) or 'none'}. One that uses your own "
+                "estimator as its classifier is not saved, and predicts in memory only."
+            )
+        return self.by_name[name]

@@ -1,0 +1,239 @@
+"""Scoring new samples, and validating a model on those that have an outcome."""
+
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from panelist.arrays import Bools, Floats
+from panelist.data.reading.new_samples import Design, Submission, read_new
+from panelist.data.wording import listing
+from panelist.errors import InputError
+from panelist.study.config.options import STUDY_CHECKS, checked
+from panelist.study.model.diagnostic_map import PRECEDENTS
+from panelist.study.model.drift import Doubts, doubts_about, shifted_terms
+from panelist.study.model.model import FinalModel, Models
+from panelist.study.model.overlap import KnownSamples
+from panelist.study.model.rescaling import rescaled
+from panelist.study.results.details import curves
+from panelist.study.results.summary import estimates
+from panelist.validation.intervals import external_auc_interval
+from panelist.validation.metrics import measures
+
+COLUMNS = [
+    *("sample", "score", "probability", "predicted", "flag", "outcome", "in_training"),
+    *("map_x", "map_y", "precedents", "precedent_vote", "precedent_share"),
+]
+NEED_AN_OUTCOME = "positive", "negative", "split", "group", "group_pattern"
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    table: pd.DataFrame  # a row for each row given
+    pipeline: str
+    classes: list[str]  # negative, positive
+    panel: list[str]
+    threshold: float | None  # on the probability; None where the classifier's own boundary decides
+    notes: list[str]
+    shifts: list[dict[str, Any]]
+    map: dict[str, Any] | None  # the study's samples; the new ones' places are in the table
+    validation: dict[str, Any] | None  # where outcomes were given
+    files: list[str]  # the names of those that were read
+    study: dict[str, Any] | None  # its `source`, `classes` and this pipeline's held-out `auc`
+    rescaled: bool
+
+
+def score_new_samples(
+    models: Models,
+    known: KnownSamples | None,
+    source: Any,
+    pipeline: str | None = None,
+    prevalence: float | None = None,
+    rescale: bool = False,
+    **options: Any,
+) -> Scores:
+    model = models.pick(pipeline)
+    prevalence = checked({"prevalence": prevalence}, STUDY_CHECKS).get("prevalence")
+    classes = model.classes[0], model.classes[1]
+    design = Design(classes, models.split, known.grouping if known else {})
+    new = model.read(source, design=design, **options)
+    if not new.is_labelled:
+        _refuse_idle(options)
+    if rescale:
+        new = rescaled(model, new)
+    doubts = doubts_about(model, new)
+    judged = ~doubts.withheld
+    terms = model.scorer.preparation.apply(new.columns.values.copy())
+    scores = model.scorer.rule.score(terms)
+    labels = np.array(classes, object)
+    table = pd.DataFrame(
+        {
+            "sample": new.samples,
+            "score": scores,
+            "probability": model.calibration.probability(scores),
+            "predicted": labels[model.calibration.predicted(scores).astype(int)],
+            "flag": doubts.flags,
+        }
+    )
+    if model.map:
+        table = table.assign(**_on_the_map(model, terms, known))
+    for name in table.columns.difference(["sample", "score", "flag", "map_x", "map_y"]):
+        table[name] = table[name].where(judged)
+    notes, validation = _doubt_notes(new, doubts) + new.notes, None
+    if not models.signal:
+        notes.append("The study found no usable panel, so these scores may mean nothing.")
+    if not model.calibration.slope:
+        notes.append("This model could not be calibrated: every sample gets the same probability.")
+    if new.is_labelled:
+        seen, related = np.zeros((2, len(scores)), bool)
+        if known:
+            seen = _seen_in_training(known, source, new, design, options, notes)
+            related = _related_to_training(known, new, new.has_outcome & judged & ~seen, notes)
+        else:
+            notes.insert(0, "Without the study's folder, any training samples here count as new.")
+        table = table.assign(
+            outcome=pd.Series(labels[new.y]).where(new.has_outcome),
+            in_training=seen if known else None,
+        )
+        validation = _validate(model, new, scores, judged, seen, related, prevalence)
+        validation["external"] = bool(known and related.sum() <= validation["samples"] / 2)
+    elif prevalence:
+        raise InputError("--prevalence has no effect: the predictive values need --outcome.")
+    shifts = shifted_terms(model, terms, new, judged)
+    if shifts:
+        shifted = ", ".join(repr(shift["term"]) for shift in shifts[:10])
+        notes.append(f"Unlike the study in distribution, through units or population: {shifted}.")
+    return Scores(
+        table=table,
+        pipeline=model.name,
+        classes=model.classes,
+        panel=model.columns.names[model.covariates :],
+        threshold=model.calibration.threshold,
+        notes=notes,
+        shifts=shifts,
+        map=model.map.plain() if model.map else None,
+        validation=validation,
+        files=new.files,
+        study=models.study and models.study | {"auc": models.study["auc"][model.name]},
+        rescaled=bool(rescale),
+    )
+
+
+def _refuse_idle(options: dict[str, Any]) -> None:
+    for name in NEED_AN_OUTCOME:
+        if options.get(name) is not None:
+            raise InputError(
+                f"--{name.replace('_', '-')} has no effect without --outcome. Name the outcome to "
+                "validate the model, or leave the option out."
+            )
+
+
+def _doubt_notes(new: Submission, doubts: Doubts) -> list[str]:
+    notes, gaps = [], np.isnan(new.columns.values)
+    flagged = np.array(doubts.flags, bool) & ~doubts.withheld
+    for rows, fate in ((doubts.withheld, "get no class"), (flagged, "have a class, but in doubt")):
+        if names := [new.samples[row] for row in np.flatnonzero(rows)]:
+            notes.append(
+                f"{len(names):,} sample(s) {fate}: {listing(names)}. The column 'flag' gives each "
+                f"reason, such as: {doubts.flags[rows.argmax()]}."
+            )
+    if absent := [new.columns.names[column] for column in np.flatnonzero(gaps.all(axis=1))]:
+        notes.append(f"No sample has a value of {listing(absent)}, which the model relies on.")
+    if filled := np.count_nonzero(gaps.any(axis=0) & ~doubts.withheld):
+        notes.append(f"{filled:,} sample(s) have gaps, which the model filled.")
+    return notes
+
+
+def _on_the_map(model: FinalModel, terms: Floats, known: KnownSamples | None) -> dict[str, Any]:
+    assert model.map
+    places = model.map.place(terms)
+    nearest = [model.map.precedents(place) for place in places.T]
+    share = [float(model.map.outcomes[each].mean()) for each in nearest]
+    columns: dict[str, Any] = {"map_x": places[0], "map_y": places[1]}
+    if known:
+        named = ([known.ids[sample] for sample in each[:PRECEDENTS]] for each in nearest)
+        columns["precedents"] = ["; ".join(ids) for ids in named]
+    vote = ["tie" if each == 0.5 else model.classes[int(each > 0.5)] for each in share]
+    return columns | {"precedent_vote": vote, "precedent_share": share}
+
+
+def _seen_in_training(
+    known: KnownSamples,
+    source: Any,
+    new: Submission,
+    design: Design,
+    options: dict[str, Any],
+    notes: list[str],
+) -> Bools:
+    wanted = replace(known.columns, values=np.empty((len(known.columns), 0)))
+    values = read_new(source, wanted, optional=set(wanted.names), design=design, **options).columns
+    seen, perhaps = known.recognise(values.values, new.samples)
+    if seen.any():
+        notes.append(
+            f"{seen.sum()} sample(s) have the values of training samples. They are scored, but "
+            "do not count towards the validation."
+        )
+    if perhaps.any():
+        notes.append(
+            f"{perhaps.sum()} sample(s) equal a training sample in too few columns to tell whether "
+            "they are the same, and are counted. More of the study's columns would settle it."
+        )
+    return seen
+
+
+def _related_to_training(
+    known: KnownSamples, new: Submission, counted: Bools, notes: list[str]
+) -> Bools:
+    """Samples with other values than any in training, but with the id or the group of one."""
+    same_id = np.isin(new.samples, known.ids) & counted & new.has_ids
+    if same_id.any():
+        notes.append(
+            f"{same_id.sum()} sample(s) have a training sample's id, and are counted. If they are "
+            "the same people, these figures are optimistic; if not, give them ids of their own."
+        )
+    # A sample that is tied to no other is a group under its own id, which may be a row's number.
+    groups = set(known.groups) - set(known.ids)
+    in_known_group = np.isin(new.group_names, list(groups))[new.groups] & counted
+    if related := np.count_nonzero(in_known_group):
+        notes.append(
+            f"{related} sample(s) belong to a group that was in training, and are counted. If "
+            "they come from the same subjects, these figures are optimistic."
+        )
+    return same_id | in_known_group
+
+
+def _validate(
+    model: FinalModel,
+    new: Submission,
+    scores: Floats,
+    judged: Bools,
+    seen: Bools,
+    related: Bools,
+    prevalence: float | None,
+) -> dict[str, Any]:
+    counted = new.has_outcome & judged & ~seen
+    y, scores = new.y[counted], scores[counted]
+    if len(set(y)) < 2:
+        cause = f"{seen.sum()} of {len(seen)} samples were in training, and " if seen.any() else ""
+        cause += "" if judged.all() else f"{np.sum(~judged)} could not be judged, and "
+        raise InputError(
+            f"Cannot validate: {cause}the {len(y)} new sample(s) with an outcome do not hold both "
+            "classes. Give a new cohort, or leave out --outcome to get scores alone."
+        )
+    probability, predicted = (
+        model.calibration.probability(scores),
+        model.calibration.predicted(scores),
+    )
+    measured = measures(scores, probability, predicted, y, np.zeros_like(y), prevalence)
+    groups = np.unique(new.groups[counted], return_inverse=True)[1]
+    return {
+        "samples": len(y),
+        "classes": {label: int(np.sum(y == code)) for code, label in enumerate(model.classes)},
+        "in_training": int(seen.sum()),
+        "not_judged": int(np.sum(new.has_outcome & ~judged & ~seen)),
+        "related": int(related.sum()),
+        **estimates(measured),
+        "auc": asdict(external_auc_interval(scores, y, groups)),
+        "curves": curves(measured),
+    }

@@ -1,0 +1,163 @@
+"""What a model remembers of its training columns, to hold new samples against. It has no rows."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy import stats
+
+from panelist.arrays import Floats, Ints
+from panelist.data.dataset import Columns
+from panelist.data.preparation.encoding import NUMERIC
+from panelist.data.reading.strands import first_allele_shares
+from panelist.study.fitting import Scorer
+
+MOST_WEIGHED = 200  # columns; in a wider model they count alike
+MADE_UP_ROWS = 200
+# The share of the reliance that a row may lack: more where the study's own rows often did.
+GAP_LIMITS = 0.75, 0.9
+# Values of both signs can come arbitrarily near zero; about 2% are below this share of the median.
+NEAR_ZERO = 1 / 30
+SDS_IN_A_RANGE = 4.5
+CLASS_DIFFERENCE = 0.15  # assumed between a class's allele frequency and the whole study's
+
+
+@dataclass(frozen=True, eq=False)
+class Reference:
+    """Each array has an entry for each column, which is NaN where it does not apply."""
+
+    least: Floats
+    most: Floats
+    mean: Floats
+    sd: Floats
+    smallest: Floats  # in magnitude, zeros aside
+    middle: Floats  # the median magnitude, zeros aside
+    narrowest: Floats  # the smaller of the two classes' interquartile ranges, zeros aside
+    usual: Floats  # (columns, 2) the lowest and highest quartile of either class's magnitudes
+    alleles: Floats  # (columns, 2) the first allele's frequency in each class
+    reliance: Floats  # each column's share in moving the score
+    gap_limit: float
+
+    @classmethod
+    def of(cls, columns: Columns, y: Ints, scorer: Scorer) -> Self:
+        """From the training rows."""
+        figures, alleles = np.full((7, len(columns)), np.nan), np.full((len(columns), 2), np.nan)
+        usual = alleles.copy()
+        for at, values in enumerate(columns.values):
+            classes = [values[np.isfinite(values) & (y == code)] for code in (0, 1)]
+            if at in columns.genotypes and all(map(len, classes)):
+                shares = first_allele_shares(columns.levels[at])
+                alleles[at] = [shares[codes.astype(int)].mean() for codes in classes]
+            elif at not in columns.levels and len(np.unique(known := np.hstack(classes))) > 1:
+                sizes = np.abs(known[known != 0])
+                middle = np.median(sizes)
+                smallest = NEAR_ZERO * middle if known.min() < 0 < known.max() else sizes.min()
+                narrowest = min(map(quartile_range, classes))
+                moments = known.mean(), known.std(ddof=1)
+                figures[:, at] = known.min(), known.max(), *moments, smallest, middle, narrowest
+                quartiles = [_quartiles(np.abs(each)) for each in classes]
+                usual[at] = np.min(quartiles), np.max(quartiles)
+        reliance = _reliance(scorer, len(columns))
+        usual_gaps = np.quantile(reliance @ np.isnan(columns.values), 0.99)
+        gap_limit = float(np.clip(usual_gaps, *GAP_LIMITS))
+        return cls(*figures, usual, alleles, reliance, gap_limit)  # type: ignore[call-arg]
+
+    @classmethod
+    def implied_by(cls, columns: Columns, scorer: Scorer) -> Self:
+        """From the fillers and the scaling, which are all that a model of format 1 holds."""
+        preparation, encoding = scorer.preparation, scorer.preparation.encoding
+        low, mean, most = preparation.imputer.fillers.T
+        sd, alleles = np.full(len(columns), np.nan), np.full((len(columns), 2), np.nan)
+        varies = (encoding.level_of_term == NUMERIC) & (preparation.factor > 0)
+        sd[encoding.column_of_term[varies]] = 1 / preparation.factor[varies]
+        least, most = np.where(np.isnan(sd), np.nan, [np.where(low > 0, 2 * low, low), most])
+        middle = np.where(least * most < 0, 0.67 * np.hypot(mean, sd), np.abs(mean))
+        # Where zeros occurred, nothing tells how small the other values were.
+        smallest = np.where(least * most < 0, NEAR_ZERO * middle, np.fmin(abs(least), abs(most)))
+        for at in columns.genotypes:
+            terms = encoding.column_of_term == at
+            if np.isclose(preparation.centre[terms].sum(), 1):
+                shares = first_allele_shares(columns.levels[at])[encoding.level_of_term[terms]]
+                frequency = shares @ preparation.centre[terms]
+                alleles[at] = frequency - CLASS_DIFFERENCE, frequency + CLASS_DIFFERENCE
+        narrowest, reliance = np.fmin(sd, smallest), _reliance(scorer, len(columns))
+        highest = np.where(least * most == 0, np.nan, np.abs(mean) + 2 * sd)
+        usual = np.column_stack([smallest, np.fmin(highest, np.fmax(-least, most))])
+        figures = least, most, mean, sd, smallest, middle, narrowest
+        return cls(*figures, usual, alleles, reliance, GAP_LIMITS[0])
+
+    def check(self, columns: int) -> None:
+        shapes = [np.shape(part) for part in vars(self).values()]
+        if shapes != [(columns,)] * 7 + [(columns, 2)] * 2 + [(columns,), ()]:
+            raise ValueError("the reference does not match the columns")
+
+    def evidence_of_logarithms(self, values: Floats) -> Floats:
+        """Each row's log likelihood ratio: logarithms of the study's values, or such values.
+
+        Where concentrations spread widely, their logarithms lie within the range, near its foot.
+        """
+        chosen = (self.least > 0) & (self.reliance > 0)
+        low, middle, high = (
+            np.log(part[chosen, None]) for part in (self.least, self.middle, self.most)
+        )
+        logs = stats.t(5, np.minimum(middle, (low + high) / 2), (high - low) / SDS_IN_A_RANGE)
+        given = np.where(np.isfinite(values) & (values > 0), values, np.nan)[chosen]
+        with np.errstate(all="ignore"):
+            as_given = logs.logpdf(np.log(given)) - np.log(given)
+            ratios = [
+                logs.logpdf(given * unit) + np.log(unit) - as_given
+                for unit in np.log([2, np.e, 10])
+            ]
+        return np.nansum(ratios, axis=1).max(axis=0)
+
+    def linear_distances(self, values: Floats) -> Floats:
+        """For rescaled values, whose zero is no longer the assay's."""
+        least, most = self.least[:, None], self.most[:, None]
+        values = np.where(np.isfinite(values), values, np.nan)
+        return np.fmax(np.maximum(least - values, values - most) / (most - least), 0)
+
+    def distances(self, values: Floats) -> Floats:
+        """How far `values` (columns, rows) lie outside the training range, in such ranges.
+
+        Concentrations spread by factors. So a large value counts on the linear or the log scale,
+        whichever is kinder, and a small one on the log scale, where alone it stands out.
+        """
+        least, most, smallest, middle = (
+            part[:, None] for part in (self.least, self.most, self.smallest, self.middle)
+        )
+        values = np.where(np.isfinite(values), values, np.nan)
+        sizes, largest = np.where(values == 0, np.nan, np.abs(values)), np.fmax(-least, most)
+        with np.errstate(all="ignore"):
+            linear = np.maximum(least - values, values - most) / (most - least)
+            # A few values beside many zeros understate their spread.
+            floor = np.where(least * most == 0, np.log(10), 0)
+            above = np.log(sizes / largest) / np.fmax(2 * np.log(largest / middle), floor)
+            below = np.log(smallest / sizes) / np.fmax(np.log(largest / smallest), floor)
+            other_sign = ((least >= 0) & (values < 0)) | ((most <= 0) & (values > 0))
+            kinder = np.where((sizes > largest) & ~other_sign, np.fmin(linear, above), linear)
+            distances = np.fmax(kinder, np.where(least * most < 0, below.clip(max=0.9), below))
+        return np.fmax(distances, 0.5 * other_sign)
+
+
+def quartile_range(values: Floats) -> float:
+    """Of the values that are not zero; 0 if those are too few to tell."""
+    return float(np.nan_to_num(np.ptp(_quartiles(values))))
+
+
+def _quartiles(values: Floats) -> Floats:
+    values = values[values != 0]
+    return np.quantile(values, [0.25, 0.75]) if len(values) >= 8 else np.full(2, np.nan)
+
+
+def _reliance(scorer: Scorer, columns: int) -> Floats:
+    """How far the score of made-up rows moves when one column is drawn again, as shares."""
+    preparation, moved = scorer.preparation, np.zeros(columns)
+    if 1 < columns <= MOST_WEIGHED:
+        shape = 2, len(preparation.factor), MADE_UP_ROWS
+        terms, others = np.random.default_rng(0).standard_normal(shape)
+        scores = scorer.rule.score(terms)
+        for at in range(columns):
+            redrawn = (preparation.encoding.column_of_term == at) & (preparation.factor > 0)
+            changed = scorer.rule.score(np.where(redrawn[:, None], others, terms))
+            moved[at] = np.abs(changed - scores).mean()
+    return moved / moved.sum() if moved.any() else np.ones(columns) / max(columns, 1)

@@ -1,0 +1,124 @@
+"""What the data itself shows about a panel's members. None of it is adjusted for selection."""
+
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+from scipy import stats
+
+from panelist.arrays import Floats, Ints
+from panelist.data.dataset import Columns, Dataset
+from panelist.data.preparation.encoding import NUMERIC
+from panelist.study.evaluation.scores import Configuration
+from panelist.validation.metrics import auc
+from panelist.validation.stability import stand_ins
+
+# A panel that is not capped can be long; only its head is described.
+MOST_DESCRIBED = 40
+# Nearer than this to 0.5, a marker's own AUC gives it no direction.
+LEAST_DIFFERENCE = 0.03
+
+
+def by_class(columns: Columns, y: Ints) -> list[dict[str, Any]]:
+    """Each column's gaps, and its values or counts, for the negative and the positive class."""
+    described = []
+    for index, (name, values) in enumerate(zip(columns.names, columns.values, strict=True)):
+        classes = [values[y == label] for label in (0, 1)]
+        entry = {"name": name, "gaps": [int(np.isnan(each).sum()) for each in classes]}
+        if index in columns.levels:
+            described.append(entry | _of_levels(columns.levels[index], classes))
+        else:
+            described.append(entry | _of_numbers(values, y, classes))
+    return described
+
+
+def _of_levels(levels: tuple[str, ...], classes: list[Floats]) -> dict[str, Any]:
+    counts = np.array([[np.sum(each == code) for code in range(len(levels))] for each in classes])
+    shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+    return {
+        "levels": list(levels),
+        "counts": counts.tolist(),
+        "level_of_positives": levels[int(np.argmax(shares[1] - shares[0]))],
+    }
+
+
+def _of_numbers(values: Floats, y: Ints, classes: list[Floats]) -> dict[str, Any]:
+    measured = [np.sort(each[np.isfinite(each)]) for each in classes]
+    known = ~np.isnan(values)
+    own_auc = auc(values[known], y[known]) if len(set(y[known])) == 2 else 0.5
+    direction = "higher" if own_auc > 0.5 else "lower"
+    return {
+        "values": [each.tolist() for each in measured],
+        "quartiles": [
+            np.quantile(each, [0.25, 0.5, 0.75]).tolist() if len(each) else None
+            for each in measured
+        ],
+        "auc": own_auc,
+        "direction": direction if abs(own_auc - 0.5) >= LEAST_DIFFERENCE else None,
+    } | _of_two_values(classes)
+
+
+def _of_two_values(classes: list[Floats]) -> dict[str, Any]:
+    """Counts for a column such as a gene's presence, whose quartiles say little."""
+    pooled = np.concatenate(classes)
+    distinct = np.unique(pooled[~np.isnan(pooled)])
+    if len(distinct) != 2:
+        return {}
+    codes = [np.searchsorted(distinct, each[~np.isnan(each)]).astype(float) for each in classes]
+    return _of_levels(tuple(f"{value:.12g}" for value in distinct), codes)
+
+
+def typical_positive(columns: Columns, y: Ints) -> Floats:
+    """Each column's commonest level among the positives, or their median as a lab would give it."""
+    typical = np.zeros(len(columns))
+    for index, values in enumerate(columns.values):
+        known = np.isfinite(values)
+        own = values[known & (y == 1)] if y[known].any() else values[known]
+        if not len(own):
+            continue
+        if index in columns.levels:
+            typical[index] = np.bincount(own.astype(int)).argmax()
+        else:
+            median = float(np.quantile(own, 0.5, method="lower"))
+            finest = min(abs(median), values[known].std()) or abs(median) or 1
+            typical[index] = round(median, 2 - int(np.floor(np.log10(finest))))
+    return typical
+
+
+def pearson(
+    columns: Columns, column: int, level: int, outcome: Floats
+) -> tuple[float | None, float | None]:
+    """A term's correlation with the outcome and its p-value, over the samples that have it."""
+    known = np.isfinite(columns.values[column]) & np.isfinite(outcome)
+    term, outcome = columns.values[column, known], outcome[known]
+    term = term if level == NUMERIC else (term == level).astype(float)
+    if len(term) < 3 or not np.ptp(term) or not np.ptp(outcome):
+        return None, None
+    correlation, p_value = stats.pearsonr(term, outcome)
+    return float(correlation), float(p_value)
+
+
+def substitutes(dataset: Dataset, configuration: Configuration) -> list[dict[str, Any]]:
+    features, names = dataset.features, dataset.features.names
+
+    def correlation(feature: int, others: Ints) -> Floats:
+        own = _unit_terms(features, feature)
+        pairs = [(own @ _unit_terms(features, other).T).ravel() for other in others.tolist()]
+        return np.array([each[np.abs(each).argmax()] for each in pairs])
+
+    panel = configuration.final.panel.features[:MOST_DESCRIBED]
+    return [
+        asdict(found)
+        | {"feature": names[found.feature], "substitutes": [names[i] for i in found.substitutes]}
+        for found in stand_ins(configuration.panels, panel, correlation)
+    ]
+
+
+def _unit_terms(features: Columns, feature: int) -> Floats:
+    """Centred terms of unit length, with 0 for a gap: their products are correlations."""
+    values = features.values[feature]
+    known = np.isfinite(values)
+    levels = len(features.levels.get(feature, ()))
+    terms = np.where(known, values == np.c_[:levels] if levels else values[None], 0.0)
+    terms = known * (terms - terms.sum(axis=1, keepdims=True) / max(1, known.sum()))
+    return terms / np.maximum(np.linalg.norm(terms, axis=1, keepdims=True), 1e-300)

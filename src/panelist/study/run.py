@@ -1,0 +1,222 @@
+"""A study from start to finish."""
+
+import time
+from contextlib import AbstractContextManager
+from importlib.metadata import version
+from importlib.util import find_spec
+from typing import Any
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+import panelist
+from panelist.data.preparation.training import Training
+from panelist.errors import InputError
+from panelist.study.evaluation.choice import Comparison
+from panelist.study.evaluation.permutations import Permutations
+from panelist.study.evaluation.replication import Replication
+from panelist.study.evaluation.scores import PipelineScores
+from panelist.study.execution.checkpoints import Checkpoints
+from panelist.study.execution.progress import Progress, duration
+from panelist.study.execution.resources import Footprint, gigabytes
+from panelist.study.execution.tasks import Record, Task, TaskRunner
+from panelist.study.execution.threads import Executor, threads
+from panelist.study.execution.worklist import Worklist
+from panelist.study.model.final import final_model
+from panelist.study.model.model import Models
+from panelist.study.model.overlap import KnownSamples
+from panelist.study.plan import Plan
+from panelist.study.results import summary
+from panelist.study.results.cautions import cautions
+from panelist.study.results.details import details
+from panelist.study.results.finished import FinishedStudy
+from panelist.study.results.markers import MOST_DESCRIBED
+from panelist.study.results.storage import FORMAT
+from panelist.study.results.tables import predictions_table, selections_table
+
+LONG_SECONDS = 30
+LARGE_BYTES = 2**30
+LIBRARIES = ("numpy", "scipy", "numba", "scikit-learn", "pandas")
+
+
+class Study:
+    """Creating one checks that it can run; `conduct` computes it."""
+
+    def __init__(
+        self, plan: Plan, checksum: str, jobs: int | None, scheduler: Any, progress: Progress
+    ) -> None:
+        self.plan, self.checksum = plan, checksum
+        self.scheduler, self.progress = scheduler, progress
+        sizes = sum(len(plan.sizes(pipeline)) for pipeline in plan.pipelines)
+        held_out = sum(np.count_nonzero(each.weights == 0) for each in plan.resamples)
+        self.footprint = Footprint.of(plan.cohort, plan.pipelines, int(sizes * held_out))
+        self.jobs = self.footprint.jobs_that_fit(1 if scheduler else jobs)
+        self.memory = self.footprint.peak(self.jobs)
+        if scheduler and not find_spec("distributed"):
+            raise InputError("--scheduler needs Dask: install panelist with its [dask] extra.")
+        progress.start("Loading the methods (the first run compiles them)", 0)
+        _rehearse(plan)
+
+    def run(self, checkpoints: Checkpoints) -> FinishedStudy:
+        start, plan = time.perf_counter(), self.plan
+        with threadpool_limits(1), self._executor() as executor:
+            worklist = Worklist(self.checksum, plan.settings, checkpoints, executor, self.progress)
+            self._compute(worklist, executor.workers)
+            all_scores = [
+                PipelineScores.of(plan, worklist, pipeline) for pipeline in plan.pipelines
+            ]
+            baselines = [PipelineScores.of(plan, worklist, pipeline) for pipeline in plan.baselines]
+            comparison = Comparison.of(plan, all_scores, baselines)
+            replication = Replication.of(plan, worklist, self.progress, comparison.winner)
+            finished = self._finish(
+                comparison, replication, Permutations(plan, worklist, self.progress)
+            )
+        finished.timing.update(seconds=time.perf_counter() - start, workers=executor.workers)
+        return finished
+
+    def _executor(self) -> AbstractContextManager[Executor]:
+        settings, cached = self.plan.settings, self.footprint.cached(self.jobs)
+        runner = TaskRunner(self.plan.cohort, settings.seed, settings.max_gaps, cached)
+        if not self.scheduler:
+            return threads(runner, self.jobs)
+        from panelist.study.execution.cluster import cluster
+
+        return cluster(runner, self.scheduler, self.progress)
+
+    def _compute(self, worklist: Worklist, workers: int) -> None:
+        plan, pipelines = self.plan, self.plan.pipelines + self.plan.baselines
+        audited = [resample for audit in plan.audits for resample in audit]
+        first, *resamples = plan.resamples
+        tasks = worklist.missing([first, plan.whole, *resamples], pipelines)
+        tasks += worklist.missing(audited, plan.pipelines)
+        total = (len(plan.resamples) + 1) * len(pipelines) + len(audited) * len(plan.pipelines)
+        if done := total - sum(len(task.pipelines) for task in tasks):
+            self.progress.note(f"Resuming: {done:,} of {total:,} fits are already done.")
+        if self.memory > LARGE_BYTES:
+            self.progress.note(f"Estimated memory: {gigabytes(self.memory)}.")
+        self.progress.start("Resamples", len(tasks))
+        worklist.compute(tasks, _Forecast(self, tasks, workers).watch)
+
+    def _finish(
+        self, comparison: Comparison, replication: Replication, shuffles: Permutations
+    ) -> FinishedStudy:
+        plan, dataset = self.plan, self.plan.dataset
+        test = shuffles.test(comparison) if plan.settings.permutations else None
+        self.progress.start("Summing up", 0)
+        by_name = {each.scores.pipeline.name: each for each in comparison.pipelines}
+        models = {
+            name: final_model(plan, each) for name, each in by_name.items() if each.scores.has_model
+        }
+        measured = {name: summary.measure(plan, each) for name, each in by_name.items()}
+        best = comparison.winner.scores.pipeline.name
+        pipelines = [
+            summary.pipeline_entry(
+                plan,
+                each,
+                models.get(name),
+                measured[name],
+                shuffles.audit(each),
+                replication.shares if name == best else None,
+            )
+            for name, each in by_name.items()
+        ]
+        scored = comparison.pipelines + ([comparison.baseline] if comparison.baseline else [])
+        failures = [
+            {"pipeline": each.scores.pipeline.name, "resample": resample, "cause": cause}
+            for each in scored
+            for resample, cause in each.scores.failures.items()
+        ]
+        failures += [
+            {"pipeline": best, "resample": half, "cause": cause}
+            for half, cause in replication.failures.items()
+        ]
+        document = {
+            "format": FORMAT,
+            "data": dataset.summary() | {"checksum": self.checksum},
+            "verdict": summary.verdict_entry(plan, comparison, test),
+            "cautions": [],
+            "pipelines": pipelines,
+            "blocks": summary.block_entries(plan, comparison),
+            "overlap": summary.overlap_entry(plan, comparison),
+            "failures": failures + shuffles.failures,
+            "resamples": len(plan.resamples),
+            "settings": plan.settings.document(),
+            "data_options": dataset.options,
+            "versions": {"panelist": panelist.__version__}
+            | {each: version(each) for each in LIBRARIES},
+        }
+        document["cautions"] = cautions(document)
+        configurations = [one for each in scored for one in each.scores.configurations]
+        in_panels = {
+            feature
+            for each in comparison.pipelines
+            for feature in each.chosen.final.panel.features[:MOST_DESCRIBED]
+        }
+        return FinishedStudy(
+            document,
+            details(plan, comparison, models, measured),
+            _timing(comparison),
+            predictions_table(plan, configurations),
+            selections_table(plan, configurations),
+            Models(models, best, comparison.signal, dataset.reading.get("split")),
+            KnownSamples.of(dataset, plan.cohort, in_panels),
+        )
+
+
+def _timing(comparison: Comparison) -> dict[str, Any]:
+    """Processor seconds of each pipeline's selector: once on all rows, and in the whole study."""
+    selectors = {
+        each.scores.pipeline.name: {
+            "all_rows": each.scores.final.get("selector_seconds"),
+            "study": each.scores.selector_seconds,
+        }
+        for each in comparison.pipelines
+    }
+    return {"format": FORMAT, "selectors": selectors}
+
+
+def _rehearse(plan: Plan) -> None:
+    """Run each built-in method on a toy table: a bad parameter then stops the study at once."""
+    rng = np.random.default_rng(0)
+    y = np.arange(24) % 2
+    toy = Training.of(
+        rng.standard_normal((24, min(len(plan.cohort.tie_breakers), 50))) + y[:, None], y
+    )
+    selectors = {each.selector.name: each.selector for each in plan.pipelines}
+    classifiers = {each.classifier.name: each.classifier for each in plan.pipelines}
+    for method in (*selectors.values(), *classifiers.values()):
+        try:
+            if method.location and method is selectors.get(method.name):
+                method.build().select(toy, 2, rng)
+            elif method.location:
+                method.build().train(toy, rng)
+        except (ValueError, TypeError) as error:
+            raise InputError(f"A parameter of {method.name!r} is wrong: {error}") from error
+
+
+class _Forecast:
+    """Says how long a long study will take, as soon as each kind of task has run once."""
+
+    def __init__(self, study: Study, tasks: list[Task], workers: int) -> None:
+        self._study, self._tasks, self._workers = study, tasks, workers
+        self._untimed = {task.pipelines[0].selection for task in tasks}
+        self._seconds: dict[tuple[Any, ...], float] = {}
+
+    def watch(self, task: Task, records: list[Record]) -> None:
+        kind = task.pipelines[0].selection
+        if kind not in self._untimed:
+            return
+        self._untimed.remove(kind)
+        fitting = sum(record.get("seconds", 0.0) for record in records)
+        self._seconds[kind] = records[0].get("selector_seconds", 0.0) + fitting
+        if self._untimed:
+            return
+        plan = self._study.plan
+        seconds = sum(self._seconds[each.pipelines[0].selection] for each in self._tasks)
+        shuffling = sum(self._seconds.values()) * len(plan.resamples) * plan.settings.permutations
+        if (seconds + shuffling) / self._workers > LONG_SECONDS:
+            more = f", and at most {duration(shuffling / self._workers)} for the permutations"
+            self._study.progress.note(
+                f"Estimated time: {duration(seconds / self._workers)} on {self._workers} core(s)"
+                f"{more if shuffling else ''}. Estimated memory: {gigabytes(self._study.memory)}."
+            )
