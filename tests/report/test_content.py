@@ -130,7 +130,7 @@ def test_readers_see_replication_and_never_the_share_of_folds(result_of):
     assert table.frame()["replication"].tolist() == list(shares.values())
     assert set(table.frame()["frequency"]) == {0.93}
     for shown in (text_of(render("verdict.html", first=first_screen(view))), str(table.shown())):
-        assert "Both halves chose it" in shown
+        assert "Other half agreed" in shown
         assert "11%" in shown
         assert "93%" not in shown
 

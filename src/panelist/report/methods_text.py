@@ -161,8 +161,8 @@ def _validation(study: View) -> list[str]:
         if verdict["permutations"]
         else "",
         "Stability is a chance-corrected index of agreement between panels (Nogueira et al. 2018).",
-        "A marker's replication is the share of random splits of the cohort into two disjoint "
-        "halves in which both halves chose it."
+        "A marker's replication is how often, when one of two disjoint random halves of the "
+        "cohort chose it, the other half did too."
         if study.replication
         else "",
         _optimistic(study),

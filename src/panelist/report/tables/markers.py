@@ -11,7 +11,7 @@ from panelist.study.results.markers import MOST_DESCRIBED
 
 TOP = 10
 NOTHING_LEFT_OUT = "The panel holds every candidate, so being chosen says nothing for any one."
-REPLICATED = "Both halves chose it"
+REPLICATED = "Other half agreed"
 OVERLAPPING = (
     "Resamples share most of their samples, so even noise can be chosen in all of them: this is "
     "not the chance that another cohort would choose a feature."

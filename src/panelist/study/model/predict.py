@@ -225,8 +225,10 @@ def _validate(
         model.calibration.probability(scores),
         model.calibration.predicted(scores),
     )
-    measured = measures(scores, probability, predicted, y, np.zeros_like(y), prevalence)
     groups = np.unique(new.groups[counted], return_inverse=True)[1]
+    measured = measures(
+        scores, probability, predicted, y, np.zeros_like(y), prevalence, groups=groups
+    )
     return {
         "samples": len(y),
         "classes": {label: int(np.sum(y == code)) for code, label in enumerate(model.classes)},

@@ -16,6 +16,7 @@ from panelist.study.model.files import INDEX, load_models, save_models
 from panelist.study.model.model import Models
 from panelist.study.model.overlap import KnownSamples
 from panelist.study.results.integrity import FILES, MANIFEST, require_whole, write_manifest
+from panelist.study.results.saved_curves import recompute_curves
 from panelist.study.results.storage import read_json, reading, replacing, write_json, write_text
 
 TABLES = ("predictions.csv", "selections.csv")
@@ -83,6 +84,9 @@ class FinishedStudy:
             _read_known_samples(folder / "samples.json"),
         )
         require_whole(folder, finished)
+        if not (folder / MANIFEST).exists():
+            with reading(folder / "details.json"):
+                recompute_curves(document, finished.details, finished.predictions)
         return finished
 
 
