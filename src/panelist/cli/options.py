@@ -71,6 +71,10 @@ FILE = _group(
     separator=(str, "NAME", f"Among {', '.join(SEPARATORS)}.", *SEPARATORS),
     decimal=(str, "point|comma", "The decimal mark.", *DECIMALS),
     encoding=(str, "NAME", "The text encoding, such as cp1251."),
+    gap=(Repeated, "TEXT", "Another spelling of a gap. Repeats."),
+    long_sample=(str, "COL", "In a long table, the column that names the sample."),
+    long_feature=(str, "COL", "In a long table, the column that names the feature."),
+    long_value=(str, "COL", "In a long table, the column of the values."),
 )
 STUDY = _group(
     "Study",

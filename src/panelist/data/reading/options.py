@@ -40,6 +40,10 @@ class DataOptions:
     separator: str | None = None
     decimal: str | None = None
     encoding: str | None = None
+    gap: Sequence[str] = ()
+    long_sample: str | None = None
+    long_feature: str | None = None
+    long_value: str | None = None
 
     @classmethod
     def of(cls, **given: Any) -> Self:
@@ -56,11 +60,12 @@ class DataOptions:
             "separator": _character("separator", self.separator, SEPARATORS),
             "decimal": _character("decimal", self.decimal, DECIMALS),
         }
-        for name in ("covariate", "exclude", "keep"):
+        for name in ("covariate", "exclude", "keep", "gap"):
             checked[name] = _texts(getattr(self, name))
         for name in ("positive", "negative"):
             checked[name] = ",".join(_texts(getattr(self, name))) or None
-        for name in ("id", "group", "sheet", "samples_sheet"):
+        long_columns = "long_sample", "long_feature", "long_value"
+        for name in ("id", "group", "sheet", "samples_sheet", *long_columns):
             if getattr(self, name) is not None:
                 checked[name] = str(getattr(self, name))
         if isinstance(self.outcome, int):
