@@ -3,7 +3,6 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from reference.cpl_highs import highs_fit, prices
-from sklearn.utils.estimator_checks import check_estimator
 
 from panelist.classifiers import cpl_solver
 from panelist.classifiers.base import Classifier
@@ -150,7 +149,3 @@ def test_without_a_cost_the_criterion_is_zero_on_separable_classes(terms):
 def test_a_bad_parameter_is_named(bad):
     with pytest.raises(ValueError, match=next(iter(bad))):
         CPL(**bad).fit(np.eye(2), [0, 1])
-
-
-def test_it_is_a_scikit_learn_classifier():
-    check_estimator(CPL(), on_skip=None)

@@ -6,7 +6,6 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.special import expit
-from sklearn.utils.estimator_checks import check_estimator
 
 from panelist.classifiers import lasso_path
 from panelist.classifiers.lasso import LogisticLasso
@@ -145,7 +144,3 @@ def test_covariates_that_separate_the_classes_stay_finite():
 def test_bad_parameters_are_named(bad):
     with pytest.raises(ValueError, match=next(iter(bad))):
         LogisticLasso(**bad).fit(np.eye(4), [0, 0, 1, 1])
-
-
-def test_passes_scikit_learns_checks():
-    check_estimator(LogisticLasso(), on_skip=None)

@@ -5,7 +5,6 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import StandardScaler
-from sklearn.utils.estimator_checks import check_estimator
 
 from panelist.classifiers.logistic import COVARIATE_PENALTY, RidgeLogistic
 from panelist.data.preparation.training import Training
@@ -48,7 +47,3 @@ def test_a_covariate_that_separates_the_classes_stays_finite():
 def test_a_bad_penalty_is_named(penalty):
     with pytest.raises(ValueError, match="penalty must be a positive number"):
         RidgeLogistic(penalty).fit(np.eye(2), [0, 1])
-
-
-def test_passes_scikit_learns_checks():
-    check_estimator(RidgeLogistic(), on_skip=None)

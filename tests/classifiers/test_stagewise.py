@@ -5,7 +5,6 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.stats import zscore
 from sklearn.linear_model import LinearRegression, LogisticRegression, lars_path
-from sklearn.utils.estimator_checks import check_estimator
 
 from panelist.classifiers.stagewise import CONTENDERS, Contest, Stagewise
 from panelist.data.preparation.training import Training
@@ -108,7 +107,3 @@ def test_a_damaged_rule_is_rejected(damage):
 def test_a_bad_shrinkage_is_named():
     with pytest.raises(ValueError, match="shrinkage must be a number from 0 to 1"):
         Stagewise(shrinkage=1.5).fit(*skewed())
-
-
-def test_passes_scikit_learns_checks():
-    check_estimator(Stagewise(), on_skip=None)

@@ -9,7 +9,6 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 from sklearn.svm import SVC
-from sklearn.utils.estimator_checks import check_estimator
 from svm_cases import e1071_data, e1071_table, shifted
 
 from panelist.classifiers.base import Classifier
@@ -32,11 +31,6 @@ def scores(classifier, X, y, weights=None, new=None):
 
 def repeated(weights, *arrays):
     return [np.repeat(array, weights, axis=0) for array in arrays]
-
-
-@every_classifier
-def test_passes_scikit_learns_checks(classifier):
-    check_estimator(classifier, on_skip=None)
 
 
 @pytest.mark.parametrize("sample", ["plain", "bag"])

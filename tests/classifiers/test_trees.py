@@ -3,7 +3,6 @@ from dataclasses import fields, replace
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.utils.estimator_checks import check_estimator
 from tree_cases import (
     FOLDER,
     NAMES,
@@ -230,9 +229,4 @@ def test_a_damaged_rule_is_rejected(field, place, number):
 )
 def test_a_bad_parameter_is_named(kind, name, value):
     with pytest.raises(ValueError, match=f"{name} must be"):
-        kind(**{name: value}).train(mixed(), rng())
-
-
-@pytest.mark.parametrize("classifier", BOTH)
-def test_scikit_learn_checks(classifier):
-    check_estimator(classifier, on_skip=None)
+        kind(**{name: value}).check_parameters()

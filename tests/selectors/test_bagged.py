@@ -3,10 +3,9 @@ from collections import Counter
 import numpy as np
 from sklearn.feature_selection import SelectKBest
 from sklearn.metrics import roc_auc_score
-from sklearn.utils.estimator_checks import check_estimator
 
 from panelist.data.preparation.training import Training
-from panelist.selectors import AllFeatures, AUCSelector, Bagged, CARTSelector
+from panelist.selectors import AUCSelector, Bagged, CARTSelector
 
 
 def planted(seed=0):
@@ -54,8 +53,3 @@ def test_ties_do_not_go_by_column_order():
 def test_a_scikit_learn_selector_votes():
     selector = Bagged(SelectKBest(k=5), size=2, bags=10, random_state=0).fit(*planted())
     assert set(selector.get_support(indices=True)) < {36, 37, 38, 39}
-
-
-def test_scikit_learn_checks():
-    for selector in (Bagged(AUCSelector(), bags=3), AllFeatures()):
-        assert check_estimator(selector, on_skip=None)

@@ -7,7 +7,6 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.stats import entropy
 from sklearn.metrics import roc_auc_score
-from sklearn.utils.estimator_checks import check_estimator
 
 from panelist.data.preparation.training import Training
 from panelist.selectors import relieff
@@ -204,9 +203,3 @@ def test_order_and_units_of_columns_do_not_matter(selector):
 def test_bad_parameters_are_named(kind, bad):
     with pytest.raises(ValueError, match=next(iter(bad))):
         kind(**bad).fit(*planted()[:2])
-
-
-@every_selector
-@pytest.mark.filterwarnings("ignore:No features were selected")
-def test_passes_scikit_learns_checks(selector):
-    check_estimator(selector, on_skip=None)

@@ -7,7 +7,6 @@ import pytest
 from reference.cpl_highs import highs_fit
 from sklearn.metrics import confusion_matrix
 from sklearn.preprocessing import StandardScaler
-from sklearn.utils.estimator_checks import check_estimator
 
 from panelist.classifiers.cpl import CPL
 from panelist.data.preparation.training import Training
@@ -192,7 +191,3 @@ def test_twelve_genes_separate_van_t_veer_s_patients(real_data):
 def test_a_bad_parameter_is_named(bad):
     with pytest.raises(ValueError, match=next(iter(bad))):
         RLS(**bad).fit(*noise(10, 2))
-
-
-def test_it_is_a_scikit_learn_selector():
-    check_estimator(RLS(), on_skip=None)

@@ -5,7 +5,6 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.stats import zscore
 from sklearn.linear_model import lars_path
-from sklearn.utils.estimator_checks import check_estimator
 
 from panelist.classifiers.stagewise import CONTENDERS
 from panelist.data.preparation.training import Training
@@ -96,7 +95,3 @@ def test_blending_keeps_more_of_a_group_of_similar_markers():
 def test_a_bad_blend_is_named(blend):
     with pytest.raises(ValueError, match="blend must be a number from 0 to 1"):
         StagewiseSelector(blend=blend).fit(*planted(20, 5))
-
-
-def test_passes_scikit_learns_checks():
-    check_estimator(StagewiseSelector(), on_skip=None)

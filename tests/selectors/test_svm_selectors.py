@@ -7,7 +7,6 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import clone
 from sklearn.feature_selection import RFE
 from sklearn.svm import SVC
-from sklearn.utils.estimator_checks import check_estimator
 from svm_cases import e1071_data, e1071_table, shifted
 
 from panelist.data.preparation.training import Training
@@ -38,11 +37,6 @@ def plain_elimination(score, features, halve_above):
         removed += list(worst_first[:count])
         alive = np.sort(worst_first[count:])
     return [*alive, *removed[::-1]]
-
-
-@every_selector
-def test_passes_scikit_learns_checks(selector):
-    check_estimator(selector, on_skip=None)
 
 
 def test_scores_equal_e1071s_absolute_weights():

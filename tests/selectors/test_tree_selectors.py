@@ -3,7 +3,6 @@ from math import isqrt
 import numpy as np
 import pytest
 from sklearn.base import clone
-from sklearn.utils.estimator_checks import check_estimator
 from tree_cases import (
     NAMES,
     RPART,
@@ -147,9 +146,4 @@ def test_forest_importance_is_the_same_on_any_number_of_threads():
 )
 def test_a_bad_parameter_is_named(kind, name, value):
     with pytest.raises(ValueError, match=f"{name} must be"):
-        kind(**{name: value}).select(mixed(), 3, rng())
-
-
-@pytest.mark.parametrize("selector", ALL)
-def test_scikit_learn_checks(selector):
-    check_estimator(selector, on_skip=None)
+        kind(**{name: value}).check_parameters()

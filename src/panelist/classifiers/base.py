@@ -13,6 +13,7 @@ from panelist.arrays import Array, Floats, Ints
 from panelist.classifiers.rules import Rule
 from panelist.data.preparation.training import Training
 from panelist.methods import Traits
+from panelist.parameters import Constrained
 
 
 def two_classes(y: Array) -> tuple[Array, Ints]:
@@ -32,7 +33,7 @@ def generator(estimator: BaseEstimator) -> np.random.Generator:
     return np.random.default_rng(state.randint(2**31))
 
 
-class Classifier(ClassifierMixin, BaseEstimator, ABC):
+class Classifier(ClassifierMixin, Constrained, ABC):
     """Base of the classifiers. After `fit`, `rule_` holds what was learnt."""
 
     traits: ClassVar[Traits] = Traits("a classifier")
@@ -59,10 +60,15 @@ class Classifier(ClassifierMixin, BaseEstimator, ABC):
 
     def fit(self, X: Any, y: Any) -> Self:
         """Fit to X (samples, columns) and two classes; the later in sorted order is positive."""
+        self.rule_ = self.train(self._training(X, y), generator(self))
+        return self
+
+    def _training(self, X: Any, y: Any) -> Training:
+        """Check the parameters and the arguments of `fit`, and record the classes."""
+        self.check_parameters()
         X, y = validate_data(self, X, y, dtype=np.float64)
         self.classes_, codes = two_classes(y)
-        self.rule_ = self.train(Training.of(X, codes), generator(self))
-        return self
+        return Training.of(X, codes)
 
     def _scores(self, X: Any) -> Floats:
         check_is_fitted(self)

@@ -42,6 +42,11 @@ class NaiveBayes(Classifier):
     A term with two values on the training rows gets add-one counts, as the classes do. Any other
     is normal within a class, with a standard deviation of at least a sixth of the mean gap
     between its distinct values. There are no parameters.
+
+    >>> from sklearn.datasets import load_breast_cancer
+    >>> X, y = load_breast_cancer(return_X_y=True)
+    >>> round(NaiveBayes().fit(X[::2], y[::2]).score(X[1::2], y[1::2]), 2)
+    0.94
     """
 
     traits = Traits("naive Bayes")

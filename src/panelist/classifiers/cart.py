@@ -1,5 +1,7 @@
 """A classification tree with the defaults and the pruning of R's rpart."""
 
+from typing import ClassVar
+
 import numpy as np
 
 from panelist.arrays import Floats
@@ -11,11 +13,16 @@ from panelist.classifiers.trees import (
 from panelist.data.preparation.training import Training
 from panelist.kernels.cart import grow_cart
 from panelist.methods import Traits
-from panelist.parameters import real_number, whole_number
+from panelist.parameters import COUNT, SHARE
 
 
 class CART(TreeClassifier):
     """One tree of Gini splits. A row's score is the positive share of its leaf.
+
+    >>> from sklearn.datasets import load_breast_cancer
+    >>> X, y = load_breast_cancer(return_X_y=True)
+    >>> round(CART().fit(X[::2], y[::2]).score(X[1::2], y[1::2]), 2)
+    0.92
 
     Parameters
     ----------
@@ -27,6 +34,7 @@ class CART(TreeClassifier):
     """
 
     traits = Traits("a classification tree")
+    constraints: ClassVar = {"min_split": COUNT, "min_leaf": COUNT, "cp": SHARE, "max_depth": COUNT}
 
     def __init__(
         self, min_split: int = 20, min_leaf: int = 7, cp: float = 0.01, max_depth: int = 30
@@ -46,11 +54,11 @@ class CART(TreeClassifier):
             shared_ranks(data),
             data.y,
             data.weights,
-            whole_number("min_split", self.min_split),
-            whole_number("min_leaf", self.min_leaf),
-            real_number("cp", self.cp, 1),
-            whole_number("max_depth", self.max_depth),
-            min(1 + whole_number("competitors", competitors, 0), data.terms),
+            int(self.min_split),
+            int(self.min_leaf),
+            float(self.cp),
+            int(self.max_depth),
+            min(1 + int(competitors), data.terms),
         )
         share = counts[:, 1] / (counts[:, 0] + counts[:, 1])
         return TreeRule(np.zeros(1, np.int32), term, threshold, left, counts, share), importance

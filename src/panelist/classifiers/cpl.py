@@ -1,6 +1,6 @@
 """The CPL classifier of Bobrowski et al. (2014)."""
 
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from panelist.classifiers.rules import LinearRule
 from panelist.data.preparation.training import Training
 from panelist.kernels.cpl_restarts import ZERO
 from panelist.methods import Traits
+from panelist.parameters import COSTS, FINITE_NOT_NEGATIVE
 
 
 class CPL(Classifier):
@@ -19,6 +20,11 @@ class CPL(Classifier):
 
     The criterion is Σ α·max(0, 1 - y·(w·x + b)) + λ·Σ γ·|w|, where α is 1 over twice the size of
     the row's class. X is used as given, so its units matter.
+
+    >>> from sklearn.datasets import load_breast_cancer
+    >>> X, y = load_breast_cancer(return_X_y=True)
+    >>> round(CPL().fit(X[::2], y[::2]).score(X[1::2], y[1::2]), 2)
+    0.94
 
     Parameters
     ----------
@@ -42,6 +48,7 @@ class CPL(Classifier):
         has_arbitrary_scale=True,
         has_map=True,
     )
+    constraints: ClassVar = {"cost": FINITE_NOT_NEGATIVE.or_none(), "feature_costs": COSTS}
 
     def __init__(self, cost: float | None = None, feature_costs: Any = None) -> None:
         self.cost = cost

@@ -3,7 +3,6 @@
 from copy import copy
 from dataclasses import dataclass
 from functools import lru_cache
-from numbers import Real
 from typing import Any, Self
 
 import numpy as np
@@ -25,8 +24,8 @@ def checked_costs(feature_costs: Any, count: int) -> Floats:
     if feature_costs is None:
         return np.ones(count)
     costs = np.asarray(feature_costs, dtype=np.float64)
-    if costs.shape != (count,) or not np.all(np.isfinite(costs) & (costs >= 0)):
-        raise ValueError(f"feature_costs needs a number of at least 0 for each of {count} columns.")
+    if costs.shape != (count,):
+        raise ValueError(f"feature_costs needs a number for each of {count} columns.")
     return costs
 
 
@@ -42,10 +41,7 @@ class Criterion:
     cost: float | None
 
     @classmethod
-    def of(cls, data: Training, cost: Any, term_costs: Floats) -> Self:
-        is_level = isinstance(cost, Real) and 0 <= float(cost) < np.inf
-        if cost is not None and not is_level:
-            raise ValueError(f"cost must be a number of at least 0 or None, not {cost!r}.")
+    def of(cls, data: Training, cost: float | None, term_costs: Floats) -> Self:
         rows = np.flatnonzero(data.weights)
         return cls(data.columns, rows, data.y[rows], data.weights[rows], term_costs, cost)
 
@@ -59,7 +55,7 @@ class Criterion:
 
     def prices(self, class_sizes: Floats) -> tuple[Floats, float]:
         """Each row's α, and λ, when the classes have these sizes."""
-        level = 0.0005 / class_sizes.sum() if self.cost is None else self.cost
+        level = 0.0005 / class_sizes.sum() if self.cost is None else float(self.cost)
         return self.copies / (2 * class_sizes)[self.y], level
 
 

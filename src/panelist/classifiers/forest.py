@@ -1,23 +1,27 @@
 """Breiman's random forest with the defaults of R's randomForest."""
 
 from dataclasses import replace
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from joblib import effective_n_jobs
-from sklearn.utils.validation import validate_data
 
 from panelist.arrays import Floats
-from panelist.classifiers.base import generator, two_classes
+from panelist.classifiers.base import generator
 from panelist.classifiers.growth import Growth, OutOfBag, gini_importance, joined
 from panelist.classifiers.trees import TreeClassifier, TreeRule
 from panelist.data.preparation.training import Training
 from panelist.methods import Traits
-from panelist.parameters import whole_number
+from panelist.parameters import COUNT, THREADS
 
 
 class RandomForest(TreeClassifier):
     """Unpruned trees on bootstrap draws. A row's score is the share of positive votes.
+
+    >>> from sklearn.datasets import load_breast_cancer
+    >>> X, y = load_breast_cancer(return_X_y=True)
+    >>> round(RandomForest(random_state=0).fit(X[::2], y[::2]).score(X[1::2], y[1::2]), 2)
+    0.95
 
     Parameters
     ----------
@@ -35,6 +39,12 @@ class RandomForest(TreeClassifier):
     """
 
     traits = Traits("a random forest")
+    constraints: ClassVar = {
+        "trees": COUNT,
+        "mtry": COUNT.or_none(),
+        "node_size": COUNT,
+        "n_jobs": THREADS,
+    }
 
     def __init__(
         self,
@@ -52,14 +62,12 @@ class RandomForest(TreeClassifier):
 
     def train(self, data: Training, rng: np.random.Generator) -> TreeRule:
         growth = Growth.plan(data, rng, self.mtry, self.node_size)
-        return joined(rule for rule, _ in growth.batches(whole_number("trees", self.trees)))
+        return joined(rule for rule, _ in growth.batches(int(self.trees)))
 
     def fit(self, X: Any, y: Any) -> Self:
-        X, y = validate_data(self, X, y, dtype=np.float64)
-        self.classes_, codes = two_classes(y)
-        data, trees = Training.of(X, codes), whole_number("trees", self.trees)
+        data, trees = self._training(X, y), int(self.trees)
         growth = Growth.plan(data, generator(self), self.mtry, self.node_size)
-        out_of_bag = OutOfBag(data, np.full(len(codes), trees))
+        out_of_bag = OutOfBag(data, np.full(len(data.y), trees))
         batches = growth.batches(trees, threads=effective_n_jobs(self.n_jobs))
         self.rule_ = forest = joined(map(out_of_bag.add, batches))
         self.feature_importances_ = gini_importance([forest], data.terms)
@@ -72,7 +80,7 @@ class RandomForest(TreeClassifier):
         A tree on as many draws as the other rows have copies, given that it missed the row, is
         a tree of that refit. Rows of equal weight can thus share one sequence of trees.
         """
-        trees = whole_number("trees", self.trees)
+        trees = int(self.trees)
         copies = int(data.weights.sum())
         has_classmate = np.bincount(data.y, data.weights > 0)[data.y] > 1
         margins = np.zeros(len(data.y))

@@ -1,22 +1,26 @@
 """Logistic regression with a lasso penalty, chosen by cross-validation."""
 
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
-from sklearn.utils.validation import validate_data
 
 from panelist.arrays import Floats
-from panelist.classifiers.base import generator, two_classes
+from panelist.classifiers.base import generator
 from panelist.classifiers.lasso_path import LassoPath, LassoProblem, cross_validate
 from panelist.classifiers.logistic import LogisticModel
 from panelist.classifiers.rules import LinearRule
 from panelist.data.preparation.training import Training
 from panelist.methods import Traits
-from panelist.parameters import positive_number
+from panelist.parameters import POSITIVE, at_least
 
 
 class LogisticLasso(LogisticModel):
     """Minimises −log-likelihood / n + λ × Σ|β| over z-scores, as R's cv.glmnet does.
+
+    >>> from sklearn.datasets import load_breast_cancer
+    >>> X, y = load_breast_cancer(return_X_y=True)
+    >>> round(LogisticLasso(random_state=0).fit(X[::2], y[::2]).score(X[1::2], y[1::2]), 2)
+    0.96
 
     Parameters
     ----------
@@ -37,6 +41,7 @@ class LogisticLasso(LogisticModel):
     """
 
     traits = Traits("lasso logistic regression")
+    constraints: ClassVar = {"penalty": POSITIVE.or_none(), "folds": at_least(2)}
 
     def __init__(
         self, penalty: float | None = None, folds: int = 10, random_state: Any = None
@@ -51,9 +56,7 @@ class LogisticLasso(LogisticModel):
 
     def fit(self, X: Any, y: Any) -> Self:
         """Fit to X (samples, columns) and two classes, and keep the whole path."""
-        X, y = validate_data(self, X, y, dtype=np.float64)
-        self.classes_, codes = two_classes(y)
-        path, step, self.cv_deviance_ = self._tune(Training.of(X, codes), generator(self))
+        path, step, self.cv_deviance_ = self._tune(self._training(X, y), generator(self))
         rules = [path.rule(each) for each in range(len(path.penalties))]
         self.rule_, self.penalty_, self.penalties_ = (
             rules[step],
@@ -68,7 +71,7 @@ class LogisticLasso(LogisticModel):
         self, data: Training, rng: np.random.Generator
     ) -> tuple[LassoPath, int, Floats | None]:
         if self.penalty is not None:
-            path = LassoProblem.of(data).path(down_to=positive_number("penalty", self.penalty))
+            path = LassoProblem.of(data).path(down_to=float(self.penalty))
             return path, len(path.penalties) - 1, None
         path, deviance = cross_validate(data, self.folds, rng)
         return path, int(np.argmin(deviance)), deviance

@@ -11,7 +11,6 @@ from panelist.classifiers.rules import LinearRule
 from panelist.data.preparation.training import Training
 from panelist.kernels.lasso import NEWTON_SLOTS, Plan, add_deviance, lasso_path
 from panelist.kernels.logistic import Scaled, scaled
-from panelist.parameters import whole_number
 
 # Bounds on the last step of a standardised coefficient; the error left is several times smaller.
 PATH_TOLERANCE = 1e-4
@@ -122,7 +121,6 @@ def cross_validate(
     data: Training, folds: int, rng: np.random.Generator
 ) -> tuple[LassoPath, Floats]:
     """The path, and the cross-validated deviance of each of its steps."""
-    whole_number("folds", folds, least=2)
     problem = LassoProblem.of(data)
     path = problem.path()
     return path, problem.deviance(path, data.folds(folds, rng))

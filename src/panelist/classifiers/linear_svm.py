@@ -1,15 +1,18 @@
 """The linear support vector machine."""
 
+from typing import ClassVar
+
 import numpy as np
 
 from panelist.arrays import Floats
 from panelist.classifiers.base import Classifier
 from panelist.classifiers.rules import LinearRule
-from panelist.classifiers.scaled import Scaled
+from panelist.classifiers.scaled import SCALING, Scaled
 from panelist.classifiers.svm import signs_and_limits
 from panelist.data.preparation.training import Training
 from panelist.kernels.svm_linear import leave_one_out, linear_weights
 from panelist.methods import Traits
+from panelist.parameters import POSITIVE
 
 # The dual cannot leave a term unpenalised. Stretching one divides its penalty by the square.
 COVARIATE_STRETCH = 100.0
@@ -20,6 +23,11 @@ class LinearSVM(Classifier):
 
     The score is the decision value. `rule_.coefficients` are in the units of X.
 
+    >>> from sklearn.datasets import load_breast_cancer
+    >>> X, y = load_breast_cancer(return_X_y=True)
+    >>> round(LinearSVM().fit(X[::2], y[::2]).score(X[1::2], y[1::2]), 2)
+    0.96
+
     Parameters
     ----------
     cost : float, default 1
@@ -29,6 +37,7 @@ class LinearSVM(Classifier):
     """
 
     traits = Traits("a linear SVM", compares_all_samples=True)
+    constraints: ClassVar = {"cost": POSITIVE, "scaling": SCALING}
 
     def __init__(self, cost: float = 1.0, scaling: str = "standard") -> None:
         self.cost = cost

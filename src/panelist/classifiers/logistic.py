@@ -1,6 +1,6 @@
 """Logistic regression with a ridge penalty."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from scipy.special import expit
@@ -11,7 +11,7 @@ from panelist.classifiers.rules import LinearRule
 from panelist.data.preparation.training import Training
 from panelist.kernels.logistic import Scaled, ridge, scaled
 from panelist.methods import Traits
-from panelist.parameters import positive_number
+from panelist.parameters import POSITIVE
 
 # A normal prior with a standard deviation of 10: it matters only under separation.
 COVARIATE_PENALTY = 0.01
@@ -48,6 +48,11 @@ class LogisticModel(Classifier):
 class RidgeLogistic(LogisticModel):
     """Logistic regression that minimises −log-likelihood + penalty × Σβ² / 2 over z-scores.
 
+    >>> from sklearn.datasets import load_breast_cancer
+    >>> X, y = load_breast_cancer(return_X_y=True)
+    >>> round(RidgeLogistic().fit(X[::2], y[::2]).score(X[1::2], y[1::2]), 2)
+    0.95
+
     Parameters
     ----------
     penalty : float, default 1
@@ -59,12 +64,13 @@ class RidgeLogistic(LogisticModel):
     """
 
     traits = Traits("ridge logistic regression")
+    constraints: ClassVar = {"penalty": POSITIVE}
 
     def __init__(self, penalty: float = 1.0) -> None:
         self.penalty = penalty
 
     def train(self, data: Training, rng: np.random.Generator) -> LinearRule:
-        penalties = np.full(data.terms, positive_number("penalty", self.penalty))
+        penalties = np.full(data.terms, float(self.penalty))
         penalties[: data.forced] = COVARIATE_PENALTY
         y, weights = data.y.astype(float), data.weights.astype(float)
         terms = scaled(data.columns, weights)

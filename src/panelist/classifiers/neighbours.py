@@ -8,11 +8,11 @@ import numpy as np
 from panelist.arrays import Floats, Ints
 from panelist.classifiers.base import Classifier
 from panelist.classifiers.rules import Rule
-from panelist.classifiers.scaled import Scaled, check_scaled, distances_in_blocks
+from panelist.classifiers.scaled import SCALING, Scaled, check_scaled, distances_in_blocks
 from panelist.data.preparation.training import Training
 from panelist.kernels.distances import positive_shares
 from panelist.methods import Traits
-from panelist.parameters import whole_number
+from panelist.parameters import COUNT
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +45,8 @@ class NeighbourRule(Rule):
             raise ValueError("each stored row needs a class and a whole number of copies")
         if not np.isin(self.y, (0, 1)).all() or (self.weights < 1).any():
             raise ValueError("classes must be 0 or 1, and copies positive")
-        if whole_number("k", self.k) > self.weights.sum():
+        COUNT.check("k", self.k)
+        if self.k > self.weights.sum():
             raise ValueError("k exceeds the number of stored rows")
 
 
@@ -53,6 +54,11 @@ class NearestNeighbours(Classifier):
     """The k nearest training rows by Euclidean distance vote; the score is the positive share.
 
     Every row that ties with the kth votes too, so the order of the rows never matters.
+
+    >>> from sklearn.datasets import load_breast_cancer
+    >>> X, y = load_breast_cancer(return_X_y=True)
+    >>> round(NearestNeighbours().fit(X[::2], y[::2]).score(X[1::2], y[1::2]), 2)
+    0.95
 
     Parameters
     ----------
@@ -63,13 +69,14 @@ class NearestNeighbours(Classifier):
     """
 
     traits = Traits("k nearest neighbours", compares_all_samples=True)
+    constraints: ClassVar = {"k": COUNT, "scaling": SCALING}
 
     def __init__(self, k: int = 5, scaling: str = "standard") -> None:
         self.k = k
         self.scaling = scaling
 
     def train(self, data: Training, rng: np.random.Generator) -> NeighbourRule:
-        k = min(whole_number("k", self.k), int(data.weights.sum()))
+        k = min(int(self.k), int(data.weights.sum()))
         scaled = Scaled.of(data, self.scaling)
         y, weights = data.y[scaled.rows], data.weights[scaled.rows]
         return NeighbourRule(scaled.centre, scaled.factor, scaled.columns, y, weights, k)

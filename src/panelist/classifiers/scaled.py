@@ -10,8 +10,10 @@ from panelist.arrays import Array, Floats, Ints
 from panelist.data.preparation.training import Training
 from panelist.kernels.distances import squared_distances
 from panelist.kernels.scaling import standardise
+from panelist.parameters import one_of
 
 QUERIES_AT_ONCE = 256
+SCALING = one_of("standard", "minmax")
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,8 +27,6 @@ class Scaled:
 
     @classmethod
     def of(cls, data: Training, scaling: str) -> Self:
-        if scaling not in ("standard", "minmax"):
-            raise ValueError(f"scaling must be 'standard' or 'minmax', not {scaling!r}.")
         rows = np.flatnonzero(data.weights)
         columns = data.columns.take(rows, axis=1)
         weights = data.weights[rows].astype(np.float64)

@@ -13,7 +13,7 @@ from panelist.data.preparation.training import Training
 from panelist.kernels.logistic import Scaled, ridge, scaled
 from panelist.kernels.stagewise import stagewise
 from panelist.methods import Traits
-from panelist.parameters import real_number
+from panelist.parameters import SHARE
 
 # Only this many terms compete: those most correlated with the outcome.
 CONTENDERS = 1000
@@ -59,7 +59,7 @@ class Contest:
         return cls(data, scaling, strength, terms, columns, y, shares[rows])
 
     def walk(
-        self, blend: Any, features: int | None, shrinkage: float = 1.0
+        self, blend: float, features: int | None, shrinkage: float = 1.0
     ) -> tuple[Floats, Ints, Floats]:
         """Coefficients for `columns`, the features in order of entry, and their gradients then.
 
@@ -81,9 +81,8 @@ class Contest:
         owners = self.data.feature_of_term[self.terms[forced:]]
         if features is None:
             features = len(set(owners[factor[:-1] > 0].tolist()))
-        blend = real_number("blend", blend, 1)
         beta, entrants, levels = stagewise(
-            free[:-1], shares, free[-1], owners, int(features), blend, shrinkage
+            free[:-1], shares, free[-1], owners, int(features), float(blend), float(shrinkage)
         )
         beta *= factor[:-1] * spread[-1]
         return np.concatenate([slopes[-1] - beta @ slopes[:-1], beta]), entrants, levels
@@ -119,6 +118,11 @@ class Stagewise(Classifier):
     plain refit takes that at face value. This walks the stagewise path on the panel alone
     and stops soon after the last member has entered. The score is a log-odds.
 
+    >>> from sklearn.datasets import load_breast_cancer
+    >>> X, y = load_breast_cancer(return_X_y=True)
+    >>> round(Stagewise().fit(X[::2], y[::2]).score(X[1::2], y[1::2]), 2)
+    0.95
+
     Parameters
     ----------
     shrinkage : float from 0 to 1, default 0.7
@@ -126,13 +130,14 @@ class Stagewise(Classifier):
     """
 
     traits = Traits("a shrunken stagewise model")
+    constraints: ClassVar = {"shrinkage": SHARE}
 
     def __init__(self, shrinkage: float = 0.7) -> None:
         self.shrinkage = shrinkage
 
     def train(self, data: Training, rng: np.random.Generator) -> SoftenedRule:
         contest = Contest.of(data)
-        beta, _, _ = contest.walk(0.0, None, real_number("shrinkage", self.shrinkage, 1))
+        beta, _, _ = contest.walk(0.0, None, self.shrinkage)
         weights = contest.shares * data.weights.sum()
         index = scaled((beta @ contest.columns)[np.newaxis], weights)
         (slope,), intercept = ridge(index, contest.y, weights, np.ones(1))

@@ -12,13 +12,13 @@ from panelist.classifiers.scaled import Scaled, check_scaled, distances_in_block
 from panelist.data.preparation.training import Training
 from panelist.kernels.svm_dual import solve
 from panelist.methods import Traits
-from panelist.parameters import positive_number
+from panelist.parameters import POSITIVE
 
 
 def signs_and_limits(data: Training, cost: float) -> tuple[Floats, Floats]:
     """Each row's class as ±1, and the signed bound on its multiplier."""
     signs = 2.0 * data.y - 1.0
-    return signs, positive_number("cost", cost) * signs * data.weights
+    return signs, float(cost) * signs * data.weights
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,13 +40,18 @@ class RadialRule(Rule):
 
     def check(self, terms: int) -> None:
         check_scaled(self.centre, self.factor, self.support, self.multipliers, terms)
-        positive_number("gamma", self.gamma)
+        POSITIVE.check("gamma", self.gamma)
 
 
 class SVM(Classifier):
     """Support vector machine with the kernel exp(-gamma × squared distance) on z-scores.
 
     The defaults are those of R's e1071. The score is the decision value.
+
+    >>> from sklearn.datasets import load_breast_cancer
+    >>> X, y = load_breast_cancer(return_X_y=True)
+    >>> round(SVM().fit(X[::2], y[::2]).score(X[1::2], y[1::2]), 2)
+    0.96
 
     Parameters
     ----------
@@ -57,6 +62,7 @@ class SVM(Classifier):
     """
 
     traits = Traits("a radial SVM", compares_all_samples=True)
+    constraints: ClassVar = {"cost": POSITIVE, "gamma": POSITIVE.or_none()}
 
     def __init__(self, cost: float = 1.0, gamma: float | None = None) -> None:
         self.cost = cost
@@ -67,7 +73,7 @@ class SVM(Classifier):
         scaled = Scaled.of(data, "standard")
         gamma = 1 / max(1, int(np.count_nonzero(scaled.factor)))
         if self.gamma is not None:
-            gamma = positive_number("gamma", self.gamma)
+            gamma = float(self.gamma)
         dual = np.zeros(len(scaled.rows))
         gram = _radial_gram(scaled.columns, gamma)
         _, intercept = solve(gram, signs[scaled.rows], limit[scaled.rows], dual)

@@ -12,6 +12,11 @@ from panelist.selectors.base import Selection, Selector
 class AUCSelector(Selector):
     """Scores each feature by max(AUC, 1 − AUC) of its values alone; tied pairs count half.
 
+    >>> from sklearn.datasets import load_breast_cancer
+    >>> X, y = load_breast_cancer(return_X_y=True)
+    >>> AUCSelector(size=3).fit(X, y).get_support(indices=True)
+    array([20, 22, 23])
+
     Parameters
     ----------
     size : int or None, default 10

@@ -2,13 +2,13 @@
 
 from copy import copy
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
 from panelist.arrays import Floats, Ints
 from panelist.data.preparation.training import Training
-from panelist.parameters import whole_number
+from panelist.parameters import COUNT, Constraint
 from panelist.selectors.base import Selection, Selector
 from panelist.selectors.outside import as_selector
 
@@ -47,6 +47,12 @@ class Vote(Selection):
 class Bagged(Selector):
     """Runs a selector on bootstrap resamples and keeps the features that it names most often.
 
+    >>> from sklearn.datasets import load_breast_cancer
+    >>> from panelist.selectors import AUCSelector
+    >>> X, y = load_breast_cancer(return_X_y=True)
+    >>> Bagged(AUCSelector(), size=3, random_state=0).fit(X, y).get_support(indices=True)
+    array([20, 22, 23])
+
     Parameters
     ----------
     selector : a selector of this package, or of scikit-learn
@@ -57,6 +63,12 @@ class Bagged(Selector):
 
     `scores_` is the share of resamples that named each feature.
     """
+
+    constraints: ClassVar = {
+        "selector": Constraint("a selector", lambda value: hasattr(value, "get_support")),
+        "bags": COUNT,
+        "top": COUNT.or_none(),
+    }
 
     def __init__(
         self,
@@ -73,7 +85,6 @@ class Bagged(Selector):
         self.random_state = random_state
 
     def select(self, data: Training, depth: int | None, rng: np.random.Generator) -> Selection:
-        whole_number("bags", self.bags)
         selector = as_selector(self.selector)
         length = self.top if depth is None else _ballot_length(depth, self.top)
         # Only the rankings are kept: fifty full score vectors would be large on wide data.

@@ -6,7 +6,6 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import ClassifierTags, Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
@@ -16,7 +15,7 @@ from panelist.classifiers.base import generator, two_classes
 from panelist.data.preparation.training import Candidates, Training
 from panelist.kernels.scaling import standardise
 from panelist.methods import Traits
-from panelist.parameters import whole_number
+from panelist.parameters import COUNT, Constrained
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +48,7 @@ class Selection:
         return {}
 
 
-class Selector(SelectorMixin, BaseEstimator):
+class Selector(SelectorMixin, Constrained):
     """Base of the selectors.
 
     After `fit`, `scores_` (higher is better) and `ranking_` (1 is best) have an entry for each
@@ -57,6 +56,7 @@ class Selector(SelectorMixin, BaseEstimator):
     """
 
     traits: ClassVar[Traits] = Traits("a selector")
+    constraints: ClassVar = {"size": COUNT.or_none()}
     size: int | None
 
     @abstractmethod
@@ -74,8 +74,7 @@ class Selector(SelectorMixin, BaseEstimator):
         Rows with equal `groups` stay together in inner splits. Columns with equal
         `feature_of_term` count as one feature and are chosen together.
         """
-        if self.size is not None:
-            whole_number("size", self.size)
+        self.check_parameters()
         raw, column_of_term = self._as_terms(X, y, feature_of_term)
         if groups is not None:
             raw = replace(raw, groups=pd.factorize(np.asarray(groups))[0].astype(np.int64))

@@ -1,15 +1,23 @@
 """Selection by one classification tree, ranked as R's caret ranks an rpart tree."""
 
+from typing import ClassVar
+
 import numpy as np
 
 from panelist.classifiers.cart import CART
 from panelist.data.preparation.training import Training
 from panelist.methods import Source, Traits
+from panelist.parameters import at_least
 from panelist.selectors.base import Selection, Selector
 
 
 class CARTSelector(Selector):
     """Sums a feature's Gini improvement over the splits that it made or competed for.
+
+    >>> from sklearn.datasets import load_breast_cancer
+    >>> X, y = load_breast_cancer(return_X_y=True)
+    >>> CARTSelector(size=3).fit(X, y).get_support(indices=True)
+    array([ 7, 20, 27])
 
     Parameters
     ----------
@@ -24,6 +32,7 @@ class CARTSelector(Selector):
         classifier="cart",
         bags=50,
     )
+    constraints: ClassVar = {**CART.constraints, "competitors": at_least(0)}
 
     def __init__(
         self,

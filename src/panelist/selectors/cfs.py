@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import ClassVar
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from panelist.classifiers.trees import shared_ranks
 from panelist.data.preparation.training import Training
 from panelist.kernels.information import class_states
 from panelist.methods import Source, Traits
+from panelist.parameters import FLAG
 from panelist.selectors.attributes import Information
 from panelist.selectors.base import Selection, Selector
 
@@ -19,6 +21,11 @@ NEGLIGIBLE = 1e-6
 
 class CFS(Selector):
     """Finds a subset whose features correlate with the class and little with each other.
+
+    >>> from sklearn.datasets import load_breast_cancer
+    >>> X, y = load_breast_cancer(return_X_y=True)
+    >>> CFS(size=3).fit(X, y).get_support(indices=True)
+    array([22, 23, 27])
 
     Parameters
     ----------
@@ -38,16 +45,13 @@ class CFS(Selector):
         ),
         has_stop_rule=True,
     )
+    constraints: ClassVar = {"locally_predictive": FLAG}
 
     def __init__(self, size: int | None = 10, locally_predictive: bool = True) -> None:
         self.size = size
         self.locally_predictive = locally_predictive
 
     def select(self, data: Training, depth: int | None, rng: np.random.Generator) -> Selection:
-        if not isinstance(self.locally_predictive, bool | np.bool_):
-            raise ValueError(
-                f"locally_predictive must be true or false, not {self.locally_predictive!r}."
-            )
         information, ranks = Information(data), shared_ranks(data)
         rows, weights, y = information.rows, information.weights, information.y
 

@@ -8,7 +8,13 @@ from panelist.selectors.base import Selection, Selector
 
 
 class AllFeatures(Selector):
-    """Keeps every feature that is not constant."""
+    """Keeps every feature that is not constant.
+
+    >>> from sklearn.datasets import load_breast_cancer
+    >>> X, y = load_breast_cancer(return_X_y=True)
+    >>> AllFeatures().fit(X, y).transform(X).shape
+    (569, 30)
+    """
 
     traits = Traits("no selection", has_stop_rule=True, selects=False)
 

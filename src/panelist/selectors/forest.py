@@ -1,19 +1,24 @@
 """Selection by a random forest's Gini importance."""
 
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from joblib import effective_n_jobs
 
+from panelist.classifiers.forest import RandomForest
 from panelist.classifiers.growth import Growth, gini_importance
 from panelist.data.preparation.training import Training
 from panelist.methods import Source, Traits
-from panelist.parameters import whole_number
 from panelist.selectors.base import Selection, Selector
 
 
 class ForestSelector(Selector):
     """Ranks features by their mean decrease in Gini impurity, as R's randomForest does.
+
+    >>> from sklearn.datasets import load_breast_cancer
+    >>> X, y = load_breast_cancer(return_X_y=True)
+    >>> ForestSelector(size=3, random_state=0).fit(X, y).get_support(indices=True)
+    array([20, 22, 27])
 
     Parameters
     ----------
@@ -27,6 +32,7 @@ class ForestSelector(Selector):
         classifier="rf",
         bags=50,
     )
+    constraints: ClassVar = RandomForest.constraints
 
     _threads = 1  # `fit` alone raises it: a study has threads of its own
 
@@ -48,12 +54,13 @@ class ForestSelector(Selector):
 
     def select(self, data: Training, depth: int | None, rng: np.random.Generator) -> Selection:
         batches = Growth.plan(data, rng, self.mtry, self.node_size).batches(
-            whole_number("trees", self.trees), threads=self._threads, with_thresholds=False
+            int(self.trees), threads=self._threads, with_thresholds=False
         )
         importance = gini_importance((rule for rule, _ in batches), data.terms)
         return Selection.from_scores(data.best_of_terms(importance), depth)
 
     def fit(self, X: Any, y: Any, groups: Any = None, feature_of_term: Any = None) -> Self:
+        self.check_parameters()
         self._threads = effective_n_jobs(self.n_jobs)
         try:
             return super().fit(X, y, groups, feature_of_term)

@@ -1,7 +1,7 @@
 """Selection by the logistic lasso."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from panelist.arrays import Floats, Ints
 from panelist.classifiers.lasso_path import LassoPath, LassoProblem, cross_validate
 from panelist.data.preparation.training import Training
 from panelist.methods import Source, Traits
+from panelist.parameters import at_least, one_of
 from panelist.selectors.base import Selection, Selector
 
 
@@ -27,6 +28,11 @@ class LassoSelector(Selector):
 
     A feature outside that model is never selected. It scores from 0 down to −1 by how late it
     enters the path, so `ranking_` continues in order of entry.
+
+    >>> from sklearn.datasets import load_breast_cancer
+    >>> X, y = load_breast_cancer(return_X_y=True)
+    >>> LassoSelector(size=3, random_state=0).fit(X, y).get_support(indices=True)
+    array([10, 20, 23])
 
     Parameters
     ----------
@@ -51,6 +57,7 @@ class LassoSelector(Selector):
         classifier="lasso",
         bags=50,
     )
+    constraints: ClassVar = {"tuning": one_of("cv", "size"), "folds": at_least(2)}
 
     def __init__(
         self, size: int | None = 10, tuning: str = "cv", folds: int = 10, random_state: Any = None
@@ -64,8 +71,6 @@ class LassoSelector(Selector):
         if self.tuning == "cv":
             path, deviance = cross_validate(data, self.folds, rng)
             return Selection.from_scores(_scores(data, path, int(np.argmin(deviance))), depth)
-        if self.tuning != "size":
-            raise ValueError(f'tuning must be "cv" or "size", not {self.tuning!r}.')
         path = LassoProblem.of(data).path(most_features=depth)
         steps = _steps_by_size(path, int(path.sizes.max(initial=1)) if depth is None else depth)
         models = [_features(data, path, step)[:size] for size, step in enumerate(steps, 1)]

@@ -1,12 +1,14 @@
 """Minimum redundancy, maximum relevance (Peng, Long and Ding, 2005)."""
 
+from typing import ClassVar
+
 import numpy as np
 
 from panelist.arrays import Array, Ints
 from panelist.data.preparation.training import Training
 from panelist.kernels.information import TIE, spread_states
 from panelist.methods import Source, Traits
-from panelist.parameters import real_number, whole_number
+from panelist.parameters import COUNT, NOT_NEGATIVE, one_of
 from panelist.selectors.attributes import Information
 from panelist.selectors.base import Selection, Selector
 
@@ -17,6 +19,11 @@ MERIT_TIE = 1e-9
 
 class MRMR(Selector):
     """Adds the feature that says most about the class and least about those already chosen.
+
+    >>> from sklearn.datasets import load_breast_cancer
+    >>> X, y = load_breast_cancer(return_X_y=True)
+    >>> MRMR(size=3).fit(X, y).get_support(indices=True)
+    array([ 1,  3, 27])
 
     Parameters
     ----------
@@ -41,6 +48,12 @@ class MRMR(Selector):
             "Machine Intelligence 27:1226–1238.",
         ),
     )
+    constraints: ClassVar = {
+        "form": one_of("difference", "quotient"),
+        "threshold": NOT_NEGATIVE,
+        "levels": COUNT,
+        "candidates": COUNT,
+    }
 
     def __init__(
         self,
@@ -57,7 +70,6 @@ class MRMR(Selector):
         self.candidates = candidates
 
     def select(self, data: Training, depth: int | None, rng: np.random.Generator) -> Selection:
-        self._check()
         information = Information(data)
         rows, weights = information.rows, information.weights
         levels = int(min(self.levels, len(rows)))
@@ -82,10 +94,3 @@ class MRMR(Selector):
             gain, loss = relevance[pool[left]], redundancy[left] / len(chosen)
             merit = gain - loss if self.form == "difference" else gain / (loss + QUOTIENT_OFFSET)
         return information.attributes.in_order(chosen, relevance)
-
-    def _check(self) -> None:
-        if self.form not in ("difference", "quotient"):
-            raise ValueError(f'form must be "difference" or "quotient", not {self.form!r}.')
-        real_number("threshold", self.threshold)
-        whole_number("levels", self.levels)
-        whole_number("candidates", self.candidates)

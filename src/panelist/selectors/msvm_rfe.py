@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from itertools import pairwise
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from panelist.classifiers.svm import signs_and_limits
 from panelist.data.preparation.training import Training
 from panelist.kernels.svm_linear import fold_errors
 from panelist.methods import Source, Traits
-from panelist.parameters import whole_number
+from panelist.parameters import COUNT, POSITIVE, at_least
 from panelist.selectors.base import Selection, Selector
 from panelist.selectors.svm_rfe import add_products, rank_by_elimination, survival_scores
 
@@ -33,6 +33,11 @@ class MultipleSVMRFE(Selector):
     """SVM-RFE that scores a feature by mean / SD of its squared weight over several fits.
 
     Every step draws fresh folds, and fits one linear SVM without each.
+
+    >>> from sklearn.datasets import load_breast_cancer
+    >>> X, y = load_breast_cancer(return_X_y=True)
+    >>> MultipleSVMRFE(size=3, random_state=0).fit(X, y).get_support(indices=True)
+    array([21, 23, 26])
 
     Parameters
     ----------
@@ -60,6 +65,7 @@ class MultipleSVMRFE(Selector):
         has_stop_rule=True,
         compares_all_samples=True,
     )
+    constraints: ClassVar = {"cost": POSITIVE, "folds": at_least(2), "halve_above": COUNT}
 
     def __init__(
         self,
@@ -76,7 +82,7 @@ class MultipleSVMRFE(Selector):
         self.random_state = random_state
 
     def select(self, data: Training, depth: int | None, rng: np.random.Generator) -> Selection:
-        folds = whole_number("folds", self.folds, least=2)
+        folds = int(self.folds)
         order = rank_by_elimination(
             data, self.cost, self.halve_above, lambda: data.folds(folds, rng)
         )

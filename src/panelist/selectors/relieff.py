@@ -1,12 +1,14 @@
 """ReliefF, as Weka computes it."""
 
+from typing import ClassVar
+
 import numpy as np
 
 from panelist.arrays import Floats, Ints
 from panelist.data.preparation.training import Training
 from panelist.kernels.relief import add_differences, add_distances, nearest, unit_block
 from panelist.methods import Source, Traits
-from panelist.parameters import whole_number
+from panelist.parameters import COUNT
 from panelist.selectors.attributes import Attributes, in_parts
 from panelist.selectors.base import Selection, Selector
 
@@ -20,6 +22,11 @@ class ReliefF(Selector):
     """Scores how much more a feature differs from near rows of the other class than of its own.
 
     Only features of positive weight are selected.
+
+    >>> from sklearn.datasets import load_breast_cancer
+    >>> X, y = load_breast_cancer(return_X_y=True)
+    >>> ReliefF(size=3).fit(X, y).get_support(indices=True)
+    array([20, 22, 27])
 
     Parameters
     ----------
@@ -38,13 +45,13 @@ class ReliefF(Selector):
         ),
         compares_all_samples=True,
     )
+    constraints: ClassVar = {"neighbours": COUNT}
 
     def __init__(self, size: int | None = 10, neighbours: int = 10) -> None:
         self.size = size
         self.neighbours = neighbours
 
     def select(self, data: Training, depth: int | None, rng: np.random.Generator) -> Selection:
-        whole_number("neighbours", self.neighbours)
         attributes, rows = Attributes.of(data), np.flatnonzero(data.weights)
         y, weights = data.y[rows], data.weights[rows]
         count = int(min(self.neighbours, weights.sum()))

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
@@ -12,6 +12,7 @@ from panelist.classifiers.base import generator
 from panelist.classifiers.cpl_solver import Criterion, checked_costs
 from panelist.data.preparation.training import Training
 from panelist.methods import Source, Traits
+from panelist.parameters import COSTS, POSITIVE, one_of
 from panelist.selectors.base import Selection, Selector
 from panelist.selectors.rls_sequence import Sequence, Subspace
 
@@ -77,6 +78,11 @@ class RLSSelection(Selection):
 class RLS(Selector):
     """Delete terms one by one by raising their cost in the perceptron criterion.
 
+    >>> from sklearn.datasets import load_breast_cancer
+    >>> X, y = load_breast_cancer(return_X_y=True)
+    >>> RLS(size=3).fit(X, y).get_support(indices=True)
+    array([ 6, 22, 28])
+
     Parameters
     ----------
     size : int or None
@@ -119,6 +125,11 @@ class RLS(Selector):
         heeds_costs=True,
         imputes="nearest",
     )
+    constraints: ClassVar = {
+        "cost": POSITIVE.or_none(),
+        "step": one_of(*_RAISES_COST),
+        "feature_costs": COSTS,
+    }
 
     def __init__(
         self,
@@ -133,11 +144,6 @@ class RLS(Selector):
         self.feature_costs = feature_costs
 
     def select(self, data: Training, depth: int | None, rng: np.random.Generator) -> RLSSelection:
-        if self.step not in _RAISES_COST:
-            choices = " or ".join(map(repr, _RAISES_COST))
-            raise ValueError(f"step must be {choices}, not {self.step!r}.")
-        if self.cost == 0:
-            raise ValueError("cost must be above 0, or no feature would be worth deleting.")
         sequence = Sequence(Criterion.of(data, self.cost, data.costs), _RAISES_COST[self.step])
         # A term scores the subspaces it outlasts; its share of the last one's weight breaks ties.
         scores = np.zeros(data.terms)

@@ -1,10 +1,13 @@
 """Selection by forward stagewise regression on softened z-scores."""
 
+from typing import ClassVar
+
 import numpy as np
 
 from panelist.classifiers.stagewise import Contest
 from panelist.data.preparation.training import Training
 from panelist.methods import Source, Traits
+from panelist.parameters import SHARE
 from panelist.selectors.base import Selection, Selector
 
 
@@ -15,6 +18,11 @@ class StagewiseSelector(Selector):
     asinh(z / 2), which tames outliers, and correlations between features are shrunk. A feature
     scores the gradient at which it entered; one that never did scores its absolute correlation
     with the outcome, less 1.
+
+    >>> from sklearn.datasets import load_breast_cancer
+    >>> X, y = load_breast_cancer(return_X_y=True)
+    >>> StagewiseSelector(size=3).fit(X, y).get_support(indices=True)
+    array([ 7, 22, 27])
 
     Parameters
     ----------
@@ -34,6 +42,7 @@ class StagewiseSelector(Selector):
         ),
         classifier="stagewise",
     )
+    constraints: ClassVar = {"blend": SHARE}
 
     def __init__(self, size: int | None = 10, blend: float = 0.15) -> None:
         self.size = size

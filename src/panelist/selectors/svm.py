@@ -1,5 +1,7 @@
 """Ranking by the weights of one linear support vector machine."""
 
+from typing import ClassVar
+
 import numpy as np
 
 from panelist.arrays import Floats
@@ -7,6 +9,7 @@ from panelist.classifiers.svm import signs_and_limits
 from panelist.data.preparation.training import Training
 from panelist.kernels.svm_linear import linear_weights
 from panelist.methods import Traits
+from panelist.parameters import POSITIVE
 from panelist.selectors.base import Selection, Selector
 
 
@@ -24,6 +27,11 @@ def without_rounding_noise(scores: Floats) -> Floats:
 class SVMSelector(Selector):
     """Ranks features by the absolute weights of a linear support vector machine on z-scores.
 
+    >>> from sklearn.datasets import load_breast_cancer
+    >>> X, y = load_breast_cancer(return_X_y=True)
+    >>> SVMSelector(size=3).fit(X, y).get_support(indices=True)
+    array([ 7, 21, 26])
+
     Parameters
     ----------
     size : int or None, default 10
@@ -33,6 +41,7 @@ class SVMSelector(Selector):
     """
 
     traits = Traits("linear SVM weights", classifier="svm", bags=50, compares_all_samples=True)
+    constraints: ClassVar = {"cost": POSITIVE}
 
     def __init__(self, size: int | None = 10, cost: float = 1.0) -> None:
         self.size = size

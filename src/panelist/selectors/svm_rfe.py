@@ -1,6 +1,7 @@
 """Recursive feature elimination around a linear support vector machine (Guyon et al. 2002)."""
 
 from collections.abc import Callable
+from typing import ClassVar
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from panelist.classifiers.svm import signs_and_limits
 from panelist.data.preparation.training import Training
 from panelist.kernels.svm_elimination import eliminate, score_terms
 from panelist.methods import Source, Traits
-from panelist.parameters import whole_number
+from panelist.parameters import COUNT, POSITIVE
 from panelist.selectors.base import Selection, Selector
 from panelist.selectors.svm import without_rounding_noise
 
@@ -29,7 +30,6 @@ def rank_by_elimination(
     data: Training, cost: float, halve_above: int, draw_folds: Callable[[], Ints]
 ) -> Ints:
     """All features that vary, the last to be removed first. Each step draws its own folds."""
-    halve_above = whole_number("halve_above", halve_above)
     signs, limit = signs_and_limits(data, cost)
     rows, present = len(signs), data.weights > 0
     varies = ((data.columns != data.columns[:, [present.argmax()]]) & present).any(axis=1)
@@ -89,6 +89,11 @@ def survival_scores(order: Ints, features: int) -> Floats:
 class SVMRFE(Selector):
     """Removes the feature with the least weight in a linear SVM, refits, and repeats.
 
+    >>> from sklearn.datasets import load_breast_cancer
+    >>> X, y = load_breast_cancer(return_X_y=True)
+    >>> SVMRFE(size=3).fit(X, y).get_support(indices=True)
+    array([ 0,  7, 23])
+
     Parameters
     ----------
     size : int or None, default 10
@@ -109,6 +114,7 @@ class SVMRFE(Selector):
         classifier="linear-svm",
         compares_all_samples=True,
     )
+    constraints: ClassVar = {"cost": POSITIVE, "halve_above": COUNT}
 
     def __init__(self, size: int | None = 10, cost: float = 10.0, halve_above: int = 5000) -> None:
         self.size = size

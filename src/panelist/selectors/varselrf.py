@@ -1,7 +1,7 @@
 """Backward elimination with random forests, as in R's varSelRF."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from panelist.classifiers.growth import Growth, OutOfBag
 from panelist.data.preparation.training import Training
 from panelist.kernels.descent import add_permutation_losses
 from panelist.methods import Source, Traits
-from panelist.parameters import real_number, whole_number
+from panelist.parameters import COUNT, NOT_NEGATIVE, SHARE
 from panelist.selectors.base import Selection, Selector
 
 
@@ -27,6 +27,11 @@ class Elimination(Selection):
 
 class VarSelRF(Selector):
     """Ranks once by out-of-bag permutation importance, then refits on ever fewer features.
+
+    >>> from sklearn.datasets import load_breast_cancer
+    >>> X, y = load_breast_cancer(return_X_y=True)
+    >>> VarSelRF(size=3, trees=500, random_state=0).fit(X, y).get_support(indices=True)
+    array([20, 22, 23])
 
     Parameters
     ----------
@@ -49,6 +54,12 @@ class VarSelRF(Selector):
         classifier="rf",
         has_stop_rule=True,
     )
+    constraints: ClassVar = {
+        "trees": COUNT,
+        "refit_trees": COUNT,
+        "drop": SHARE,
+        "standard_errors": NOT_NEGATIVE,
+    }
 
     def __init__(
         self,
@@ -67,15 +78,12 @@ class VarSelRF(Selector):
         self.random_state = random_state
 
     def select(self, data: Training, depth: int | None, rng: np.random.Generator) -> Selection:
-        trees = whole_number("trees", self.trees)
-        refit_trees = whole_number("refit_trees", self.refit_trees)
-        drop = real_number("drop", self.drop, 1)
-        standard_errors = real_number("standard_errors", self.standard_errors)
-        importance, first_error = _importance_and_error(data, trees, rng)
+        importance, first_error = _importance_and_error(data, int(self.trees), rng)
         ranked = Selection.from_scores(data.best_of_terms(importance), depth)
         if depth is not None:
             return ranked
         order = np.argsort(-ranked.scores, kind="stable")
+        drop, refit_trees = float(self.drop), int(self.refit_trees)
         sizes, errors = [data.features], [first_error]
         while (size := sizes[-1]) > 2:
             sizes.append(max(2, size - max(1, round(drop * size))))
@@ -83,7 +91,7 @@ class VarSelRF(Selector):
         # A forest too small to leave any row out has shown nothing.
         errors = np.nan_to_num(errors, nan=1.0).tolist()
         lowest = min(errors)
-        bar = lowest + standard_errors * np.sqrt(lowest * (1 - lowest) / data.weights.sum())
+        bar = lowest + self.standard_errors * np.sqrt(lowest * (1 - lowest) / data.weights.sum())
         own_size = min(size for size, error in zip(sizes, errors, strict=True) if error <= bar)
         own_size = min(own_size, len(ranked.order))
         return Elimination(ranked.order, ranked.scores, own_size, tuple(sizes), tuple(errors))
