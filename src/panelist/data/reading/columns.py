@@ -52,16 +52,20 @@ def gather(readers: Sequence[CellReader], chosen: Sequence[Ints]) -> Gathered:
         start = len(names)
         names += [reader.table.names[column] for column in columns.tolist()]
         block = values[start : len(names)]
+        numeric = np.ones(len(columns), bool)
         for at in reader.fill(columns, block):
             column = int(columns[at])
             texts, text_of_row = reader.distinct(column)
             if reader.is_numeric(texts, text_of_row):
+                reader.blank_undetermined(column, texts)
                 block[at] = reader.numbers(column)
                 continue
+            numeric[at] = False
             if labels := reader.genotypes(column, texts, text_of_row):
                 genotypes.add(start + at)
             else:
                 labels = reader.categories(column, texts, text_of_row)
             levels[start + at] = tuple(sorted(set(labels) - {""}))
             block[at] = level_codes(labels, levels[start + at])[text_of_row]
+        reader.blank_codes(columns, block, numeric)
     return Gathered(Columns(names, values, levels, frozenset(genotypes)), origins)

@@ -1,16 +1,23 @@
-"""Joins a sample sheet to the data, by ids as text."""
+"""Joins a sample sheet to the data, by ids as text or under one rewrite."""
 
 import re
+from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 
 from panelist.data.reading.cells import RawTable
 from panelist.data.reading.formats import pedigree
 from panelist.data.reading.ids import id_candidates
+from panelist.data.reading.matching import Match, match_ids, nearest
+from panelist.data.reading.names import may_identify, position
 from panelist.data.reading.options import DataOptions
 from panelist.data.reading.spelling import is_gap, label_key
 from panelist.data.wording import listing, quoted
 from panelist.errors import InputError
+
+_SEARCHED_COLUMNS = 30
+_FEWEST_KEYS = 5  # of a column that nothing else marks as ids
 
 
 def joined(
@@ -26,13 +33,18 @@ def joined(
         notes.append(f"{sheet.file} has no ids, so its labels were taken in the samples' order.")
         return sheet
     ids, sheet_ids, column = _keys(sheet, data, ids, options)
+    if ids is not None and set(ids) - set(sheet_ids):
+        sheet, ids, sheet_ids, column = _rewritten(
+            sheet, data, ids, sheet_ids, column, options, notes
+        )
     known = set(ids or ())
     if ids is None or known.isdisjoint(sheet_ids):
+        pairs = nearest(sheet_ids, [*(ids or ()), *data.names])
         raise InputError(
             f"No id in {sheet.file} ({listing(sheet_ids, 3)}) is among the rows "
-            f"({listing(ids or [], 3)}) or columns ({listing(data.names, 3)}) of {data.file}. "
-            "Ids are compared as text, so 007 is not 7. Make them equal, or name their column "
-            "with --id."
+            f"({listing(ids or [], 3)}) or columns ({listing(data.names, 3)}) of {data.file}, and "
+            f"no one rewrite pairs them beyond doubt.{pairs} "
+            "Make them equal, or name their column with --id."
         )
     row_of: dict[str, int] = {}
     for row, sample in enumerate(sheet_ids):
@@ -56,6 +68,8 @@ def joined(
             f"Unmatched ids differ from one in {sheet.file} only in case, punctuation or leading "
             f"zeros: {listing(alike)}. If they are the same samples, spell them alike."
         )
+    elif pairs := nearest(absent, unused, 0.6):
+        notes.append(f"Both files have unmatched ids.{pairs}")
     return sheet.aligned(np.array([row_of.get(sample, -1) for sample in ids]))
 
 
@@ -80,6 +94,80 @@ def _keys(
             "the columns FID and IID. Add them."
         )
     return ids, sheet_ids, column
+
+
+def _rewritten(
+    sheet: RawTable,
+    data: RawTable,
+    ids: list[str],
+    sheet_ids: list[str],
+    column: int,
+    options: DataOptions,
+    notes: list[str],
+) -> tuple[RawTable, list[str], list[str], int]:
+    """The sheet, the data's ids as it spells them, its own, and their column."""
+    if set(ids).isdisjoint(sheet_ids):
+        match, found = _best_rewrite(sheet, ids, options)
+        if match.pairs:
+            sheet_ids, column = sheet.texts(found), found
+    else:
+        match = match_ids(ids, sheet_ids)
+    if not match.pairs:
+        return sheet, ids, sheet_ids, column
+    name, rows = sheet.names[column], Counter(sheet_ids)
+    for key, samples in Counter(match.pairs.values()).items():
+        if samples > rows[key] and not options.group:
+            sharing = [sample for sample, held in match.pairs.items() if held == key]
+            raise InputError(
+                f"{quoted(key)} in {sheet.file} fits several samples of {data.file}: "
+                f"{listing(sharing)}. Give each its own row or, if they are one subject's and "
+                f"share its outcome, add --group {quoted(name)}."
+            )
+        if samples == rows[key] > 1:
+            sheet = _agreed(
+                sheet, [row for row, own in enumerate(sheet_ids) if own == key], options
+            )
+    notes.append(
+        f"Ids of {data.file} were joined to those in {quoted(name)} of {sheet.file}, from which "
+        f"they differ {match.shown()}."
+    )
+    return sheet, [match.pairs.get(sample, sample) for sample in ids], sheet_ids, column
+
+
+def _best_rewrite(sheet: RawTable, ids: list[str], options: DataOptions) -> tuple[Match, int]:
+    """The match with the column of the sheet that pairs the most ids, and that column."""
+    likely = id_candidates(sheet, options)
+    is_named = bool(options.id) and position(options.id or "", sheet.names) is not None
+    others = () if is_named else range(min(len(sheet.names), _SEARCHED_COLUMNS))
+    best = Match(), 0
+    for at in dict.fromkeys([*likely, *others]):
+        texts = sheet.texts(at)
+        if not (is_named or may_identify(sheet.names[at])) and _count_rows(texts):
+            continue
+        match = match_ids(ids, texts)
+        keys = Counter(match.pairs.values())
+        is_whole = len(keys) >= _FEWEST_KEYS and keys == Counter(texts)
+        if len(match.pairs) > len(best[0].pairs) and (at in likely or is_whole):
+            best = match, at
+        if len(best[0].pairs) == len(ids):
+            break
+    return best
+
+
+def _count_rows(texts: list[str]) -> bool:
+    """Row numbers and run orders fit any numbered ids, and so prove nothing."""
+    return any(set(texts) == set(map(str, range(start, start + len(texts)))) for start in (0, 1))
+
+
+def _agreed(sheet: RawTable, rows: list[int], options: DataOptions) -> RawTable:
+    """Replicates that only share a key get what their rows agree on, if that has the outcome."""
+    bits = sheet.cells[:, rows].view(np.int64)
+    differing = np.flatnonzero((bits != bits[:, :1]).any(axis=1))
+    if position(options.outcome_column or "", sheet.names) in differing.tolist():
+        return sheet
+    cells = sheet.cells.copy()
+    cells[np.ix_(differing, rows)] = np.nan
+    return replace(sheet, cells=cells)
 
 
 def _share_iids(pairs: list[tuple[str, str]]) -> bool:

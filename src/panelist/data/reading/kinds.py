@@ -1,13 +1,14 @@
 """From cells to columns of numbers, categories or genotypes. Nothing is fitted across rows."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import compress
 
 import numpy as np
 
-from panelist.arrays import Floats, Ints
-from panelist.data.reading import spelling
+from panelist.arrays import Bools, Floats, Ints
+from panelist.data.reading import gaps, spelling
 from panelist.data.reading.cells import RawTable, chunks, word_codes
 from panelist.data.reading.dates import days_of
 from panelist.data.reading.genotypes import as_genotypes
@@ -23,7 +24,9 @@ _INFINITE = "Infinite values were read as lower or higher than any other"
 _RESPELLED = "Numbers with another decimal mark, or a mark between thousands, were converted"
 _MERGED = "Labels that differ only in case or spaces were merged"
 _MIXED = "Columns that mix numbers and much text were read as categories"
+_CODE = "Codes that recur far outside their column were read as gaps"
 _EXAMPLES = 5
+_LEVEL = re.compile(r"[<>≤≥]?\d.*|\S*\d\S*")  # 3a, 4 or more, T2, P017
 
 
 class CellReader:
@@ -58,13 +61,47 @@ class CellReader:
             found[is_text] = np.array(of_text, bool)[code_of_cell]
             return found
 
-        doubtful = np.logical_or.reduce(where([each.kind > Kind.BOUND for each in meanings]), 1)
+        doubts = [
+            each.kind > Kind.BOUND or spelling.is_undetermined(text)
+            for text, each in zip(texts, meanings, strict=True)
+        ]
+        doubtful = np.logical_or.reduce(where(doubts), 1)
         settled = ~doubtful[:, None]
         for repair, applies in _repairs(texts).items():
             if any(applies):
                 self._report(repair, columns, where(applies) & settled)
         block[is_text] = np.array([each.with_point for each in meanings])[code_of_cell]
+        for at in np.flatnonzero((is_text & np.isneginf(block)).any(axis=1)):
+            self._late_if_cycles(columns[at], block[at])
         return np.flatnonzero(doubtful)
+
+    def _late_if_cycles(self, column: int, values: Floats) -> None:
+        """Among Ct values, too little to detect means a late cycle."""
+        if gaps.names_cycles(self.table.names[column]):
+            values[np.isneginf(values)] = np.inf
+
+    def blank_codes(self, columns: Ints, values: Floats, numeric: Bools) -> dict[int, list[str]]:
+        """Turn codes such as 999 into gaps. Returns them for each place that had any."""
+        found = gaps.codes_in(values, numeric)
+        for at, codes in found.items():
+            is_code = np.isin(values[at], codes)
+            self._report(_CODE, [columns[at]], is_code[None])
+            values[at, is_code] = np.nan
+        return {at: [*map(spelling.number_text, codes)] for at, codes in found.items()}
+
+    def blank_undetermined(self, column: int, texts: list[str]) -> list[str]:
+        """`Undetermined` is high only among Ct values. Returns its spellings where it is a gap."""
+        words = list(filter(spelling.is_undetermined, texts))
+        if not words or gaps.names_cycles(self.table.names[column]):
+            return []
+        either_way = np.array([meaning(text)[1:] for text in texts])
+        if gaps.may_be_cycles(np.fmin.reduce(either_way, axis=1)):
+            return []
+        cells = self.table.cells[column]
+        found = gaps.named(self.table, cells, words)
+        self._report(_STRAY, [column], found[self.rows][None])
+        cells[found] = np.nan
+        return words
 
     def distinct(self, column: int) -> tuple[list[str], Ints]:
         """A column's distinct texts, and each row's index into them."""
@@ -73,7 +110,7 @@ class CellReader:
         return self.table.words.spell(unique.view(np.float64)), text_of_row
 
     def is_numeric(self, texts: list[str], text_of_row: Ints) -> bool:
-        """Whether the words among a column's numbers are few enough to be strays."""
+        """Whether a column holds numbers, so that its words are remarks rather than levels."""
         kinds = [meaning(text).kind for text in texts]
         if _are_many_dates(texts):
             return True
@@ -87,7 +124,13 @@ class CellReader:
         ]
         numbers = list(compress(counts, is_number))
         few_strays = sum(words) <= min(sum(numbers), max(2, sum(numbers) // 10))
-        return few_strays or len(numbers) > max(6, len(words))
+        if few_strays or len(numbers) > max(6, len(words)):
+            return True
+        if any(_LEVEL.fullmatch(text) for text in texts if meaning(text).kind == Kind.WORD):
+            return False
+        # Whole numbers may be levels, as in 0, mild and severe, unless they outnumber the words.
+        is_measured = any(meaning(text).with_point % 1 for text in compress(texts, is_number))
+        return len(numbers) > len(words) or (is_measured and len(words) <= 2 * len(numbers) - 1)
 
     def numbers(self, column: int) -> Floats:
         cells = self.table.cells[column][self.rows]
@@ -100,6 +143,7 @@ class CellReader:
         values = np.array([meaning(text).value(decimal) for text in texts])
         otherwise = np.array([meaning(text).value(other) for text in texts])
         cells[is_text] = np.where(np.isnan(values), otherwise, values)
+        self._late_if_cycles(column, cells)
         repairs = _repairs(texts)
         repairs[_STRAY] = [meaning(text).kind == Kind.WORD for text in texts]
         foreign = "." if self.table.decimal == "," else ","

@@ -21,6 +21,12 @@ _NEGATIVE = {"false", "n", "neg", "negative", "control", "controls", "ctrl", "ct
 _NEGATIVE |= {"normal", "benign", "absent", "unaffected", "low", "none", "susceptible", "alive"}
 _POSITIVE = {"true", "yes", "y", "pos", "positive", "case", "cases", "present", "affected", "high"}
 _POSITIVE |= {"disease", "diseased", "tumor", "tumour", "cancer", "malignant", "resistant", "dead"}
+_POSITIVE |= {"deceased", "died", "death", "expired", "event", "recurred", "recurrence", "relapse"}
+_POSITIVE |= {"relapsed", "progressed", "progression", "progressor", "metastasis", "metastatic"}
+_NEGATIVE |= {"living", "survived", "survivor", "censored", "diseasefree", "remission", "stable"}
+_NEGATIVE |= {"ned", "sensitive", "unchecked"}
+_NEGATIONS |= {"free"}
+_CODED = re.compile(r"([01]) ?[:=,.)-] ?[^\W\d].*|.*[^\W\d] ?\(([01])\)")  # 1:DECEASED, Dead (1)
 _SIGNS = {"1": 1, "+1": 1, "+": 1, "0": -1, "-1": -1, "-": -1}
 
 
@@ -87,7 +93,9 @@ def read_outcome(
 def _measured(
     reader: CellReader, column: int, split: str | float, where: str
 ) -> tuple[Floats, float]:
+    reader.blank_undetermined(column, reader.distinct(column)[0])
     measured = reader.numbers(column)
+    reader.blank_codes(np.array([column]), measured[None], np.array([True]))
     if not np.isfinite(measured).any() or not reader.is_numeric(*reader.distinct(column)):
         raise InputError(f"{where} does not hold numbers, which --split needs. Leave --split out.")
     threshold = float(np.nanmedian(measured) if split == "median" else split)
@@ -151,11 +159,15 @@ def _leaning(label: str, other: str) -> int:
     key, other_key = label_key(label), label_key(other)
     if key in _SIGNS and other_key in _SIGNS:
         return _SIGNS[key]
+    codes = [coded[1] or coded[2] for text in (label, other) if (coded := _CODED.fullmatch(text))]
+    if sorted(codes) == ["0", "1"]:
+        return _SIGNS[codes[0]]
     if key[:-1] == other_key[:-1] and key[-1] in "+-":
         return _SIGNS[key[-1]]
     words, other_words = (set(re.findall(r"[^\W_]+", text.lower())) for text in (label, other))
     own = words - other_words
-    if own & _NEGATIONS or key in (f"{prefix}{other_key}" for prefix in ("non", "no", "not", "un")):
+    negated = [f"{prefix}{other_key}" for prefix in ("non", "no", "not", "un")]
+    if own & _NEGATIONS or key in (*negated, f"{other_key}free"):
         return -3
     return bool(own & _POSITIVE) - bool(own & _NEGATIVE)
 

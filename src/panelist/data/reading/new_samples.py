@@ -12,11 +12,13 @@ import pandas as pd
 from panelist.arrays import Array, Bools, Floats, Ints
 from panelist.data.dataset import Columns, NewSamples
 from panelist.data.guards.groups import tie_by_names
+from panelist.data.reading import gaps
 from panelist.data.reading.cells import RawTable
 from panelist.data.reading.genotypes import alleles_of, on_other_strand
 from panelist.data.reading.kinds import CellReader, level_codes
 from panelist.data.reading.labels import left_out_notes, read_outcome
 from panelist.data.reading.layout import Layout, lay_out
+from panelist.data.reading.matching import match_names, nearest
 from panelist.data.reading.options import DataOptions
 from panelist.data.reading.spelling import Kind, is_gap, label_key, meaning
 from panelist.data.reading.strands import Readings, choose_strands
@@ -63,6 +65,7 @@ def read_new(
         source = pd.DataFrame([source])
     layout = lay_out(source, given, expected=dict.fromkeys(wanted.names))
     rows, notes = layout.rows, layout.notes
+    notes += gaps.blank_named(layout.tables, given)
     found = _locate(layout, wanted, set(optional))
     values = np.full((len(wanted), len(rows)), np.nan)
     labels: dict[int, Array] = {}
@@ -156,14 +159,10 @@ def _locate(
         for table in reversed(layout.tables)
         for column, name in enumerate(table.names)
     }
-    if absent := [name for name in wanted if name not in place_of]:
-        alike: dict[str, list[str]] = {}
-        for name in sorted(place_of.keys() - set(wanted)):
-            alike.setdefault(label_key(name), []).append(name)
-        respelled = [name for name in absent if len(alike.get(label_key(name), ())) == 1]
-        place_of |= {name: place_of[alike[label_key(name)][0]] for name in respelled}
-        if respelled:
-            layout.notes.append(f"Found in another case or spacing: {listing(respelled)}.")
+    absent = [name for name in wanted if name not in place_of]
+    for match in match_names(wanted, place_of):
+        place_of |= {name: place_of[other] for name, other in match.pairs.items()}
+        layout.notes.append(f"Columns were found under names that differ {match.shown()}.")
     matched = {}
     for at, name in enumerate(wanted):
         if at in columns.genotypes and (place := _by_alleles(layout, place_of, columns, at)):
@@ -172,10 +171,11 @@ def _locate(
             _require_single(*place_of[name], name)
     place_of |= matched
     if lacking := [name for name in absent if name not in place_of and name not in optional]:
-        sheet = layout.reading.get("sheet")
+        sheet, needed = layout.reading.get("sheet"), set(wanted)
         raise InputError(
             f"{layout.tables[0].file} lacks columns that the model needs: {listing(lacking, 30)}. "
             "Add them; a cell may be empty where a value was not measured."
+            + nearest(lacking, (name for name in place_of if name not in needed), 0.6)
             + (f" The sheet {quoted(sheet)} was read; --sheet chooses another." if sheet else "")
         )
     return {at: place_of[name] for at, name in enumerate(wanted) if name in place_of}
@@ -259,5 +259,5 @@ def _categories(reader: CellReader, column: int, levels: tuple[str, ...]) -> Arr
     """Each row's level in the model's spelling; empty for a gap."""
     texts, text_of_row = reader.distinct(column)
     level_of = {label_key(level): level for level in levels}
-    labels = ["" if is_gap(text) else level_of.get(label_key(text), text) for text in texts]
+    labels = [level_of.get(label_key(text), "" if is_gap(text) else text) for text in texts]
     return np.array(labels, object)[text_of_row]

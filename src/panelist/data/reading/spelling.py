@@ -12,11 +12,19 @@ from typing import NamedTuple
 FORMULA_STARTS = "=+-@＝＋－＠\t\r\n"
 
 _GAPS = {"", "na", "n/a", "n.a.", "nan", "-nan", "<na>", "nat", "null", "missing", ".", "?", "\\n"}
+_NOT_KNOWN = re.compile(
+    r"[\[(<]?(not[ _](available|evaluated|reported|recorded|assessed|collected|provided)|no[ _]data"
+    r"|data[ _]not[ _]available|missing([ _](data|value))?|n/?a)[\])>]?"
+    r"|\[(not [a-z ]+|unknown|discrepancy|pending|completed|redacted)\]"
+)
 _SPREADSHEET_ERROR = re.compile(r"#[^\W\d][\w/ ]*[!?]|#n/?[avd]|#{3,}|err:\d+")
 # Levels in a column of text, such as "+" and "-", but gaps among numbers.
 _PLACEHOLDERS = {"-", "--", "---", "–", "—", "..", "none", "unknown", "nd", "n.d.", "n/d"}
+_PLACEHOLDERS |= {"*", "**", "***", "****"}
 _LOW = {"bdl", "blq", "bql", "bloq", "lod", "loq", "lloq", "not detected", "undetectable"}
 _HIGH = {"alq", "aloq", "uloq"}
+# A PCR that never crosses its threshold: later than any measured cycle.
+_UNDETERMINED = re.compile(r"undet(ermined|\.)?|no ?(c[tqp]|amp(lification|\.)?)")
 _INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f-\x9f\u200b\u202a-\u202e\ufeff]")
 _BOUND = re.compile(r"(?:oor ?)?(?:(?P<low><=?|≤|below )|>=?|≥|above ) ?(?P<limit>.*)")
 _LIMIT_NAME = re.compile(r"(?!median|mean|average|normal)([a-z][\w .,()/]*)?")
@@ -91,7 +99,13 @@ def is_date(text: str) -> bool:
 
 def is_gap(text: str) -> bool:
     lower = text.lower()
-    return lower in _GAPS or _SPREADSHEET_ERROR.fullmatch(lower) is not None
+    return lower in _GAPS or bool(
+        _SPREADSHEET_ERROR.fullmatch(lower) or _NOT_KNOWN.fullmatch(lower)
+    )
+
+
+def is_undetermined(text: str) -> bool:
+    return _UNDETERMINED.fullmatch(text.lower()) is not None
 
 
 @lru_cache(maxsize=4096)
@@ -101,11 +115,13 @@ def meaning(text: str) -> Meaning:
     text = unicodedata.normalize("NFKC", text).lower()
     if text in _PLACEHOLDERS:
         return Meaning(Kind.PLACEHOLDER)
-    if text in _LOW or text in _HIGH:
+    if text in _LOW or text in _HIGH or is_undetermined(text):
         return _beyond("", low=text in _LOW)
     text = text.replace("−", "-").replace("–", "-")
     if bound := _BOUND.fullmatch(text):
         return _beyond(bound["limit"], low=bool(bound["low"]))
+    # Luminex stars an extrapolated value, and accountants' formats bracket a negative one.
+    text = re.sub(r"^\( ?([\d.,][^()]*?) ?\)$", r"-\1", text.strip("* "))
     return _either_way(Kind.NUMBER, _number(text, "."), _number(text, ","))
 
 
