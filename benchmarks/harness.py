@@ -12,6 +12,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from panelist.data.dataset import Columns, Dataset
+from panelist.outcomes.binary import Binary
 
 LEAST_SECONDS = 3  # to repeat a job for, since a shared machine has slow spells
 
@@ -88,7 +89,13 @@ def as_dataset(X, y):
     features = Columns([f"f{column}" for column in range(X.shape[1])], np.ascontiguousarray(X.T))
     none = Columns([], np.empty((0, len(y))))
     return Dataset(
-        samples, features, none, y, "control", "case", "status", np.arange(len(y)), samples
+        samples,
+        features,
+        none,
+        Binary(y, ("control", "case")),
+        "status",
+        np.arange(len(y)),
+        samples,
     )
 
 

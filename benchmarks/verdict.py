@@ -9,6 +9,7 @@ store after changing a scenario or a pipeline.
 import argparse
 import pickle
 import re
+from ast import literal_eval
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -17,6 +18,8 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 from verdict_scenarios import checking_scenarios, tuning_scenarios
 from verdict_scoring import judge, simulate, summarise
+
+from panelist.validation import constants
 
 BATCH = 50
 COLUMNS = {
@@ -75,7 +78,13 @@ def main():
     parser.add_argument("--runs", type=int, default=400, help=f"a multiple of {BATCH}")
     parser.add_argument("--jobs", type=int, default=1)
     parser.add_argument("--only", default="", help="a pattern to find in 'SET: SCENARIO'")
+    parser.add_argument(
+        "--set", action="append", default=[], metavar="NAME=VALUE", help="a constant"
+    )
     options = parser.parse_args()
+    for name, _, value in (each.partition("=") for each in options.set):
+        getattr(constants, name)  # a mistyped name must fail
+        setattr(constants, name, literal_eval(value))
     options.store.mkdir(parents=True, exist_ok=True)
     sets = {"Checking": checking_scenarios(options.data), "Tuning": tuning_scenarios(options.data)}
 

@@ -6,8 +6,9 @@ from verdict_pipelines import SIZES, Search
 
 from panelist.data.preparation.cohort import Cohort
 from panelist.data.preparation.prepare import PreparedBlock
+from panelist.outcomes.binary import Binary
 from panelist.study.config.resolve import resolve
-from panelist.study.fitting import ClassifierTrainer, Ranking
+from panelist.study.fitting import ClassifierTrainer
 from panelist.validation.scores import HeldOut
 
 SETTINGS = resolve({"bags": 3})
@@ -23,7 +24,7 @@ def default_study(cohort, weights, rng):
     final = _models(data, cohort.y, np.ones_like(weights[0]), rng)
     names = [pipeline.name for pipeline in SETTINGS.pipelines]
     return Search(
-        HeldOut(cohort.y, cohort.groups, row, resample, np.hstack(scores)),
+        HeldOut(Binary(cohort.y), cohort.groups, row, resample, np.hstack(scores)),
         pipeline=np.repeat(np.arange(len(names)), len(SIZES)),
         size=np.tile(SIZES, len(names)),
         score=lambda new: _scores(final, new.columns),
@@ -35,12 +36,15 @@ def _models(data, y, weights, rng):
     """A panel and its scorer for each pipeline and size. AUCs need no calibration."""
     models = []
     pool = PreparedBlock.prepare(
-        data, y, weights, SETTINGS.pipelines[0].block, False, SETTINGS.max_gaps
+        data, Binary(y), weights, SETTINGS.pipelines[0].block, "mean", SETTINGS.max_gaps
     )
     for pipeline in SETTINGS.pipelines:
-        ranking = Ranking.run(pool, pipeline, int(SIZES[-1]), rng)
-        trainer = ClassifierTrainer(data, y, weights, pipeline, lambda *purpose: rng)
-        models += [(panel, trainer.fit(panel)) for panel in map(ranking.panel, SIZES.tolist())]
+        selection = pipeline.build_selector().select(pool.training, int(SIZES[-1]), rng)
+        trainer = ClassifierTrainer(data, Binary(y), weights, pipeline, lambda *purpose: rng)
+        models += [
+            (panel, trainer.fit(panel))
+            for panel in (pool.panel(selection.panel(size), None) for size in SIZES.tolist())
+        ]
     return models
 
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from panelist.outcomes.binary import Binary
 from panelist.validation.scores import HeldOut
 
 SIZES = np.array([1, 2, 3, 5, 7, 10, 15, 20])
@@ -70,7 +71,7 @@ def _search(cohort, weights, rng, recipes, sizes):
         ]
         return np.vstack([*scores, new.covariates])
 
-    held_out = HeldOut(cohort.y, cohort.groups, row, resample, np.vstack(scores))
+    held_out = HeldOut(Binary(cohort.y), cohort.groups, row, resample, np.vstack(scores))
     pipeline, size = np.repeat(np.arange(len(recipes)), len(sizes)), np.tile(sizes, len(recipes))
     # With one covariate of known direction, the covariate itself is the best model of it.
     baseline = cohort.covariates[0, row] if forced else None

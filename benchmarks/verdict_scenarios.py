@@ -10,6 +10,7 @@ import pandas as pd
 from verdict_default import default_study
 from verdict_pipelines import five_pipelines, one_pipeline, unrelated_pipelines
 
+from panelist.outcomes.binary import Binary
 from panelist.validation.resamples import bootstrap, cross_validation, shuffled
 
 POPULATION = 6000
@@ -102,7 +103,7 @@ class Real:
     def __call__(self, rng):
         whole = _read(self.folder / "tidy" / f"{self.name}.csv.gz")
         if self.samples is None:
-            return replace(whole, y=shuffled(whole.y, whole.groups, rng)), None
+            return replace(whole, y=whole.y[shuffled(Binary(whole.y), whole.groups, rng)]), None
         rows = rng.permutation(len(whole.y))
         return whole.rows(rows[: self.samples]), whole.rows(rows[self.samples :])
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from panelist.outcomes.binary import Binary
 from panelist.validation.intervals import difference_interval
 from panelist.validation.scores import HeldOut
 from panelist.validation.verdict import decide
@@ -24,7 +25,9 @@ class Run:
 def simulate(scenario, index):
     rng = np.random.default_rng([zlib.crc32(scenario.name.encode()), index])
     cohort, population = scenario.source(rng)
-    weights = np.array(scenario.resamples(cohort.y, cohort.groups, seed=int(rng.integers(2**31))))
+    weights = np.array(
+        scenario.resamples(Binary(cohort.y), cohort.groups, seed=int(rng.integers(2**31)))
+    )
     search = scenario.search(cohort, weights, rng)
     truth = np.full(len(search.size), 0.5)
     if population is not None:
@@ -59,22 +62,22 @@ def _record(run, favourite, seed):
     decision = decide(
         run.held_out, run.pipeline, run.size, favourite=favourite, baseline=run.baseline, seed=seed
     )
-    truth, observed = run.truth[decision.chosen], run.held_out.mean_aucs
+    truth, observed = run.truth[decision.chosen], run.held_out.means
     same_pipeline = np.flatnonzero(run.pipeline == run.pipeline[decision.chosen])
     record = {
         "favourite": favourite is not None,
         "truth": truth,
         "uncorrected": observed[decision.chosen],
-        "estimate": decision.auc.estimate,
-        "covered": _covers(decision.auc, truth),
-        "width": decision.auc.high - decision.auc.low,
+        "estimate": decision.performance.estimate,
+        "covered": _covers(decision.performance, truth),
+        "width": decision.performance.high - decision.performance.low,
         "signal": decision.signal,
         "size_loss": run.truth[same_pipeline[observed[same_pipeline].argmax()]] - truth,
     }
-    if decision.added_auc is not None:
+    if decision.added is not None:
         gain = truth - run.truth[-1]
-        record |= {"true_gain": gain, "gain": decision.added_auc.estimate}
-        record["gain_covered"] = _covers(decision.added_auc, gain)
+        record |= {"true_gain": gain, "gain": decision.added.estimate}
+        record["gain_covered"] = _covers(decision.added, gain)
     return record
 
 

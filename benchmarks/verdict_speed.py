@@ -6,7 +6,8 @@ import numpy as np
 from harness import seconds
 from scipy.special import expit
 
-from panelist.validation.intervals import auc_intervals
+from panelist.outcomes.binary import Binary
+from panelist.validation.intervals import intervals
 from panelist.validation.metrics import measures
 from panelist.validation.resamples import bootstrap, cross_validation
 from panelist.validation.scores import HeldOut
@@ -15,9 +16,9 @@ from panelist.validation.verdict import decide
 
 def statistics(y, row, resample, scores):
     """The verdict and intervals of five pipelines at eight sizes, and each pipeline's measures."""
-    held_out = HeldOut(y, np.arange(len(y)), row, resample, scores)
+    held_out = HeldOut(Binary(y), np.arange(len(y)), row, resample, scores)
     decision = decide(held_out, *np.divmod(np.arange(40), 8), favourite=0, seed=0)
-    auc_intervals(held_out)
+    intervals(held_out)
     for score in scores[decision.chosen_of_pipeline]:
         measures(score, expit(score), score > 0, y[row], resample)
 
@@ -28,8 +29,8 @@ def main():
     for samples in 333, 5000:
         y, groups = rng.binomial(1, 0.3, samples), np.arange(samples)
         protocols = {
-            "5 × 10 folds": cross_validation(y, groups, 10, 5, 0),
-            "200 out of bag": bootstrap(y, groups, 200, 0),
+            "5 × 10 folds": cross_validation(Binary(y), groups, 10, 5, 0),
+            "200 out of bag": bootstrap(Binary(y), groups, 200, 0),
         }
         for name, weights in protocols.items():
             resample, row = np.nonzero(np.array(weights) == 0)

@@ -11,6 +11,7 @@ from panelist.classifiers import lasso_path
 from panelist.classifiers.lasso import LogisticLasso
 from panelist.classifiers.lasso_path import LassoProblem
 from panelist.data.preparation.training import Training
+from panelist.outcomes.binary import Binary
 
 REFERENCE = Path(__file__).parents[1] / "reference" / "lasso"
 CASES = ["wide", "tall", "separable", "bootstrap", "covariates"]
@@ -115,7 +116,9 @@ def test_rows_of_weight_zero_influence_nothing(largest_copy, monkeypatch):
     monkeypatch.setattr(lasso_path, "LARGEST_COPY", largest_copy)
     data, _, _ = glmnet_case("bootstrap")
     absent = data.weights == 0
-    changed = replace(data, columns=np.where(absent, 1e6, data.columns), y=data.y ^ absent)
+    changed = replace(
+        data, columns=np.where(absent, 1e6, data.columns), outcome=Binary(data.y ^ absent)
+    )
     one, other = (LogisticLasso().train(each, np.random.default_rng(0)) for each in (data, changed))
     assert one.coefficients.any()
     assert_array_equal(one.coefficients, other.coefficients)
@@ -134,7 +137,7 @@ def test_a_class_of_one_row_needs_no_folds():
 
 def test_covariates_that_separate_the_classes_stay_finite():
     data, _, _ = glmnet_case("tall")
-    data = replace(data, y=(data.columns[0] > 0).astype(np.int64), forced=1)
+    data = replace(data, outcome=Binary((data.columns[0] > 0).astype(np.int64)), forced=1)
     rule = LogisticLasso().train(data, np.random.default_rng(0))
     assert np.isfinite(rule.coefficients).all()
     assert_array_equal(rule.score(data.columns) > 0, data.y)

@@ -6,6 +6,7 @@ from panelist.data.preparation.cohort import ALL, Cohort, ColumnValues
 from panelist.data.preparation.imputation import Imputer
 from panelist.data.preparation.prepare import Panel, PreparedBlock, prepare_panel
 from panelist.data.preparation.training import Training
+from panelist.outcomes.binary import Binary
 
 GAP = np.nan
 
@@ -72,7 +73,7 @@ def test_a_level_unseen_in_training_becomes_the_commonest():
 def test_each_genotype_seen_gets_an_indicator_and_two_categories_get_one():
     features = table([[0, 2, 2, 0, 1], [0, 1, 1, 0, 1]], levels=[3, 2], genotypes=[0])
     y, weights = np.array([0, 1, 0, 1, 1]), np.array([1, 1, 1, 1, 0])
-    preparation, data = prepare_panel(cohort(features), y, weights, Panel((0, 1)), False)
+    preparation, data = prepare_panel(cohort(features), Binary(y), weights, Panel((0, 1)), "mean")
     assert preparation.encoding.level_of_term.tolist() == [0, 2, 1]
     assert data.feature_of_term.tolist() == [0, 0, 1]
 
@@ -83,7 +84,7 @@ def test_gappy_features_go_first_and_then_gappy_training_samples():
     values[2:4, 9] = GAP
     values[2, 0] = GAP  # 3 of 5 before the features go, 1 of 3 after
     pool = PreparedBlock.prepare(
-        cohort(table(values)), np.arange(10) % 2, np.ones(10, int), ALL, False, 0.5
+        cohort(table(values)), Binary(np.arange(10) % 2), np.ones(10, int), ALL, "mean", 0.5
     )
     assert sorted(pool.feature) == [2, 3, 4]
     assert pool.weights.tolist() == [1] * 9 + [0]
@@ -93,7 +94,9 @@ def test_selection_imputes_within_each_block():
     values = [[0, 0.1, 9, 9.1], [GAP, 1, 2, 3], [0, 50, 0, 50], [0, 50, 0, 50]]
     blocks = {"a": np.array([0, 1]), "b": np.array([2, 3])}
     y = np.array([0, 1, 0, 1])
-    pool = PreparedBlock.prepare(cohort(table(values), blocks), y, np.ones(4, int), ALL, True, 0.5)
+    pool = PreparedBlock.prepare(
+        cohort(table(values), blocks), Binary(y), np.ones(4, int), ALL, "nearest", 0.5
+    )
     imputed = pool.training.columns[pool.feature.tolist().index(1)]
     assert imputed[0] == pytest.approx(imputed[1])
 
@@ -103,7 +106,13 @@ def test_imputation_is_blind_to_the_outcome(nearest):
     rng = np.random.default_rng(3)
     data, panel = cohort(table(gappy(rng, 30))), Panel((1, 2, 3))
     first, second = (
-        prepare_panel(data, rng.permutation(30) % 2, np.ones(30, int), panel, nearest)[1].columns
+        prepare_panel(
+            data,
+            Binary(rng.permutation(30) % 2),
+            np.ones(30, int),
+            panel,
+            "nearest" if nearest else "mean",
+        )[1].columns
         for _ in range(2)
     )
     np.testing.assert_array_equal(first, second)
@@ -113,7 +122,9 @@ def test_selectors_see_only_what_the_covariates_leave_unexplained():
     rng = np.random.default_rng(4)
     age, noise, other = rng.standard_normal((3, 200))
     data = cohort(table([3 * age + 1, age + 0.3 * noise, other]), covariates=table([age]))
-    pool = PreparedBlock.prepare(data, (age > 0).astype(int), np.ones(200, int), ALL, False, 0.5)
+    pool = PreparedBlock.prepare(
+        data, Binary((age > 0).astype(int)), np.ones(200, int), ALL, "mean", 0.5
+    )
     terms = dict(zip(pool.feature.tolist(), pool.training.columns, strict=True))
     assert sorted(terms) == [1, 2]
     assert np.corrcoef(terms[1], age)[0, 1] == pytest.approx(0, abs=1e-9)

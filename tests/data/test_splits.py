@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from panelist.data.preparation.splits import assign_folds, draw_bootstrap
+from panelist.outcomes.binary import Binary
 
 
 def grouped(seed):
@@ -23,8 +24,8 @@ def test_groups_stay_whole_and_every_fold_holds_both_classes(seed, folds):
 @given(st.integers(0, 10**6))
 def test_a_bag_of_a_bag_draws_whole_groups_that_the_first_holds(seed):
     rng, y, groups = grouped(seed)
-    outer = draw_bootstrap(y, np.ones(len(y), int), groups, rng)
-    inner = draw_bootstrap(y, outer, groups, rng)
+    outer = draw_bootstrap(Binary(y), np.ones(len(y), int), groups, rng)
+    inner = draw_bootstrap(Binary(y), outer, groups, rng)
     assert not inner[outer == 0].any()
     assert all(len(set(inner[groups == group])) == 1 for group in set(groups))
     assert set(y[inner > 0]) == {0, 1}

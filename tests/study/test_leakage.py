@@ -9,9 +9,11 @@ from cohorts import cohort, study
 import panelist
 from panelist.data.preparation.cohort import Cohort
 from panelist.methods import CLASSIFIERS, SELECTORS
+from panelist.outcomes.binary import Binary
 from panelist.study.config.options import layered
 from panelist.study.config.resolve import resolve
-from panelist.study.execution.tasks import Resample, Task, TaskRunner
+from panelist.study.execution.tasks import Task, TaskRunner
+from panelist.study.resample import Resample
 
 SMALL_FORESTS = {
     "selectors": {"rf": {"trees": 30}, "varselrf": {"trees": 100, "refit_trees": 30}},
@@ -20,9 +22,9 @@ SMALL_FORESTS = {
 
 
 def fits(dataset, weights, **options):
-    pipelines = resolve(layered(options | SMALL_FORESTS, None, [])).pipelines
-    task = Task(Resample("one", dataset.y, weights, scores="all"), pipelines)
-    return [each["fits"] for each in TaskRunner(Cohort.of(dataset, {}), 0, 0.5, 1).run(task)]
+    settings = resolve(layered(options | SMALL_FORESTS, None, []))
+    task = Task(Resample("one", dataset.target, weights, keeps="all"), settings.pipelines)
+    return [each.sizes for each in TaskRunner(Cohort.of(dataset, {}), settings, 1).run(task)]
 
 
 def scrambled(columns, rows, rng):
@@ -52,7 +54,7 @@ def test_changing_held_out_rows_changes_nothing_that_was_fitted(options, impute)
     y[weights == 0] ^= 1
     other = replace(
         dataset,
-        y=y,
+        target=Binary(y),
         features=scrambled(dataset.features, changed, rng),
         covariates=scrambled(dataset.covariates, changed, rng),
     )
@@ -60,7 +62,8 @@ def test_changing_held_out_rows_changes_nothing_that_was_fitted(options, impute)
     for (first,), (second,) in zip(
         *(fits(each, weights, **options) for each in (dataset, other)), strict=True
     ):
-        scores, other_scores = np.array(first.pop("scores")), np.array(second.pop("scores"))
+        scores, other_scores = np.array(first.scores), np.array(second.scores)
+        first.scores = second.scores = []
         assert first == second
         assert len(probe) > 5
         np.testing.assert_array_equal(np.delete(scores, changed), np.delete(other_scores, changed))

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from panelist.outcomes.binary import Binary
 from panelist.validation.resamples import cross_validation
 from panelist.validation.scores import HeldOut
 
@@ -14,9 +15,9 @@ REFERENCE = Path(__file__).parents[1] / "reference" / "proc"
 def table(scores, y, groups=None, weights=None):
     """Fixed scores (configurations, samples) as held out of resamples, by default 2 × 5 folds."""
     groups = np.arange(len(y)) if groups is None else groups
-    weights = cross_validation(y, groups, 5, 2, 0) if weights is None else weights
+    weights = cross_validation(Binary(y), groups, 5, 2, 0) if weights is None else weights
     resample, row = np.nonzero(np.array(weights) == 0)
-    return HeldOut(y, groups, row, resample, np.asarray(scores, float)[:, row])
+    return HeldOut(Binary(y), groups, row, resample, np.asarray(scores, float)[:, row])
 
 
 def proc_reference():

@@ -5,13 +5,16 @@ import pytest
 from scipy.special import expit
 from scipy.stats import norm
 
+from panelist.outcomes.binary import Binary
 from panelist.validation.curves import GRID, expected_curves, observed_curves
-from panelist.validation.intervals import Interval, external_auc_interval
+from panelist.validation.intervals import Interval, external_interval
 
 
 def expected(score, y, auc=None):
     groups = np.arange(len(y))
-    return expected_curves(expit(score), y, groups, auc or external_auc_interval(score, y, groups))
+    return expected_curves(
+        expit(score), y, groups, auc or external_interval(score, Binary(y), groups)
+    )
 
 
 @pytest.mark.parametrize("shift", [0, 1.5])

@@ -8,7 +8,8 @@ from sklearn.calibration import calibration_curve
 from sklearn.linear_model import LogisticRegression
 from validation.held_out_tables import proc_reference
 
-from panelist.validation.metrics import auc, measures
+from panelist.outcomes.auc import auc
+from panelist.validation.metrics import measures
 
 Y, SCORES, PROC = proc_reference()
 

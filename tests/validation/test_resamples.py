@@ -4,10 +4,11 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from panelist.errors import InputError
+from panelist.outcomes.auc import groups_by_class
+from panelist.outcomes.binary import Binary
 from panelist.validation.resamples import (
     bootstrap,
     cross_validation,
-    groups_by_class,
     matching_rows,
     shuffled,
 )
@@ -19,10 +20,10 @@ samples = st.lists(st.tuples(st.integers(0, 1), st.integers(0, 9)), min_size=6, 
 def test_both_sides_hold_both_classes_and_whole_groups_even_after_a_shuffle(pairs):
     y, groups = np.array(pairs).T
     assume(groups_by_class(y, groups).min() >= 2)
-    for outcome in y, shuffled(y, groups, np.random.default_rng(0)):
-        folds = cross_validation(outcome, groups, 10, 2, 0)
+    for outcome in y, y[shuffled(Binary(y), groups, np.random.default_rng(0))]:
+        folds = cross_validation(Binary(outcome), groups, 10, 2, 0)
         assert (np.sum(np.array(folds) == 0, axis=0) == 2).all()
-        for weights in folds + bootstrap(outcome, groups, 3, 0):
+        for weights in folds + bootstrap(Binary(outcome), groups, 3, 0):
             assert set(outcome[weights == 0]) == set(outcome[weights > 0]) == {0, 1}
             assert len(set(zip(groups, weights, strict=True))) == len(set(groups))
 
@@ -30,8 +31,8 @@ def test_both_sides_hold_both_classes_and_whole_groups_even_after_a_shuffle(pair
 def test_asking_for_more_keeps_the_earlier_resamples_and_the_seed_changes_them():
     y, groups = np.arange(40) % 2, np.arange(40)
     for draw in (
-        lambda count, seed: cross_validation(y, groups, 5, count, seed),
-        lambda count, seed: bootstrap(y, groups, count, seed),
+        lambda count, seed: cross_validation(Binary(y), groups, 5, count, seed),
+        lambda count, seed: bootstrap(Binary(y), groups, count, seed),
     ):
         few, many = draw(2, 7), draw(4, 7)
         assert np.array_equal(few, many[: len(few)])
@@ -42,16 +43,16 @@ def test_asking_for_more_keeps_the_earlier_resamples_and_the_seed_changes_them()
 def test_a_class_in_one_group_is_refused():
     y, groups = np.array([1, 1, 0, 0, 0]), np.array([0, 0, 1, 2, 3])
     with pytest.raises(InputError, match="fewer than two"):
-        cross_validation(y, groups, 5, 1, 0)
+        cross_validation(Binary(y), groups, 5, 1, 0)
     with pytest.raises(InputError, match="fewer than two"):
-        bootstrap(y, groups, 5, 0)
+        bootstrap(Binary(y), groups, 5, 0)
 
 
 def test_pure_groups_swap_and_mixed_groups_are_shuffled_within():
     groups = np.array([0, 1, 1, 2, 2, 2, 3, 4, 3, 4, 4])
     y = np.array([1, 0, 0, 0, 0, 0, 1, 1, 0, 0, 1])
     rng = np.random.default_rng(0)
-    draws = np.array([shuffled(y, groups, rng) for _ in range(900)])
+    draws = np.array([y[shuffled(Binary(y), groups, rng)] for _ in range(900)])
     assert np.array_equal(draws[:, [1, 3, 3]], draws[:, [2, 4, 5]])
     assert (draws[:, [0, 1, 3]].sum(axis=1) == 1).all()
     assert (draws[:, groups == 3].sum(axis=1) == 1).all()
@@ -63,8 +64,8 @@ def test_pure_groups_swap_and_mixed_groups_are_shuffled_within():
 def test_donors_have_the_shuffled_outcome_and_keep_groups_together():
     rng, groups = np.random.default_rng(0), np.arange(60) // 3
     y = groups % 2
-    new_y = shuffled(y, groups, rng)
-    rows = matching_rows(y, new_y, groups, rng)
+    new_y = y[taken := shuffled(Binary(y), groups, rng)]
+    rows = matching_rows(Binary(y), taken, groups, rng)
     assert (y[rows] == new_y).all()
     assert sorted(rows) == list(range(60))
     assert np.ptp(groups[rows].reshape(20, 3), axis=1).max() == 0

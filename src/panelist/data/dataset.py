@@ -7,6 +7,8 @@ from typing import Any, Self
 import numpy as np
 
 from panelist.arrays import Bools, Floats, Ints
+from panelist.outcomes.base import Outcome
+from panelist.outcomes.binary import two_classes
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,9 +45,7 @@ class Dataset:
     samples: list[str]
     features: Columns
     covariates: Columns
-    y: Ints  # (samples,) 1 for the positive class, else 0
-    negative: str
-    positive: str
+    target: Outcome
     outcome: str  # the outcome's name
     groups: Ints  # (samples,) codes from 0; a sample tied to no other has its own
     group_names: list[str]  # by code
@@ -59,6 +59,19 @@ class Dataset:
     source: str | None = None  # the file's name, without its folder
     options: dict[str, Any] = field(default_factory=dict)  # the data options given, TOML-ready
     reading: dict[str, Any] = field(default_factory=dict)  # format, orientation, id, rows left out
+
+    @property
+    def y(self) -> Ints:
+        """(samples,) 1 for the positive of two classes, else 0."""
+        return two_classes(self.target).y
+
+    @property
+    def negative(self) -> str:
+        return two_classes(self.target).classes[0]
+
+    @property
+    def positive(self) -> str:
+        return two_classes(self.target).classes[1]
 
     def __repr__(self) -> str:
         positives = int(self.y.sum())

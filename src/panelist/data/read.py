@@ -20,6 +20,7 @@ from panelist.data.reading.options import DataOptions
 from panelist.data.reading.spelling import label_key
 from panelist.data.wording import listing, quoted
 from panelist.errors import Choice, InputError, Stop
+from panelist.outcomes.binary import Binary
 
 _MOST_CLASSES = 12  # of a column that is offered as an outcome
 _MOST_CANDIDATES = 20
@@ -67,9 +68,7 @@ def read(source: Any, **options: Any) -> Dataset:
         samples=ties.samples,
         features=gathered.columns,
         covariates=covariates.columns,
-        y=y,
-        negative=outcome.negative,
-        positive=outcome.positive,
+        target=Binary(y, (outcome.negative, outcome.positive)),
         outcome=target.name,
         groups=groups,
         group_names=group_names,

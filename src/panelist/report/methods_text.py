@@ -8,7 +8,7 @@ from panelist.report import wording
 from panelist.report.references import PAPER_1, PAPER_2, cited_in
 from panelist.report.view import Entry, View, first_of_each
 from panelist.report.wording import listed, percent
-from panelist.validation.verdict import RIVAL_MARGIN, SIZE_TOLERANCE
+from panelist.validation.constants import RIVAL_MARGIN, SIZE_TOLERANCE
 
 SIZE_RULES = {
     "own": "set by the selector's own stop rule",

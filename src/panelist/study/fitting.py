@@ -4,184 +4,161 @@ Everything here receives a vector of row weights, and the preparation copies onl
 positive weight. Held-out rows meet a `Scorer` once it is finished, as new samples do.
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 
 import numpy as np
-from scipy.special import expit, logit
 
 from panelist.arrays import Bools, Floats, Ints
-from panelist.classifiers.rules import LinearRule, Rule
+from panelist.classifiers.rules import LinearRule
 from panelist.data.preparation.cohort import Cohort
-from panelist.data.preparation.prepare import (
-    Panel,
-    Preparation,
-    PreparedBlock,
-    panel_values,
-    prepare_panel,
-)
-from panelist.data.preparation.training import Training
+from panelist.data.preparation.prepare import Panel, PreparedBlock, panel_values, prepare_panel
+from panelist.outcomes.base import Aim, Calibrator, Outcome
 from panelist.selectors.base import Selection
 from panelist.study.config.settings import Pipeline
-from panelist.validation.calibration import fit_calibration
+from panelist.study.execution.records import SizeRecord
+from panelist.study.leave_one_out import leave_one_out_errors, size_grid
+from panelist.study.resample import Resample, Streams
+from panelist.study.scorer import Scorer
 
 CALIBRATION_FOLDS = 5
-# A random stream for each purpose, so that none depends on what else was computed.
-Streams = Callable[..., np.random.Generator]
-
-
-@dataclass(frozen=True)
-class Calibration:
-    """From scores to probabilities and classes."""
-
-    slope: float
-    intercept: float
-    threshold: float | None  # on the probability; None leaves the decision to the classifier
-    neutral: float  # the classifier's own boundary, on the score
-
-    def probability(self, scores: Floats) -> Floats:
-        return expit(self.slope * scores + self.intercept)
-
-    def margin(self, scores: Floats) -> Floats:
-        """How far each score lies on the positive side of the decision."""
-        if self.threshold is None:
-            return scores - self.neutral
-        return self.slope * scores + self.intercept - logit(self.threshold)
-
-    def predicted(self, scores: Floats) -> Bools:
-        return self.margin(scores) > 0
-
-
-@dataclass(frozen=True, eq=False)
-class Scorer:
-    preparation: Preparation
-    rule: Rule
-
-    def score(self, values: Floats) -> Floats:
-        """Scores for the raw `values` (covariates then panel, rows), which it consumes."""
-        return self.rule.score(self.preparation.apply(values))
 
 
 @dataclass(frozen=True, eq=False)
 class ClassifierTrainer:
-    """Fits one pipeline's classifier to the training rows of one resample."""
+    """Fits one pipeline's classifier to the rows of positive weight."""
 
     cohort: Cohort
-    y: Ints
+    outcome: Outcome
     weights: Ints
     pipeline: Pipeline
     streams: Streams
 
     def fit(self, panel: Panel) -> Scorer:
-        nearest = self.pipeline.impute == "nearest"
-        preparation, data = prepare_panel(self.cohort, self.y, self.weights, panel, nearest)
+        impute = self.pipeline.impute
+        preparation, data = prepare_panel(self.cohort, self.outcome, self.weights, panel, impute)
         if not data.terms:
             return Scorer(preparation, LinearRule(np.empty(0), 0.0))
-        return Scorer(preparation, self.pipeline.build_classifier().train(data, self._stream()))
+        return Scorer(preparation, self.pipeline.build_classifier().train(data, self.stream()))
 
-    def leave_one_out_errors(self, ranking: "Ranking", size: int | None) -> Bools:
-        """For each training row, whether a classifier fitted without its group gets it wrong.
-
-        As in Bobrowski et al., the rows are imputed and scaled once, as they were for selection.
-        """
-        data = ranking.training(size)
-        if not data.terms:
-            return data.y == 1
-        classifier, rng = self.pipeline.build_classifier(), self._stream()
-        margins = classifier.leave_one_out(data, rng)
-        for group in np.flatnonzero(np.bincount(data.groups) > 1):
-            members = data.groups == group
-            others = data.reweighted(data.weights * ~members)
-            if 0 < others.weights @ data.y < others.weights.sum():
-                rule = classifier.train(others, rng)
-                margins[members] = rule.score(data.columns.compress(members, 1)) - rule.neutral
-        return (margins > 0) != data.y
-
-    def size_by_leave_one_out(self, ranking: "Ranking", sizes: list[int]) -> int:
-        """The first of the sizes with the fewest errors."""
-        weights = ranking.prepared.training.weights
-        return min(sizes, key=lambda size: self.leave_one_out_errors(ranking, size) @ weights)
-
-    def calibrate(self, inner: list[tuple[Ints, Floats]], neutral: float) -> Calibration:
-        """Platt scaling on the scores of training rows, each from a fit that left it out."""
-        rows, scores = (np.concatenate(part) for part in zip(*inner, strict=True))
-        slope, intercept = fit_calibration(scores, self.y[rows], self.weights[rows])
-        threshold = self.pipeline.threshold
-        # Without a slope all probabilities are the prevalence, and only rounding would decide.
-        if threshold == "prevalence" and slope:
-            threshold = float(self.weights @ self.y / self.weights.sum())
-        cut = None if isinstance(threshold, str) else threshold
-        return Calibration(float(slope), float(intercept), cut, neutral)
+    def score(self, scorer: Scorer, panel: Panel, rows: Ints) -> Floats:
+        scores = scorer.score(panel_values(self.cohort, panel, rows))
+        if not np.isfinite(scores).all():
+            raise ValueError("the classifier gave a score that is not a finite number")
+        return scores
 
     def unit(self, scorer: Scorer, panel: Panel) -> float:
-        """What makes the scores of two fits comparable.
-
-        CPL's weights grow without bound as the classes come to be barely separable, so its scores
-        count in their SD on the training rows.
-        """
+        """What makes the scores of two fits comparable."""
         if not self.pipeline.classifier.traits.has_arbitrary_scale:
             return 1.0
-        scores = scorer.score(panel_values(self.cohort, panel, np.flatnonzero(self.weights)))
-        return float(scores.std()) or 1.0
+        return float(self.score(scorer, panel, np.flatnonzero(self.weights)).std()) or 1.0
 
-    def without(self, rows: Ints) -> "ClassifierTrainer":
-        weights = self.weights.copy()
-        weights[rows] = 0
-        return replace(self, weights=weights)
-
-    def _stream(self) -> np.random.Generator:
+    def stream(self) -> np.random.Generator:
         return self.streams("classifier", self.pipeline.classifier.kind)
 
 
-@dataclass(frozen=True, eq=False)
-class Ranking:
-    """One run of a selector on the training rows, from which every size takes its panel."""
+class SelectorRun:
+    """One run of a selector on a resample's training rows, and the classifiers on its panels."""
 
-    prepared: PreparedBlock
-    selection: Selection
-
-    @classmethod
-    def run(
-        cls,
+    def __init__(
+        self,
+        cohort: Cohort,
         prepared: PreparedBlock,
+        resample: Resample,
         pipeline: Pipeline,
-        depth: int | None,
-        rng: np.random.Generator,
-        weights: Ints | None = None,
-    ) -> "Ranking":
-        data = prepared.training if weights is None else prepared.training.reweighted(weights)
-        if not data.terms or depth == 0:
-            return cls(prepared, Selection(np.empty(0, np.int64), np.empty(0)))
-        return cls(prepared, pipeline.build_selector().select(data, depth, rng))
+        seed: int,
+    ) -> None:
+        self.cohort, self.prepared, self.resample = cohort, prepared, resample
+        self.streams = resample.streams(seed, pipeline.block)
+        self.sizes = pipeline.sizes(len(cohort.members(pipeline.block)))
+        rng = self.streams("selector", pipeline.selector.kind)
+        self.selection = self._select(pipeline, prepared.training.weights, self.sizes[-1], rng)
+        prepared.training.forget_bulky()  # a classifier may need as much room
+        self._inner: dict[int, list[tuple[Ints, Selection]]] = {}
 
-    def panel(self, size: int | None) -> Panel:
+    def fit_sizes(self, pipeline: Pipeline) -> list[SizeRecord]:
+        weights = self.prepared.weights
+        trainer = ClassifierTrainer(
+            self.cohort, self.resample.outcome, weights, pipeline, self.streams
+        )
+        sizes = self.sizes
+        if pipeline.size == "loo":
+            grid = size_grid(max(1, len(self.selection.order)), fine=self.resample.is_final)
+            copies = self.prepared.training.weights
+            sizes = [min(grid, key=lambda size: self._loo_errors(trainer, size) @ copies)]
+        return [self._fit(trainer, size) for size in sizes]
+
+    def _select(
+        self, pipeline: Pipeline, weights: Ints, depth: int | None, rng: np.random.Generator
+    ) -> Selection:
+        data = self.prepared.training.reweighted(weights)
+        if not data.terms or depth == 0:
+            return Selection(np.empty(0, np.int64), np.empty(0))
+        return pipeline.build_selector().select(data, depth, rng)
+
+    def _panel(self, selection: Selection, size: int | None) -> Panel:
         if size == 0:
             return Panel()
-        return self.prepared.panel(self.selection.panel(size), self.selection.terms(size))
+        return self.prepared.panel(selection.panel(size), selection.terms(size))
 
-    def training(self, size: int | None) -> Training:
-        """The covariates and the panel's terms, as the selector saw them."""
-        terms = self.selection.terms(size)
-        if terms is None:
-            terms = self.prepared.training.terms_of(self.selection.panel(size))
-        return self.prepared.after_covariates(terms)
+    def _fit(self, trainer: ClassifierTrainer, size: int | None) -> SizeRecord:
+        resample, panel = self.resample, self._panel(self.selection, size)
+        if resample.keeps == "panel":
+            return SizeRecord(panel)
+        scorer, rows = trainer.fit(panel), resample.scored_rows
+        scores = trainer.score(scorer, panel, rows)
+        if resample.keeps == "value":
+            return SizeRecord(value=resample.outcome.metric(self.cohort.groups).value(scores, rows))
+        is_kept = trainer.pipeline.selector.traits.selects or resample.is_final
+        record = SizeRecord(panel if is_kept else Panel(), len(panel.features), scores.tolist())
+        record.neutral = scorer.rule.neutral
+        if resample.leave_one_out:
+            record.loo_wrong = self._loo_errors(trainer, size).tolist()
+        if resample.calibrate:
+            inner_size = len(panel.features) if size is None else size
+            record.calibration = asdict(self._calibrate(trainer, scorer, panel, inner_size))
+        return record
 
+    def _loo_errors(self, trainer: ClassifierTrainer, size: int | None) -> Bools:
+        data = self.prepared.after_covariates(
+            self.selection.panel(size), self.selection.terms(size)
+        )
+        return leave_one_out_errors(trainer.pipeline.build_classifier(), data, trainer.stream())
 
-def inner_rankings(
-    prepared: PreparedBlock, pipeline: Pipeline, depth: int, streams: Streams
-) -> list[tuple[Ints, Ranking]]:
-    """For each inner fold, its samples and a ranking made without them.
+    def _calibrate(
+        self, trainer: ClassifierTrainer, scorer: Scorer, panel: Panel, size: int
+    ) -> Calibrator:
+        """On the scores of training rows, each from a selection and a fit that left it out."""
+        unit, scored = trainer.unit(scorer, panel), []
+        for rows, selection in self._inner_selections(trainer.pipeline, self.sizes[-1] or size):
+            weights = trainer.weights.copy()
+            weights[rows] = 0
+            inner, inner_panel = replace(trainer, weights=weights), self._panel(selection, size)
+            inner_scorer = inner.fit(inner_panel)
+            scores = inner.score(inner_scorer, inner_panel, rows)
+            scored.append((rows, scores * (unit / inner.unit(inner_scorer, inner_panel))))
+        if not scored:  # too few groups for inner folds
+            rows = np.flatnonzero(trainer.weights)
+            scored.append((rows, 0 * trainer.score(scorer, panel, rows)))
+        rows, scores = (np.concatenate(part) for part in zip(*scored, strict=True))
+        outcome, aim = trainer.outcome, Aim(trainer.pipeline.threshold, scorer.rule.neutral)
+        return outcome.calibrator.fit(scores, outcome.take(rows), trainer.weights[rows], aim)
 
-    A panel that has seen a row scores it too well, so calibration repeats the selection too;
-    without the vote, which would multiply the cost of a study.
-    """
-    fold_of_row = prepared.training.folds(CALIBRATION_FOLDS, streams("inner folds"))
-    samples, single = np.flatnonzero(prepared.weights), replace(pipeline, bags=0)
-    if fold_of_row.max() == 0:
-        return []
-    rankings = []
-    for fold in range(fold_of_row.max() + 1):
-        weights = prepared.training.weights * (fold_of_row != fold)
-        ranking = Ranking.run(prepared, single, depth, streams("inner selection", fold), weights)
-        rankings.append((samples[fold_of_row == fold], ranking))
-    return rankings
+    def _inner_selections(self, pipeline: Pipeline, depth: int) -> list[tuple[Ints, Selection]]:
+        """Each inner fold's samples, and a selection made without them and without the vote."""
+        if depth not in self._inner:
+            data, samples = self.prepared.training, np.flatnonzero(self.prepared.weights)
+            fold_of_row = data.folds(CALIBRATION_FOLDS, self.streams("inner folds"))
+            self._inner[depth] = [
+                (
+                    samples[fold_of_row == fold],
+                    self._select(
+                        replace(pipeline, bags=0),
+                        data.weights * (fold_of_row != fold),
+                        depth,
+                        self.streams("inner selection", fold),
+                    ),
+                )
+                for fold in range(fold_of_row.max() + 1 if fold_of_row.max() else 0)
+            ]
+            data.forget_bulky()
+        return self._inner[depth]

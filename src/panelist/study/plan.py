@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import Literal, Self
 
 import numpy as np
 
@@ -10,14 +10,15 @@ from panelist.arrays import Ints
 from panelist.data.dataset import Dataset
 from panelist.data.preparation.cohort import Cohort
 from panelist.data.preparation.prepare import PreparedBlock
+from panelist.data.preparation.splits import groups_by_stratum
 from panelist.errors import InputError
+from panelist.outcomes.base import Outcome
 from panelist.study.config.resolve import resolve
 from panelist.study.config.settings import Pipeline, Settings
-from panelist.study.execution.tasks import Resample
+from panelist.study.resample import Resample
 from panelist.validation.resamples import (
     bootstrap,
     cross_validation,
-    groups_by_class,
     matching_rows,
     shuffled,
 )
@@ -47,13 +48,15 @@ class Plan:
             pipelines += [
                 each.within(name) for name in cohort.blocks for each in settings.pipelines
             ]
-        everyone, loo = np.ones(len(dataset.y), np.int64), settings.protocol == "loo"
-        whole = Resample("all rows", dataset.y, everyone, scores="all", leave_one_out=loo)
+        everyone, loo = np.ones(len(dataset.groups), np.int64), settings.protocol == "loo"
+        whole = Resample("all rows", dataset.target, everyone, keeps="all", leave_one_out=loo)
         _require_a_usable_feature(cohort, whole, settings.max_gaps)
-        scores = "all" if settings.protocol == "bootstrap" else "held-out"
+        keeps: Literal["all", "held-out"] = (
+            "all" if settings.protocol == "bootstrap" else "held-out"
+        )
         resamples = [
-            Resample(f"resample {number}", dataset.y, weights, scores=scores)
-            for number, weights in enumerate(_splits(dataset.y, dataset.groups, settings), 1)
+            Resample(f"resample {number}", dataset.target, weights, keeps=keeps)
+            for number, weights in enumerate(_splits(dataset.target, dataset.groups, settings), 1)
         ]
         baselines = _baselines(settings) if len(dataset.covariates) else []
         return cls(dataset, settings, cohort, pipelines, baselines, whole, resamples)
@@ -63,13 +66,15 @@ class Plan:
 
     def permutation(self, number: int) -> list[Resample]:
         """The study's resamples for one shuffle of the outcomes."""
-        y = self._shuffled(0, number)
+        taken, groups = self._shuffled(0, number), self.dataset.groups
+        outcome = self.dataset.target.take(taken)
         # Covariates go with the outcomes, so that their own model stays as hard to beat.
-        rng, groups = np.random.default_rng([self.settings.seed, 2, number]), self.dataset.groups
-        rows = matching_rows(self.dataset.y, y, groups, rng) if self.baselines else None
+        rng = np.random.default_rng([self.settings.seed, 2, number])
+        rows = matching_rows(self.dataset.target, taken, groups, rng) if self.baselines else None
+        shuffle = Resample("", outcome, self.whole.weights, False, "value", covariate_rows=rows)
         return [
-            Resample(f"permutation {number}.{index}", y, weights, False, "auc", covariate_rows=rows)
-            for index, weights in enumerate(_splits(y, groups, self.settings))
+            replace(shuffle, name=f"permutation {number}.{index}", weights=weights)
+            for index, weights in enumerate(_splits(outcome, groups, self.settings))
         ]
 
     @cached_property
@@ -78,11 +83,11 @@ class Plan:
         settings, audits = self.settings, []
         shuffles = {"cv": 0, "loo": 3, "bootstrap": min(5, max(2, settings.resamples // 40))}
         for number in range(shuffles[settings.protocol]):
-            y = self._shuffled(1, number)
-            whole = replace(self.whole, name=f"audit {number}", y=y, calibrate=False)
+            outcome = self.dataset.target.take(self._shuffled(1, number))
+            whole = replace(self.whole, name=f"audit {number}", outcome=outcome, calibrate=False)
             draws = []
             if settings.protocol == "bootstrap":
-                draws = bootstrap(y, self.dataset.groups, 1, settings.seed + number)
+                draws = bootstrap(outcome, self.dataset.groups, 1, settings.seed + number)
             drawn = [replace(whole, name=f"audit {number}, drawn", weights=each) for each in draws]
             audits.append([whole, *drawn])
         return audits
@@ -93,24 +98,24 @@ class Plan:
 
         There are none if a half would be too small for a study of its own.
         """
-        y, groups = self.dataset.y, self.dataset.groups
-        if groups_by_class(y, groups).min() < 2 * LEAST_GROUPS_A_CLASS:
+        outcome, groups = self.dataset.target, self.dataset.groups
+        if groups_by_stratum(outcome.strata, groups).min() < 2 * LEAST_GROUPS_A_CLASS:
             return []
-        splits = cross_validation(y, groups, 2, SPLITS_IN_HALF, self.settings.seed)
+        splits = cross_validation(outcome, groups, 2, SPLITS_IN_HALF, self.settings.seed)
         return [
-            Resample(f"half {number}", y, weights, calibrate=False, scores="none")
+            Resample(f"half {number}", outcome, weights, calibrate=False, keeps="panel")
             for number, weights in enumerate(splits, 1)
         ]
 
     def _shuffled(self, purpose: int, number: int) -> Ints:
         rng = np.random.default_rng([self.settings.seed, purpose, number])
-        return shuffled(self.dataset.y, self.dataset.groups, rng)
+        return shuffled(self.dataset.target, self.dataset.groups, rng)
 
 
-def _splits(y: Ints, groups: Ints, settings: Settings) -> list[Ints]:
+def _splits(outcome: Outcome, groups: Ints, settings: Settings) -> list[Ints]:
     if settings.protocol == "bootstrap":
-        return bootstrap(y, groups, settings.resamples, settings.seed)
-    return cross_validation(y, groups, settings.folds, settings.repeats, settings.seed)
+        return bootstrap(outcome, groups, settings.resamples, settings.seed)
+    return cross_validation(outcome, groups, settings.folds, settings.repeats, settings.seed)
 
 
 def _baselines(settings: Settings) -> list[Pipeline]:
@@ -143,7 +148,7 @@ def _require_a_usable_feature(cohort: Cohort, whole: Resample, max_gaps: float) 
     for part in np.array_split(features, 1 + len(features) // 2000):
         some = replace(cohort, blocks={"some": part})
         if PreparedBlock.prepare(
-            some, whole.y, whole.weights, "some", False, max_gaps
+            some, whole.outcome, whole.weights, "some", "mean", max_gaps
         ).training.terms:
             return
     raise InputError(

@@ -7,10 +7,10 @@ from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
+from msgspec import to_builtins
 from threadpoolctl import threadpool_limits
 
 import panelist
-from panelist.data.preparation.training import Training
 from panelist.errors import InputError
 from panelist.study.evaluation.choice import Comparison
 from panelist.study.evaluation.permutations import Permutations
@@ -18,8 +18,9 @@ from panelist.study.evaluation.replication import Replication
 from panelist.study.evaluation.scores import PipelineScores
 from panelist.study.execution.checkpoints import Checkpoints
 from panelist.study.execution.progress import Progress, duration
+from panelist.study.execution.records import Record
 from panelist.study.execution.resources import Footprint, gigabytes
-from panelist.study.execution.tasks import Record, Task, TaskRunner
+from panelist.study.execution.tasks import Task, TaskRunner
 from panelist.study.execution.threads import Executor, threads
 from panelist.study.execution.worklist import Worklist
 from panelist.study.model.final import final_model
@@ -54,8 +55,7 @@ class Study:
         self.memory = self.footprint.peak(self.jobs)
         if scheduler and not find_spec("distributed"):
             raise InputError("--scheduler needs Dask: install panelist with its [dask] extra.")
-        progress.start("Loading the methods (the first run compiles them)", 0)
-        _rehearse(plan)
+        _check_parameters(plan)
 
     def run(self, checkpoints: Checkpoints) -> FinishedStudy:
         start, plan = time.perf_counter(), self.plan
@@ -76,7 +76,7 @@ class Study:
 
     def _executor(self) -> AbstractContextManager[Executor]:
         settings, cached = self.plan.settings, self.footprint.cached(self.jobs)
-        runner = TaskRunner(self.plan.cohort, settings.seed, settings.max_gaps, cached)
+        runner = TaskRunner(self.plan.cohort, settings, cached)
         if not self.scheduler:
             return threads(runner, self.jobs)
         from panelist.study.execution.cluster import cluster
@@ -94,7 +94,7 @@ class Study:
             self.progress.note(f"Resuming: {done:,} of {total:,} fits are already done.")
         if self.memory > LARGE_BYTES:
             self.progress.note(f"Estimated memory: {gigabytes(self.memory)}.")
-        self.progress.start("Resamples", len(tasks))
+        self.progress.start("Resamples (the first run compiles the methods)", len(tasks))
         worklist.compute(tasks, _Forecast(self, tasks, workers).watch)
 
     def _finish(
@@ -138,7 +138,7 @@ class Study:
             "pipelines": pipelines,
             "blocks": summary.block_entries(plan, comparison),
             "overlap": summary.overlap_entry(plan, comparison),
-            "failures": failures + shuffles.failures,
+            "failures": failures + to_builtins(shuffles.failures),
             "resamples": len(plan.resamples),
             "settings": plan.settings.document(),
             "data_options": dataset.options,
@@ -167,7 +167,7 @@ def _timing(comparison: Comparison) -> dict[str, Any]:
     """Processor seconds of each pipeline's selector: once on all rows, and in the whole study."""
     selectors = {
         each.scores.pipeline.name: {
-            "all_rows": each.scores.final.get("selector_seconds"),
+            "all_rows": each.scores.final.selector_seconds if each.scores.has_model else None,
             "study": each.scores.selector_seconds,
         }
         for each in comparison.pipelines
@@ -175,23 +175,14 @@ def _timing(comparison: Comparison) -> dict[str, Any]:
     return {"format": FORMAT, "selectors": selectors}
 
 
-def _rehearse(plan: Plan) -> None:
-    """Run each built-in method on a toy table: a bad parameter then stops the study at once."""
-    rng = np.random.default_rng(0)
-    y = np.arange(24) % 2
-    toy = Training.of(
-        rng.standard_normal((24, min(len(plan.cohort.tie_breakers), 50))) + y[:, None], y
-    )
-    selectors = {each.selector.name: each.selector for each in plan.pipelines}
-    classifiers = {each.classifier.name: each.classifier for each in plan.pipelines}
-    for method in (*selectors.values(), *classifiers.values()):
-        try:
-            if method.location and method is selectors.get(method.name):
-                method.build().select(toy, 2, rng)
-            elif method.location:
-                method.build().train(toy, rng)
-        except (ValueError, TypeError) as error:
-            raise InputError(f"A parameter of {method.name!r} is wrong: {error}") from error
+def _check_parameters(plan: Plan) -> None:
+    for pipeline in plan.pipelines:
+        for method in (pipeline.selector, pipeline.classifier):
+            try:
+                if method.location:
+                    method.build().check_parameters()
+            except ValueError as error:
+                raise InputError(f"A parameter of {method.name!r} is wrong: {error}") from error
 
 
 class _Forecast:
@@ -207,8 +198,8 @@ class _Forecast:
         if kind not in self._untimed:
             return
         self._untimed.remove(kind)
-        fitting = sum(record.get("seconds", 0.0) for record in records)
-        self._seconds[kind] = records[0].get("selector_seconds", 0.0) + fitting
+        fitting = sum(record.seconds for record in records)
+        self._seconds[kind] = records[0].selector_seconds + fitting
         if self._untimed:
             return
         plan = self._study.plan

@@ -7,23 +7,15 @@ import numpy as np
 from scipy.optimize import brentq
 from scipy.special import ndtr, ndtri
 
-from panelist.arrays import Array, Floats, Ints
+from panelist.arrays import Floats, Ints
+from panelist.outcomes.auc import counts_above, groups_by_class
 from panelist.validation.intervals import Interval, Z
-from panelist.validation.resamples import groups_by_class
 
 GRID = np.arange(101) / 100
 # False positive rates to compute on: dense at the ends, where a curve is steep.
 RATES = np.concatenate([[0], ndtr(np.linspace(-5, 5, 801)), [1]])
 FARTHEST_SHIFT = 10.0  # in SDs of the negatives
 BINORMAL_GROUPS = 5  # the worth of the binormal shape beside the observed one
-
-
-def counts_above(score: Floats, y: Ints, weights: Array | None = None) -> tuple[Floats, Floats]:
-    """False and true positives as the threshold falls past each distinct score, from (0, 0)."""
-    level = np.unique(-np.asarray(score, np.float64), return_inverse=True)[1] + 1
-    copies = 1.0 if weights is None else weights
-    false, true = (np.bincount(level, copies * (y == label)) for label in (0, 1))
-    return np.cumsum(false, dtype=np.float64), np.cumsum(true, dtype=np.float64)
 
 
 def observed_curves(score: Floats, y: Ints, groups: Ints) -> dict[str, Any]:
@@ -38,8 +30,8 @@ def observed_curves(score: Floats, y: Ints, groups: Ints) -> dict[str, Any]:
 def expected_curves(probability: Floats, y: Ints, groups: Ints, auc: Interval) -> dict[str, Any]:
     """What each threshold on the final model will do in new samples.
 
-    The held-out cells of all resamples give the curve its shape. Its height follows `auc`, which
-    is free of the luck that made this size the chosen one.
+    The held-out predictions of all resamples give the curve its shape. Its height follows `auc`,
+    which is free of the luck that made this size the chosen one.
     """
     negatives, positives = groups_by_class(y, groups)
     shapes = _Roc.of(probability, y).for_new_samples(int(np.sum(y == 0))), _Roc(RATES, RATES)

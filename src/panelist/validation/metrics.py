@@ -7,15 +7,11 @@ from scipy.special import logit
 
 from panelist.arrays import Array, Floats, Ints
 from panelist.kernels.sigmoid import fit_sigmoid
-from panelist.validation.curves import GRID, counts_above, expected_curves, observed_curves
+from panelist.outcomes.auc import auc
+from panelist.validation.curves import GRID, expected_curves, observed_curves
 from panelist.validation.intervals import Interval
 
 CALIBRATION_BINS = 10
-
-
-def auc(score: Floats, y: Ints, weights: Array | None = None) -> float:
-    """The chance that a positive outscores a negative; ties count half, weights are copies."""
-    return _area(*counts_above(score, y, weights))
 
 
 def measures(
@@ -31,9 +27,9 @@ def measures(
 ) -> dict[str, Any]:
     """Numbers and short curves, ready for JSON; None stands for what is undefined.
 
-    Every array has an entry for each cell, and every resample holds both classes. The AUC is
+    Every array has an entry for each prediction, and every resample holds both classes. The AUC is
     averaged within resamples, since two models' scores need not share a scale; the others pool the
-    cells. `prevalence` replaces the cells' own share of positives in the predictive values alone.
+    predictions. `prevalence` replaces their own share of positives in the predictive values alone.
 
     A study gives its final model's `expected_auc`. Without it, the ROC and precision–recall curves
     take `score` for that of one fixed model.
@@ -42,24 +38,19 @@ def measures(
         raise ValueError(f"prevalence must lie between 0 and 1, not {prevalence}.")
     by_resample = np.argsort(resample, kind="stable")
     members = np.split(by_resample, np.flatnonzero(np.diff(resample[by_resample])) + 1)
-    counts = [counts_above(score[cells], y[cells]) for cells in members]
     groups = np.arange(len(y)) if groups is None else groups
     if expected_auc is None:
         curves = observed_curves(score, y, groups)
     else:
         curves = expected_curves(probability, y, groups, expected_auc)
     return {
-        "auc": float(np.mean([_area(false, true) for false, true in counts])),
+        "auc": float(np.mean([auc(score[each], y[each]) for each in members])),
         **_at_threshold(predicted == 1, y, float(y.mean()) if prevalence is None else prevalence),
         "brier": float(np.mean((probability - y) ** 2)),
         "calibration": _calibration(probability, y),
         **curves,
         "decision_curve": _decision_curve(probability, y),
     }
-
-
-def _area(false: Floats, true: Floats) -> float:
-    return float(np.trapezoid(true, false) / (false[-1] * true[-1]))
 
 
 def _at_threshold(called: Array, y: Ints, prevalence: float) -> dict[str, float | None]:
@@ -88,14 +79,14 @@ def _calibration(probability: Floats, y: Ints) -> dict[str, Any]:
         slope, intercept = fit_sigmoid(log_odds, y.astype(np.float64), np.ones(len(y)))
     bins = int(np.clip(len(y) // 10, 2, CALIBRATION_BINS))
     edges = np.quantile(probability, np.arange(1, bins) / bins)
-    bin_of_cell = np.unique(np.searchsorted(edges, probability), return_inverse=True)[1]
-    cells = np.bincount(bin_of_cell)
+    bin_of_prediction = np.unique(np.searchsorted(edges, probability), return_inverse=True)[1]
+    predictions = np.bincount(bin_of_prediction)
     return {
         "slope": slope,
         "intercept": intercept,
-        "predicted": (np.bincount(bin_of_cell, probability) / cells).tolist(),
-        "observed": (np.bincount(bin_of_cell, y) / cells).tolist(),
-        "cells": cells.tolist(),
+        "predicted": (np.bincount(bin_of_prediction, probability) / predictions).tolist(),
+        "observed": (np.bincount(bin_of_prediction, y) / predictions).tolist(),
+        "cells": predictions.tolist(),
     }
 
 

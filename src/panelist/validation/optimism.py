@@ -8,10 +8,10 @@ IN_BAG = 0.632
 
 
 def out_of_bag_error(y: Ints, row: Ints, predicted: Array) -> float:
-    """E1: each sample's error over the cells that hold it out, averaged over such samples."""
-    cells = np.bincount(row)
+    """E1: each sample's error over the resamples that hold it out, averaged over such samples."""
+    times = np.bincount(row)
     mistakes = np.bincount(row, predicted != y[row])
-    return float(np.mean(mistakes[cells > 0] / cells[cells > 0]))
+    return float(np.mean(mistakes[times > 0] / times[times > 0]))
 
 
 def no_information_error(y: Ints, predicted: Array) -> float:

@@ -1,34 +1,29 @@
-"""The choice of pipeline and size, and the chosen model's AUC corrected for that choice."""
+"""The choice of pipeline and size, and the chosen model's performance corrected for that choice."""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from panelist.arrays import Floats, Ints
+from panelist.validation import constants
 from panelist.validation.intervals import (
     Interval,
-    auc_interval,
     difference_errors,
     difference_interval,
     errors_above_chance,
+    interval,
 )
 from panelist.validation.scores import HeldOut
 
-# The constants come from benchmarks/verdict.py; docs/verdict.md explains them.
-SIZE_TOLERANCE = 0.005  # the AUC that a smaller panel may give up
-RIVAL_MARGIN = 0.01  # a rival must lead the favourite by this and one standard error
-JITTER = 0.5  # in standard errors, on the AUCs from which a replay chooses
 REPLAYS = 4000
-OVERSHOOT = 0.5  # the share that is given back of what a replay falls below the average
-TRUST = (2.25, 3.25)  # standard errors above chance at which trust in a winner starts, and is full
 
 
 @dataclass(frozen=True, eq=False)
 class Verdict:
     chosen: int  # a configuration
     chosen_of_pipeline: Ints  # a configuration for each pipeline, in rising order of label
-    auc: Interval  # corrected for the choice
-    added_auc: Interval | None  # the gain over the baseline, corrected likewise
+    performance: Interval  # corrected for the choice
+    added: Interval | None  # the gain over the baseline, corrected likewise
     signal: bool
 
 
@@ -44,7 +39,7 @@ def decide(
     """Choose among configurations, each labelled by its `pipeline` and `size`.
 
     `favourite` is the label of a pipeline that yields only to a clearly better one. `baseline`
-    (cells,) holds the scores of a model of the covariates alone.
+    (predictions,) holds the scores of a model of the covariates alone.
     """
     configurations = len(held_out.scores)
     if not len(pipeline) == len(size) == configurations:
@@ -52,38 +47,41 @@ def decide(
     if baseline is not None:
         held_out = replace(held_out, scores=np.vstack([held_out.scores, baseline]))
     rule = _Rule.of(np.asarray(pipeline), np.asarray(size), favourite, held_out)
-    observed = held_out.mean_aucs
+    observed, metric = held_out.means, held_out.metric
     chosen = int(rule.winners(observed[None])[0])
 
     best, average = float(observed[chosen]), float(observed[:configurations].mean())
-    replayed = float(np.clip(_replayed_auc(rule, held_out, seed), 0, best))
+    replayed = float(np.clip(_replayed(rule, held_out, seed), metric.least, best))
     # A winner is not expected to be worse than the average, so a replay that says so overshoots.
-    replayed += OVERSHOOT * max(min(average, best) - replayed, 0)
+    replayed += constants.OVERSHOOT * max(min(average, best) - replayed, 0)
 
     def by_trust(doubted: float, claimed: float) -> float:
         errors = errors_above_chance(held_out, chosen, claimed)
-        return float(np.interp(errors, TRUST, (doubted, claimed)))
+        return float(np.interp(errors, constants.TRUST, (doubted, claimed)))
 
     # Replays undo only the luck that the scores show. Near chance the rest is large, and the
     # average configuration, which nobody picked, is the better guide.
     estimate = by_trust(min(average, replayed), replayed)
     # Doubt about the winner is no evidence against it, so the upper limit is corrected less.
     hopeful = by_trust(replayed, best)
-    high = auc_interval(held_out, chosen, hopeful).high
-    auc = replace(auc_interval(held_out, chosen, estimate), high=high)
+    high = interval(held_out, chosen, hopeful).high
+    performance = replace(interval(held_out, chosen, estimate), high=high)
 
     added = None
     if baseline is not None:
         gain = difference_interval(held_out, chosen, -1)
-        low, high = max(gain.low + estimate - best, -1.0), gain.high + replayed - best
+        low, high = (
+            max(gain.low + estimate - best, metric.least - metric.most),
+            gain.high + replayed - best,
+        )
         added = Interval(gain.estimate + estimate - best, low, high)
-    signal = auc.low > 0.5 and (added is None or added.low > 0)
-    return Verdict(chosen, rule.finalists(observed[None])[0], auc, added, signal)
+    signal = performance.low > metric.chance and (added is None or added.low > 0)
+    return Verdict(chosen, rule.finalists(observed[None])[0], performance, added, signal)
 
 
 @dataclass(frozen=True, eq=False)
 class _Rule:
-    """The choice, made for many rows of AUCs (rows, configurations) at once."""
+    """The choice, made for many rows of values (rows, configurations) at once."""
 
     ladders: list[Ints]  # each pipeline's configurations, smallest first
     favourite: int | None  # an index into `ladders`
@@ -96,40 +94,40 @@ class _Rule:
         return cls(
             [by_size[pipeline[by_size] == label] for label in labels],
             None if favourite is None else labels.index(favourite),
-            RIVAL_MARGIN + difference_errors(held_out),
+            constants.RIVAL_MARGIN + difference_errors(held_out),
         )
 
-    def finalists(self, aucs: Floats) -> Ints:
+    def finalists(self, values: Floats) -> Ints:
         """(rows, pipelines) Each pipeline's smallest size that is about as good as its best."""
         finalists = []
         for ladder in self.ladders:
-            curve = aucs[:, ladder]
-            good_enough = curve >= curve.max(axis=1, keepdims=True) - SIZE_TOLERANCE
+            curve = values[:, ladder]
+            good_enough = curve >= curve.max(axis=1, keepdims=True) - constants.SIZE_TOLERANCE
             finalists.append(ladder[good_enough.argmax(axis=1)])
         return np.column_stack(finalists)
 
-    def winners(self, aucs: Floats) -> Ints:
-        finalists = self.finalists(aucs)
-        merit = np.take_along_axis(aucs, finalists, axis=1)
+    def winners(self, values: Floats) -> Ints:
+        finalists = self.finalists(values)
+        merit = np.take_along_axis(values, finalists, axis=1)
         if self.favourite is not None:
             lead = merit - merit[:, [self.favourite]]
             eligible = lead > self.margins[finalists[:, [self.favourite]], finalists]
             eligible[:, self.favourite] = True
             merit = np.where(eligible, merit, -np.inf)
-        return finalists[np.arange(len(aucs)), merit.argmax(axis=1)]
+        return finalists[np.arange(len(values)), merit.argmax(axis=1)]
 
 
-def _replayed_auc(rule: _Rule, held_out: HeldOut, seed: int) -> float:
-    """The mean AUC of the rule's winner when it is chosen on one copy and judged on another.
+def _replayed(rule: _Rule, held_out: HeldOut, seed: int) -> float:
+    """How the rule's winner does on average, if it is chosen on one copy and judged on another.
 
-    With noise that has the AUCs' own covariance, AUCs + JITTER × noise and AUCs − noise / JITTER
-    have independent errors, like two halves of the samples.
+    With noise that has the values' own covariance, values + JITTER × noise and
+    values − noise / JITTER have independent errors, like two halves of the samples.
     """
     variances, axes = np.linalg.eigh(held_out.covariance)
     root = axes * np.sqrt(np.maximum(variances, 0)) @ axes.T
     noise = np.random.default_rng(seed).standard_normal((REPLAYS // 2, len(root))) @ root
     # With each draw's negative, a winner that never changes gets no correction at all.
     noise = np.vstack([noise, -noise])
-    winners = rule.winners(held_out.mean_aucs + JITTER * noise)
-    luck = noise[np.arange(len(noise)), winners] / JITTER
-    return float(np.mean(held_out.mean_aucs[winners] - luck))
+    winners = rule.winners(held_out.means + constants.JITTER * noise)
+    luck = noise[np.arange(len(noise)), winners] / constants.JITTER
+    return float(np.mean(held_out.means[winners] - luck))

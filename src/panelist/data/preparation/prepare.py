@@ -16,6 +16,7 @@ from panelist.data.preparation.imputation import Imputer
 from panelist.data.preparation.training import Candidates, Training
 from panelist.kernels.gaps import count_gaps, gather
 from panelist.kernels.scaling import standardise
+from panelist.outcomes.base import Outcome
 
 
 @dataclass(frozen=True)
@@ -59,27 +60,29 @@ def panel_values(cohort: Cohort, panel: Panel, rows: Ints) -> Floats:
 
 
 def prepare_panel(
-    cohort: Cohort, y: Ints, weights: Ints, panel: Panel, nearest: bool
+    cohort: Cohort, outcome: Outcome, weights: Ints, panel: Panel, impute: str
 ) -> tuple[Preparation, Training]:
     """The preparation for a model, and the rows of positive weight after it."""
     rows, features = np.flatnonzero(weights), np.array(panel.features, np.int64)
-    y, weights, covariates = y[rows], weights[rows], len(cohort.covariates.levels)
+    outcome, weights, covariates = outcome.take(rows), weights[rows], len(cohort.covariates.levels)
     values = panel_values(cohort, panel, rows)
     levels = np.concatenate([cohort.covariates.levels, cohort.features.levels[features]])
     is_genotype = np.concatenate(
         [cohort.covariates.is_genotype, cohort.features.is_genotype[features]]
     )
-    imputer = Imputer.fit(values, weights, levels, nearest)
+    imputer = Imputer.fit(values, weights, levels, impute == "nearest")
     imputer.fill(values, weights)
     encoding = Encoding.fit(levels, is_genotype, imputer.seen)
     if panel.terms is not None:
         encoding = encoding.only(_kept_terms(encoding, panel, covariates))
     terms = encoding.apply(values)
-    centre, scale, _ = standardise(terms, weights.astype(np.float64), y.astype(np.float64))
+    centre, scale, _ = standardise(terms, *[weights.astype(np.float64)] * 2)
     factor = np.divide(1.0, scale, out=np.zeros(len(scale)), where=scale > 0)
     costs = np.concatenate([np.ones(covariates), cohort.costs[features]])
     forced = int(np.searchsorted(encoding.column_of_term, covariates))
-    training = _as_training(terms, encoding, levels, costs, y, weights, cohort.groups[rows], forced)
+    training = _as_training(
+        terms, encoding, levels, costs, outcome, weights, cohort.groups[rows], forced
+    )
     return Preparation(imputer, encoding, centre, factor), training
 
 
@@ -100,7 +103,7 @@ def _as_training(
     encoding: Encoding,
     levels: Ints,
     costs: Floats,
-    y: Ints,
+    outcome: Outcome,
     weights: Ints,
     groups: Ints,
     forced: int = 0,
@@ -110,7 +113,7 @@ def _as_training(
     is_first[1:] = columns[1:] != columns[:-1]
     nominal = levels[columns[is_first]] > 0
     return Training(
-        terms, y, weights, groups, is_first.cumsum() - 1, nominal, costs[columns], forced
+        terms, outcome, weights, groups, is_first.cumsum() - 1, nominal, costs[columns], forced
     )
 
 
@@ -126,15 +129,21 @@ class PreparedBlock:
 
     @classmethod
     def prepare(
-        cls, cohort: Cohort, y: Ints, weights: Ints, block: str, nearest: bool, max_gaps: float
+        cls,
+        cohort: Cohort,
+        outcome: Outcome,
+        weights: Ints,
+        block: str,
+        impute: str,
+        max_gaps: float,
     ) -> Self:
         table = cohort.features
         features, weights = _without_gappy(
-            table.values, cohort.members(block), y, weights, max_gaps
+            table.values, cohort.members(block), outcome, weights, max_gaps
         )
         rows, levels = np.flatnonzero(weights), table.levels[features]
         values = gather(table.values, features, rows)
-        if nearest:
+        if impute == "nearest":
             for members in cohort.blocks.values():
                 within = np.isin(features, members)
                 part = values[within]
@@ -150,11 +159,11 @@ class PreparedBlock:
             encoding,
             levels,
             cohort.costs[features],
-            y[rows],
+            outcome.take(rows),
             weights[rows],
             cohort.groups[rows],
         )
-        covariates = prepare_panel(cohort, y, weights, Panel(), nearest)[1].columns
+        covariates = prepare_panel(cohort, outcome, weights, Panel(), impute)[1].columns
         if len(covariates):
             _adjust(raw, covariates)
         candidates = Candidates.arrange(raw, cohort.tie_breakers[features])
@@ -166,8 +175,9 @@ class PreparedBlock:
             covariates,
         )
 
-    def after_covariates(self, terms: Ints) -> Training:
-        """Training rows of the covariates, and then these terms."""
+    def after_covariates(self, candidates: Ints, terms: Ints | None) -> Training:
+        """Training rows of the covariates, and then the terms of these candidates."""
+        terms = self.training.terms_of(candidates) if terms is None else terms
         chosen, forced = self.training.only(terms), len(self.covariates)
         return replace(
             chosen,
@@ -188,12 +198,12 @@ class PreparedBlock:
 
 
 def _without_gappy(
-    values: Floats, features: Ints, y: Ints, weights: Ints, max_gaps: float
+    values: Floats, features: Ints, outcome: Outcome, weights: Ints, max_gaps: float
 ) -> tuple[Ints, Ints]:
     """Drop the features, and then the training samples, that have too many gaps."""
     usable, gaps_of_row = count_gaps(values, features, weights, max_gaps)
     kept = weights * (gaps_of_row <= max_gaps * np.count_nonzero(usable))
-    if not 0 < kept @ y < kept.sum() or np.array_equal(kept, weights):
+    if not outcome.can_fit(kept) or np.array_equal(kept, weights):
         return features[usable], weights
     # A feature may have been measured only in the samples that left.
     return features[usable][count_gaps(values, features[usable], kept, 1.0)[0]], kept

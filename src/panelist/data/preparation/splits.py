@@ -3,39 +3,47 @@
 import numpy as np
 
 from panelist.arrays import Ints
+from panelist.outcomes.base import Outcome
+
+
+def groups_by_stratum(strata: Ints, groups: Ints) -> Ints:
+    """The number of groups in which each stratum occurs."""
+    return np.bincount(np.unique([strata, groups], axis=1)[0])
 
 
 def assign_folds(
-    y: Ints, weights: Ints, groups: Ints, folds: int, rng: np.random.Generator
+    strata: Ints, weights: Ints, groups: Ints, folds: int, rng: np.random.Generator
 ) -> Ints:
-    """Each row's fold, or -1 where its weight is 0; classes are spread as evenly as groups allow.
+    """Each row's fold, or -1 where its weight is 0; strata are spread as evenly as groups allow.
 
-    There are fewer than `folds` folds when a class occurs in fewer groups than that, and only
+    There are fewer than `folds` folds when a stratum occurs in fewer groups than that, and only
     one when it occurs in a single group.
     """
     present = np.flatnonzero(weights)
     _, group_of_row = np.unique(groups[present], return_inverse=True)
     count = int(group_of_row.max()) + 1
-    members = np.bincount(2 * group_of_row + y[present], minlength=2 * count).reshape(count, 2)
+    kinds = int(strata.max()) + 1
+    members = np.bincount(kinds * group_of_row + strata[present], minlength=kinds * count)
+    members = members.reshape(count, kinds)
     folds = max(1, min(folds, int(np.count_nonzero(members, axis=0).min())))
     shuffled = rng.permutation(count)
     fold_of_group = np.empty(count, np.int64)
     if count == len(present):
-        by_class = shuffled[np.argsort(members[shuffled, 1], kind="stable")]
-        fold_of_group[by_class] = np.arange(count) % folds
+        by_stratum = shuffled[np.argsort(members[shuffled].argmax(axis=1), kind="stable")]
+        fold_of_group[by_stratum] = np.arange(count) % folds
     else:
         fold_of_group[shuffled] = _spread_groups(members[shuffled], folds)
-    fold_of_row = np.full(len(y), -1, np.int64)
+    fold_of_row = np.full(len(strata), -1, np.int64)
     fold_of_row[present] = fold_of_group[group_of_row]
     return fold_of_row
 
 
 def _spread_groups(members: Ints, folds: int) -> Ints:
-    """Put each group in the fold that lacks its classes most."""
+    """Put each group in the fold that lacks its strata most."""
     shares = members / members.sum(axis=0)
-    load = np.zeros((folds, 2))
+    load = np.zeros((folds, members.shape[1]))
     fold_of_group = np.empty(len(members), np.int64)
-    # Groups with both classes go first, so that every fold gets both; then the dominant ones.
+    # Groups with every stratum go first, so that every fold gets all; then the dominant ones.
     # Sorting the others by size would make all repeats alike.
     dominant = shares.max(axis=1) > 0.5 / folds
     for group in np.lexsort((~dominant, members.min(axis=1) == 0)):
@@ -45,8 +53,8 @@ def _spread_groups(members: Ints, folds: int) -> Ints:
     return fold_of_group
 
 
-def draw_bootstrap(y: Ints, weights: Ints, groups: Ints, rng: np.random.Generator) -> Ints:
-    """Weights of a plain bootstrap draw of whole groups, redrawn until it holds both classes.
+def draw_bootstrap(outcome: Outcome, weights: Ints, groups: Ints, rng: np.random.Generator) -> Ints:
+    """Weights of a plain bootstrap draw of whole groups, redrawn until it can be fitted.
 
     A group that is already repeated counts once for each copy.
     """
@@ -57,5 +65,5 @@ def draw_bootstrap(y: Ints, weights: Ints, groups: Ints, rng: np.random.Generato
     while True:
         drawn = np.bincount(pool[rng.integers(len(pool), size=len(pool))], minlength=len(copies))
         redrawn = drawn[groups] * present
-        if 0 < redrawn @ y < redrawn.sum():
+        if outcome.can_fit(redrawn):
             return redrawn

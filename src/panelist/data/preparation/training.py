@@ -10,6 +10,8 @@ import numpy as np
 from panelist.arrays import Array, Bools, Floats, Ints
 from panelist.data.preparation.splits import assign_folds, draw_bootstrap
 from panelist.kernels.scaling import reorder, standardise
+from panelist.outcomes.base import Outcome
+from panelist.outcomes.binary import Binary, two_classes
 
 Shared = TypeVar("Shared")
 BULKY_BYTES = 2**26
@@ -24,7 +26,7 @@ class Training:
     """
 
     columns: Floats  # (terms, rows), C-contiguous and finite; never written to
-    y: Ints  # (rows,) 0 or 1
+    outcome: Outcome
     weights: Ints  # (rows,)
     groups: Ints  # (rows,) codes from 0; rows of a group never straddle a split
     feature_of_term: Ints  # (terms,) rises from 0 in steps of 0 or 1
@@ -35,18 +37,28 @@ class Training:
     _lock: Any = field(default_factory=RLock, repr=False)
 
     @classmethod
-    def of(cls, X: Array, y: Array, weights: Array | None = None) -> Self:
-        """Rows of X (rows, terms) as given: each column a numeric feature, each row a group."""
+    def of(cls, X: Array, y: Array | Outcome, weights: Array | None = None) -> Self:
+        """Rows of X (rows, terms) as given: each column a numeric feature, each row a group.
+
+        An array for `y` holds two classes as 0 and 1.
+        """
         rows, terms = X.shape
         return cls(
             columns=np.array(X.T, dtype=np.float64, order="C"),
-            y=np.array(y, dtype=np.int64),
+            outcome=y
+            if isinstance(y, Outcome)
+            else Binary(np.asarray(y).astype(np.int64, casting="same_kind")),
             weights=np.ones(rows, np.int64) if weights is None else np.array(weights, np.int64),
             groups=np.arange(rows),
             feature_of_term=np.arange(terms),
             nominal=np.zeros(terms, bool),
             costs=np.ones(terms),
         )
+
+    @property
+    def y(self) -> Ints:
+        """(rows,) 0 or 1, for the methods that take two classes."""
+        return two_classes(self.outcome).y
 
     @property
     def terms(self) -> int:
@@ -75,11 +87,11 @@ class Training:
         return replace(self, weights=weights)
 
     def bag(self, rng: np.random.Generator) -> Self:
-        return self.reweighted(draw_bootstrap(self.y, self.weights, self.groups, rng))
+        return self.reweighted(draw_bootstrap(self.outcome, self.weights, self.groups, rng))
 
     def folds(self, count: int, rng: np.random.Generator) -> Ints:
         """Each row's inner fold; see `assign_folds`."""
-        return assign_folds(self.y, self.weights, self.groups, count, rng)
+        return assign_folds(self.outcome.strata, self.weights, self.groups, count, rng)
 
     def only(self, terms: Ints) -> Self:
         """The same rows with only these terms, in rising order of index."""
@@ -126,7 +138,10 @@ class Candidates:
     def arrange(cls, raw: Training, tie_breakers: Array) -> Self:
         """Consumes `raw.columns`. `lots` (features,) orders features that are otherwise alike."""
         weights = raw.weights.astype(np.float64)
-        _, scale, product = standardise(raw.columns, weights, raw.y.astype(np.float64))
+        first, *others = raw.outcome.response(raw.weights)
+        _, scale, product = standardise(raw.columns, weights, first)
+        for response in others:
+            product = np.hypot(product, raw.columns @ (weights * response))
         strength = raw.best_of_terms(np.round(np.abs(product) / weights.sum(), 10))
         place = np.empty(raw.features, np.int64)
         place[np.lexsort((tie_breakers, -strength))] = np.arange(raw.features)
@@ -137,7 +152,7 @@ class Candidates:
         original_feature = raw.feature_of_term[kept][is_first]
         training = Training(
             columns=raw.columns[: len(kept)],
-            y=raw.y,
+            outcome=raw.outcome,
             weights=raw.weights,
             groups=raw.groups,
             feature_of_term=np.cumsum(is_first) - 1,

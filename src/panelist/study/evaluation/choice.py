@@ -8,7 +8,7 @@ import numpy as np
 from panelist.errors import InputError
 from panelist.study.evaluation.scores import Configuration, PipelineScores, held_out
 from panelist.study.plan import Plan
-from panelist.validation.intervals import Interval, auc_intervals
+from panelist.validation.intervals import Interval, intervals
 from panelist.validation.verdict import Verdict, decide
 
 
@@ -18,7 +18,7 @@ class SizedPipeline:
 
     scores: PipelineScores
     chosen: Configuration
-    auc: Interval  # corrected for the choice of size
+    performance: Interval  # corrected for the choice of size
     curve: list[Interval]  # at each size
 
 
@@ -35,11 +35,11 @@ class Comparison:
     ) -> Self:
         viable = [scores for scores in all_scores if scores.has_model]
         if not viable:
-            name, cause = all_scores[0].pipeline.name, all_scores[0].final["error"]
+            name, cause = all_scores[0].pipeline.name, all_scores[0].final.error
             raise InputError(f"Every pipeline failed on this data; {name} with {cause}")
         baseline = max(
             (_sized(plan, scores) for scores in baselines),
-            key=lambda sized: sized.auc.estimate,
+            key=lambda sized: sized.performance.estimate,
             default=None,
         )
         verdict, finalists = _decide(plan, viable, baseline)
@@ -76,8 +76,8 @@ def _decide(
 def _sized(
     plan: Plan, scores: PipelineScores, chosen: Configuration | None = None
 ) -> SizedPipeline:
-    curve = auc_intervals(held_out(plan, scores.configurations))
+    curve = intervals(held_out(plan, scores.configurations))
     if len(curve) == 1:
         return SizedPipeline(scores, scores.configurations[0], curve[0], curve)
     verdict, (own_choice,) = _decide(plan, [scores])
-    return SizedPipeline(scores, chosen or own_choice, verdict.auc, curve)
+    return SizedPipeline(scores, chosen or own_choice, verdict.performance, curve)

@@ -4,9 +4,10 @@ from typing import Any
 
 import numpy as np
 
+from panelist.outcomes.auc import auc
+from panelist.outcomes.binary import two_classes
 from panelist.study.evaluation.scores import ResampleScores
 from panelist.validation import optimism
-from panelist.validation.metrics import auc
 
 Figures = dict[str, Any]
 NAMES = (
@@ -24,7 +25,7 @@ def error_sd(error: float) -> float:
 
 def optimistic_figures(final: ResampleScores, fits: list[ResampleScores], protocol: str) -> Figures:
     """Errors use the classifier's own boundary, as the papers do."""
-    y = final.resample.y
+    y = two_classes(final.resample.outcome).y
     figures: Figures = dict.fromkeys(NAMES)
     figures["apparent_auc"] = auc(final.scores, y)
     figures["apparent_error"] = float(np.mean((final.scores > final.neutral) != y))
@@ -40,7 +41,7 @@ def _bootstrap_figures(
     final: ResampleScores, fits: list[ResampleScores], apparent: Figures
 ) -> Figures:
     y, apparent_auc, apparent_error = (
-        final.resample.y,
+        two_classes(final.resample.outcome).y,
         apparent["apparent_auc"],
         apparent["apparent_error"],
     )

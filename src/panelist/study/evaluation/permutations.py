@@ -9,22 +9,23 @@ from panelist.study.evaluation.choice import Comparison, SizedPipeline
 from panelist.study.evaluation.optimistic import Figures, mean_figures, optimistic_figures
 from panelist.study.evaluation.scores import ResampleScores
 from panelist.study.execution.progress import Progress
-from panelist.study.execution.tasks import Resample
+from panelist.study.execution.records import Failure, Record
 from panelist.study.execution.worklist import Worklist
 from panelist.study.plan import Plan
+from panelist.study.resample import Resample
 from panelist.validation.permutation import PermutationTest, permutation_test
 
 
 class Permutations:
     def __init__(self, plan: Plan, worklist: Worklist, progress: Progress) -> None:
         self._plan, self._worklist, self._progress = plan, worklist, progress
-        self.failures: list[dict[str, str]] = []
+        self.failures: list[Failure] = []
 
     def test(self, comparison: Comparison) -> PermutationTest:
-        """Compares the search's best held-out AUC; with covariates, its gain over theirs."""
+        """Compares the search's best held-out figure; with covariates, its gain over theirs."""
         observed = max(point.estimate for each in comparison.pipelines for point in each.curve)
         if comparison.baseline:
-            observed -= comparison.baseline.auc.estimate
+            observed -= comparison.baseline.performance.estimate
         return permutation_test(observed, self._searches())
 
     def audit(self, sized: SizedPipeline) -> Figures | None:
@@ -37,7 +38,7 @@ class Permutations:
                 ResampleScores.of(*entry, size_index)
                 for entry in zip(resamples, records, strict=True)
             )
-            if not any("error" in record for record in records):
+            if not any(record.error for record in records):
                 each.append(optimistic_figures(final, fits, self._plan.settings.protocol))
         return mean_figures(each) | {"shuffles": len(each)} if each else None
 
@@ -55,19 +56,20 @@ class Permutations:
             yield best - self._best(resamples, plan.baselines) if plan.baselines else best
 
     def _best(self, resamples: list[Resample], pipelines: list[Pipeline]) -> float:
-        best = []
+        best, dataset = [], self._plan.dataset
+        chance = dataset.target.metric(dataset.groups).chance
         for pipeline in pipelines:
-            failed = [{"auc": 0.5}] * len(self._plan.sizes(pipeline))
+            failed = [chance] * len(self._plan.sizes(pipeline))
             records = self._records(resamples, pipeline)
-            aucs = [[fit["auc"] for fit in record.get("fits", failed)] for record in records]
-            best.append(np.mean(aucs, axis=0).max())
+            values = [[fit.value for fit in record.sizes] or failed for record in records]
+            best.append(np.array(values, np.float64).mean(axis=0).max())
         return float(max(best))
 
-    def _records(self, resamples: list[Resample], pipeline: Pipeline) -> list[dict]:
+    def _records(self, resamples: list[Resample], pipeline: Pipeline) -> list[Record]:
         records = [self._worklist.record(resample, pipeline) for resample in resamples]
         self.failures += [
-            {"pipeline": pipeline.name, "resample": resample.name, "cause": record["error"]}
+            Failure(pipeline.name, resample.name, record.error)
             for resample, record in zip(resamples, records, strict=True)
-            if "error" in record
+            if record.error
         ]
         return records

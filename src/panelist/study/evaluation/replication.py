@@ -25,10 +25,10 @@ class Replication:
         progress.start("Halves", len(tasks))
         worklist.compute(tasks)
         records = {half.name: worklist.record(half, pipeline) for half in plan.halves}
-        failures = {name: each["error"] for name, each in records.items() if "error" in each}
+        failures = {name: each.error for name, each in records.items() if each.error}
         size_index = sized.scores.configurations.index(sized.chosen)
         panels: list[Panel] = [
-            each["fits"][size_index]["panel"] if "fits" in each else [] for each in records.values()
+            () if each.error else each.sizes[size_index].panel.features for each in records.values()
         ]
         shares = replication(panels[::2], panels[1::2], panel)
         return cls({names[each]: share for each, share in shares.items()}, failures)

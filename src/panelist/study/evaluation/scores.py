@@ -6,14 +6,16 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
+from msgspec import convert
 
-from panelist.arrays import Bools, Floats, Ints
+from panelist.arrays import Array, Bools, Floats, Ints
 from panelist.data.preparation.prepare import Panel
+from panelist.outcomes.base import Aim, Calibrator
 from panelist.study.config.settings import Pipeline
-from panelist.study.execution.tasks import Record, Resample
+from panelist.study.execution.records import Record, SizeRecord
 from panelist.study.execution.worklist import Worklist
-from panelist.study.fitting import Calibration
 from panelist.study.plan import Plan
+from panelist.study.resample import Resample
 from panelist.validation.scores import HeldOut
 
 
@@ -22,36 +24,32 @@ class ResampleScores:
     """One pipeline at one size on one resample."""
 
     resample: Resample
-    scores: Floats  # of the rows that `resample.scores` names
+    scores: Floats  # of its `scored_rows`
     neutral: float
     size: int
     panel: Panel
-    calibration: Calibration
+    calibration: Calibrator
     loo_wrong: Bools | None
 
     @classmethod
     def of(cls, resample: Resample, record: Record, size_index: int) -> Self:
         """A fit that failed knows nothing: it gives every row the same score."""
-        rows = np.count_nonzero((resample.weights == 0) | (resample.scores == "all"))
-        fit: Record = record["fits"][size_index] if "fits" in record else {"scores": np.zeros(rows)}
-        panel = fit.get("panel", {"features": (), "terms": None})
-        terms = panel["terms"] and tuple(map(tuple, panel["terms"]))
-        neutral = fit.get("neutral", 0.0)
-        odds = resample.weights @ resample.y / (resample.weights @ (1 - resample.y))
-        calibration = Calibration(0.0, float(np.log(odds)), None, neutral)
+        fit, outcome = SizeRecord() if record.error else record.sizes[size_index], resample.outcome
         return cls(
             resample,
-            np.array(fit["scores"], np.float64),
-            neutral,
-            fit.get("size", 0),
-            Panel(tuple(panel["features"]), terms),
-            Calibration(**fit["calibration"]) if "calibration" in fit else calibration,
-            np.array(fit["loo_wrong"], bool) if "loo_wrong" in fit else None,
+            np.array(fit.scores, np.float64) if fit.scores else np.zeros(len(resample.scored_rows)),
+            fit.neutral,
+            fit.size,
+            fit.panel,
+            convert(fit.calibration, outcome.calibrator)
+            if fit.calibration
+            else outcome.calibrator.uninformed(outcome, resample.weights, Aim(neutral=fit.neutral)),
+            None if fit.loo_wrong is None else np.array(fit.loo_wrong, bool),
         )
 
     @property
     def held_out(self) -> Floats:
-        keeps_all = self.resample.scores == "all"
+        keeps_all = self.resample.keeps == "all"
         return self.scores[self.resample.weights == 0] if keeps_all else self.scores
 
 
@@ -69,12 +67,10 @@ class Configuration:
         return np.concatenate([fit.held_out for fit in self.fits])
 
     @cached_property
-    def probability(self) -> Floats:
-        return np.concatenate([fit.calibration.probability(fit.held_out) for fit in self.fits])
-
-    @cached_property
-    def predicted(self) -> Bools:
-        return np.concatenate([fit.calibration.predicted(fit.held_out) for fit in self.fits])
+    def predictions(self) -> dict[str, Array]:
+        """What the outcome's calibrator makes of `scores`, such as a probability."""
+        each = [fit.calibration.predictions(fit.held_out) for fit in self.fits]
+        return {name: np.concatenate([one[name] for one in each]) for name in each[0]}
 
     @property
     def panels(self) -> list[tuple[int, ...]]:
@@ -102,13 +98,13 @@ class PipelineScores:
             pipeline,
             records[plan.whole],
             configurations,
-            {each.name: record["error"] for each, record in records.items() if "error" in record},
-            sum(record.get("selector_seconds", 0.0) for record in records.values()),
+            {each.name: record.error for each, record in records.items() if record.error},
+            sum(record.selector_seconds for record in records.values()),
         )
 
     @property
     def has_model(self) -> bool:
-        return "error" not in self.final
+        return not self.final.error
 
 
 def held_out_rows(plan: Plan) -> tuple[Ints, Ints]:
@@ -120,4 +116,4 @@ def held_out_rows(plan: Plan) -> tuple[Ints, Ints]:
 def held_out(plan: Plan, configurations: Sequence[Configuration]) -> HeldOut:
     resample, row = held_out_rows(plan)
     scores = np.array([each.scores for each in configurations])
-    return HeldOut(plan.dataset.y, plan.dataset.groups, row, resample, scores)
+    return HeldOut(plan.dataset.target, plan.dataset.groups, row, resample, scores)

@@ -1,10 +1,11 @@
 """Finished work, saved as it arrives."""
 
-import json
 from pathlib import Path
 from zlib import crc32
 
-from panelist.study.execution.tasks import Record
+from msgspec import json
+
+from panelist.study.execution.records import Record
 from panelist.study.results.storage import replacing
 
 
@@ -30,13 +31,13 @@ class Checkpoints:
         return key in self._texts
 
     def __getitem__(self, key: str) -> Record:
-        return json.loads(self._texts[key])
+        return json.decode(self._texts[key], type=Record)
 
     def add(self, key: str, record: Record) -> None:
-        text = json.dumps(record, separators=(",", ":")).encode()
+        text = json.encode(record)
         self._texts[key] = text
         # A failure may not recur, so a resumed run tries it again.
-        if self._path is not None and "error" not in record:
+        if self._path is not None and not record.error:
             with self._path.open("ab") as log:
                 log.write(_line(key, text))
 
@@ -46,7 +47,7 @@ class Checkpoints:
             return
         with replacing(self._path) as draft, draft.open("wb") as log:
             for key, text in self._texts.items():
-                if key.startswith(prefix) and "error" not in self[key]:
+                if key.startswith(prefix) and not self[key].error:
                     log.write(_line(key, text))
 
 

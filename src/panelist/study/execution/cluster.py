@@ -14,7 +14,8 @@ from threadpoolctl import threadpool_limits
 import panelist
 from panelist.errors import InputError
 from panelist.study.execution.progress import Progress
-from panelist.study.execution.tasks import Record, Task, TaskRunner
+from panelist.study.execution.records import Record
+from panelist.study.execution.tasks import Task, TaskRunner
 from panelist.study.execution.threads import Executor, Finished
 
 CONNECT_SECONDS = 10

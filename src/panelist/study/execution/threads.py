@@ -5,7 +5,8 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import contextmanager
 from typing import Protocol
 
-from panelist.study.execution.tasks import Record, Task, TaskRunner
+from panelist.study.execution.records import Record
+from panelist.study.execution.tasks import Task, TaskRunner
 
 Finished = Generator[tuple[Task, list[Record]], None, None]
 
@@ -20,8 +21,8 @@ class Executor(Protocol):
 class Threads:
     """The kernels release the GIL, so threads use every core and share one copy of the data."""
 
-    def __init__(self, runner: TaskRunner, prepared: ThreadPoolExecutor, workers: int) -> None:
-        self._runner, self._pool, self.workers = runner, prepared, workers
+    def __init__(self, runner: TaskRunner, pool: ThreadPoolExecutor, workers: int) -> None:
+        self._runner, self._pool, self.workers = runner, pool, workers
 
     def run(self, tasks: list[Task]) -> Finished:
         pending = {self._pool.submit(self._runner.run, task): task for task in tasks}
@@ -31,9 +32,9 @@ class Threads:
 
 @contextmanager
 def threads(runner: TaskRunner, workers: int) -> Iterator[Executor]:
-    prepared = ThreadPoolExecutor(workers, "panelist")
+    pool = ThreadPoolExecutor(workers, "panelist")
     try:
-        yield Threads(runner, prepared, workers)
+        yield Threads(runner, pool, workers)
     finally:
         # Waiting for the tasks under way would keep Ctrl-C waiting too.
-        prepared.shutdown(wait=False, cancel_futures=True)
+        pool.shutdown(wait=False, cancel_futures=True)

@@ -14,8 +14,10 @@ from panelist.source import checksum_of_files, modules_in
 from panelist.study.config.settings import Pipeline, Settings
 from panelist.study.execution.checkpoints import Checkpoints
 from panelist.study.execution.progress import Progress
-from panelist.study.execution.tasks import Record, Resample, Task
+from panelist.study.execution.records import Record
+from panelist.study.execution.tasks import Task
 from panelist.study.execution.threads import Executor
+from panelist.study.resample import Resample
 
 # Read on import: an upgrade during a run must not lend its name to the old code's records.
 FITTING_CODE = [
@@ -43,7 +45,7 @@ def checksum_of(dataset: Dataset) -> str:
         ],
         features.values,
         covariates.values,
-        dataset.y,
+        *dataset.target.arrays.values(),
         dataset.groups,
     )
 
@@ -83,8 +85,8 @@ class Worklist:
         study = [settings.seed, settings.max_gaps, list(settings.cost.items())]
         self._of_resample = cache(
             lambda each: _digest(
-                [study, each.name, each.calibrate, each.scores, each.leave_one_out],
-                each.y,
+                [study, each.name, each.calibrate, each.keeps, each.leave_one_out],
+                *each.outcome.arrays.values(),
                 each.weights,
             )[:20]
         )

@@ -17,11 +17,12 @@ from panelist.data.preparation.encoding import Encoding
 from panelist.data.preparation.imputation import Donors, Imputer
 from panelist.data.preparation.prepare import Preparation
 from panelist.methods import CLASSIFIERS, load
-from panelist.study.fitting import Calibration, Scorer
+from panelist.outcomes.binary import Calibration
 from panelist.study.model.diagnostic_map import DiagnosticMap
 from panelist.study.model.model import FinalModel, Models
 from panelist.study.model.reference import Reference
 from panelist.study.results.storage import FORMAT, read_json, reading, replacing, write_json
+from panelist.study.scorer import Scorer
 
 INDEX = "model.json"
 PARTS = {

@@ -1,26 +1,31 @@
 """Fitting each pipeline's model to all rows, with the panel that its task on all rows chose."""
 
 from dataclasses import replace
+from typing import cast
 
 import numpy as np
 
 from panelist.classifiers.rules import LinearRule
 from panelist.data.dataset import Columns, Dataset
 from panelist.data.preparation.prepare import Panel, panel_values
+from panelist.outcomes.binary import Calibration
 from panelist.study.evaluation.choice import SizedPipeline
-from panelist.study.fitting import ClassifierTrainer, Scorer
+from panelist.study.fitting import ClassifierTrainer
 from panelist.study.model.diagnostic_map import DiagnosticMap
 from panelist.study.model.model import FinalModel
 from panelist.study.model.reference import Reference
 from panelist.study.plan import Plan
+from panelist.study.scorer import Scorer
 
 
 def final_model(plan: Plan, sized: SizedPipeline) -> FinalModel:
     dataset, pipeline, final = plan.dataset, sized.scores.pipeline, sized.chosen.final
     weights = plan.whole.weights.copy()
-    weights[sized.scores.final["dropped_samples"]] = 0
+    weights[sized.scores.final.dropped_samples] = 0
     streams = plan.whole.streams(plan.settings.seed, pipeline.block)
-    scorer = ClassifierTrainer(plan.cohort, dataset.y, weights, pipeline, streams).fit(final.panel)
+    scorer = ClassifierTrainer(plan.cohort, dataset.target, weights, pipeline, streams).fit(
+        final.panel
+    )
     columns = with_covariates(dataset, list(final.panel.features))
     rows = np.flatnonzero(weights)
     return FinalModel(
@@ -29,7 +34,7 @@ def final_model(plan: Plan, sized: SizedPipeline) -> FinalModel:
         columns=replace(columns, values=np.empty((len(columns), 0))),
         covariates=len(dataset.covariates),
         scorer=scorer,
-        calibration=final.calibration,
+        calibration=cast(Calibration, final.calibration),
         map=_map(plan, final.panel, scorer) if pipeline.classifier.traits.has_map else None,
         reference=Reference.of(
             replace(columns, values=columns.values[:, rows]), dataset.y[rows], scorer

@@ -14,10 +14,11 @@ from panelist.data.preparation.cohort import ColumnValues
 from panelist.data.preparation.encoding import NUMERIC
 from panelist.data.reading.new_samples import Submission, read_new
 from panelist.errors import InputError, suggestion
-from panelist.study.fitting import Calibration, Scorer
+from panelist.outcomes.binary import Calibration
 from panelist.study.model.diagnostic_map import DiagnosticMap
 from panelist.study.model.drift import doubts_about
 from panelist.study.model.reference import Reference
+from panelist.study.scorer import Scorer
 
 
 @dataclass(frozen=True, eq=False)

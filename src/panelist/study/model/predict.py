@@ -10,6 +10,7 @@ from panelist.arrays import Bools, Floats
 from panelist.data.reading.new_samples import Design, Submission, read_new
 from panelist.data.wording import listing
 from panelist.errors import InputError
+from panelist.outcomes.binary import Binary
 from panelist.study.config.options import STUDY_CHECKS, checked
 from panelist.study.model.diagnostic_map import PRECEDENTS
 from panelist.study.model.drift import Doubts, doubts_about, shifted_terms
@@ -18,7 +19,7 @@ from panelist.study.model.overlap import KnownSamples
 from panelist.study.model.rescaling import rescaled
 from panelist.study.results.details import curves
 from panelist.study.results.summary import estimates
-from panelist.validation.intervals import external_auc_interval
+from panelist.validation.intervals import external_interval
 from panelist.validation.metrics import measures
 
 COLUMNS = [
@@ -236,6 +237,6 @@ def _validate(
         "not_judged": int(np.sum(new.has_outcome & ~judged & ~seen)),
         "related": int(related.sum()),
         **estimates(measured),
-        "auc": asdict(external_auc_interval(scores, y, groups)),
+        "auc": asdict(external_interval(scores, Binary(y), groups)),
         "curves": curves(measured),
     }

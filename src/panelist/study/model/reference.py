@@ -10,7 +10,7 @@ from panelist.arrays import Floats, Ints
 from panelist.data.dataset import Columns
 from panelist.data.preparation.encoding import NUMERIC
 from panelist.data.reading.strands import first_allele_shares
-from panelist.study.fitting import Scorer
+from panelist.study.scorer import Scorer
 
 MOST_WEIGHED = 200  # columns; in a wider model they count alike
 MADE_UP_ROWS = 200

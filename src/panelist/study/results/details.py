@@ -50,7 +50,7 @@ def curves(measured: dict[str, Any]) -> dict[str, Any]:
 
 def _of_the_selector(sized: SizedPipeline) -> dict[str, Any]:
     """The sequence of RLS, or what another selector tells of its search for a size."""
-    told = sized.scores.final.get("details") or None
+    told = sized.scores.final.details or None
     is_rls = sized.scores.pipeline.selector.kind == "rls"
     return {"sequence": told if is_rls else None, "size_search": None if is_rls else told}
 
@@ -59,8 +59,8 @@ def _misclassified(plan: Plan, winner: SizedPipeline) -> list[dict[str, Any]]:
     """Samples that the best pipeline gets wrong nearly whenever they are held out."""
     dataset, row = plan.dataset, held_out_rows(plan)[1]
     times = np.bincount(row)
-    wrong = np.bincount(row, winner.chosen.predicted != dataset.y[row])
-    probability = np.bincount(row, winner.chosen.probability) / np.maximum(times, 1)
+    wrong = np.bincount(row, winner.chosen.predictions["predicted"] != dataset.y[row])
+    probability = np.bincount(row, winner.chosen.predictions["probability"]) / np.maximum(times, 1)
     samples = np.flatnonzero((times >= FEWEST_TIMES) & (wrong >= NEARLY_ALWAYS * times))
     surprise = np.abs(probability[samples] - dataset.y[samples])
     return [

@@ -9,8 +9,8 @@ from scipy import stats
 from panelist.arrays import Floats, Ints
 from panelist.data.dataset import Columns, Dataset
 from panelist.data.preparation.encoding import NUMERIC
+from panelist.outcomes.auc import auc
 from panelist.study.evaluation.scores import Configuration
-from panelist.validation.metrics import auc
 from panelist.validation.stability import stand_ins
 
 # A panel that is not capped can be long; only its head is described.

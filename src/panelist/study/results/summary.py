@@ -7,7 +7,7 @@ from panelist.data.preparation.cohort import ALL
 from panelist.study.evaluation.choice import Comparison, SizedPipeline
 from panelist.study.evaluation.optimistic import NAMES, Figures, error_sd, optimistic_figures
 from panelist.study.evaluation.scores import held_out, held_out_rows
-from panelist.study.execution.tasks import size_grid
+from panelist.study.leave_one_out import size_grid
 from panelist.study.model.model import FinalModel
 from panelist.study.plan import Plan
 from panelist.study.results.markers import substitutes
@@ -23,13 +23,13 @@ def measure(plan: Plan, sized: SizedPipeline) -> Entry:
     (resample, row), chosen = held_out_rows(plan), sized.chosen
     return measures(
         chosen.scores,
-        chosen.probability,
-        chosen.predicted,
+        chosen.predictions["probability"],
+        chosen.predictions["predicted"],
         plan.dataset.y[row],
         resample,
         plan.settings.prevalence,
         groups=plan.dataset.groups[row],
-        expected_auc=sized.auc,
+        expected_auc=sized.performance,
     )
 
 
@@ -50,12 +50,12 @@ def verdict_entry(plan: Plan, comparison: Comparison, test: PermutationTest | No
         "signal": comparison.signal,
         "pipeline": comparison.winner.scores.pipeline.name,
         "panel": _panel(plan, comparison.winner) if comparison.signal else [],
-        "auc": asdict(verdict.auc),
+        "auc": asdict(verdict.performance),
         "p_value": test.p_value if test else None,
         "permutations": test.permutations if test else 0,
-        "added_auc": asdict(verdict.added_auc) if verdict.added_auc else None,
+        "added_auc": asdict(verdict.added) if verdict.added else None,
         "baseline": baseline
-        and {"name": baseline.scores.pipeline.name, "auc": asdict(baseline.auc)},
+        and {"name": baseline.scores.pipeline.name, "auc": asdict(baseline.performance)},
         "configurations": sum(len(each.curve) for each in comparison.pipelines),
     }
 
@@ -75,7 +75,7 @@ def pipeline_entry(
     optimistic = dict.fromkeys(NAMES)
     if scores.has_model:
         optimistic = optimistic_figures(chosen.final, chosen.fits, plan.settings.protocol)
-    usable = scores.final.get("usable_features", 0)
+    usable = scores.final.usable_features
     return {
         "name": pipeline.name,
         "selector": pipeline.selector.name,
@@ -92,7 +92,7 @@ def pipeline_entry(
         "stability": stability and stability.estimate,
         "stability_interval": stability and [stability.low, stability.high],
         "stand_ins": substitutes(plan.dataset, chosen) if selects else [],
-        "held_out": estimates(measured) | {"auc": asdict(sized.auc)},
+        "held_out": estimates(measured) | {"auc": asdict(sized.performance)},
         "optimistic": optimistic,
         "audit": audit,
         "size_curve": [
@@ -103,9 +103,7 @@ def pipeline_entry(
         "size_grid": _size_grids(usable) if pipeline.size == "loo" else None,
         "calibration": asdict(chosen.final.calibration),
         "usable_features": usable,
-        "dropped_samples": [
-            plan.dataset.samples[i] for i in scores.final.get("dropped_samples", [])
-        ],
+        "dropped_samples": [plan.dataset.samples[i] for i in scores.final.dropped_samples],
         "failed_resamples": len(scores.failures),
         "model_holds_training_values": model and model.holds_training_values,
     }
@@ -146,7 +144,7 @@ def overlap_entry(plan: Plan, comparison: Comparison) -> Entry | None:
         pipeline = sized.scores.pipeline
         if pipeline.block == ALL and pipeline.selector.traits.selects and sized.scores.has_model:
             leader = leaders.setdefault(pipeline.selector.name, sized)
-            if sized.auc.estimate > leader.auc.estimate:
+            if sized.performance.estimate > leader.performance.estimate:
                 leaders[pipeline.selector.name] = sized
     if len(leaders) < 2:
         return None

@@ -24,7 +24,9 @@ def predictions_table(plan: Plan, configurations: list[Configuration]) -> pd.Dat
     def texts(choices: list[str], codes: np.ndarray) -> pd.Series:
         return pd.Series(pd.array(choices, "str").take(codes))
 
-    predicted = np.concatenate([each.predicted for each in configurations]).astype(int)
+    predicted = np.concatenate([each.predictions["predicted"] for each in configurations]).astype(
+        int
+    )
     return pd.DataFrame(
         {
             "sample": texts(dataset.samples, rows),
@@ -35,7 +37,9 @@ def predictions_table(plan: Plan, configurations: list[Configuration]) -> pd.Dat
             "block": texts([each.pipeline.block for each in configurations], owner),
             "outcome": texts(labels, dataset.y[rows]),
             "score": np.concatenate([each.scores for each in configurations]),
-            "probability": np.concatenate([each.probability for each in configurations]),
+            "probability": np.concatenate(
+                [each.predictions["probability"] for each in configurations]
+            ),
             "predicted": texts(labels, predicted),
         }
     )

@@ -1,0 +1,1 @@
+"""The kinds of outcome. Each has its rows, a metric and a calibrator; see `base.py`."""

@@ -1,0 +1,131 @@
+"""What a kind of outcome supplies. Splitting, fitting and the verdict know no more than this."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, fields, replace
+from typing import ClassVar, Self
+
+import numpy as np
+
+from panelist.arrays import Array, Floats, Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome(ABC):
+    """The outcomes of some rows. Every array among its fields has an entry for each row."""
+
+    kind: ClassVar[str]
+
+    @property
+    def arrays(self) -> dict[str, Array]:
+        values = {field.name: getattr(self, field.name) for field in fields(self)}
+        return {name: value for name, value in values.items() if isinstance(value, np.ndarray)}
+
+    def __len__(self) -> int:
+        return len(next(iter(self.arrays.values())))
+
+    def take(self, rows: Array) -> Self:
+        return replace(self, **{name: each[rows] for name, each in self.arrays.items()})
+
+    @property
+    def levels(self) -> Ints:
+        """Codes that are equal where the outcomes are."""
+        return np.unique([*self.arrays.values()], axis=1, return_inverse=True)[1].ravel()
+
+    @property
+    @abstractmethod
+    def strata(self) -> Ints:
+        """Codes from 0 of the kinds of row that every fold should get a share of."""
+
+    @abstractmethod
+    def can_fit(self, weights: Array) -> bool:
+        """Whether the rows of positive weight vary enough to train on, or to be scored on."""
+
+    @abstractmethod
+    def response(self, weights: Array) -> Floats:
+        """(responses, rows) The numbers that a least-squares method follows."""
+
+    @abstractmethod
+    def metric(self, groups: Ints) -> "Metric":
+        """The verdict's measure of performance, in a cohort with these outcomes and groups."""
+
+    @property
+    @abstractmethod
+    def calibrator(self) -> type["Calibrator"]: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Tally:
+    """What a metric makes of a table of held-out scores."""
+
+    values: Floats  # (configurations, resamples)
+    influence: Floats  # (configurations, groups) on the mean value; its squares sum to a variance
+
+
+class Metric(ABC):
+    """A measure of performance in one cohort. Higher is better."""
+
+    name: ClassVar[str]
+    chance: ClassVar[float]
+    least: ClassVar[float]
+    most: ClassVar[float]
+
+    @abstractmethod
+    def value(self, scores: Floats, rows: Ints) -> float:
+        """Of one model's `scores` for these held-out rows."""
+
+    @abstractmethod
+    def tally(self, scores: Floats, row: Ints, resample: Ints) -> Tally:
+        """Of `scores` (configurations, predictions), with the models taken as fixed."""
+
+    @property
+    @abstractmethod
+    def units(self) -> int:
+        """The number of groups that limits what the cohort can show."""
+
+    @property
+    @abstractmethod
+    def design_effect(self) -> float:
+        """The factor on `typical_variance` if the samples of a group were copies."""
+
+    @abstractmethod
+    def typical_variance(self, value: float) -> float:
+        """Of an estimate of this true value, among independent samples."""
+
+    @abstractmethod
+    def mixing(self, value: float) -> float:
+        """1 at chance, and 0 where prediction is perfect."""
+
+    @abstractmethod
+    def above_chance(self, value: float) -> float:
+        """How far a value lies above chance, on a scale where its variance is that at chance."""
+
+    @abstractmethod
+    def sharpened(self, value: float, blur: float) -> float:
+        """A value above chance, had the separation behind it not been multiplied by `blur`."""
+
+
+@dataclass(frozen=True)
+class Aim:
+    """What is asked of a model's predictions."""
+
+    threshold: float | str = "prevalence"  # a probability, "prevalence" or "own"
+    neutral: float = 0.0  # the classifier's own boundary, on the score
+
+
+@dataclass(frozen=True)
+class Calibrator(ABC):
+    """From a model's scores to predictions. Its fields are plain values, and are saved."""
+
+    @classmethod
+    @abstractmethod
+    def fit(cls, scores: Floats, outcome: Outcome, weights: Ints, aim: Aim) -> Self:
+        """To training rows, each scored by a fit that left it out."""
+
+    @classmethod
+    @abstractmethod
+    def uninformed(cls, outcome: Outcome, weights: Ints, aim: Aim) -> Self:
+        """For a model that failed, and knows no more than the training rows' outcomes."""
+
+    @abstractmethod
+    def predictions(self, scores: Floats) -> dict[str, Array]:
+        """The columns of a table of predictions, by name; classes are given as codes."""

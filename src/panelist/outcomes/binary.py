@@ -1,0 +1,87 @@
+"""Two classes."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.special import expit, logit
+
+from panelist.arrays import Array, Bools, Floats, Ints
+from panelist.outcomes.auc import AUC
+from panelist.outcomes.base import Aim, Calibrator, Outcome
+from panelist.outcomes.platt import fit_calibration
+
+
+@dataclass(frozen=True, eq=False)
+class Binary(Outcome):
+    kind = "binary"
+    y: Ints  # 1 for the positive class, else 0
+    classes: tuple[str, str] = ("0", "1")  # negative, positive
+
+    def __post_init__(self) -> None:
+        if self.y.dtype != np.int64:
+            raise TypeError(f"Classes are coded as whole numbers, not as {self.y.dtype}.")
+
+    @property
+    def strata(self) -> Ints:
+        return self.y
+
+    def can_fit(self, weights: Array) -> bool:
+        return bool(0 < weights @ self.y < weights.sum())
+
+    def response(self, weights: Array) -> Floats:
+        return self.y[None].astype(np.float64)
+
+    def metric(self, groups: Ints) -> AUC:
+        return AUC(self.y, groups)
+
+    @property
+    def calibrator(self) -> type["Calibration"]:
+        return Calibration
+
+
+def two_classes(outcome: Outcome) -> Binary:
+    """For the code that has a meaning for two classes alone."""
+    if not isinstance(outcome, Binary):
+        raise TypeError(f"This needs two classes, not a {outcome.kind} outcome.")
+    return outcome
+
+
+@dataclass(frozen=True)
+class Calibration(Calibrator):
+    """Platt scaling from scores to probabilities, and a threshold from those to classes."""
+
+    slope: float
+    intercept: float
+    threshold: float | None  # on the probability; None leaves the decision to the classifier
+    neutral: float  # the classifier's own boundary, on the score
+
+    @classmethod
+    def fit(cls, scores: Floats, outcome: Outcome, weights: Ints, aim: Aim) -> Self:
+        y, threshold = two_classes(outcome).y, aim.threshold
+        slope, intercept = fit_calibration(scores, y, weights)
+        # Without a slope all probabilities are the prevalence, and only rounding would decide.
+        if threshold == "prevalence" and slope:
+            threshold = float(weights @ y / weights.sum())
+        cut = None if isinstance(threshold, str) else threshold
+        return cls(float(slope), float(intercept), cut, aim.neutral)
+
+    @classmethod
+    def uninformed(cls, outcome: Outcome, weights: Ints, aim: Aim) -> Self:
+        y = two_classes(outcome).y
+        return cls(0.0, float(np.log(weights @ y / (weights @ (1 - y)))), None, aim.neutral)
+
+    def predictions(self, scores: Floats) -> dict[str, Array]:
+        return {"probability": self.probability(scores), "predicted": self.predicted(scores)}
+
+    def probability(self, scores: Floats) -> Floats:
+        return expit(self.slope * scores + self.intercept)
+
+    def margin(self, scores: Floats) -> Floats:
+        """How far each score lies on the positive side of the decision."""
+        if self.threshold is None:
+            return scores - self.neutral
+        return self.slope * scores + self.intercept - logit(self.threshold)
+
+    def predicted(self, scores: Floats) -> Bools:
+        return self.margin(scores) > 0

@@ -1,0 +1,38 @@
+"""What a task returns, and a checkpoint holds."""
+
+from typing import Any
+
+from msgspec import Struct
+
+from panelist.data.preparation.prepare import Panel
+
+
+class SizeRecord(Struct, omit_defaults=True):
+    """One pipeline at one size on one resample; `Resample.keeps` says which parts are filled."""
+
+    panel: Panel = Panel()
+    size: int = 0
+    scores: list[Any] = []
+    value: float | None = None  # of the metric
+    neutral: float = 0.0
+    calibration: dict[str, Any] | None = None  # the fields of the outcome's calibrator
+    loo_wrong: list[bool] | None = None
+
+
+class Record(Struct, omit_defaults=True):
+    """One pipeline on one resample. One that failed holds only its error."""
+
+    sizes: list[SizeRecord] = []
+    error: str | None = None
+    seconds: float = 0.0
+    selector_seconds: float = 0.0
+    # Of the fit to all rows:
+    details: dict[str, Any] = {}  # what the selector tells of its run
+    usable_features: int = 0
+    dropped_samples: list[int] = []
+
+
+class Failure(Struct):
+    pipeline: str
+    resample: str
+    cause: str

@@ -1,0 +1,41 @@
+"""One set of training rows, and what is wanted of the fits to it."""
+
+import hashlib
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+from panelist.arrays import Ints
+from panelist.outcomes.base import Outcome
+
+# A random stream for each purpose, so that none depends on what else was computed.
+Streams = Callable[..., np.random.Generator]
+
+
+@dataclass(frozen=True, eq=False)
+class Resample:
+    name: str  # with the seed, decides every random draw of its tasks
+    outcome: Outcome
+    weights: Ints  # 0 for a held-out row
+    calibrate: bool = True  # false on shuffled outcomes, where no prediction is needed
+    # Which rows' scores to keep: those, or all; or only the metric's value, or only the panel.
+    keeps: Literal["held-out", "all", "value", "panel"] = "held-out"
+    leave_one_out: bool = False
+    covariate_rows: Ints | None = None  # whose covariates each sample takes, in a permutation
+
+    @property
+    def is_final(self) -> bool:
+        return self.calibrate and bool((self.weights == 1).all())
+
+    @property
+    def scored_rows(self) -> Ints:
+        return np.flatnonzero((self.weights == 0) | (self.keeps == "all"))
+
+    def streams(self, seed: int, block: str) -> Streams:
+        def stream(*purpose: Any) -> np.random.Generator:
+            identity = hashlib.sha256(repr((seed, self.name, block, purpose)).encode())
+            return np.random.default_rng(int.from_bytes(identity.digest()[:16]))
+
+        return stream

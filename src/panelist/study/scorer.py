@@ -1,0 +1,17 @@
+"""A finished model's way from raw values to scores, for held-out rows and new samples alike."""
+
+from dataclasses import dataclass
+
+from panelist.arrays import Floats
+from panelist.classifiers.rules import Rule
+from panelist.data.preparation.prepare import Preparation
+
+
+@dataclass(frozen=True, eq=False)
+class Scorer:
+    preparation: Preparation
+    rule: Rule
+
+    def score(self, values: Floats) -> Floats:
+        """Scores for the raw `values` (covariates then panel, rows), which it consumes."""
+        return self.rule.score(self.preparation.apply(values))
