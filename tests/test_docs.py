@@ -1,6 +1,7 @@
 """The manual's examples run as written, and its links and tables are complete."""
 
 import re
+import runpy
 import shlex
 from dataclasses import replace
 from pathlib import Path
@@ -12,7 +13,6 @@ from typer.main import get_command
 from typer.testing import CliRunner
 
 import panelist
-from panelist.cli import options
 from panelist.cli.main import app
 from panelist.methods import CLASSIFIERS, SELECTORS
 from panelist.study.plan import Plan
@@ -137,14 +137,15 @@ def test_the_reference():
     assert len(variables["result"].pipelines) == 4
 
 
-def test_every_option_and_method_is_documented():
-    manual = "".join(
-        (ROOT / "docs" / page).read_text() for page in ("reference.md", "input-files.md")
-    )
-    groups = options.OUTCOME, options.COLUMNS, options.FILE, options.STUDY, options.RUNNING
-    assert [
-        name for group in groups for name in group if f"--{name.replace('_', '-')}" not in manual
-    ] == []
+def test_the_tables_of_options_are_current():
+    page = (ROOT / "docs/reference.md").read_text("utf-8")
+    refreshed = runpy.run_path(str(ROOT / "docs/option_tables.py"))["refreshed"]
+    assert page == refreshed(page), "Run: python docs/option_tables.py"
+    assert "| `--max-gaps SHARE` | 0.5 |" in page
+    assert "| `--outcome COL` |" in page
+
+
+def test_every_method_is_documented():
     methods = (ROOT / "docs/methods.md").read_text()
     assert [name for name in SELECTORS | CLASSIFIERS if f"`{name}`" not in methods] == []
 

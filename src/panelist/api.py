@@ -1,7 +1,6 @@
 """The Python interface."""
 
 from contextlib import ExitStack
-from dataclasses import fields
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -10,13 +9,15 @@ import pandas as pd
 
 from panelist.data.dataset import Dataset
 from panelist.data.read import read
-from panelist.data.reading.options import DataOptions
+from panelist.data.reading.options import DATA_OPTIONS
 from panelist.errors import InputError
 from panelist.examples import locate
+from panelist.options.declaration import checked
+from panelist.options.study import OPTIONS, SETTING_OPTIONS
 from panelist.report.progress import shown_progress
 from panelist.report.result import Prediction, Result
 from panelist.study.config.idle_options import refuse_idle_options, without_idle_costs
-from panelist.study.config.options import CHECKS, checked, configuration, layered, whole_number
+from panelist.study.config.options import configuration, layered
 from panelist.study.config.resolve import resolve
 from panelist.study.execution.checkpoints import Checkpoints
 from panelist.study.execution.worklist import checksum_of, key_prefix
@@ -31,7 +32,6 @@ from panelist.study.run import Study
 __all__ = ["Dataset", "Model", "Prediction", "Result", "example", "load", "predict", "read", "run"]
 
 FilePath = str | PathLike[str]
-DATA_OPTIONS = [option.name for option in fields(DataOptions)]
 
 
 def example(name: str = "alzheimer") -> pd.DataFrame:
@@ -55,11 +55,12 @@ def run(
     With `out`, finished work is saved there as it arrives, and the same call resumes it.
     `selector` and `classifier` take names, scikit-learn estimators, or a list of both.
     """
-    typed, filed = checked(options, CHECKS, DATA_OPTIONS), configuration(config, DATA_OPTIONS)
+    typed = checked(options, SETTING_OPTIONS, DATA_OPTIONS)
+    filed = configuration(config, DATA_OPTIONS)
     merged = layered(typed, filed, DATA_OPTIONS)
     settings = resolve(merged)
     refuse_idle_options(typed, filed, settings)  # before a large file is read
-    jobs = checked({"jobs": jobs}, {"jobs": whole_number(1)}).get("jobs")
+    jobs = checked({"jobs": jobs}, OPTIONS).get("jobs")
     if jobs and scheduler:
         raise InputError("--jobs has no effect with --scheduler, whose workers have their threads.")
     if out is not None:

@@ -7,13 +7,12 @@ import tomllib
 import pandas as pd
 import pytest
 from cohorts import cohort, command
+from typer.main import get_command
 from typer.testing import CliRunner
 
-from panelist.api import DATA_OPTIONS
-from panelist.cli import options
 from panelist.cli.main import app
 from panelist.errors import InputError
-from panelist.study.config.options import PIPELINE_CHECKS, STUDY_CHECKS
+from panelist.options.study import OPTIONS
 
 QUICK = ["--outcome", "status", "--selector", "auc", "--size", 3, "--repeats", 1]
 HOSTILE = {"m0": "=1+1", "m1": "[red]x[/red]\x1b[2J", "m2": ":smile:"}
@@ -132,8 +131,12 @@ def test_the_shell_completes_method_names():
 
 
 def test_the_command_line_offers_every_option():
-    assert {*options.OUTCOME, *options.COLUMNS, *options.FILE} == set(DATA_OPTIONS)
-    assert {*options.STUDY, "favourite"} == {*PIPELINE_CHECKS, *STUDY_CHECKS, "config"}
+    commands = get_command(app).commands
+    taken = {name: {each.name for each in commands[name].params} for name in commands}
+    assert OPTIONS.keys() - taken["run"] == {"favourite", "pipelines", "selectors", "classifiers"}
+    assert [name for name in taken if "outcome" in taken[name]] == ["inspect", "run", "predict"]
+    assert [name for name in taken if "seed" in taken[name]] == ["demo", "run"]
+    assert "prevalence" in taken["predict"]
 
 
 def test_a_cohort_in_other_units_exits_2_until_it_is_rescaled(place, tmp_path):

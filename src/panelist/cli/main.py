@@ -10,16 +10,7 @@ import typer
 
 import panelist
 from panelist.cli import printing
-from panelist.cli.options import (
-    COLUMNS,
-    FILE,
-    OUTCOME,
-    RUNNING,
-    STUDY,
-    UNUSED_COLUMNS,
-    given,
-    taking,
-)
+from panelist.cli.options import given, with_options
 from panelist.errors import InputError, Stop
 from panelist.examples import EXAMPLES, locate
 
@@ -62,7 +53,7 @@ def _options(
 
 
 @app.command(epilog=_examples("demo", "demo leukemia --out leukemia-study"))
-@taking(STUDY, RUNNING)
+@with_options
 def demo(
     name: Annotated[
         str, typer.Argument(metavar="[alzheimer|leukemia]", autocompletion=lambda: list(EXAMPLES))
@@ -80,7 +71,7 @@ def demo(
 @app.command(
     epilog=_examples("inspect cohort.csv", "inspect cohort.csv --outcome diagnosis --export a.csv")
 )
-@taking(OUTCOME, COLUMNS, FILE)
+@with_options
 def inspect(
     data: Data,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
@@ -113,7 +104,7 @@ def inspect(
         "run cohort.csv --outcome CRP --split median --selector rls --protocol loo --out study",
     )
 )
-@taking(OUTCOME, COLUMNS, FILE, STUDY, RUNNING)
+@with_options
 def run(data: Data, out: Out, **options: Any) -> None:
     """Find a panel and estimate its performance. The same command resumes a stopped study."""
     printing.study(panelist.run(data, out=out, **given(options)).document, out)
@@ -125,7 +116,7 @@ def run(data: Data, out: Out, **options: Any) -> None:
         "predict study cohort2.csv --outcome diagnosis --out validation.csv",
     )
 )
-@taking(OUTCOME, UNUSED_COLUMNS, FILE, {"prevalence": STUDY["prevalence"]})
+@with_options
 def predict(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A study's folder, or its model/.")],
     new: Annotated[Path, typer.Argument(metavar="NEW", help="Samples with the panel's columns.")],

@@ -1,105 +1,154 @@
 """The options that say how to read a data set."""
 
+# ruff: noqa: RUF009
 import codecs
-import math
 import re
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, fields
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
 from os import PathLike, fspath
-from typing import Any, Self
+from typing import Annotated, Any, Final, Literal, Self
+
+from msgspec import Meta
 
 from panelist.errors import Choice, InputError, Stop, suggestion
+from panelist.options.declaration import Option, declared, option, plain, texts
 
-SAMPLES_IN_ROWS = "samples-in-rows"
-FEATURES_IN_ROWS = "features-in-rows"
+SAMPLES_IN_ROWS: Final = "samples-in-rows"
+FEATURES_IN_ROWS: Final = "features-in-rows"
 DECIMALS = {"point": ".", "comma": ","}
 SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "bar": "|", "space": " "}
+
+Line = Annotated[int, Meta(ge=1, description="a line number from 1")]
+_samples = partial(option, group="Outcome and samples", commands=("inspect", "run", "predict"))
+_columns = partial(_samples, group="Columns", default=(), ignored_by=("predict",))
+_file = partial(_samples, group="The file, where it is ambiguous")
+
+
+def _outcome(option: Option, value: Any) -> Any:
+    return str(value) if isinstance(value, int) else value
+
+
+def _labels(option: Option, value: Any) -> str | None:
+    return ",".join(texts(value)) or None
+
+
+def _source(option: Option, value: Any) -> Any:
+    return fspath(value) if isinstance(value, PathLike) else value
+
+
+def _pattern(option: Option, value: Any) -> Any:
+    try:
+        re.compile(value)
+    except (re.error, TypeError) as error:
+        raise InputError(f"{option.flag} {value!r} is no regular expression: {error}.") from None
+    return value
+
+
+def _blocks(option: Option, value: Any) -> tuple[str, ...]:
+    if isinstance(value, Mapping):
+        value = [f"{name}={glob}" for name, globs in value.items() for glob in texts(globs)]
+    for block in (blocks := texts(value)):
+        if not all(part.strip() for part in block.partition("=")):
+            raise InputError(f"--block takes NAME=GLOB, such as 'genetic=rs*', not {block!r}.")
+    return blocks
+
+
+def _character(option: Option, value: Any) -> str:
+    by_name = DECIMALS if option.name == "decimal" else SEPARATORS
+    if value not in (*by_name, *by_name.values()):
+        raise InputError(f"{option.flag} must be one of {', '.join(by_name)}; not {value!r}.")
+    return by_name.get(value, value)
+
+
+def _encoding(option: Option, value: Any) -> str:
+    try:
+        "".encode(codecs.lookup(value or "utf-8").name)
+    except (LookupError, TypeError):
+        advice = "Use a name such as utf-8 or cp1251."
+        raise InputError(f"--encoding {value!r} is unknown. {advice}") from None
+    return value
 
 
 @dataclass(frozen=True, eq=False)
 class DataOptions:
-    """Each field is the command-line option of the same name."""
+    """In Python, `outcome` can also be one label for each row, and `samples` a DataFrame."""
 
-    outcome: Any = None  # a column's name, or one label for each row
-    positive: str | None = None
-    negative: str | None = None
-    split: str | float | None = None
-    samples: Any = None  # a path or a DataFrame
-    id: str | None = None
-    group: str | None = None
-    group_pattern: str | None = None
-    independent: bool | None = None
-    covariate: Sequence[str] = ()
-    exclude: Sequence[str] = ()
-    keep: Sequence[str] = ()
-    block: Sequence[str] = ()  # NAME=GLOB
-    sheet: str | None = None
-    samples_sheet: str | None = None
-    orientation: str | None = None
-    header: int | None = None  # the line of the column names, from 1
-    separator: str | None = None
-    decimal: str | None = None
-    encoding: str | None = None
-    gap: Sequence[str] = ()
-    long_sample: str | None = None
-    long_feature: str | None = None
-    long_value: str | None = None
+    outcome: Any = _samples(
+        "Outcome", "COL", "The column that holds the outcome.", parse=_outcome, in_view=True
+    )
+    positive: str | None = _samples(
+        "Class to predict",
+        "LABEL",
+        "The class to predict: a label, several with commas, or 'rest'.",
+        parse=_labels,
+        in_view=True,
+    )
+    negative: str | None = _samples(
+        "Class to compare with", "LABEL", "The class to compare it with, likewise.", parse=_labels
+    )
+    split: float | Literal["median"] | None = _samples(
+        "Cut the outcome at", "median|NUMBER", "Make two classes of a continuous outcome."
+    )
+    samples: Any = _samples(
+        "Sample sheet", "FILE", "A sample sheet or CLS file that goes with a matrix.", parse=_source
+    )
+    id: str | None = _samples("Sample ids", "COL", "The column of sample ids.")
+    group: str | None = _samples(
+        "Groups",
+        "COL",
+        "Keep samples with equal values together: subjects, pairs, sites.",
+        in_view=True,
+    )
+    group_pattern: str | None = _samples(
+        "Group in the id", "REGEX", "Group by what this captures of the id.", parse=_pattern
+    )
+    independent: bool | None = _samples(
+        "Samples are unrelated", "", "Take all samples as unrelated, apart from --group."
+    )
+    covariate: Sequence[str] = _columns(
+        "Covariates", "GLOB", "Always in the model, never selected.", in_view=True
+    )
+    exclude: Sequence[str] = _columns("Leave out", "GLOB", "Leave these columns out.", in_view=True)
+    keep: Sequence[str] = _columns(
+        "Keep as features", "GLOB", "Use as features although they look like ids or confounders."
+    )
+    block: Sequence[str] = _columns(
+        "Blocks", "NAME=GLOB", "Study this set of features alone as well.", parse=_blocks
+    )
+    sheet: str | None = _file("Worksheet", "NAME", "The sheet of a workbook.")
+    samples_sheet: str | None = _file("Samples' worksheet", "NAME", "The sheet of --samples.")
+    orientation: Literal["samples-in-rows", "features-in-rows"] | None = _file(
+        "Orientation", "WAY", "samples-in-rows or features-in-rows."
+    )
+    header: Line | None = _file("Header line", "LINE", "The line of the column names, from 1.")
+    separator: str | None = _file(
+        "Separator", "NAME", f"Among {', '.join(SEPARATORS)}.", words=SEPARATORS, parse=_character
+    )
+    decimal: str | None = _file(
+        "Decimal mark", "point|comma", "The decimal mark.", words=DECIMALS, parse=_character
+    )
+    encoding: str | None = _file(
+        "Encoding", "NAME", "The text encoding, such as cp1251.", parse=_encoding
+    )
+    gap: Sequence[str] = _file("Spellings of a gap", "TEXT", "Another spelling of a gap.", ())
+    long_sample: str | None = _file("Long table: samples", "COL", "A long table's sample ids.")
+    long_feature: str | None = _file("Long table: features", "COL", "A long table's feature names.")
+    long_value: str | None = _file("Long table: values", "COL", "A long table's values.")
 
     @classmethod
     def of(cls, **given: Any) -> Self:
         """Options from keywords, of which None means not given and unknown ones are refused."""
-        known = [field.name for field in fields(cls)]
-        for name in given.keys() - known:
-            raise InputError(f"There is no data option {name!r}.{suggestion(name, known)}")
-        return cls(**{name: value for name, value in given.items() if value is not None})
+        for name in given.keys() - DATA_OPTIONS:
+            raise InputError(f"There is no data option {name!r}.{suggestion(name, DATA_OPTIONS)}")
+        return cls(**given)
 
     def __post_init__(self) -> None:
-        checked: dict[str, Any] = {
-            "split": _split(self.split),
-            "block": _blocks(self.block),
-            "separator": _character("separator", self.separator, SEPARATORS),
-            "decimal": _character("decimal", self.decimal, DECIMALS),
-        }
-        for name in ("covariate", "exclude", "keep", "gap"):
-            checked[name] = _texts(getattr(self, name))
-        for name in ("positive", "negative"):
-            checked[name] = ",".join(_texts(getattr(self, name))) or None
-        long_columns = "long_sample", "long_feature", "long_value"
-        for name in ("id", "group", "sheet", "samples_sheet", *long_columns):
-            if getattr(self, name) is not None:
-                checked[name] = str(getattr(self, name))
-        if isinstance(self.outcome, int):
-            checked["outcome"] = str(self.outcome)
-        if isinstance(self.samples, PathLike):
-            checked["samples"] = fspath(self.samples)
-        for name, value in checked.items():
-            object.__setattr__(self, name, value)
-        self._check()
-
-    def _check(self) -> None:
-        if self.orientation not in (None, SAMPLES_IN_ROWS, FEATURES_IN_ROWS):
-            raise InputError(
-                f"--orientation must be {SAMPLES_IN_ROWS} or {FEATURES_IN_ROWS}, "
-                f"not {self.orientation!r}."
-            )
-        if not isinstance(self.independent, bool | None):
-            raise InputError(f"--independent is true or false, not {self.independent!r}.")
+        for name, each in DATA_OPTIONS.items():
+            value = getattr(self, name)
+            object.__setattr__(self, name, each.default if value is None else each.check(value))
         if self.samples_sheet and self.samples is None:
             raise InputError("--samples-sheet has no effect without --samples.")
-        if self.header is not None and not (isinstance(self.header, int) and self.header > 0):
-            raise InputError(f"--header must be a line number from 1, not {self.header!r}.")
-        try:
-            "".encode(codecs.lookup(self.encoding or "utf-8").name)
-        except LookupError:
-            raise InputError(
-                f"--encoding {self.encoding!r} is unknown. Use a name such as utf-8 or cp1251."
-            ) from None
-        try:
-            re.compile(self.group_pattern or "")
-        except re.error as error:
-            raise InputError(
-                f"--group-pattern {self.group_pattern!r} is no regular expression: {error}."
-            ) from None
 
     @property
     def outcome_column(self) -> str | None:
@@ -107,13 +156,15 @@ class DataOptions:
 
     def given(self) -> dict[str, Any]:
         """The options that were set and that a TOML file can hold."""
-        values = {field.name: getattr(self, field.name) for field in fields(self)}
+        values = vars(self) | {"outcome": self.outcome_column}
         return {
-            name: list(value) if isinstance(value, tuple) else value
+            name: plain(value)
             for name, value in values.items()
-            if isinstance(value, str | int | float)
-            or (isinstance(value, tuple) and value and name != "outcome")
+            if isinstance(value, str | int | float | tuple) and value != DATA_OPTIONS[name].default
         }
+
+
+DATA_OPTIONS = declared(DataOptions)
 
 
 def which_decimal(cell: str) -> Stop:
@@ -124,42 +175,3 @@ def which_decimal(cell: str) -> Stop:
         f"{question} Which does the file use?",
         [Choice(f"a decimal {mark}", {"decimal": mark}) for mark in DECIMALS],
     )
-
-
-def _texts(value: Any) -> tuple[str, ...]:
-    if value is None:
-        return ()
-    return (
-        (str(value),)
-        if not isinstance(value, Iterable) or isinstance(value, str)
-        else tuple(map(str, value))
-    )
-
-
-def _blocks(value: Any) -> tuple[str, ...]:
-    if isinstance(value, Mapping):
-        value = [f"{name}={glob}" for name, globs in value.items() for glob in _texts(globs)]
-    for block in _texts(value):
-        if not all(part.strip() for part in block.partition("=")):
-            raise InputError(f"--block takes NAME=GLOB, such as 'genetic=rs*', not {block!r}.")
-    return _texts(value)
-
-
-def _split(value: Any) -> str | float | None:
-    if value is None or value == "median":
-        return value
-    try:
-        threshold = float(value)
-    except (TypeError, ValueError):
-        threshold = math.nan
-    if not math.isfinite(threshold):
-        raise InputError(f"--split takes 'median' or a number such as 2.5, not {value!r}.")
-    return threshold
-
-
-def _character(option: str, value: str | None, by_name: dict[str, str]) -> str | None:
-    if value is None or value in by_name.values():
-        return value
-    if value not in by_name:
-        raise InputError(f"--{option} must be one of {', '.join(by_name)}; not {value!r}.")
-    return by_name[value]

@@ -9,12 +9,16 @@ from panelist.data.dataset import Dataset
 from panelist.data.preparation.cohort import blocks_of
 from panelist.data.wording import listing
 from panelist.errors import InputError
+from panelist.options.study import OPTIONS, PIPELINE_OPTIONS
 from panelist.study.config.options import layered
 from panelist.study.config.resolve import resolve
 from panelist.study.config.settings import Settings
 
 Options = dict[str, Any]
-_EMPTY_STUDY = Settings().document()
+_DEFAULTS = Settings().document()
+# Every study.toml has these, whichever options were declared after it was written.
+_ALWAYS_WRITTEN = {"protocol", "folds", "repeats", "resamples", "permutations", "seed", "max_gaps"}
+_ALWAYS_WRITTEN |= {"each_block", "pipelines", "selectors", "classifiers"}
 
 
 def refuse_idle_options(
@@ -26,16 +30,16 @@ def refuse_idle_options(
     or it is a study.toml, which lists every setting. Without `data`, what needs it is not judged.
     """
     for name, reason in _idle(typed, settings, data):
-        raise InputError(f"--{name.replace('_', '-')} has no effect: {reason}")
+        raise InputError(f"{OPTIONS[name].flag} has no effect: {reason}")
     notes = []
     inherited = {
         name: value
         for name, value in filed.items()
-        if name not in typed and value != _EMPTY_STUDY.get(name)
+        if name not in typed and value != _DEFAULTS.get(name)
     }
     for name, reason in _idle(inherited, settings, data):
         fault = f"The configuration's {name} has no effect: {reason}"
-        if not (filed.keys() >= _EMPTY_STUDY.keys() or _works_alone(name, filed, data)):
+        if not (filed.keys() >= _ALWAYS_WRITTEN or _works_alone(name, filed, data)):
             raise InputError(fault)
         if name in ("cost", "each_block"):  # the others go with what the user replaced
             notes.append(fault)
@@ -61,7 +65,7 @@ def _idle(options: Options, settings: Settings, data: Dataset | None) -> Iterato
         yield "cost", "only rls and cpl weigh costs. Give --selector rls, or leave it out."
     if options.get("each_block") and data is not None and len(blocks_of(data)) < 2:
         yield "each_block", "all features are of one block. Name blocks with --block NAME=GLOB."
-    for name in ("size", "bags", "top", "impute", "threshold"):
+    for name in PIPELINE_OPTIONS:
         if name not in options or any(getattr(each, name) == options[name] for each in pipelines):
             continue
         if name in ("size", "bags", "top") and not any(

@@ -8,9 +8,9 @@ import numpy as np
 
 from panelist.errors import InputError, suggestion
 from panelist.methods import CLASSIFIERS, SELECTORS, load
+from panelist.options.study import ENTRY_OPTIONS, PIPELINE_OPTIONS, STUDY_OPTIONS
 from panelist.selectors.bagged import Bagged
 from panelist.selectors.outside import as_selector
-from panelist.study.config.options import PIPELINE_CHECKS, STUDY_CHECKS
 from panelist.study.config.settings import Method, Pipeline, Settings
 
 # Picking the best of several pipelines loses to one good pipeline, so the first is the favourite.
@@ -23,10 +23,10 @@ NOT_PARAMETERS = frozenset({"size", "random_state", "n_jobs", "feature_costs"})
 
 
 def resolve(options: dict[str, Any]) -> Settings:
-    settings = Settings(**{name: options[name] for name in STUDY_CHECKS.keys() & options.keys()})
+    settings = Settings(**{name: options[name] for name in STUDY_OPTIONS.keys() & options.keys()})
     selectors = _Catalogue("selector", SELECTORS, options.get("selectors", {}))
     classifiers = _Catalogue("classifier", CLASSIFIERS, options.get("classifiers", {}))
-    common = {name: options[name] for name in PIPELINE_CHECKS.keys() & options.keys()}
+    common = {name: options[name] for name in ENTRY_OPTIONS.keys() & options.keys()}
     pipelines: list[Pipeline] = []
     is_default = not options.keys() & {"pipelines", "selector"}
     for listed in DEFAULT_PIPELINES if is_default else options.get("pipelines", [{}]):
@@ -73,16 +73,13 @@ def _pipeline(
     if size == "loo" and bags:
         raise InputError("--size loo searches one ranking, so it needs --bags 0.")
     own_boundary = protocol != "cv" or classifier.traits.has_own_boundary
-    return Pipeline(
-        name=options.get("name", f"{selector.name}+{classifier.name}"),
-        selector=selector,
-        classifier=classifier,
-        size=size,
-        bags=bags,
-        top=options.get("top") if bags else None,
-        impute=options.get("impute", "nearest" if protocol == "loo" else selector.traits.imputes),
-        threshold=options.get("threshold", "own" if own_boundary else "prevalence"),
-    )
+    values: dict[str, Any] = {
+        "impute": "nearest" if protocol == "loo" else selector.traits.imputes,
+        "threshold": "own" if own_boundary else "prevalence",
+        **{name: options[name] for name in PIPELINE_OPTIONS.keys() & options.keys()},
+    } | {"size": size, "bags": bags, "top": options.get("top") if bags else None}
+    name = options.get("name", f"{selector.name}+{classifier.name}")
+    return Pipeline(name, selector, classifier, **values)
 
 
 def _unused(name: str, taken: list[str]) -> str:

@@ -1,7 +1,7 @@
 """The resolved settings of a study: everything that decides its results, apart from the data."""
 
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import joblib
@@ -10,6 +10,8 @@ from panelist.classifiers.base import Classifier
 from panelist.classifiers.outside import as_classifier
 from panelist.data.preparation.cohort import ALL
 from panelist.methods import CLASSIFIERS, SELECTORS, Traits, load
+from panelist.options.declaration import changed, plain
+from panelist.options.study import PIPELINE_OPTIONS, STUDY_OPTIONS, PipelineOptions, StudyOptions
 from panelist.selectors.bagged import Bagged
 from panelist.selectors.base import Selector
 from panelist.selectors.outside import as_selector
@@ -46,17 +48,15 @@ class Method:
 
 
 @dataclass(frozen=True)
-class Pipeline:
-    """A selector, a rule for the panel's size, and a classifier."""
+class Pipeline(PipelineOptions):
+    """A selector, a rule for the panel's size, and a classifier.
+
+    The size "own" is the selector's stop rule, and "loo" that of least leave-one-out error.
+    """
 
     name: str
     selector: Method
     classifier: Method
-    size: int | str  # a number, "auto", "own" (the stop rule) or "loo" (least leave-one-out error)
-    bags: int
-    top: int | None
-    impute: str
-    threshold: float | str
     block: str = ALL
 
     def build_selector(self) -> Selector:
@@ -82,44 +82,34 @@ class Pipeline:
     @property
     def selection(self) -> tuple[Any, ...]:
         """Equal for pipelines that can share one run of the selector."""
-        return (self.block, self.impute, self.selector.name, self.size, self.bags, self.top)
+        options = (getattr(self, name) for name in PIPELINE_OPTIONS if name != "threshold")
+        return (self.block, self.selector.name, *options)
 
     def table(self) -> dict[str, Any]:
         """Its entry in study.toml."""
-        return {
-            "name": self.name,
-            "selector": self.selector.name,
-            "classifier": self.classifier.name,
-            "size": self.size,
-            "bags": self.bags,
-            **({"top": self.top} if self.top else {}),
-            "impute": self.impute,
-            "threshold": self.threshold,
-        }
+        methods = {"selector": self.selector.name, "classifier": self.classifier.name}
+        return {"name": self.name} | methods | changed(self, PIPELINE_OPTIONS)
 
 
 @dataclass(frozen=True)
-class Settings:
+class Settings(StudyOptions):
     pipelines: tuple[Pipeline, ...] = ()
-    protocol: str = "cv"
-    folds: int = 10
-    repeats: int = 5
-    resamples: int = 200
-    permutations: int = 0
-    seed: int = 0
-    max_gaps: float = 0.5
-    each_block: bool = False
-    favourite: str | None = None  # the pipeline that wins unless a rival is clearly better
-    prevalence: float | None = None
-    preset: str | None = None
-    cost: dict[str, float] = field(default_factory=dict)
+
+    def fitting_key(self) -> dict[str, Any]:
+        """All that is study-wide and decides a task's result, as plain data."""
+        # Costs keep their order, since the last pattern that matches decides.
+        return {
+            name: [*map(list, value.items())] if isinstance(value, dict) else value
+            for name, value in changed(self, STUDY_OPTIONS).items()
+            if STUDY_OPTIONS[name].fitting
+        }
 
     def document(self) -> dict[str, Any]:
         """The settings as study.toml holds them."""
-        plain = asdict(replace(self, pipelines=()))
+        values = {name: plain(getattr(self, name)) for name in STUDY_OPTIONS}
         selectors = [pipeline.selector for pipeline in self.pipelines]
         classifiers = [pipeline.classifier for pipeline in self.pipelines]
-        return {name: value for name, value in plain.items() if value not in (None, {}, ())} | {
+        return {name: value for name, value in values.items() if value not in (None, {}, [])} | {
             "pipelines": [pipeline.table() for pipeline in self.pipelines],
             "selectors": {method.name: method.table() for method in selectors},
             "classifiers": {method.name: method.table() for method in classifiers},
@@ -143,17 +133,20 @@ def priced_pipelines(document: dict[str, Any]) -> list[str]:
 
 def not_extended(new: dict[str, Any], old: dict[str, Any]) -> Iterator[str]:
     """The settings by which one document's study would not compute all that the other's did."""
+    # A document lacks the options that were declared after it was written.
+    defaults = {name: plain(option.default) for name, option in STUDY_OPTIONS.items()}
+    new, old = defaults | new, defaults | old
     for name in sorted(new.keys() | old.keys()):
-        if name in ("repeats", "resamples", "permutations"):
+        may = STUDY_OPTIONS[name].may if name in STUDY_OPTIONS else "stay"
+        if may == "grow":
             holds = new[name] >= old[name]
         elif name == "pipelines":
             holds = all(pipeline in new[name] for pipeline in old[name])
         elif name in ("selectors", "classifiers"):
             holds = all(new[name].get(method) == table for method, table in old[name].items())
         elif name == "cost":
-            costs = [list(each.get(name, {}).items()) for each in (new, old)]
-            holds = costs[0] == costs[1] or not priced_pipelines(old)
+            holds = [*new[name].items()] == [*old[name].items()] or not priced_pipelines(old)
         else:
-            holds = name in ("prevalence", "favourite", "preset") or new.get(name) == old.get(name)
+            holds = may == "change" or new.get(name) == old.get(name)
         if not holds:
             yield name

@@ -1,0 +1,1 @@
+"""Each option, declared once. Nothing here loads a numeric library."""
