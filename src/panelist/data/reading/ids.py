@@ -63,6 +63,10 @@ def id_candidates(table: RawTable, options: DataOptions) -> list[int]:
     return list(dict.fromkeys(by_name + textual))
 
 
+def ids_in(sheet: RawTable, options: DataOptions) -> set[str]:
+    return {text for at in id_candidates(sheet, options) for text in sheet.texts(at)} - {""}
+
+
 def is_index(data: RawTable, column: int, expected: Collection[str]) -> bool:
     if not names.INDEX.fullmatch(data.names[column]):
         return False

@@ -12,13 +12,21 @@ from panelist.data.reading import names
 from panelist.data.reading.annotation_rows import count_annotation_rows
 from panelist.data.reading.cells import RawTable, is_empty
 from panelist.data.reading.formats import load, load_sheet
+from panelist.data.reading.formats.exports import reader as exports
+from panelist.data.reading.formats.exports.description import HEADING
 from panelist.data.reading.formats.frame import in_order_of, outcome_table
-from panelist.data.reading.ids import id_column, is_index
+from panelist.data.reading.ids import id_column, ids_in, is_index
 from panelist.data.reading.joining import joined
+from panelist.data.reading.long_tables import turned_wide
 from panelist.data.reading.options import SAMPLES_IN_ROWS, DataOptions
 from panelist.data.reading.orientation import with_samples_in_rows
 from panelist.data.wording import listing
 
+_NO_MARKER = re.compile(
+    r"(__)?(no_feature|too_low_aQual|not_aligned|alignment_not_unique)|__ambiguous"
+    r"|N_(unmapped|multimapping|noFeature|ambiguous)|(REV|CON)__.+|ERCC-\d{5}"
+    r"|(POS_[A-F]|NEG_[A-H])\([\d.]+\)"
+)
 _SUMMARY = re.compile(r"(?i)(grand )?totals?:?|sum|summe|mean|average|median")
 _SPREAD = re.compile(r"(?i)sd|stdev|sem|min|max|n")  # these are also initials, so they only follow
 
@@ -51,6 +59,12 @@ def lay_out(source: Any, options: DataOptions, expected: Collection[str] = ()) -
     data = load(source, options)
     sheet = None if options.samples is None else load_sheet(options.samples, options, data)
     is_plain_table = data.ids is None
+    sheet_ids = set() if sheet is None else ids_in(sheet, options)
+    if export := exports.recognised(data, options):
+        data = exports.read(data, export, options)
+        data.ids = _ids_as_in_sheet(data, sheet_ids)
+    else:
+        data = turned_wide(data, sheet_ids, options, expected)
     data = with_samples_in_rows(data, sheet, options, expected)
     reading: dict[str, Any] = {
         "format": data.format,
@@ -63,12 +77,15 @@ def lay_out(source: Any, options: DataOptions, expected: Collection[str] = ()) -
     ids = data.ids
     if is_plain_table and ids is not None and not expected:
         bookkeeping.update(_summary_features(data, options, notes))
+    bookkeeping.update(_no_markers(data, options, expected, notes))
     start = 0
     if ids is None:
         start = _blank_annotation_rows(data, notes)
         body = replace(data, cells=data.cells[:, start:])
         first = next((at for at in range(len(data.names)) if at not in bookkeeping), 0)
         column = id_column(body, sheet, options, first, expected)
+        if data.format == "REDCap" and sheet is None and not options.id:
+            column = data.names.index(str(data.reading["id"]))
         if column is None and data.index_levels and _is_unique(body, 0):
             column = 0
         if is_index(body, first, expected):
@@ -98,6 +115,37 @@ def lay_out(source: Any, options: DataOptions, expected: Collection[str] = ()) -
         names.tell_apart(table)
     notes[:0] = [note for table in tables for note in table.notes]
     return Layout(tables, ids, rows, bookkeeping, reading, source, notes)
+
+
+def _ids_as_in_sheet(data: RawTable, sheet_ids: set[str]) -> list[str] | None:
+    """An export names a sample in several ways, such as by its whole heading or its bar code."""
+    about = data.annotations
+    if about is None or not sheet_ids.isdisjoint(data.ids or ()):
+        return data.ids
+    for column, name in enumerate(about.names):
+        if name == HEADING or names.may_identify(name):
+            texts = about.texts(column)
+            if 2 * len(sheet_ids.intersection(texts)) > data.rows:
+                return texts
+    return data.ids
+
+
+def _no_markers(
+    data: RawTable, options: DataOptions, expected: Collection[str], notes: list[str]
+) -> list[int]:
+    """The features whose names give them away in any table."""
+    asked = {*options.keep, *options.covariate}
+    found = [
+        at
+        for at, name in enumerate(data.names)
+        if _NO_MARKER.fullmatch(name) and name not in asked and name not in expected
+    ]
+    if found:
+        notes.append(
+            f"Left out as {exports.NO_MARKERS} ({len(found):,}): "
+            f"{listing([data.names[at] for at in found])}."
+        )
+    return found
 
 
 def _is_unique(data: RawTable, column: int) -> bool:

@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from panelist.data.reading import limits
 from panelist.data.reading.cells import RawTable
-from panelist.data.reading.formats import frame, pedigree, phenotypes
+from panelist.data.reading.formats import frame, pedigree, phenotypes, redcap
 from panelist.data.reading.formats.text import COMPRESSIONS, lines
 from panelist.data.reading.options import DataOptions
 from panelist.errors import InputError, Stop
@@ -25,10 +25,12 @@ _BY_SUFFIX = {
     ".cls": "cls",
     ".vcf": "vcf",
     ".rtab": "rtab",
+    ".h5ad": "h5ad",
+    **dict.fromkeys((".sav", ".zsav", ".dta"), "spss_stata"),
 }
 _BY_FIRST_LINE = {"!Series_": "geo", "##fileformat=VCF": "vcf", "#1.2": "gct", "#1.3": "gct"}
-_UNREAD = {".zip", ".tar", ".7z", ".rds", ".rdata", ".rda", ".sav", ".dta", ".sas7bdat", ".pdf"}
-_UNREAD |= {".h5", ".h5ad", ".mat", ".json", ".docx", ".bcf", ".pgen", ".ped", ".pkl", ".npy"}
+_UNREAD = {".zip", ".tar", ".7z", ".rds", ".rdata", ".rda", ".sas7bdat", ".pdf"}
+_UNREAD |= {".h5", ".mat", ".json", ".docx", ".bcf", ".pgen", ".ped", ".pkl", ".npy"}
 _UNREAD |= {".fods"}
 
 
@@ -63,7 +65,7 @@ def load(source: Any, options: DataOptions, described: RawTable | None = None) -
     pa.default_memory_pool().release_unused()
     if not table.rows or not table.names:
         raise InputError(f"{table.file} has no rows of data. Check that it was saved whole.")
-    return table
+    return redcap.with_whole_records(table)
 
 
 def _read(path: Path, options: DataOptions, described: RawTable | None) -> RawTable:
@@ -92,10 +94,10 @@ def _format(path: Path, options: DataOptions) -> str:
     if suffix in _UNREAD:
         raise InputError(
             f"{path.name}: {suffix} files are not read. Unpack it or save it as CSV, TSV, xlsx, "
-            "Parquet, ARFF, GCT, PLINK bed or VCF."
+            "Parquet, h5ad, SPSS, Stata, ARFF, GCT, PLINK bed or VCF."
         )
     module = _BY_SUFFIX.get(suffix)
-    if compressed and module in ("workbook", "parquet", "plink_bed"):
+    if compressed and module in ("workbook", "parquet", "plink_bed", "h5ad", "spss_stata"):
         raise InputError(f"{path.name} is compressed twice. Unpack it first.")
     if options.sheet and module != "workbook":
         raise InputError(f"{path.name} is no workbook, so it has no sheets. Leave --sheet out.")

@@ -9,6 +9,8 @@ from pathlib import Path
 
 from panelist.data.reading.cells import RawTable
 from panelist.data.reading.formats import grid, text
+from panelist.data.reading.formats.exports import sections
+from panelist.data.reading.formats.trimmed import Padding
 from panelist.data.reading.options import DECIMALS, SEPARATORS, DataOptions
 from panelist.data.reading.spelling import clean, decimal_marks, is_ambiguous
 from panelist.errors import InputError
@@ -20,19 +22,34 @@ _SAMPLE_CELLS = 3000
 
 def read(path: Path, options: DataOptions) -> RawTable:
     notes: list[str] = []
-    lines = text.lines(path, options, notes)
+    padding = Padding()
+    lines = padding.watched(text.lines(path, options, notes))
     sample = _sample(lines)
     declared = re.fullmatch(r'"?sep=([,;|\t])"?\s*', sample[0]) if sample else None
     if declared:
         sample[0] = "\n"
+    place = None
+    if not options.header and (export := sections.signed(sample)):
+        whole = [*sample, *lines]
+        if place := sections.locate(path.name, export, whole):
+            inside = place.lines
+            whole = [line if at in inside else "\n" for at, line in enumerate(whole)]
+        lines = iter(whole)
+        sample = _sample(lines)
     separator = options.separator or (declared[1] if declared else _separator(sample))
     rows = text.rows(chain(sample, lines), separator, path.name)
-    header, body = grid.split_header(path.name, grid.head_of(rows), options, notes)
-    decimal = options.decimal or _decimal(path.name, body, separator)
+    if place:
+        header, body = place.split(rows, range(1, place.end + 1))
+        format: str | None = place.export.name
+        notes.append(place.note)
+    else:
+        header, body, format = grid.find_header(path.name, rows, options, notes)
+    decimal = options.decimal or _decimal(path.name, body[:_SAMPLE_LINES], separator)
     if decimal == ",":
         notes.append(f"The numbers of {path.name} have a decimal comma.")
-    format = {",": "CSV", ";": "CSV", "\t": "TSV"}.get(separator, "text")
-    table = grid.build(path.name, format, header, chain(body, rows), options, decimal)
+    format = format or {",": "CSV", ";": "CSV", "\t": "TSV"}.get(separator, "text")
+    padded = padding.padded(path.name, header, chain(body, rows), separator, notes)
+    table = grid.build(path.name, format, header, padded, options, decimal)
     table.notes[:0] = notes
     table.reading["separator"] = _name(separator, SEPARATORS)
     table.reading["decimal"] = _name(decimal or ".", DECIMALS)
@@ -78,10 +95,10 @@ def _agreeing_lines(lines: list[str], separator: str) -> float:
     if any(separator in line for line in lines):
         with suppress(InputError):  # the sample may end inside a quoted field
             widths.update(len(fields) for _, fields in text.rows(lines, separator, ""))
-    return max(
-        (count + 0.5 * (width - 1 in widths) for width, count in widths.items() if width > 1),
-        default=0,
-    )
+    sharing = (count + 0.5 * (width - 1 in widths) for width, count in widths.items() if width > 1)
+    # Where trailing empty cells were trimmed, no line is wider than the first.
+    is_trimmed = separator != " " and next(iter(widths), 0) == max(widths, default=0) > 2
+    return max([*sharing, 0.9 * (widths.total() - widths[1]) * is_trimmed])
 
 
 def _decimal(file: str, body: list[text.Row], separator: str) -> str | None:

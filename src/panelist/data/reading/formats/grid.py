@@ -8,9 +8,11 @@ import numpy as np
 from panelist.arrays import Bools
 from panelist.data.reading import limits
 from panelist.data.reading.cells import CHUNK_CELLS, RawTable, Words
+from panelist.data.reading.formats.exports import lefse
+from panelist.data.reading.formats.exports.catalogue import LEFSE
 from panelist.data.reading.formats.text import Row
 from panelist.data.reading.names import may_identify
-from panelist.data.reading.options import DataOptions, which_decimal
+from panelist.data.reading.options import SAMPLES_IN_ROWS, DataOptions, which_decimal
 from panelist.data.reading.spelling import Kind, clean, is_ambiguous, label_key, meaning
 from panelist.data.wording import counted, some
 from panelist.errors import InputError
@@ -38,6 +40,18 @@ def _has_content(fields: list[str]) -> bool:
 
 def _filled(fields: list[str]) -> int:
     return len(fields) - fields.count("")
+
+
+def find_header(
+    file: str, rows: Iterator[Row], options: DataOptions, notes: list[str]
+) -> tuple[Row, list[Row], str | None]:
+    """The header and the first rows below it, and the format if they tell it."""
+    head = head_of(rows)
+    if not (options.header or options.orientation == SAMPLES_IN_ROWS) and (
+        ids := lefse.header(head, options.outcome_column)
+    ):
+        return ids, head, LEFSE.name
+    return *split_header(file, head, options, notes), None
 
 
 def split_header(
@@ -111,7 +125,7 @@ def refuse_ambiguous(file: str, cells: Iterable[tuple[int, str]]) -> None:
 
 def _verbatim_columns(names: list[str], options: DataOptions) -> Bools:
     """The columns that may hold ids, whose text must survive."""
-    named = {options.id, options.group}
+    named = {options.id, options.group, options.long_sample, options.long_feature}
     verbatim = np.array([name in named or may_identify(name) for name in names], bool)
     verbatim[: 1 + (names[:1] == [""])] = True
     return verbatim
@@ -133,6 +147,7 @@ def build(
     batch: list[str] = []
     lines: list[int] = []
     remarks: list[int] = []
+    named = int(len(names) > 1 and not names[0])
     for row in chain(body, [None]):
         if row is None or len(batch) >= CHUNK_CELLS:
             limits.check_shape(file, len(lines), len(names))
@@ -143,7 +158,9 @@ def build(
         if len(row[1]) == 1 < len(names):
             remarks.append(row[0])
             continue
-        batch += row[1] if len(row[1]) == len(names) else _fitted(file, header[0], names, row)
+        if row[1][named] == header[1][named] and len(lines) > 1:
+            _refuse_second_header(file, header, row, follows_break=row[0] > lines[-1] + 1)
+        batch += row[1] if len(row[1]) == len(names) else _fitted(file, (header[0], names), row)
         lines.append(row[0])
     cells = np.frombuffer(matrix).reshape(len(lines), len(names)).T
     table = RawTable(file, format, names, cells, words, np.array(lines), decimal)
@@ -155,13 +172,31 @@ def build(
     return table
 
 
-def _fitted(file: str, header_line: int, names: list[str], row: Row) -> list[str]:
-    """A row of another length than the header, if only empty cells make the difference."""
-    line, fields = row
-    if _has_content(fields[len(names) :]) or _has_content(names[len(fields) :]):
+def _refuse_second_header(file: str, header: Row, row: Row, follows_break: bool) -> None:
+    repeated = sum(
+        bool(name) and name == field for name, field in zip(header[1], row[1], strict=False)
+    )
+    if repeated > max(1, _filled(header[1]) / 2) or (
+        repeated and follows_break and _holds_names(row[1])
+    ):
         raise InputError(
-            f"{file}, line {line:,} has {counted(len(fields), 'field')}, but the header (line "
-            f"{header_line}) has {len(names):,}. Look there for a missing or extra separator, an "
-            "unquoted comma or a cut-off file; or give --separator or --header."
+            f"{file}, line {row[0]:,} is a second header, so the file holds several tables, one "
+            "below the other. Save the one that you want alone; if they are parts of one table, "
+            "delete that line."
         )
+
+
+def misfit(file: str, header: Row, row: Row) -> InputError:
+    return InputError(
+        f"{file}, line {row[0]:,} has {counted(len(row[1]), 'field')}, but the header (line "
+        f"{header[0]}) has {len(header[1]):,}. Look there for a missing or extra separator, an "
+        "unquoted comma or a cut-off file; or give --separator or --header."
+    )
+
+
+def _fitted(file: str, header: Row, row: Row) -> list[str]:
+    """A row of another length than the header, if only empty cells make the difference."""
+    names, fields = header[1], row[1]
+    if _has_content(fields[len(names) :]) or _has_content(names[len(fields) :]):
+        raise misfit(file, header, row)
     return fields[: len(names)] + [""] * (len(names) - len(fields))

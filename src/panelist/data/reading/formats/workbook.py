@@ -20,6 +20,7 @@ from python_calamine import (
 from panelist.data.reading import limits
 from panelist.data.reading.cells import RawTable
 from panelist.data.reading.formats import grid, ods
+from panelist.data.reading.formats.exports import sections
 from panelist.data.reading.formats.text import Row
 from panelist.data.reading.options import DataOptions
 from panelist.data.reading.spelling import clean, decimal_marks, is_gap, label_key, number_text
@@ -29,6 +30,8 @@ from panelist.errors import Choice, InputError, Stop
 _DIMENSION = re.compile(rb'<dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"')
 _DAMAGE = CalamineError, zipfile.BadZipFile, zlib.error, NotImplementedError, EOFError, ParseError
 _SEARCHED_ROWS = 20
+_RESULTS = {"Results", "Obs Conc"}
+_BEFORE_RESULTS = {"Sample Setup", "Amplification Data", "Raw Data", "FI"}
 _JUDGED_ROWS, _JUDGED_COLUMNS = 60, 250
 
 
@@ -38,11 +41,7 @@ def read(path: Path, options: DataOptions) -> RawTable:
         _check_size(path)
         with CalamineWorkbook.from_path(path) as book:
             name = _choose(book, path, options, notes)
-            rows = _rows(path, book, name, options)
-            header, body = grid.split_header(path.name, grid.head_of(rows), options, notes)
-            table = grid.build(
-                path.name, "workbook", header, chain(body, rows), options, options.decimal
-            )
+            table = _table(path.name, _rows(path, book, name, options), options, notes)
     except _DAMAGE as error:
         raise InputError(
             f"{path.name} cannot be read as a workbook ({error}). Save it again without a "
@@ -51,6 +50,21 @@ def read(path: Path, options: DataOptions) -> RawTable:
     table.notes[:0] = notes
     table.reading["sheet"] = name
     return table
+
+
+def _table(file: str, rows: Iterator[Row], options: DataOptions, notes: list[str]) -> RawTable:
+    head = grid.head_of(rows)
+    rows = chain(head, rows)
+    if not options.header and (export := sections.signed("\t".join(row[1]) for row in head)):
+        whole = list(rows)
+        if place := sections.locate(file, export, ("\t".join(row[1]) for row in whole)):
+            header, body = place.split(whole, [line for line, _ in whole])
+            notes.append(f"The table of {file} starts in line {header[0]:,}.")
+            return grid.build(file, export.name, header, body, options, options.decimal)
+        rows = iter(whole)
+    header, body, format = grid.find_header(file, rows, options, notes)
+    rows = chain(body, rows)
+    return grid.build(file, format or "workbook", header, rows, options, options.decimal)
 
 
 def _check_size(path: Path) -> None:
@@ -117,7 +131,9 @@ def _choose(book: CalamineWorkbook, path: Path, options: DataOptions, notes: lis
             f"{found} Which is meant?",
             [Choice(name, {"sheet": name}) for name in suited],
         )
-    chosen = (suited or tables or filled)[0]
+    # A qPCR instrument puts its plate and its curves first, and Bio-Plex its raw fluorescence.
+    results = [name for name in tables if name in _RESULTS and _BEFORE_RESULTS & {*filled}]
+    chosen = (suited or results or tables or filled)[0]
     if others := [name for name in filled if name != chosen]:
         notes.append(
             f"The sheet {quoted(chosen)} of {file} was read; --sheet chooses another: "

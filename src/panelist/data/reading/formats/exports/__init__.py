@@ -1,0 +1,1 @@
+"""What instruments and pipelines write: a catalogue of descriptions, and one reader for all."""

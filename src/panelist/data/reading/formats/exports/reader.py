@@ -1,0 +1,278 @@
+"""Reads any export by its description."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import compress
+
+import numpy as np
+
+from panelist.arrays import Bools, Floats
+from panelist.data.reading import names
+from panelist.data.reading.cells import RawTable, is_empty
+from panelist.data.reading.formats.exports import lefse, long
+from panelist.data.reading.formats.exports.catalogue import EXPORTS, LEFSE
+from panelist.data.reading.formats.exports.description import (
+    HEADING,
+    Export,
+    Shape,
+    matching,
+    pattern,
+    present,
+)
+from panelist.data.reading.formats.exports.parts import (
+    Parts,
+    assembled,
+    chosen,
+    codes_of,
+    facts,
+    flagged,
+    labels_of,
+    telling_apart,
+)
+from panelist.data.reading.ids import share_of_text
+from panelist.data.reading.options import FEATURES_IN_ROWS, SAMPLES_IN_ROWS, DataOptions
+from panelist.data.wording import listing, quoted
+from panelist.errors import InputError
+
+NO_MARKERS = "decoys, contaminants, counters or control probes, which are no markers"
+_NO_SAMPLES = "controls, blanks or summaries, which are no samples"
+_LEADING = 100  # rows and columns among which a corner is sought
+_MOST_LOGGED = 50
+_LEAST_READS = 1000  # of the largest estimated count
+_FALSE_DISCOVERIES = 0.01
+
+
+def recognised(table: RawTable, options: DataOptions) -> Export | None:
+    """The description that fits the table, unless the options say otherwise."""
+    if table.ids is not None or table.is_matrix:
+        return None
+    export = next((each for each in EXPORTS if _fits(each, table, options)), None)
+    if export is None or export.shape is Shape.TIDY:
+        return None
+    if export.refusal:
+        raise InputError(f"{table.file} ({export.name}) {export.refusal}")
+    lies = FEATURES_IN_ROWS if export.shape is Shape.FEATURES_IN_ROWS else SAMPLES_IN_ROWS
+    if export.shape is Shape.LONG:
+        return None if options.orientation else export
+    return export if options.orientation in (None, lies) else None
+
+
+def _fits(export: Export, table: RawTable, options: DataOptions) -> bool:
+    if table.format == export.name and not export.columns:
+        return True
+    if export.holds:
+        return bool(np.isnan(table.cells[0]).any() and matching(export.holds, table.texts(0)))
+    if not (export.columns and all(matching(each, table.names) for each in export.columns)):
+        return False
+    if export.shape is Shape.LONG:
+        sample, feature = (present(each, table.names)[0] for each in (export.ids, export.names))
+        repeats = codes_of(table, sample).max() < max(1, table.rows - 1)
+        return bool(repeats) and table.names[feature] != options.outcome_column
+    if export.quantities:
+        return any(matching(each, table.names) for each in export.quantities.values())
+    # A table with a column for the outcome has its samples in rows, whatever else it holds.
+    return export.shape is not Shape.FEATURES_IN_ROWS or options.outcome_column not in table.names
+
+
+def read(table: RawTable, export: Export, options: DataOptions) -> RawTable:
+    """The export's markers, with samples as rows and all else about them as annotations."""
+    is_long = export.shape is Shape.LONG
+    parts = (_long_parts if is_long else _wide_parts)(table, export, options)
+    columns = present(export.names, parts.features.names) or [0]
+    if export.shape is Shape.FEATURES_IN_ROWS and options.id in parts.features.names:
+        columns = [parts.features.names.index(options.id)]
+    if is_long and options.long_feature:
+        columns = [0]
+    column, feature_names = telling_apart(parts.features, columns)
+    id_column, ids = _ids(parts.samples, export, options)
+    labels = labels_of(parts.features, export.labels, feature_names)
+    if not is_long:
+        asked = np.isin(feature_names, [*options.keep, *options.covariate])
+        markers = ~flagged(parts.features, export.no_markers) | asked
+        samples = ~flagged(parts.samples, export.no_samples, options.outcome_column)
+        feature_names = _kept(table, feature_names, markers, NO_MARKERS)
+        ids = _kept(table, ids, samples, _NO_SAMPLES)
+        if not (markers.all() and samples.all()):
+            parts.values = parts.values[np.ix_(markers, samples)]
+            parts.samples = parts.samples.aligned(np.flatnonzero(samples))
+    if export.is_presence:
+        zero = parts.values.view(np.int64) == table.words.cells(["0"]).view(np.int64)
+        parts.values = 1.0 - (is_empty(parts.values) | (parts.values == 0) | zero)
+    parts.samples = _with_factors(parts.samples, export)
+    table = assembled(table, parts, feature_names, ids)
+    table.format, table.labels = export.name, labels
+    table.is_matrix = export.shape is not Shape.SAMPLES_IN_ROWS
+    table.reading["id"] = id_column
+    if export.shape is Shape.FEATURES_IN_ROWS:
+        table.reading["orientation"] = FEATURES_IN_ROWS
+        table.reading["feature names"] = parts.features.names[column]
+    if assay := _assay(export, table):
+        table.reading["assay"] = assay
+    return table
+
+
+def _kept(table: RawTable, items: Sequence[str], kept: Bools, what: str) -> list[str]:
+    if not kept.any():
+        raise InputError(f"{table.file} holds nothing but {what}. Check the export.")
+    if gone := list(dict.fromkeys(compress(items, ~kept))):
+        table.notes.append(f"Left out as {what} ({len(gone):,}): {listing(gone)}.")
+    return list(compress(items, kept))
+
+
+def _ids(samples: RawTable, export: Export, options: DataOptions) -> tuple[str, list[str]]:
+    if export.shape is Shape.FEATURES_IN_ROWS:
+        ids = samples.texts(0)
+        if export.quantities:
+            quantity = next(
+                pattern(each) for each in export.quantities.values() if matching(each, ids[:1])
+            )
+            ids = [found[1] for found in map(quantity.fullmatch, ids) if found]
+        return "column names", ids
+    columns = [0] if options.long_sample else present(export.ids, samples.names) or [0]
+    rows = zip(*map(samples.texts, columns), strict=True)
+    return samples.names[columns[0]], [next(filter(None, row), "") for row in rows]
+
+
+def _quantity(table: RawTable, export: Export) -> list[int]:
+    """The columns of the best quantity that holds a measurement."""
+    found = {name: matching(each, table.names) for name, each in export.quantities.items()}
+    found = {name: columns for name, columns in found.items() if columns}
+    best = max(found, key=lambda name: any((table.cells[at] > 0).any() for at in found[name]))
+    table.notes.append(f"{table.file} was read as {export.name} output, by its {best}.")
+    return found[best]
+
+
+def _long_parts(table: RawTable, export: Export, options: DataOptions) -> Parts:
+    sample, feature, value = long.named_columns(table, options)
+    sample = present(export.ids, table.names)[0] if sample is None else sample
+    features = present(export.names, table.names) if feature is None else [feature]
+    value = _quantity(table, export)[0] if value is None else value
+    samples = ~flagged(table, export.no_samples, options.outcome_column)
+    markers = ~flagged(table, export.no_markers)
+    _kept(table, table.texts(features[0]), markers, NO_MARKERS)
+    _kept(table, table.texts(sample), samples, "controls or omitted wells")
+    doubtful = (table.cells[matching(export.q_values, table.names)] > _FALSE_DISCOVERIES).any(0)
+    if doubtful.any():
+        table.notes.append(f"Rows with a q-value above 1% were left out ({doubtful.sum():,}).")
+    rows = np.flatnonzero(samples & markers & ~doubtful)
+    return long.widened(table, rows, sample, features, value, options)
+
+
+def _wide_parts(table: RawTable, export: Export, options: DataOptions) -> Parts:
+    in_rows = export.shape is Shape.FEATURES_IN_ROWS
+    keys = present(export.names if in_rows else export.ids, table.names) or [_first_named(table)]
+    corner = _corner(table, export)
+    margin = _margin(table, export, keys[-1], corner)
+    if export.quantities:
+        columns = _quantity(table, export)
+    else:
+        described = {*keys, *matching(export.describing, table.names)}
+        columns = [at for at in range(corner + 1, len(table.names)) if table.names[at]]
+        columns = [at for at in columns if at not in described]
+        if not export.is_presence:
+            columns = _without_text(table.aligned(np.flatnonzero(~margin)[:1000]), columns, options)
+    others = sorted({*range(len(table.names))} - {*columns}, key=lambda at: (at != keys[0], at))
+    others = [at for at in others if table.names[at] or at in keys]
+    unnamed = is_empty(table.cells[keys]).all(axis=0)
+    body = ~margin & ~(unnamed & is_empty(table.cells).all(axis=0, where=_only(table, columns)))
+    for column in present([export.block], table.names):
+        body &= _first_block(table, column)
+    if not (columns and body.any()):
+        raise InputError(f"{table.file} ({export.name}) holds no measurements. Check the export.")
+    rows, margins = np.flatnonzero(body), np.flatnonzero(margin)
+    values = (table.cells if body.all() else table.cells[:, rows])[columns]
+    down = chosen(table, others, rows)
+    titles = table.words.spell(table.cells[corner if corner >= 0 else keys[0], margins])
+    headings = table.words.cells([table.names[at] for at in columns])
+    cells = np.vstack([headings, table.cells[np.ix_(np.array(columns), margins)].T])
+    across = facts(table, [HEADING, *titles], cells)
+    if not export.quantities:
+        what = "features are no samples" if in_rows else "samples are no features"
+        if skipped := list(dict.fromkeys(down.names[1:])):
+            table.notes.append(f"Columns that describe the {what}: {listing(skipped)}.")
+    return Parts(values.T, down, across) if in_rows else Parts(values, across, down)
+
+
+def _only(table: RawTable, columns: list[int]) -> Bools:
+    return np.isin(np.arange(len(table.names)), columns)[:, None]
+
+
+def _first_named(table: RawTable) -> int:
+    """The first column, unless it merely counts the rows."""
+    return int(not table.names[0] and table.texts(0) == [*map(str, range(table.rows))])
+
+
+def _corner(table: RawTable, export: Export) -> int:
+    """The last column to the left of the values, or -1."""
+    if export.corner:
+        for column, name in enumerate(table.names[:_LEADING]):
+            if matching(export.corner, [name, *table.words.spell(table.cells[column, :5])]):
+                return column
+    return -1
+
+
+def _margin(table: RawTable, export: Export, key: int, corner: int) -> Bools:
+    """The rows that describe the columns."""
+    margin = np.zeros(table.rows, bool)
+    if export is LEFSE:
+        rows = table.cells[:, : lefse.LEADING_ROWS].T
+        margin[: lefse.count_leading([table.words.spell(row) for row in rows])] = True
+    if corner >= 0:
+        margin[: np.argmin(is_empty(table.cells[key]))] = True
+    if export.margin:
+        margin[matching(export.margin, table.texts(key))] = True
+    return margin
+
+
+def _without_text(body: RawTable, columns: list[int], options: DataOptions) -> list[int]:
+    """Less the outcome and the columns of text at either end, which people add."""
+    outcome = names.position(options.outcome_column or "", body.names)
+    columns = [at for at in columns if at != outcome]
+    first, last = 0, len(columns)
+    while first < last and share_of_text(body, columns[first]) > 0.9:
+        first += 1
+    while first < last and share_of_text(body, columns[last - 1]) > 0.9:
+        last -= 1
+    return columns[first:last]
+
+
+def _first_block(table: RawTable, column: int) -> Bools:
+    first = codes_of(table, column) == 0
+    if not first.all():
+        table.notes.append(
+            f"{table.file} holds a table for each {quoted(table.names[column])}. Only the first, "
+            f"{quoted(table.texts(column)[0])}, was read."
+        )
+    return first
+
+
+def _with_factors(samples: RawTable, export: Export) -> RawTable:
+    factors: dict[str, list[str]] = {}
+    for column in matching(export.factors, samples.names):
+        for row, text in enumerate(samples.texts(column)):
+            for name, colon, level in (entry.partition(":") for entry in text.split("|")):
+                if colon:
+                    factors.setdefault(name.strip(), [""] * samples.rows)[row] = level
+    cells = np.vstack([samples.cells, *map(samples.words.cells, factors.values())])
+    return replace(samples, names=[*samples.names, *factors], cells=cells)
+
+
+def _assay(export: Export, table: RawTable) -> str | None:
+    """The export's assay, unless its values were transformed after it was written."""
+    values: Floats = table.cells
+    low, high = np.fmin.reduce(values, axis=None), np.fmax.reduce(values, axis=None)
+    if export.assay == "intensity":
+        return "plain" if high < _MOST_LOGGED else "intensity"
+    if export.assay == "shares":
+        has_lineages = any("|" in name for name in table.names)
+        return "shares" if low >= 0 and high <= (100 if has_lineages else 1) else None
+    if export.assay == "counts":
+        is_text = np.isnan(values)  # whose bits would upset the arithmetic
+        numbers = np.where(is_text, 0, values)
+        totals = numbers.sum(axis=0)
+        is_estimate = export.is_estimated and high > _LEAST_READS
+        is_estimate &= np.ptp(totals) > 0.01 * totals.max()
+        return (
+            "counts" if low >= 0 and (is_estimate or (numbers == np.floor(numbers)).all()) else None
+        )
+    return export.assay
