@@ -49,7 +49,7 @@ def test_malformed_tables_are_refused():
         ({"scores": good.scores[:, 1:]}, "one entry for each"),
         ({"resample": good.resample[::-1]}, "sorted"),
         ({"scores": good.scores * np.nan}, "NaN"),
-        ({"y": np.zeros(20, int)}, "both classes"),
+        ({"outcome": Binary(np.zeros(20, int))}, "both classes"),
     ]:
         with pytest.raises(ValueError, match=message):
-            replace(good, **change)
+            _ = replace(good, **change).values
