@@ -122,3 +122,99 @@ def test_empty_and_constant_columns_stay(tmp_path):
 def test_an_exact_name_matches_itself_and_not_what_it_would_as_a_glob(tmp_path):
     text = table_with({"Na[+]": NUMBERS, "Na+": NUMBERS})
     assert read_text(tmp_path, text, exclude="Na[+]").features.names == ["marker", "Na+"]
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ("*12.3", 12.3),
+        ("12.3*", 12.3),
+        ("*12,3", 12.3),
+        ("(1.5)", -1.5),
+        ("(1,234.5)", -1234.5),
+        ("***", None),
+        ("(see note)", None),
+    ],
+)
+def test_starred_and_bracketed_numbers(tmp_path, text, value):
+    assert column(tmp_path, NUMBERS + [text] * 7)[1] == NUMBERS + [value] * 7
+
+
+@pytest.mark.parametrize(
+    "gap", ["[Not Available]", "[Not Applicable]", "[Unknown]", "not reported"]
+)
+def test_a_registrys_words_for_a_gap_are_no_level(tmp_path, gap):
+    assert column(tmp_path, ["low", "high", gap] * 2)[1] == ["low", "high", None] * 2
+
+
+@pytest.mark.parametrize("numbers", [[0, 1, 0], [1, 2, 3], [2.5, 2.5, 2.5], [0.5, 1.5, 4]])
+def test_a_frequent_word_leaves_few_numbers_numbers(tmp_path, numbers):
+    assert column(tmp_path, numbers + ["not done"] * 9)[1] == numbers + [None] * 9
+
+
+@pytest.mark.parametrize(
+    "levels", [["1", "2", "3a"], ["0", "mild", "severe"], ["0", "1", "2 or more"], ["0", "0", "raised"]]
+)
+def test_levels_of_which_some_are_numbers_stay_levels(tmp_path, levels):
+    assert column(tmp_path, levels * 6)[1] == levels * 6
+
+
+CYCLES = [24.1, 31.7, 28.2, 35.9]
+
+
+@pytest.mark.parametrize(
+    ("name", "numbers", "word", "value"),
+    [
+        ("x", CYCLES, "Undetermined", math.inf),
+        ("x", CYCLES, "No Ct", math.inf),
+        ("delta Ct", [-2.5, 1.5, 3, 0.5], "UNDETERMINED", math.inf),
+        ("IL6_Cq", CYCLES, "not detected", math.inf),
+        ("x", CYCLES, "not detected", -math.inf),
+        ("x", [140.5, 88, 230, 61], "Undetermined", None),
+    ],
+)
+def test_no_amplification_is_high_among_cycles_only(tmp_path, name, numbers, word, value):
+    assert column(tmp_path, numbers + [word] * 8, name)[1] == numbers + [value] * 8
+
+
+AGES = [34, 71, 45, 58, 62, 29, 80, 51]
+
+
+@pytest.mark.parametrize(
+    ("values", "code"),
+    [(AGES, 999), (AGES, -99), (AGES, -9), (AGES, "999,9"), ([0, 0, 1, 1] * 2, 99), (NUMBERS, -999)],
+)
+def test_a_code_that_recurs_far_outside_its_column_is_a_gap(tmp_path, values, code):
+    dataset, found = column(tmp_path, [*values, code, code])
+    assert found == [*values, None, None]
+    assert noted(dataset, "Codes", repr(str(code)))
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        [*AGES, 999],
+        [*AGES, 99, 99],
+        [*AGES, 1000, 1000],
+        [150, 410, 220, 305, 95, 520, 999, 999],  # platelets
+        [2, 5, 9, 4, 14, 40, 3, 210, 999, 999],  # skewed
+        [120, 480, 730, 905, 310, 999, 999, 999],  # saturated
+        [-40, 12, -75, 30, 5, -99, -99],
+        [0, 0, 0, 0, 0, 0, 99, 99],
+    ],
+)
+def test_real_extremes_are_no_codes(tmp_path, values):
+    assert column(tmp_path, values)[1] == values
+
+
+def test_a_lone_code_is_a_gap_where_another_column_has_it_too(tmp_path):
+    platelets = [150, 410, 220, 305, 95, 520, 260, 180, 330, 999]
+    text = table_with({"a": [*AGES, 999, 999], "b": [999, *AGES, 40], "c": platelets})
+    found = cells(read_text(tmp_path, text).features)
+    assert (found["b"][0], found["c"]) == (None, platelets)
+
+
+def test_minus_nine_is_a_value_in_a_table_of_such_numbers(tmp_path):
+    others = {f"g{at}": [-8, -10, at, 3, -10, -8, 7, 1, -at, 5] for at in range(6)}
+    dataset = read_text(tmp_path, table_with(others | {"x": [*AGES, -9, -9]}))
+    assert cells(dataset.features)["x"][-2:] == [-9, -9]

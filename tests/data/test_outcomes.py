@@ -19,6 +19,15 @@ THREE = table_with({}, ["GC", "HE", "QC", "BN", "GC", "HE", "", "NA", "BN"])
         ("responder", "nonresponder"),
         ("Liver Tumor", "Liver Non-Tumor"),
         ("ER+", "ER-"),
+        ("1:DECEASED", "0:LIVING"),
+        ("1:Recurred/Progressed", "0:DiseaseFree"),
+        ("1:PROGRESSION", "0:CENSORED"),
+        ("1:DEAD WITH TUMOR", "0:ALIVE OR DEAD TUMOR FREE"),
+        ("1 = Sepsis", "0 = SIRS"),
+        ("Sepsis (1)", "SIRS (0)"),
+        ("DECEASED", "LIVING"),
+        ("Recurred/Progressed", "Disease Free"),
+        ("WITH TUMOR", "TUMOR FREE"),
     ],
 )
 def test_the_label_shows_the_positive_class_even_if_it_is_the_commoner(

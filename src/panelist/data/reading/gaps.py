@@ -2,7 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import cache
 
 import numpy as np
 
@@ -17,6 +18,7 @@ _NINES = [10**digits - 1 for digits in range(2, 10)]
 _OTHERS = [777, 888, 997, 998, 7777, 8888, 9997, 9998, 99.9, 99.99, 999.9, 999.99, 9999.9, 9999.99]
 _CODES = np.array([*_NINES, *_OTHERS, *(-code for code in (9, 77, 88, 666, *_NINES, *_OTHERS))])
 _FEWEST_VALUES = 5  # to tell where a column's values lie
+_FEWEST_NEIGHBOURS = 20
 _FAR, _VERY_FAR = 3, 10  # in ranges of the other values
 _CYCLES = (3, 15, 50)  # Ct values lie between the outer two, and reach the middle one
 _CYCLE_NAME = re.compile(r"(?<![A-Za-z])([Cc][tq]|CQ|Crt)(?![a-z])")
@@ -69,6 +71,16 @@ def _classes(labels: Iterable[str]) -> int:
 
 def codes_in(values: Floats, numeric: Bools) -> dict[int, list[float]]:
     """For the columns that have any, the codes that recur far outside the other values."""
+
+    @cache
+    def is_ordinary(code: float) -> bool:
+        """Whether the table has the numbers next to the code about as often as the code."""
+        own = beside = 0
+        for part in chunks(*values.shape):
+            own += int(np.count_nonzero(values[part] == code))
+            beside += int(np.count_nonzero(np.abs(values[part] - code) == 1))
+        return beside >= max(own, _FEWEST_NEIGHBOURS)
+
     far: dict[int, dict[float, int]] = {}
     for part in chunks(*values.shape):
         block = values[part]
@@ -77,7 +89,7 @@ def codes_in(values: Floats, numeric: Bools) -> dict[int, list[float]]:
         high = block.max(axis=1, where=is_finite, initial=-np.inf)
         suspects = (np.isin(low, _CODES) | np.isin(high, _CODES)) & numeric[part]
         for at in np.flatnonzero(suspects).tolist():
-            far[part.start + at] = _far_codes(block[at][is_finite[at]])
+            far[part.start + at] = _far_codes(block[at][is_finite[at]], is_ordinary)
     recurring = {code for counts in far.values() for code, count in counts.items() if count > 1}
     codes = defaultdict(list)
     for at, counts in far.items():
@@ -89,7 +101,7 @@ def codes_in(values: Floats, numeric: Bools) -> dict[int, list[float]]:
     return dict(codes)
 
 
-def _far_codes(values: Floats) -> dict[float, int]:
+def _far_codes(values: Floats, is_ordinary: Callable[[float], bool]) -> dict[float, int]:
     is_code = np.isin(values, _CODES)
     if np.count_nonzero(~is_code) < _FEWEST_VALUES:
         return {}
@@ -98,7 +110,9 @@ def _far_codes(values: Floats) -> dict[float, int]:
 
     def is_far(code: float) -> bool:
         if code < 0:
-            return bool(span and (low >= 0 or low - code > _FAR * span))
+            return bool(span and (low - code > _FAR * span or (low >= 0 and not is_ordinary(code))))
+        if code < 100 and middle == 0 and is_ordinary(code):  # a sparse count
+            return False
         # A skewed marker's next value may be as many times its highest as that is its median.
         is_leap = low < 0 or code * middle > high * high
         return bool(span and code - high > (_FAR if is_leap else _VERY_FAR) * span)

@@ -88,6 +88,8 @@ def _keys(
         choices = [choice for choice in choices if choice[1] != plinks["FID"]]
         choices.append(([*map("_".join, pairs)], plinks["IID"]))
     sheet_ids, column = max(choices, key=lambda choice: len(known.intersection(choice[0])))
+    if known.isdisjoint(sheet_ids):
+        sheet_ids, column = max(choices, key=lambda choice: len(set(choice[0])))
     if _share_iids(own_pairs) and known.isdisjoint(sheet_ids):
         raise InputError(
             f"Individual ids repeat between the families of {data.file}, so {sheet.file} needs "
@@ -139,7 +141,7 @@ def _best_rewrite(sheet: RawTable, ids: list[str], options: DataOptions) -> tupl
     likely = id_candidates(sheet, options)
     is_named = bool(options.id) and position(options.id or "", sheet.names) is not None
     others = () if is_named else range(min(len(sheet.names), _SEARCHED_COLUMNS))
-    best = Match(), 0
+    best, most = (Match(), 0), (0, 0)
     for at in dict.fromkeys([*likely, *others]):
         texts = sheet.texts(at)
         if not (is_named or may_identify(sheet.names[at])) and _count_rows(texts):
@@ -147,9 +149,9 @@ def _best_rewrite(sheet: RawTable, ids: list[str], options: DataOptions) -> tupl
         match = match_ids(ids, texts)
         keys = Counter(match.pairs.values())
         is_whole = len(keys) >= _FEWEST_KEYS and keys == Counter(texts)
-        if len(match.pairs) > len(best[0].pairs) and (at in likely or is_whole):
-            best = match, at
-        if len(best[0].pairs) == len(ids):
+        if (reach := (len(match.pairs), len(keys))) > most and (at in likely or is_whole):
+            best, most = (match, at), reach
+        if most[1] == len(ids):
             break
     return best
 

@@ -52,7 +52,8 @@ def match_ids(ids: Iterable[str], others: Iterable[str]) -> Match:
     if all(len(match.pairs) < min(len(ours), len(theirs)) for match in found):
         held = _holding(theirs, ours)
         once = Counter(held.values())
-        shorter = {short: long for long, short in held.items() if once[short] == 1}
+        longer = {short: long for long, short in held.items()}
+        shorter = {short: longer[short] for short in ours if once[short] == 1}
         found += [
             Match(pairs, "by a prefix or a suffix")
             for pairs in (_holding(ours, theirs), shorter)
@@ -167,6 +168,8 @@ def _by_key(
         one[0]: other[0]
         for shared, (one, other) in sides.items()
         if shared and len(one) == len(other) == 1
+        # R would make CD4+ and CD4- equal, but neither came from the other.
+        if key is not _as_in_r or shared in (one[0], other[0])
     }
 
 
