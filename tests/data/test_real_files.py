@@ -1,8 +1,13 @@
+import json
+import shlex
+
 import numpy as np
 import pandas as pd
 import pytest
+from typer.testing import CliRunner
 
-from panelist.data.read import read
+from panelist.cli.main import app
+from panelist.data.read import read, survey
 from panelist.errors import InputError
 
 FLOWERING = {"samples": "pheno.txt", "outcome": "FT10", "split": "median"}
@@ -85,3 +90,94 @@ def test_numbers_agree_with_pandas_and_genotypes_are_found(real_data):
 def test_known_confounders_stop_the_run(real_data, name, column):
     with pytest.raises(InputError, match=f"--group '{column}'"):
         read(real_data / "tidy" / f"{name}.csv.gz", outcome="outcome")
+
+
+# The arguments of `panelist inspect`; then samples, features and positives.
+EXPORTS_WITH_OUTCOMES = {
+    "maxquant_liver": (
+        "proteinGroups.txt.gz --samples metadata.xlsx --outcome disease "
+        "--positive 'liver cirrhosis' --negative rest",
+        (48, 2047, 10),
+    ),
+    "diann_plaque": (
+        "report.pg_matrix.tsv --samples sample_info.xlsx --outcome Group --positive Plaque",
+        (40, 3502, 20),
+    ),
+    "olink_long": (
+        "serum_npx_level.csv --samples serum_sample_level.csv --outcome Case_Control",
+        (63, 436, 52),
+    ),
+    "olink_wide": (
+        "npx_data1.xlsx --samples npx_data1_meta.csv --outcome Treatment --exclude 'Plate ID*' "
+        "--exclude Site",
+        (156, 184, 48),
+    ),
+    "counts_geuvadis": (
+        "geuvadis.tsv.gz --samples geuvadis_sheet.csv --outcome sex --positive Male",
+        (85, 10101, 44),
+    ),
+    "counts_cervical": ("cervical.txt --outcome 'id prefix' --positive T", (58, 714, 29)),
+    "mothur_baxter": (
+        "glne007.final.an.unique_list.0.03.subsample.0.03.filter.shared --samples metadata.tsv "
+        "--outcome dx --positive cancer --negative normal --group Site --exclude Location",
+        (292, 335, 120),
+    ),
+    "metaphlan": (
+        "merged_abundance_table.txt --samples mpa_sheet.csv --outcome where --positive G",
+        (80, 1073, 40),
+    ),
+    "qiime": (
+        "feature-table.tsv --samples sample-metadata.tsv --outcome body-site --positive gut "
+        "--negative rest",
+        (34, 770, 8),
+    ),
+    "lefse": ("LEfSe_crc_zeller_msb_mocat_specI.tsv --outcome label", (141, 1753, 53)),
+    "mwtab": (
+        "ST000002_AN000002.txt --outcome Transplantation --positive 'After transplantation'",
+        (12, 142, 6),
+    ),
+    "roary": (
+        "Gene_presence_absence.csv.gz --samples Tetracycline_resistance.csv "
+        "--outcome Tetracycline_resistance",
+        (100, 9001, 32),
+    ),
+}
+
+# Samples, features and the assay.
+OTHER_EXPORTS = {
+    "spectronaut_fragpipe/combined_proteins.tsv": (20, 10, "intensity"),
+    "spectronaut_fragpipe/results_non_european_comma.tsv": (1, 33, "intensity"),
+    "maxquant_full/proteinGroups.txt.gz": (10, 773, "intensity"),
+    "olink_wide/npx_data_ext.parquet": (1, 1, "plain"),
+    "somascan/example_data10.adat": (9, 4979, "intensity"),
+    "luminex/CovidOISExPONTENT_CO_reduced.csv": (49, 2, "plain"),
+    "qpcr/appbio_quantstudio_example02.txt": (2, 1, "plain"),
+    "biocrates/extraction_data_MxP_Quant_500.xlsx": (74, 862, "plain"),
+    "mzmine/FeatureMatrix.csv": (13, 3726, "intensity"),
+    "cbioportal/data_clinical_patient.txt": (122, 23, None),
+}
+
+
+@pytest.mark.parametrize("folder", EXPORTS_WITH_OUTCOMES)
+def test_an_export_with_an_outcome_is_read_by_one_command(real_data, monkeypatch, folder):
+    monkeypatch.chdir(real_data / "exports" / folder)
+    command, counts = EXPORTS_WITH_OUTCOMES[folder]
+    arguments = ["inspect", *shlex.split(command), "--json"]
+    found = json.loads(CliRunner().invoke(app, arguments, catch_exceptions=False).stdout)
+    assert (found["samples"], found["features"], found["classes"][found["positive"]]) == counts
+
+
+@pytest.mark.parametrize("name", OTHER_EXPORTS)
+def test_an_export_without_an_outcome_is_read(real_data, name):
+    found = survey(real_data / "exports" / name)
+    assert (found["samples"], found["columns"], found["reading"].get("assay")) == OTHER_EXPORTS[
+        name
+    ]
+
+
+def test_a_long_export_agrees_with_a_pivot_by_pandas(real_data, monkeypatch):
+    monkeypatch.chdir(real_data / "exports" / "olink_long")
+    dataset = read("serum_npx_level.csv", samples="serum_sample_level.csv", outcome="Case_Control")
+    wide = pd.read_csv("serum_npx_level.csv").pivot(index="Assay", columns="SampleID", values="NPX")
+    expected = wide.loc[dataset.features.names, dataset.samples]
+    np.testing.assert_allclose(dataset.features.values, expected, rtol=1e-14)

@@ -1,15 +1,20 @@
 """Finds the column that names the samples."""
 
+import re
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from itertools import pairwise
 
 from panelist.data.reading import names
 from panelist.data.reading.cells import RawTable
 from panelist.data.reading.genotypes import genotype
+from panelist.data.reading.matching import overlaps
 from panelist.data.reading.options import DataOptions
 from panelist.data.reading.spelling import Kind, is_date, meaning
 
+ID_PREFIX = "id prefix"  # an outcome that any table has whose ids are like N1 and T1
+
+_NUMBERED = re.compile(r"([^\W\d_]+)[\W_]*\d.*")
 _LEADING_COLUMNS = 5  # ids and feature names are sought among these, unless a name points further
 
 
@@ -24,7 +29,9 @@ def id_column(
         return names.find("--id", options.id, [data])[1]
     if sheet is not None and sheet.format != "CLS":
         known = {text for column in id_candidates(sheet, options) for text in sheet.texts(column)}
-        return max(id_candidates(data, options), key=lambda at: len(known & set(data.texts(at))))
+        columns = id_candidates(data, options)
+        shared = overlaps(known, [*map(data.texts, columns)])
+        return columns[shared.index(max(shared))]
     taken = {options.outcome_column, *options.covariate, *options.keep, *expected}
 
     def distinct(column: int) -> int:
@@ -65,6 +72,13 @@ def id_candidates(table: RawTable, options: DataOptions) -> list[int]:
 
 def ids_in(sheet: RawTable, options: DataOptions) -> set[str]:
     return {text for at in id_candidates(sheet, options) for text in sheet.texts(at)} - {""}
+
+
+def prefixes(ids: Sequence[str]) -> list[str]:
+    """The letters before each id's number, if they sort the samples into a few classes."""
+    found = [match[1] if (match := _NUMBERED.fullmatch(each)) else "" for each in ids]
+    is_sorted = 1 < len(set(found) - {""}) <= len(ids) / 4 and 5 * found.count("") <= len(ids)
+    return found if is_sorted else []
 
 
 def is_index(data: RawTable, column: int, expected: Collection[str]) -> bool:

@@ -15,7 +15,7 @@ from panelist.data.reading.formats import load, load_sheet
 from panelist.data.reading.formats.exports import reader as exports
 from panelist.data.reading.formats.exports.description import HEADING
 from panelist.data.reading.formats.frame import in_order_of, outcome_table
-from panelist.data.reading.ids import id_column, ids_in, is_index
+from panelist.data.reading.ids import ID_PREFIX, id_column, ids_in, is_index, prefixes
 from panelist.data.reading.joining import joined
 from panelist.data.reading.long_tables import turned_wide
 from panelist.data.reading.options import SAMPLES_IN_ROWS, DataOptions
@@ -104,6 +104,8 @@ def lay_out(source: Any, options: DataOptions, expected: Collection[str] = ()) -
     has_ids = ids is not None
     if not has_ids:
         notes.append("No column of sample ids was found, so rows are numbered; --id names one.")
+    if options.outcome_column == ID_PREFIX and (classes := prefixes(ids or [])):
+        tables.append(RawTable.of_texts(data.file, [(ID_PREFIX, classes)]))
     given = ids or [""] * data.rows
     ids = [text or f"row {row + 1}" for row, text in enumerate(given)]
     reading.setdefault("id", None)

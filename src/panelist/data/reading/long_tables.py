@@ -177,7 +177,8 @@ class _Search:
         table, options = self._table, self._options
         samples, features = self._count(sample), self._count(feature)
         is_named = is_given or bool(_FEATURE.fullmatch(table.names[feature]))
-        is_named = is_named or any(level in self._expected for level in self._levels(feature))
+        is_expected = any(level in self._expected for level in self._levels(feature))
+        is_named |= is_expected
         if samples < (1 if self._expected else 4) or (not is_named and features < 3):
             return None
         pairs = int(codes_of(table, sample, feature).max()) + 1
@@ -191,6 +192,7 @@ class _Search:
         values = [value] if value is not None else self._values(keys, feature)
         named = [at for at in values if at == value or _VALUE.fullmatch(table.names[at])]
         has_samples = self._names_samples(sample) or table.names[sample] == options.long_sample
+        has_samples |= is_expected
         if self._outcome is not None and not has_samples:
             has_samples = is_constant_within(table.cells[self._outcome], self._codes(sample))
         is_crossed = distinct >= 0.9 * table.rows or (has_samples and samples >= 8)

@@ -1,13 +1,31 @@
 """Which way round a table lies."""
 
+import re
 from collections.abc import Collection
 
+import numpy as np
+
+from panelist.data.reading import names
 from panelist.data.reading.cells import RawTable, is_empty
+from panelist.data.reading.formats.exports.parts import chosen, labels_of
 from panelist.data.reading.formats.matrix import turned
-from panelist.data.reading.ids import id_candidates, leading, share_of_text
+from panelist.data.reading.ids import ID_PREFIX, id_candidates, leading, prefixes, share_of_text
+from panelist.data.reading.matching import overlaps
 from panelist.data.reading.options import FEATURES_IN_ROWS, SAMPLES_IN_ROWS, DataOptions
 from panelist.data.wording import listing, quoted
 from panelist.errors import Choice, InputError, Stop
+
+_DESCRIBING = re.compile(
+    r"(?i)chr(om(osome)?)?|start|end|strand|(gene|effective|sequence)?[\W_]*length|entrez.*|m\W?z"
+    r"|(m\W?z|rt)(min|max|med)|rt|ret(ention)?[\W_]*(time|index).*|(exact[\W_]*)?mass|npeaks"
+    r"|(pubchem|hmdb|kegg|chebi|tax|gene)[\W_]*c?id|(unique[\W_]*)?peptides|mol.*weight.*"
+    r"|base_?mean|log2?[\W_]*f(c|old.*)|(adj[\W_]*)?[pq][\W_]*val(ue)?|padj|fdr"
+)
+_NAMING = re.compile(r"(?i)(ensembl|uniprot|probe|protein|transcript|feature).*(?<!description)")
+_LABELS = (
+    "{(gene|hgnc) ?(symbol|name)s?|genes?|symbol}",
+    "{(metabolite|compound|protein) ?(names?)?|name|taxonomy|description}",
+)
 
 
 def with_samples_in_rows(
@@ -15,7 +33,10 @@ def with_samples_in_rows(
 ) -> RawTable:
     if data.ids is not None or not _has_features_in_rows(data, sheet, options, expected):
         return data
-    data = _transposed(data, _name_column(data, options, expected))
+    column = _name_column(data, options, expected)
+    sought = {*expected, options.outcome_column}
+    is_free = data.names[column] != options.id and sought.isdisjoint(data.texts(column))
+    data = _transposed(data, column, is_free)
     if sheet is not None:
         data.is_matrix = True
         if sheet.format != "CLS":
@@ -28,6 +49,8 @@ def _has_features_in_rows(
 ) -> bool:
     if options.orientation or data.is_matrix:
         return options.orientation != SAMPLES_IN_ROWS
+    if options.outcome_column == ID_PREFIX and sheet is None:
+        return bool(prefixes(data.names[1:]))
     if sheet is not None and sheet.format == "CLS":
         return sheet.rows != data.rows
     if sheet is not None:
@@ -39,8 +62,8 @@ def _has_features_in_rows(
     sought.discard("")
     if not sought:
         return False
-    across = len(sought.intersection(data.names))
-    down = max(len(sought.intersection(data.texts(column))) for column in columns)
+    across, *in_columns = overlaps(sought, [data.names, *map(data.texts, columns)])
+    down = max(in_columns)
     if sheet is not None and across == down > 1:
         raise Stop.asking(
             "orientation",
@@ -66,24 +89,41 @@ def _name_column(data: RawTable, options: DataOptions, expected: Collection[str]
     return best + 1 if counts_rows and share_of_text(data, best + 1) == 1 else best
 
 
-def _transposed(table: RawTable, name_column: int) -> RawTable:
+def _transposed(table: RawTable, name_column: int, is_free: bool) -> RawTable:
     """The table with its samples as rows, less the columns that describe the features."""
     last = len(table.names) - 1
     while last > name_column and not table.names[last]:
         last -= 1
     first = name_column + 1
-    if share_of_text(table, (first + last + 1) // 2 if first <= last else last) < 0.5:
-        while first < last and share_of_text(table, first) > 0.9:
-            first += 1
-        while first < last and share_of_text(table, last) > 0.9:
-            last -= 1
-    if skipped := list(
-        filter(None, table.names[name_column + 1 : first] + table.names[last + 1 :])
-    ):
+    holds_numbers = share_of_text(table, (first + last + 1) // 2 if first <= last else last) < 0.5
+
+    def describes(column: int) -> bool:
+        is_text = holds_numbers and share_of_text(table, column) > 0.9
+        return is_text or bool(_DESCRIBING.fullmatch(table.names[column]))
+
+    while first < last and describes(first):
+        first += 1
+    while first < last and describes(last):
+        last -= 1
+    described = [*range(name_column, first), *range(last + 1, len(table.names))]
+    if is_free:
+        name_column = next((at for at in described if _tells_apart(table, at)), name_column)
+    others = [at for at in described if at != name_column and table.names[at]]
+    if others:
+        skipped = [table.names[at] for at in others]
         table.notes.append(
             f"Columns that describe the features are no samples: {listing(skipped)}."
         )
+        about = chosen(table, others, np.arange(table.rows))
+        table.labels = labels_of(about, _LABELS, table.texts(name_column))
     return turned(table, name_column, slice(first, last + 1))
+
+
+def _tells_apart(table: RawTable, column: int) -> bool:
+    name = table.names[column]
+    if column and not (names.may_identify(name) or _NAMING.fullmatch(name)):
+        return False
+    return len(set(table.texts(column)) - {""}) == table.rows
 
 
 def _check_corner(data: RawTable, sheet: RawTable, options: DataOptions) -> None:

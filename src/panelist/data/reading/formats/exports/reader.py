@@ -70,8 +70,11 @@ def _fits(export: Export, table: RawTable, options: DataOptions) -> bool:
         return bool(repeats) and table.names[feature] != options.outcome_column
     if export.quantities:
         return any(matching(each, table.names) for each in export.quantities.values())
-    # A table with a column for the outcome has its samples in rows, whatever else it holds.
-    return export.shape is not Shape.FEATURES_IN_ROWS or options.outcome_column not in table.names
+    if export.shape is not Shape.FEATURES_IN_ROWS:
+        return True
+    # A long table may have the same columns, but repeats its features.
+    features = codes_of(table, *present(export.names, table.names) or [0]).max() + 1
+    return bool(2 * features > table.rows) and options.outcome_column not in table.names
 
 
 def read(table: RawTable, export: Export, options: DataOptions) -> RawTable:
@@ -173,8 +176,7 @@ def _wide_parts(table: RawTable, export: Export, options: DataOptions) -> Parts:
             columns = _without_text(table.aligned(np.flatnonzero(~margin)[:1000]), columns, options)
     others = sorted({*range(len(table.names))} - {*columns}, key=lambda at: (at != keys[0], at))
     others = [at for at in others if table.names[at] or at in keys]
-    unnamed = is_empty(table.cells[keys]).all(axis=0)
-    body = ~margin & ~(unnamed & is_empty(table.cells).all(axis=0, where=_only(table, columns)))
+    body = ~margin & ~_scraps(table, keys, columns, in_rows)
     for column in present([export.block], table.names):
         body &= _first_block(table, column)
     if not (columns and body.any()):
@@ -193,8 +195,18 @@ def _wide_parts(table: RawTable, export: Export, options: DataOptions) -> Parts:
     return Parts(values.T, down, across) if in_rows else Parts(values, across, down)
 
 
-def _only(table: RawTable, columns: list[int]) -> Bools:
-    return np.isin(np.arange(len(table.names)), columns)[:, None]
+def _scraps(table: RawTable, keys: list[int], columns: list[int], in_rows: bool) -> Bools:
+    """Rows without values: legends, and the overflow of a cell too long for a spreadsheet."""
+    empty = is_empty(table.cells)
+    valueless: Bools = empty[columns].all(axis=0)
+    if in_rows:
+        texts = table.words.spell(table.cells[keys[0], valueless])
+        overflow = np.flatnonzero(valueless)[matching(r"[\d;]*;[\d;]*", texts)]
+        empty[np.ix_(np.array(keys), overflow)] = True
+    scraps: Bools = valueless & empty[keys].all(axis=0)
+    if in_rows and scraps.any():
+        table.notes.append(f"Rows without a name or a value were left out ({scraps.sum():,}).")
+    return scraps
 
 
 def _first_named(table: RawTable) -> int:
