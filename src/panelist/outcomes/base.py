@@ -1,8 +1,9 @@
 """What a kind of outcome supplies. Splitting, fitting and the verdict know no more than this."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
-from typing import ClassVar, Self
+from typing import ClassVar, Self, TypeVar
 
 import numpy as np
 
@@ -36,6 +37,15 @@ class Outcome(ABC):
     def strata(self) -> Ints:
         """Codes from 0 of the kinds of row that every fold should get a share of."""
 
+    @property
+    def bands(self) -> Ints:
+        """Like `strata`, but spread only as far as they go: a small one costs no fold."""
+        return self.strata
+
+    @property
+    def most_folds(self) -> int:
+        return len(self)
+
     @abstractmethod
     def can_fit(self, weights: Array) -> bool:
         """Whether the rows of positive weight vary enough to train on, or to be scored on."""
@@ -43,6 +53,10 @@ class Outcome(ABC):
     @abstractmethod
     def response(self, weights: Array) -> Floats:
         """(responses, rows) The numbers that a least-squares method follows."""
+
+    def blank_scores(self, weights: Array, count: int) -> Floats:
+        """The equal scores, for `count` rows, of a model that knows only the training outcomes."""
+        return np.zeros(count)
 
     @abstractmethod
     def metric(self, groups: Ints) -> "Metric":
@@ -53,12 +67,23 @@ class Outcome(ABC):
     def calibrator(self) -> type["Calibrator"]: ...
 
 
+Kind = TypeVar("Kind", bound=Outcome)
+
+
+def of_kind(outcome: Outcome, kind: type[Kind]) -> Kind:
+    """For the code that has a meaning for one kind alone."""
+    if not isinstance(outcome, kind):
+        raise TypeError(f"This needs a {kind.kind} outcome, not a {outcome.kind} one.")
+    return outcome
+
+
 @dataclass(frozen=True, eq=False)
 class Tally:
     """What a metric makes of a table of held-out scores."""
 
     values: Floats  # (configurations, resamples)
     influence: Floats  # (configurations, groups) on the mean value; its squares sum to a variance
+    weights: Floats | None = None  # (resamples,) in the mean value, unless they are equal
 
 
 class Metric(ABC):
@@ -66,12 +91,20 @@ class Metric(ABC):
 
     name: ClassVar[str]
     chance: ClassVar[float]
-    least: ClassVar[float]
+    least: ClassVar[float]  # may be −∞
     most: ClassVar[float]
 
     @abstractmethod
     def value(self, scores: Floats, rows: Ints) -> float:
-        """Of one model's `scores` for these held-out rows."""
+        """Of one model's `scores` for these held-out rows. Combine resamples with `pooled`."""
+
+    def weight(self, rows: Ints) -> float:
+        """What the value for these held-out rows counts for among the resamples."""
+        return 1.0
+
+    def pooled(self, values: Floats, held_out: Sequence[Ints]) -> Floats:
+        """`HeldOut.means` from `values` (resamples, configurations) and each resample's rows."""
+        return np.average(values, axis=0, weights=[self.weight(rows) for rows in held_out])
 
     @abstractmethod
     def tally(self, scores: Floats, row: Ints, resample: Ints) -> Tally:
@@ -110,6 +143,7 @@ class Aim:
 
     threshold: float | str = "prevalence"  # a probability, "prevalence" or "own"
     neutral: float = 0.0  # the classifier's own boundary, on the score
+    horizon: float | None = None  # the time of a survival model's risks
 
 
 @dataclass(frozen=True)

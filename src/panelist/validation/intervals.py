@@ -87,7 +87,12 @@ def _score_limits(metric: Metric, estimate: float, inflation: float) -> tuple[fl
             return bound
         return bound + inward * brentq(excess, 0, reach - 1e-9, xtol=1e-9)
 
-    return limit(metric.least, 1), limit(metric.most, -1)
+    least = metric.least
+    if math.isinf(least):
+        least = estimate - 1
+        while (estimate - least) ** 2 <= Z**2 * inflation * metric.typical_variance(least):
+            least -= estimate - least
+    return limit(least, 1), limit(metric.most, -1)
 
 
 def _inflation(held_out: HeldOut, configuration: int) -> float:

@@ -7,6 +7,9 @@ from panelist.data.preparation.splits import assign_folds, draw_bootstrap, group
 from panelist.errors import InputError
 from panelist.outcomes.base import Outcome
 
+FOLD_DRAWS = 20
+BOOTSTRAP_DRAWS = 10_000
+
 
 def cross_validation(
     outcome: Outcome, groups: Ints, folds: int, repeats: int, seed: int
@@ -15,10 +18,10 @@ def cross_validation(
     _require_two_groups_a_stratum(outcome, groups)
     if folds < 2:
         raise InputError(f"Cross-validation needs at least 2 folds, not {folds}.")
-    everyone, strata = np.ones(len(groups), np.int64), outcome.strata
+    everyone, folds = np.ones(len(groups), np.int64), min(folds, outcome.most_folds)
     resamples: list[Ints] = []
     for repeat in range(repeats):
-        fold_of_row = assign_folds(strata, everyone, groups, folds, _stream(seed, repeat))
+        fold_of_row = _folds_that_can_be_fitted(outcome, groups, folds, _stream(seed, repeat))
         resamples.extend(everyone * (fold_of_row != fold) for fold in range(fold_of_row.max() + 1))
     return resamples
 
@@ -61,17 +64,42 @@ def _stream(seed: int, index: int) -> np.random.Generator:
     return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(0x5A3B1E, index)))
 
 
+def _folds_that_can_be_fitted(
+    outcome: Outcome, groups: Ints, folds: int, rng: np.random.Generator
+) -> Ints:
+    """Groups that mix several classes can leave all of a rare one in the same fold."""
+    everyone, strata, bands = np.ones(len(groups), np.int64), outcome.strata, outcome.bands
+    for _ in range(FOLD_DRAWS):
+        fold_of_row = assign_folds(strata, everyone, groups, folds, rng, bands)
+        if all(outcome.can_fit(everyone * (fold_of_row != k)) for k in np.unique(fold_of_row)):
+            return fold_of_row
+    raise _too_few_groups(outcome)
+
+
 def _draw_that_can_be_scored(outcome: Outcome, groups: Ints, rng: np.random.Generator) -> Ints:
-    while True:
+    for _ in range(BOOTSTRAP_DRAWS):
         weights = draw_bootstrap(outcome, np.ones(len(groups), np.int64), groups, rng)
         if outcome.can_fit((weights == 0).astype(np.int64)):
             return weights
+    raise InputError(
+        "Too few samples or groups differ in outcome for bootstrap draws. Use cross-validation."
+    )
 
 
 def _require_two_groups_a_stratum(outcome: Outcome, groups: Ints) -> None:
     is_constant = not outcome.can_fit(np.ones(len(groups), np.int64))
     if is_constant or groups_by_stratum(outcome.strata, groups).min() < 2:
-        raise InputError(
+        raise _too_few_groups(outcome)
+
+
+def _too_few_groups(outcome: Outcome) -> InputError:
+    if outcome.kind in ("binary", "classes"):
+        return InputError(
             "A class occurs in fewer than two samples or groups, so it cannot be both learnt and "
             "held out. Add samples of that class, or use a finer grouping."
         )
+    what = "have an event" if outcome.kind == "survival" else "differ in outcome"
+    return InputError(
+        f"Too few samples or groups {what}, so it cannot be both learnt and held out. Add such "
+        "samples, or use a finer grouping."
+    )

@@ -19,7 +19,7 @@ class HeldOut:
     groups: Ints  # (samples,) codes from 0
     row: Ints  # (predictions,) the sample
     resample: Ints  # (predictions,) rising
-    scores: Floats  # (configurations, predictions)
+    scores: Floats  # (configurations, predictions), and a last axis for several classes
 
     def __post_init__(self) -> None:
         if self.scores.shape[1:2] != self.row.shape or self.resample.shape != self.row.shape:
@@ -38,13 +38,13 @@ class HeldOut:
 
     @property
     def values(self) -> Floats:
-        """(configurations, resamples)"""
+        """(configurations, resamples) Resamples may differ in weight: `means` combines them."""
         return self._tally.values
 
     @cached_property
     def means(self) -> Floats:
         """(configurations,) The held-out performance."""
-        return self.values.mean(axis=1)
+        return np.average(self.values, axis=1, weights=self._tally.weights)
 
     @cached_property
     def covariance(self) -> Floats:

@@ -12,20 +12,31 @@ def groups_by_stratum(strata: Ints, groups: Ints) -> Ints:
 
 
 def assign_folds(
-    strata: Ints, weights: Ints, groups: Ints, folds: int, rng: np.random.Generator
+    strata: Ints,
+    weights: Ints,
+    groups: Ints,
+    folds: int,
+    rng: np.random.Generator,
+    bands: Ints | None = None,
 ) -> Ints:
     """Each row's fold, or -1 where its weight is 0; strata are spread as evenly as groups allow.
 
     There are fewer than `folds` folds when a stratum occurs in fewer groups than that, and only
-    one when it occurs in a single group.
+    one when it occurs in a single group. `bands` are finer strata, which are spread in their place.
     """
     present = np.flatnonzero(weights)
     _, group_of_row = np.unique(groups[present], return_inverse=True)
     count = int(group_of_row.max()) + 1
-    kinds = int(strata.max()) + 1
-    members = np.bincount(kinds * group_of_row + strata[present], minlength=kinds * count)
-    members = members.reshape(count, kinds)
+
+    def members_by(codes: Ints) -> Ints:
+        kinds = int(codes.max()) + 1
+        cells = np.bincount(kinds * group_of_row + codes[present], minlength=kinds * count)
+        return cells.reshape(count, kinds)
+
+    members = members_by(strata)
     folds = max(1, min(folds, int(np.count_nonzero(members, axis=0).min())))
+    if bands is not None:
+        members = members_by(bands)
     shuffled = rng.permutation(count)
     fold_of_group = np.empty(count, np.int64)
     if count == len(present):

@@ -1,0 +1,83 @@
+"""R²: the share of squared error that a model saves over the mean of its training rows."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from panelist.arrays import Floats, Ints
+from panelist.outcomes.base import Metric, Tally
+
+
+@dataclass(frozen=True, eq=False)
+class RSquared(Metric):
+    """Squared errors are summed over all resamples before they are divided.
+
+    The training rows are those that are not held out. A cohort that is held out whole is compared
+    with its own mean.
+    """
+
+    name = "R²"
+    chance, least, most = 0.0, -math.inf, 1.0
+    values: Floats
+    groups: Ints
+
+    def value(self, scores: Floats, rows: Ints) -> float:
+        return 1 - float(np.sum((self.values[rows] - scores) ** 2)) / self.weight(rows)
+
+    def weight(self, rows: Ints) -> float:
+        return float(self._null_losses(rows, np.zeros(len(rows), np.int64)).sum())
+
+    def tally(self, scores: Floats, row: Ints, resample: Ints) -> Tally:
+        _, starts, number = np.unique(resample, return_index=True, return_inverse=True)
+        losses, null = (self.values[row] - scores) ** 2, self._null_losses(row, number)
+        weights = np.add.reduceat(null, starts)
+        left = losses.sum(axis=1, keepdims=True) / null.sum()
+        influence = [np.bincount(self.groups[row], each) for each in left * null - losses]
+        values = 1 - np.add.reduceat(losses, starts, axis=1) / weights
+        return Tally(values, np.array(influence) / null.sum(), weights)
+
+    def _null_losses(self, row: Ints, number: Ints) -> Floats:
+        centred = self._centred[row]
+        training_rows = np.maximum(len(self.values) - np.bincount(number), 1)
+        training_mean = -np.bincount(number, centred) / training_rows
+        # Rows that all equal the training mean must not divide by zero.
+        least = max(1e-12 * float(self.values.var()), 1e-100)
+        return np.maximum((centred - training_mean[number]) ** 2, least)
+
+    @cached_property
+    def _centred(self) -> Floats:
+        return self.values - self.values.mean()
+
+    @cached_property
+    def _tails(self) -> float:
+        """The variance of the squares over that for a normal outcome, and at least 1."""
+        squares = self._centred**2
+        return max(1.0, float(np.var(squares / (squares.mean() or 1.0))) / 2)
+
+    @property
+    def units(self) -> int:
+        """With long tails, a few groups hold most of the squared error."""
+        return max(2, round(np.count_nonzero(np.bincount(self.groups)) / self._tails))
+
+    @property
+    def design_effect(self) -> float:
+        totals = np.bincount(self.groups, self._centred)
+        return max(1.0, float(totals @ totals / (self._centred @ self._centred or 1.0)))
+
+    def typical_variance(self, value: float) -> float:
+        """The normal theory's 4R²(1 − R²)²/n, kept from vanishing at 0 by a model's own noise."""
+        shape = (1 - value) ** 2 * (1 + 3 * value) if value > 0 else 1 - value
+        return shape * self._tails / len(self.values)
+
+    def mixing(self, value: float) -> float:
+        return 1 - max(value, 0.0)
+
+    def above_chance(self, value: float) -> float:
+        if value <= 0:
+            return 2 - 2 * math.sqrt(1 - value)
+        return math.atanh(math.sqrt(1 + 3 * min(value, 1 - 1e-12)) / 2) - math.atanh(0.5)
+
+    def sharpened(self, value: float, blur: float) -> float:
+        return value / (value + (1 - value) * blur**2)
