@@ -61,6 +61,7 @@ def test_a_word_in_most_rows_does_not_make_measurements_categories(tmp_path):
         ["none", "mild", "severe"],
         ["AD", "CD", "AI"],
         ["1", "2a", "2b"],
+        ["*1", "*2", "*17"],
         ["120/80", "130/85", "90/60"],
     ],
 )
@@ -129,6 +130,7 @@ def test_an_exact_name_matches_itself_and_not_what_it_would_as_a_glob(tmp_path):
     [
         ("*12.3", 12.3),
         ("12.3*", 12.3),
+        ("*12", 12),
         ("*12,3", 12.3),
         ("(1.5)", -1.5),
         ("(1,234.5)", -1234.5),
@@ -153,7 +155,8 @@ def test_a_frequent_word_leaves_few_numbers_numbers(tmp_path, numbers):
 
 
 @pytest.mark.parametrize(
-    "levels", [["1", "2", "3a"], ["0", "mild", "severe"], ["0", "1", "2 or more"], ["0", "0", "raised"]]
+    "levels",
+    [["1", "2", "3a"], ["0", "mild", "severe"], ["0", "1", "2 or more"], ["0", "0", "raised"]],
 )
 def test_levels_of_which_some_are_numbers_stay_levels(tmp_path, levels):
     assert column(tmp_path, levels * 6)[1] == levels * 6
@@ -182,7 +185,14 @@ AGES = [34, 71, 45, 58, 62, 29, 80, 51]
 
 @pytest.mark.parametrize(
     ("values", "code"),
-    [(AGES, 999), (AGES, -99), (AGES, -9), (AGES, "999,9"), ([0, 0, 1, 1] * 2, 99), (NUMBERS, -999)],
+    [
+        (AGES, 999),
+        (AGES, -99),
+        (AGES, -9),
+        (AGES, "999,9"),
+        ([0, 0, 1, 1] * 2, 99),
+        (NUMBERS, -999),
+    ],
 )
 def test_a_code_that_recurs_far_outside_its_column_is_a_gap(tmp_path, values, code):
     dataset, found = column(tmp_path, [*values, code, code])

@@ -11,6 +11,7 @@ import pyreadstat
 import pytest
 from data.reading_support import written
 
+from panelist.data.read import read
 from panelist.data.reading import limits
 from panelist.data.reading.formats import h5ad, spss_stata
 from panelist.data.reading.options import DataOptions
@@ -68,6 +69,11 @@ def test_h5ad_is_refused_if_it_declares_too_much_or_links_elsewhere(anndata_file
         file["X"] = h5py.ExternalLink("other.h5ad", "X")
     with pytest.raises(InputError, match="X is a link"):
         h5ad.read(anndata_file, DataOptions())
+
+
+def test_the_files_are_known_by_their_endings(anndata_file, spss_file):
+    assert read(anndata_file, outcome="status", covariate="age").y.tolist() == [1, 0, 1, 0, 1]
+    assert read(spss_file, outcome="dx", keep="age").y.tolist() == [0, 1, 1]
 
 
 def test_spss_labels_and_declared_missing_values(spss_file):

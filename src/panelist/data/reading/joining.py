@@ -168,7 +168,7 @@ def _agreed(sheet: RawTable, rows: list[int], options: DataOptions) -> RawTable:
     if position(options.outcome_column or "", sheet.names) in differing.tolist():
         return sheet
     cells = sheet.cells.copy()
-    cells[np.ix_(differing, rows)] = np.nan
+    cells[differing[:, None], rows] = np.nan
     return replace(sheet, cells=cells)
 
 

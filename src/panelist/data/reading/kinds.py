@@ -62,7 +62,7 @@ class CellReader:
             return found
 
         doubts = [
-            each.kind > Kind.BOUND or spelling.is_undetermined(text)
+            each.kind > Kind.BOUND or spelling.is_undetermined(text) or _is_star_allele(text)
             for text, each in zip(texts, meanings, strict=True)
         ]
         doubtful = np.logical_or.reduce(where(doubts), 1)
@@ -115,6 +115,8 @@ class CellReader:
         if _are_many_dates(texts):
             return True
         if self.table.is_genotypes or not {Kind.NUMBER, Kind.MARKED, Kind.BOUND} & set(kinds):
+            return False
+        if all(_is_star_allele(text) or spelling.is_gap(text) for text in texts):
             return False
         counts = np.bincount(text_of_row).tolist()
         words = [count for count, kind in zip(counts, kinds, strict=True) if kind == Kind.WORD]
@@ -205,7 +207,9 @@ class CellReader:
         self._report(_MERGED, [column], merged[text_of_row][None])
         is_error = np.array([text.startswith("#") and spelling.is_gap(text) for text in texts])
         self._report(_ERROR, [column], is_error[text_of_row][None])
-        is_number = np.array([meaning(text).kind == Kind.NUMBER for text in texts])
+        is_number = np.array(
+            [meaning(text).kind == Kind.NUMBER and not _is_star_allele(text) for text in texts]
+        )
         self._report(_MIXED, [column], is_number[text_of_row][None])
         return levels
 
@@ -230,6 +234,11 @@ class CellReader:
             f"{some(self._examples[repair], count, _EXAMPLES)}."
             for repair, count in self._counts.items()
         ]
+
+
+def _is_star_allele(text: str) -> bool:
+    """*17 is an allele of a CYP gene, unless the column's other cells are numbers."""
+    return text.startswith("*") and text[1:].isdecimal()
 
 
 def _are_many_dates(texts: list[str]) -> bool:

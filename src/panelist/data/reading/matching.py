@@ -169,7 +169,7 @@ def _by_key(
         for shared, (one, other) in sides.items()
         if shared and len(one) == len(other) == 1
         # R would make CD4+ and CD4- equal, but neither came from the other.
-        if key is not _as_in_r or shared in (one[0], other[0])
+        if key is not _as_in_r or shared in one + other
     }
 
 
@@ -188,11 +188,11 @@ def _holding(longer: Sequence[str], shorter: Sequence[str]) -> dict[str, str]:
         parts = _parts(text)
         for length in lengths if len(parts) <= _MOST_PARTS else ():
             for start in range(len(parts) - length + 1 if length < len(parts) else 0):
-                if len(held := spellings.get(parts[start : start + length], ())) == 1:
+                held = spellings.get(parts[start : start + length], [])
+                from_end = start + length - len(parts) - 1
+                if len(held) == 1:
                     # Of S1 and S1_b at one place, the longer comes last and stays.
-                    at_place[start][text] = at_place[start + length - len(parts) - 1][text] = held[
-                        0
-                    ]
+                    at_place[start][text] = at_place[from_end][text] = held[0]
 
     def reach(pairs: dict[str, str]) -> int:
         return len(set(pairs.values()))
