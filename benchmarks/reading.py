@@ -1,6 +1,6 @@
-"""Time and memory of reading wide tables.
+"""Time and memory of reading wide and long tables.
 
-python benchmarks/reading.py DATA_FOLDER [--wide FORM ...]
+python benchmarks/reading.py DATA_FOLDER [--wide FORM ...] [--long]
 
 Memory is measured in a fresh process for each table, on Linux.
 """
@@ -60,6 +60,16 @@ def write_wide(path):
             print(start, ",".join(row), sep=",", file=file)
 
 
+def write_long(path, features):
+    rng = np.random.default_rng(0)
+    with path.open("w") as file:
+        print("sample,outcome,analyte,value", file=file)
+        for sample, outcome in enumerate(OUTCOME):
+            for feature, value in enumerate(rng.standard_normal(features).tolist()):
+                print(f"S{sample},{outcome},f{feature},{value:.3f}", file=file)
+    return path
+
+
 def measure(source):
     """Seconds, and the peak and the lasting growth of the process, in bytes."""
     source = wide_frame() if source == "DataFrame" else source
@@ -100,6 +110,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, nargs="?", help="holds tidy/vantveer.csv.gz")
     parser.add_argument("--wide", nargs="+", choices=FORMS, default=[], help="at 200 × 500,000")
+    parser.add_argument("--long", action="store_true", help="at 100,000 to 1,600,000 rows")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         if arguments.folder:
@@ -110,6 +121,9 @@ def main():
         print("\n| Table | Time | Matrix | Peak | Left |\n|---|---|---|---|---|")
         for times in (1, 10) if arguments.folder else ():
             print_cost(f"vantveer × {times}", widened(vantveer, Path(scratch, "wide.csv"), times))
+        for features in (500, 2000, 8000) if arguments.long else ():
+            long = write_long(Path(scratch, "long.csv"), features)
+            print_cost(f"long, {SAMPLES * features:,} rows", long)
         for form in arguments.wide:
             source = form if form == "DataFrame" else Path(scratch, form)
             if form != "DataFrame":

@@ -316,3 +316,33 @@ def test_redcap_events_keep_their_own_values_and_share_the_records(tmp_path):
     assert dataset.features.values.tolist() == [VALUES[:2].T.ravel().tolist()]
     assert dataset.y.tolist() == [0] * 16 + [1] * 16
     assert dataset.groups[::2].tolist() == dataset.groups[1::2].tolist()
+
+
+def test_mwtab_groups_a_subjects_samples_and_must_be_whole(tmp_path):
+    text = "#METABOLOMICS WORKBENCH\n"
+    text += "".join(f"SUBJECT_SAMPLE_FACTORS  |M{at // 2}|{s}|x\n" for at, s in enumerate(IDS))
+    text += f"MS_METABOLITE_DATA_START\nSamples|{across('{s}')}\nFactors|{across('Group:{g}')}\n"
+    text += features("{f}")
+    dataset = read(saved(tmp_path, text + "MS_METABOLITE_DATA_END\n"), outcome="Group")
+    assert_is_the_matrix(dataset)
+    assert dataset.groups[::2].tolist() == dataset.groups[1::2].tolist()
+    with pytest.raises(InputError, match="stops before the end"):
+        read(saved(tmp_path, text), outcome="Group")
+
+
+def test_counts_with_thousands_points_ask_for_the_decimal_mark(tmp_path):
+    text = f"|{across('{s}')}\nAAA|{across('{v:,}')}\n".replace(",", ".")
+    path = saved(tmp_path, text + f"BBB|{across('{j}')}\n__no_feature|{across('9')}\n")
+    with pytest.raises(Stop, match="decimal"):
+        read(path, samples=SHEET, outcome="group")
+    dataset = read(path, samples=SHEET, outcome="group", decimal="comma")
+    np.testing.assert_array_equal(dataset.features.values[0], VALUES[0])
+
+
+def test_markers_with_few_values_are_not_taken_for_the_keys_of_a_long_table():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(
+        rng.integers(0, 60, (300, 20)), columns=[f"{at} protein" for at in range(20)]
+    )
+    for values in (frame, frame / 8):
+        assert len(lay_out(values, DataOptions()).rows) == 300

@@ -110,7 +110,7 @@ EXPORTS_WITH_OUTCOMES = {
     "olink_wide": (
         "npx_data1.xlsx --samples npx_data1_meta.csv --outcome Treatment --exclude 'Plate ID*' "
         "--exclude Site",
-        (156, 184, 48),
+        (156, 184, 69),
     ),
     "counts_geuvadis": (
         "geuvadis.tsv.gz --samples geuvadis_sheet.csv --outcome sex --positive Male",

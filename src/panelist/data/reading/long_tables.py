@@ -138,8 +138,10 @@ class _Search:
             at
             for at, name in enumerate(table.names)
             if at not in (self._outcome, value)
-            if self._is_text[at] or at < 3 or _FEATURE.fullmatch(name) or names.may_identify(name)
+            if self._is_text[at] or names.may_identify(name) or (at < 3 and self._is_whole(at))
         ]
+        if sample is None and any(map(self._names_each_row, keys)):
+            return
         samples = [at for at in keys if 1.5 * self._count(at) <= table.rows]
         samples = sorted(samples, key=self._count, reverse=True)[:_MOST_CANDIDATES]
         features = [at for at in keys if self._may_name_features(at)]
@@ -149,6 +151,15 @@ class _Search:
                 if one != other and (found := self._reading(one, other, value, feature == other)):
                     yield found
 
+    def _is_whole(self, column: int) -> bool:
+        return all(text.isdecimal() for text in self._levels(column)[:100] if text)
+
+    def _names_each_row(self, column: int) -> bool:
+        """Whether each row is another sample. A bare 'id' may be a database's row number."""
+        name = self._table.names[column]
+        is_named = names.SAMPLE.fullmatch(name) or names.SUBJECT.fullmatch(name)
+        return bool(is_named) and name.lower() != "id" and self._count(column) == self._table.rows
+
     def _may_name_features(self, column: int) -> bool:
         name, options = self._table.names[column], self._options
         if name in (options.id, options.group, *options.covariate, *options.keep):
@@ -156,7 +167,7 @@ class _Search:
         if not 1 < self._count(column) <= self._table.rows / (1 if self._expected else 3):
             return False
         if _FEATURE.fullmatch(name):
-            return True
+            return self._is_text[column] or names.may_identify(name)
         if not self._is_text[column] or long.OCCASION.fullmatch(name) or _REPLICATE.fullmatch(name):
             return False
         levels = self._levels(column)[:100]
@@ -196,6 +207,7 @@ class _Search:
         if self._outcome is not None and not has_samples:
             has_samples = is_constant_within(table.cells[self._outcome], self._codes(sample))
         is_crossed = distinct >= 0.9 * table.rows or (has_samples and samples >= 8)
+        is_crossed &= has_samples or len(values) <= _FEW_VALUES
         is_many = features >= _MANY_FEATURES[len(values) > _FEW_VALUES]
         is_few = len(values) == 1 or (len(values) <= _FEW_VALUES and is_named and bool(named))
         if not (

@@ -1,7 +1,7 @@
 """From rows of text to a `RawTable`: finds the header and converts the cells in batches."""
 
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from itertools import chain, dropwhile
 
 import numpy as np
 
@@ -47,10 +47,11 @@ def find_header(
 ) -> tuple[Row, list[Row], str | None]:
     """The header and the first rows below it, and the format if they tell it."""
     head = head_of(rows)
+    untitled = list(dropwhile(lambda row: _filled(row[1]) <= 2, head))
     if not (options.header or options.orientation == SAMPLES_IN_ROWS) and (
-        ids := lefse.header(head, options.outcome_column)
+        ids := lefse.header(untitled, options.outcome_column)
     ):
-        return ids, head, LEFSE.name
+        return ids, untitled, LEFSE.name
     return *split_header(file, head, options, notes), None
 
 

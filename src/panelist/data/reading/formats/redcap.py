@@ -13,27 +13,29 @@ from panelist.data.reading.formats.exports.parts import (
     is_constant_within,
 )
 
-_EVENT = "redcap_event_name|Event Name"
-_INSTRUMENT = "redcap_repeat_instrument|Repeat Instrument"
-_INSTANCE = "redcap_repeat_instance|Repeat Instance"
-_OWN = r"redcap_.*|.*_complete|.*_timestamp|Complete\?"
+_EVENT = "(redcap )?event name"
+_INSTRUMENT = "(redcap )?repeat instrument"
+_INSTANCE = "(redcap )?repeat instance"
+_LEADING = 200
+_OWN = r"redcap .*|.* complete|.* timestamp|Complete\?"
 
 
 def with_whole_records(table: RawTable) -> RawTable:
     """A row for each event or instance that has values of its own, with the record's others."""
     event, instrument, instance = (
-        matching(each, table.names[:6]) for each in (_EVENT, _INSTRUMENT, _INSTANCE)
+        matching(each, table.names[:_LEADING]) for each in (_EVENT, _INSTRUMENT, _INSTANCE)
     )
-    if not (event or instance) or table.ids is not None:
+    is_redcap = instance or matching("redcap event name|record id", table.names[:_LEADING])
+    if not (is_redcap and (event or instance)) or table.ids is not None:
         return table
-    record = 0 if table.names[0] else 1
+    record = next(iter(matching("record id", table.names[:_LEADING])), int(not table.names[0]))
     table.format, table.reading["id"] = "REDCap", table.names[record]
     of_record = codes_of(table, record)
     if of_record.max() == table.rows - 1:
         return table
     of_event, of_row = codes_of(table, record, *event), codes_of(table, record, *event, *instance)
-    own = {*range(record), *event, *instrument, *instance, *matching(_OWN, table.names)}
-    answers = [at for at in range(len(table.names)) if at not in own]
+    own = {record, *event, *instrument, *instance, *matching(_OWN, table.names)}
+    answers = [at for at in range(len(table.names)) if at not in own and table.names[at]]
     if not all(is_constant_within(table.cells[at], of_row) for at in answers):
         return table
     first = first_rows(of_row)

@@ -55,8 +55,10 @@ def read(path: Path, options: DataOptions) -> RawTable:
 def _table(file: str, rows: Iterator[Row], options: DataOptions, notes: list[str]) -> RawTable:
     head = grid.head_of(rows)
     rows = chain(head, rows)
-    if not options.header and (export := sections.signed("\t".join(row[1]) for row in head)):
-        whole = list(rows)
+    indent = min((list(map(bool, fields)).index(True) for _, fields in head), default=0)
+    export = sections.signed("\t".join(fields[indent:]) for _, fields in head)
+    if export and not options.header:
+        whole = [(line, fields[indent:]) for line, fields in rows]
         if place := sections.locate(file, export, ("\t".join(row[1]) for row in whole)):
             header, body = place.split(whole, [line for line, _ in whole])
             notes.append(f"The table of {file} starts in line {header[0]:,}.")

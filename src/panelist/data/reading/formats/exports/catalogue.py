@@ -10,6 +10,7 @@ _OLINK_CONTROLS = (
 )
 _OLINK_SAMPLES = r"control sample.*|(neg|negative|plate) (ctrl|control).*"
 _CT = r"C[tтq]|Crt|Cp"
+_CBIO_TYPES = r"#(STRING|NUMBER)\t(STRING|NUMBER|BOOLEAN)"
 _ONE_SAMPLE = "holds one sample. Put all samples in one table first, as {} does."
 
 _PROTEOMICS = (
@@ -152,6 +153,7 @@ _TARGETED = (
         Section(
             r"Program\t+(xPONENT|Luminex)|DataType:",
             [rf"DataType:\t{kind}\t*$" for kind in ("Median", "Net MFI", "Result", "Mean")],
+            header=r"(Location|Sample)\t",
             end="DataType:|-- CRC",
         ),
         describing="Location|Total Events|Notes",
@@ -252,7 +254,7 @@ _SEQUENCING = (
     Export(
         "cBioPortal clinical",
         Shape.TIDY,
-        section=Section(r"#(STRING|NUMBER)\t(STRING|NUMBER|BOOLEAN)", header=r"[^#\t]+\t"),
+        section=Section(_CBIO_TYPES, [_CBIO_TYPES], r"[^#\t]+\t"),
     ),
     Export(
         "Roary",
@@ -348,8 +350,9 @@ _METABOLOMICS = (
             [r"(MS|NMR)_METABOLITE_DATA_START", "NMR_BINNED_DATA_START"],
             end=r"\w+_DATA_END",
             must_end=True,
+            subjects=r"SUBJECT_SAMPLE_FACTORS *\t([^\t]*\w[^\t]*)\t([^\t]+)",
         ),
-        margin="Factors",
+        margin="Factors|Subject",
         factors="Factors",
     ),
 )

@@ -29,6 +29,7 @@ class Section:
     keeps_above: bool = False  # the lines between the start and the header describe the columns
     end: str = ""
     must_end: bool = False
+    subjects: str = ""  # lines that pair a subject (group 1) with a sample (group 2)
 
 
 @dataclass(frozen=True)

@@ -30,13 +30,19 @@ from panelist.data.reading.formats.exports.parts import (
     telling_apart,
 )
 from panelist.data.reading.ids import share_of_text
-from panelist.data.reading.options import FEATURES_IN_ROWS, SAMPLES_IN_ROWS, DataOptions
+from panelist.data.reading.options import (
+    FEATURES_IN_ROWS,
+    SAMPLES_IN_ROWS,
+    DataOptions,
+    which_decimal,
+)
+from panelist.data.reading.spelling import Kind, meaning
 from panelist.data.wording import listing, quoted
 from panelist.errors import InputError
 
 NO_MARKERS = "decoys, contaminants, counters or control probes, which are no markers"
 _NO_SAMPLES = "controls, blanks or summaries, which are no samples"
-_LEADING = 100  # rows and columns among which a corner is sought
+_LEADING = 200  # columns among which telling names are sought
 _MOST_LOGGED = 50
 _LEAST_READS = 1000  # of the largest estimated count
 _FALSE_DISCOVERIES = 0.01
@@ -62,7 +68,8 @@ def _fits(export: Export, table: RawTable, options: DataOptions) -> bool:
         return True
     if export.holds:
         return bool(np.isnan(table.cells[0]).any() and matching(export.holds, table.texts(0)))
-    if not (export.columns and all(matching(each, table.names) for each in export.columns)):
+    first_names = table.names[:_LEADING]
+    if not (export.columns and all(matching(each, first_names) for each in export.columns)):
         return False
     if export.shape is Shape.LONG:
         sample, feature = (present(each, table.names)[0] for each in (export.ids, export.names))
@@ -109,6 +116,8 @@ def read(table: RawTable, export: Export, options: DataOptions) -> RawTable:
     if export.shape is Shape.FEATURES_IN_ROWS:
         table.reading["orientation"] = FEATURES_IN_ROWS
         table.reading["feature names"] = parts.features.names[column]
+    if export.assay == "counts" and not options.decimal:
+        _refuse_thousands_points(table)
     if assay := _assay(export, table):
         table.reading["assay"] = assay
     return table
@@ -198,7 +207,7 @@ def _wide_parts(table: RawTable, export: Export, options: DataOptions) -> Parts:
 def _scraps(table: RawTable, keys: list[int], columns: list[int], in_rows: bool) -> Bools:
     """Rows without values: legends, and the overflow of a cell too long for a spreadsheet."""
     empty = is_empty(table.cells)
-    valueless: Bools = empty[columns].all(axis=0)
+    valueless = np.asarray(empty[columns].all(axis=0))
     if in_rows:
         texts = table.words.spell(table.cells[keys[0], valueless])
         overflow = np.flatnonzero(valueless)[matching(r"[\d;]*;[\d;]*", texts)]
@@ -231,9 +240,17 @@ def _margin(table: RawTable, export: Export, key: int, corner: int) -> Bools:
         margin[: lefse.count_leading([table.words.spell(row) for row in rows])] = True
     if corner >= 0:
         margin[: np.argmin(is_empty(table.cells[key]))] = True
+    elif export.shape is Shape.FEATURES_IN_ROWS and not export.is_presence:
+        margin[0] |= _holds_units(table, key)
     if export.margin:
         margin[matching(export.margin, table.texts(key))] = True
     return margin
+
+
+def _holds_units(table: RawTable, key: int) -> bool:
+    """Whether the first row has neither a name nor a number."""
+    kinds = {meaning(text).kind for text in table.words.spell(table.cells[:, 0])}
+    return bool(is_empty(table.cells[key])[0]) and kinds.isdisjoint({Kind.NUMBER, Kind.MARKED})
 
 
 def _without_text(body: RawTable, columns: list[int], options: DataOptions) -> list[int]:
@@ -267,6 +284,15 @@ def _with_factors(samples: RawTable, export: Export) -> RawTable:
                     factors.setdefault(name.strip(), [""] * samples.rows)[row] = level
     cells = np.vstack([samples.cells, *map(samples.words.cells, factors.values())])
     return replace(samples, names=[*samples.names, *factors], cells=cells)
+
+
+def _refuse_thousands_points(table: RawTable) -> None:
+    """Among counts that all stay below a thousand, 1.112 is likely 1,112."""
+    if np.fmax.reduce(table.cells, axis=None) < 1000:
+        numbers = table.cells[~np.isnan(table.cells)]
+        broken = numbers[numbers != np.floor(numbers)]
+        if 0 < 2 * len(broken) < len(numbers) and broken.min() > 1:
+            raise which_decimal(f"{table.file}: the count {broken[0]:.3f}")
 
 
 def _assay(export: Export, table: RawTable) -> str | None:

@@ -11,7 +11,8 @@ from panelist.data.reading.formats.text import Row
 from panelist.errors import InputError
 
 _JUDGED_CHARACTERS = 2000
-_AS_TABS = str.maketrans({",": "\t", ";": "\t", '"': None, "\n": None})
+_FEWEST_SUBJECTS = 4  # with fewer, the field holds a species or a group
+_AS_TABS = str.maketrans({"\xa0": " ", ",": "\t", ";": "\t", '"': None, "\n": None})
 _PADDING = re.compile(r"(?<![^\t]) +| +(?![^\t])")
 
 
@@ -25,6 +26,7 @@ class Place:
     header: int
     end: int
     note: str
+    subject_of: dict[str, str]
 
     @property
     def lines(self) -> set[int]:
@@ -42,7 +44,11 @@ class Place:
                 for at, (name, heading) in enumerate(pairs)
             ]
         body = [numbers[at] for at in (*self.above, *range(self.header + 1, self.end))]
-        return (numbers[self.header], names), [(at, fields[at]) for at in body if at in fields]
+        found = [(at, fields[at]) for at in body if at in fields]
+        if len(set(self.subject_of.values())) >= _FEWEST_SUBJECTS:
+            subjects = [self.subject_of.get(name.strip(), "") for name in names[1:]]
+            found.insert(0, (numbers[self.header], ["Subject", *subjects]))
+        return (numbers[self.header], names), found
 
 
 def _with_tabs(line: str) -> str:
@@ -83,6 +89,8 @@ def locate(file: str, export: Export, all_lines: Iterable[str]) -> Place | None:
         raise InputError(f"{file} stops before the end of its table. Download it again.")
     end = end or len(lines)
     above = [at for at in range(first, header) if section.keeps_above and lines[at][:1] == "\t"]
-    block = f", after {' '.join(lines[first - 1].split())!r}" if starts else ""
+    block = f", after {' '.join(lines[first - 1].split())!r}" if len(section.starts) > 1 else ""
     note = f"The table of {file} is lines {header + 1:,} to {end:,}{block}; no other was read."
-    return Place(export, above, _first(section.headings, lines[:header], first), header, end, note)
+    headings = _first(section.headings, lines[:header], first)
+    pairs = filter(None, map(re.compile(section.subjects or "(?!)").match, lines[:first]))
+    return Place(export, above, headings, header, end, note, {pair[2]: pair[1] for pair in pairs})
