@@ -52,7 +52,7 @@ class ClassCalibration(Calibrator):
 
     slope: float  # never negative
     intercepts: tuple[float, ...]
-    shares: tuple[float, ...]  # of the training rows
+    shares: tuple[float, ...]  # of the training rows, softened as the targets are
 
     @classmethod
     def fit(cls, scores: Floats, outcome: Outcome, weights: Ints, aim: Aim) -> Self:

@@ -38,8 +38,8 @@ def fit_cox(terms: Floats, time: Floats, event: Ints, ridge: float = 0.0) -> Cox
     likelihood, coefficients = _Efron(terms, time, event, ridge), np.zeros(terms.shape[1])
     height, residuals, information = likelihood.at(coefficients)
     for _ in range(NEWTON_STEPS):
-        covariance = np.linalg.pinv(information, 1e-15, hermitian=True)
-        newton = covariance @ (residuals.sum(axis=0) - ridge * coefficients)
+        inverse = np.linalg.pinv(information, 1e-15, hermitian=True)
+        newton = inverse @ (residuals.sum(axis=0) - ridge * coefficients)
         if np.abs(newton).max() < 1e-9:
             break
         step = newton / max(1.0, np.abs(terms @ newton).max() / 5)
@@ -49,7 +49,7 @@ def fit_cox(terms: Floats, time: Floats, event: Ints, ridge: float = 0.0) -> Cox
         coefficients, (height, residuals, information) = coefficients + step, trial
         if gain < 1e-10:
             break
-    covariance = np.linalg.pinv(information, 1e-15, hermitian=True)
+    covariance = np.linalg.pinv(information, 1e-15, hermitian=True).astype(np.float64)
     is_finite = (np.abs(newton) < 1e-3) & (np.diag(covariance) > 0)
     return CoxFit(coefficients, covariance, residuals @ covariance, is_finite)
 

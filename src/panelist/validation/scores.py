@@ -59,3 +59,8 @@ class HeldOut:
     @cached_property
     def _tally(self) -> Tally:
         return self.metric.tally(self.scores, self.row, self.resample)
+
+
+def shares_of_samples(row: Ints) -> Floats:
+    """A weight for each prediction, so that a sample counts once however often it is held out."""
+    return 1 / np.bincount(row)[row]
