@@ -36,6 +36,38 @@ CLASSIFIERS = {
     "cpl": "classifiers.cpl:CPL",
 }
 
+# For the other kinds of outcome: a module, and its class for each of OTHER_KINDS.
+OTHER_KINDS = ("continuous", "survival", "classes")
+
+OTHER_SELECTORS = {
+    "none": "selectors.everything:AllFeatures,AllFeatures,AllFeatures",
+}
+
+OTHER_CLASSIFIERS: dict[str, str] = {}
+
+_TABLES = {
+    "selector": (SELECTORS, OTHER_SELECTORS),
+    "classifier": (CLASSIFIERS, OTHER_CLASSIFIERS),
+}
+
+
+def available(role: str, kind: str) -> dict[str, str]:
+    """Where each "selector" or "classifier" that takes this kind of outcome is, by its name."""
+    for_two_classes, for_others = _TABLES[role]
+    if kind == "binary":
+        return dict(for_two_classes)
+    found = {}
+    for name, line in for_others.items():
+        module, _, classes = line.partition(":")
+        found[name] = f"{module}:{classes.split(',')[OTHER_KINDS.index(kind)]}"
+    return found
+
+
+def every_location(role: str) -> list[str]:
+    """Of all methods in this role, whatever kind of outcome they take."""
+    tables = (available(role, kind) for kind in ("binary", *OTHER_KINDS))
+    return list(dict.fromkeys(location for table in tables for location in table.values()))
+
 
 @dataclass(frozen=True)
 class Source:
@@ -52,19 +84,22 @@ class Traits:
 
     title: str  # as a methods paragraph would name it
     source: Source | None = None
-    outcomes: tuple[str, ...] = ("binary",)  # the kinds that it takes
     heeds_costs: bool = False
     compares_all_samples: bool = False  # so its memory grows with their square
     # Of selectors:
     selects: bool = True
     has_stop_rule: bool = False
-    classifier: str = "logistic"  # its default
+    classifier: str = "logistic"  # its default; see `default_classifier`
     bags: int = 0  # its default number of resamples in the vote
     imputes: str = "mean"  # its default way to fill gaps
     # Of classifiers:
     has_own_boundary: bool = False  # which by default decides the class
     has_arbitrary_scale: bool = False  # so scores of two fits count in their SDs
     has_map: bool = False  # the diagnostic map of Bobrowski et al.
+
+    def default_classifier(self, kind: str) -> str:
+        """A selector's own model where that takes the kind of outcome, or else ridge regression."""
+        return self.classifier if self.classifier in available("classifier", kind) else "ridge"
 
 
 def load(location: str) -> Any:

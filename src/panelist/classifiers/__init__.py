@@ -1,10 +1,10 @@
-"""Classifiers, as scikit-learn estimators."""
+"""Classifiers and the models of other outcomes, as scikit-learn estimators."""
 
 from typing import Any
 
-from panelist.methods import CLASSIFIERS, class_names, exported
+from panelist.methods import class_names, every_location, exported
 
-_EXPORTS = class_names(CLASSIFIERS.values())
+_EXPORTS = class_names(every_location("classifier"))
 __all__ = list(_EXPORTS)
 
 

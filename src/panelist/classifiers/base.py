@@ -1,30 +1,20 @@
-"""What all classifiers share. A classifier supplies `train`; this adds scikit-learn's interface."""
+"""What all models share. A model supplies `train`; this adds scikit-learn's interface."""
 
 from abc import ABC, abstractmethod
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassifierMixin
+from scipy.special import softmax
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils import Tags, check_random_state
-from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
-from panelist.arrays import Array, Floats, Ints
+from panelist.arrays import Array, Floats
 from panelist.classifiers.rules import Rule
+from panelist.classifiers.targets import survival_of, validated
 from panelist.data.preparation.training import Training
 from panelist.methods import Traits
 from panelist.parameters import Constrained
-
-
-def two_classes(y: Array) -> tuple[Array, Ints]:
-    """The two labels in sorted order, and y as 0 and 1."""
-    check_classification_targets(y)
-    classes, codes = np.unique(y, return_inverse=True)
-    if len(classes) > 2:
-        raise ValueError(f"Only binary classification is supported; y has {len(classes)} classes.")
-    if len(classes) < 2:
-        raise ValueError("Two classes are needed, but y has only one class.")
-    return classes, codes.astype(np.int64)
 
 
 def generator(estimator: BaseEstimator) -> np.random.Generator:
@@ -33,17 +23,43 @@ def generator(estimator: BaseEstimator) -> np.random.Generator:
     return np.random.default_rng(state.randint(2**31))
 
 
-class Classifier(ClassifierMixin, Constrained, ABC):
-    """Base of the classifiers. After `fit`, `rule_` holds what was learnt."""
+class Model(Constrained, ABC):
+    """Base of the models of every kind of outcome. After `fit`, `rule_` holds what was learnt."""
 
-    traits: ClassVar[Traits] = Traits("a classifier")
+    traits: ClassVar[Traits] = Traits("a model")
+    takes: ClassVar[str]  # the kind of outcome that `fit` reads y as
 
     @abstractmethod
     def train(self, data: Training, rng: np.random.Generator) -> Rule:
-        """Fit to the weighted rows of `data`, which hold both classes. Leaves `self` unchanged.
+        """Fit to the weighted rows of `data`, whose outcomes vary. Leaves `self` unchanged.
 
         There is at least one term, and any of them may be constant.
         """
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Fit to X (samples, columns) and the outcomes y."""
+        self.rule_ = self.train(self._training(X, y), generator(self))
+        return self
+
+    def _training(self, X: Any, y: Any) -> Training:
+        """Check the parameters and the arguments of `fit`, and record any classes."""
+        self.check_parameters()
+        X, outcome, labels = validated(self, X, y, self.takes)
+        if labels is not None:
+            self.classes_ = labels
+        return Training.of(X, outcome)
+
+    def _scores(self, X: Any) -> Floats:
+        check_is_fitted(self)
+        X = validate_data(self, X, dtype=np.float64, reset=False)
+        return self.rule_.score(np.array(X.T, order="C"))
+
+
+class Classifier(ClassifierMixin, Model):
+    """Base of the models of two classes; the later in sorted order is positive."""
+
+    traits: ClassVar[Traits] = Traits("a classifier")
+    takes = "binary"
 
     def leave_one_out(self, data: Training, rng: np.random.Generator) -> Floats:
         """Each row's margin (score less the rule's `neutral`) from a fit without it or its copies.
@@ -58,23 +74,6 @@ class Classifier(ClassifierMixin, Constrained, ABC):
             margins[row] = rule.score(data.columns[:, [row]].copy())[0] - rule.neutral
         return margins
 
-    def fit(self, X: Any, y: Any) -> Self:
-        """Fit to X (samples, columns) and two classes; the later in sorted order is positive."""
-        self.rule_ = self.train(self._training(X, y), generator(self))
-        return self
-
-    def _training(self, X: Any, y: Any) -> Training:
-        """Check the parameters and the arguments of `fit`, and record the classes."""
-        self.check_parameters()
-        X, y = validate_data(self, X, y, dtype=np.float64)
-        self.classes_, codes = two_classes(y)
-        return Training.of(X, codes)
-
-    def _scores(self, X: Any) -> Floats:
-        check_is_fitted(self)
-        X = validate_data(self, X, dtype=np.float64, reset=False)
-        return self.rule_.score(np.array(X.T, order="C"))
-
     def decision_function(self, X: Any) -> Floats:
         return self._scores(X) - self.rule_.neutral
 
@@ -86,3 +85,48 @@ class Classifier(ClassifierMixin, Constrained, ABC):
         tags = super().__sklearn_tags__()
         tags.classifier_tags.multi_class = False
         return tags
+
+
+class Regressor(RegressorMixin, Model):
+    """Base of the models of a continuous outcome."""
+
+    takes = "continuous"
+
+    def predict(self, X: Any) -> Floats:
+        return self._scores(X)
+
+
+class SurvivalModel(Model):
+    """Base of the models of survival. y is a structured array of the event and then the time."""
+
+    takes = "survival"
+
+    def predict(self, X: Any) -> Floats:
+        """A score that is higher where the event is expected sooner."""
+        return self._scores(X)
+
+    def score(self, X: Any, y: Any) -> float:
+        """Harrell's C."""
+        scores, outcome = self.predict(X), survival_of(y)
+        check_consistent_length(scores, outcome.time)
+        rows = np.arange(len(scores))
+        return outcome.metric(rows).value(scores, rows)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = True
+        return tags
+
+
+class MulticlassModel(ClassifierMixin, Model):
+    """Base of the models of several classes."""
+
+    takes = "classes"
+
+    def predict_proba(self, X: Any) -> Floats:
+        """The probabilities (samples, classes) of `classes_`."""
+        return softmax(self._scores(X), axis=1)
+
+    def predict(self, X: Any) -> Array:
+        likeliest = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[likeliest]

@@ -1,15 +1,21 @@
-"""Lets any scikit-learn classifier join a study."""
+"""Lets any scikit-learn model join a study."""
 
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
+from scipy.special import softmax
 from sklearn.base import clone
 
 from panelist.arrays import Floats
-from panelist.classifiers.base import Classifier
+from panelist.classifiers.base import Classifier, Model
 from panelist.classifiers.rules import Rule
+from panelist.classifiers.targets import as_target
 from panelist.data.preparation.training import Training
+from panelist.outcomes.classes import Classes
+
+# Keeps the logarithm of a probability of 0 finite.
+LEAST_PROBABILITY = 1e-6
 
 
 def fit_outside(estimator: Any, data: Training, rng: np.random.Generator) -> Any:
@@ -20,8 +26,8 @@ def fit_outside(estimator: Any, data: Training, rng: np.random.Generator) -> Any
         for name, value in estimator.get_params().items()
         if name.rpartition("__")[2] == "random_state" and value is None
     }
-    rows = np.repeat(np.arange(len(data.y)), data.weights)
-    return estimator.set_params(**unseeded).fit(data.columns.T[rows], data.y[rows])
+    rows = np.repeat(np.arange(len(data.weights)), data.weights)
+    return estimator.set_params(**unseeded).fit(data.columns.T[rows], as_target(data.outcome)[rows])
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,13 +36,30 @@ class OutsideRule(Rule):
 
     kind: ClassVar[str] = "outside"
     estimator: Any
+    outcome_kind: str = "binary"
+    classes: int = 0  # how many, where there are several
 
     def score(self, columns: Floats) -> Floats:
+        if self.outcome_kind == "classes":
+            return np.log(np.maximum(self._probabilities(columns), LEAST_PROBABILITY))
+        if self.outcome_kind != "binary":
+            return np.ravel(self.estimator.predict(columns.T)).astype(np.float64)
         if hasattr(self.estimator, "decision_function"):
             return np.asarray(self.estimator.decision_function(columns.T), np.float64)
         if hasattr(self.estimator, "predict_proba"):
             return self.estimator.predict_proba(columns.T)[:, 1] - 0.5
         return self.estimator.predict(columns.T) - 0.5
+
+    def _probabilities(self, columns: Floats) -> Floats:
+        """(rows, classes), though the estimator may not have met every class."""
+        fitted, shares = self.estimator, np.zeros((columns.shape[1], self.classes))
+        if hasattr(fitted, "predict_proba"):
+            shares[:, fitted.classes_] = fitted.predict_proba(columns.T)
+        elif hasattr(fitted, "decision_function") and len(fitted.classes_) > 2:
+            shares[:, fitted.classes_] = softmax(fitted.decision_function(columns.T), axis=1)
+        else:
+            shares[np.arange(len(shares)), fitted.predict(columns.T)] = 1
+        return shares
 
     def check(self, terms: int) -> None:
         raise ValueError("an outside estimator cannot come from a file")
@@ -47,8 +70,10 @@ class OutsideClassifier(Classifier):
         self.estimator = estimator
 
     def train(self, data: Training, rng: np.random.Generator) -> Rule:
-        return OutsideRule(fit_outside(self.estimator, data, rng))
+        outcome = data.outcome
+        classes = len(outcome.classes) if isinstance(outcome, Classes) else 0
+        return OutsideRule(fit_outside(self.estimator, data, rng), outcome.kind, classes)
 
 
-def as_classifier(estimator: Any) -> Classifier:
-    return estimator if isinstance(estimator, Classifier) else OutsideClassifier(estimator)
+def as_classifier(estimator: Any) -> Any:
+    return estimator if isinstance(estimator, Model) else OutsideClassifier(estimator)

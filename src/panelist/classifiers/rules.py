@@ -6,7 +6,10 @@ from typing import ClassVar
 
 import numpy as np
 
-from panelist.arrays import Floats
+from panelist.arrays import Floats, Ints
+from panelist.outcomes.base import Outcome
+from panelist.outcomes.classes import Classes
+from panelist.outcomes.continuous import Continuous
 
 
 class Rule(ABC):
@@ -25,8 +28,10 @@ class Rule(ABC):
 
     @abstractmethod
     def score(self, columns: Floats) -> Floats:
-        """A score for each row of C-contiguous `columns` (terms, rows); higher means positive.
+        """A score for each row of C-contiguous `columns` (terms, rows).
 
+        Higher means the positive class, or shorter survival. A continuous outcome is predicted in
+        its units. Several classes get (rows, classes) log-probabilities, up to a row's constant.
         Equal rows get exactly equal scores, whatever rows they are scored with.
         """
 
@@ -49,3 +54,35 @@ class LinearRule(Rule):
     def check(self, terms: int) -> None:
         if self.coefficients.shape != (terms,):
             raise ValueError("the coefficients do not match the terms")
+
+
+@dataclass(frozen=True, eq=False)
+class MultinomialRule(Rule):
+    kind: ClassVar[str] = "multinomial"
+    coefficients: Floats  # (classes, terms)
+    intercepts: Floats  # (classes,)
+
+    def score(self, columns: Floats) -> Floats:
+        lines = map(LinearRule, self.coefficients, self.intercepts)
+        return np.column_stack([line.score(columns) for line in lines])
+
+    def check(self, terms: int) -> None:
+        if self.intercepts.ndim != 1 or len(self.intercepts) < 2:
+            raise ValueError("the intercepts are not those of several classes")
+        if self.coefficients.shape != (len(self.intercepts), terms):
+            raise ValueError("the coefficients do not match the classes and the terms")
+
+
+def log_shares(outcome: Classes, weights: Ints) -> Floats:
+    """Of each class. One that is absent counts as half a row, so that its score stays finite."""
+    copies = outcome.counts(weights)
+    return np.log(np.maximum(copies, 0.5) / weights.sum())
+
+
+def constant_rule(outcome: Outcome, weights: Ints) -> Rule:
+    """The rule of a panel without terms."""
+    if isinstance(outcome, Classes):
+        return MultinomialRule(np.empty((len(outcome.classes), 0)), log_shares(outcome, weights))
+    if isinstance(outcome, Continuous):
+        return LinearRule(np.empty(0), float(np.average(outcome.values, weights=weights)))
+    return LinearRule(np.empty(0), 0.0)

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from panelist.methods import SELECTORS, class_names, exported
+from panelist.methods import class_names, every_location, exported
 
-_EXPORTS = class_names([*SELECTORS.values(), "selectors.bagged:Bagged"])
+_EXPORTS = class_names([*every_location("selector"), "selectors.bagged:Bagged"])
 __all__ = list(_EXPORTS)
 
 

@@ -100,6 +100,9 @@ class Bagged(Selector):
         own_size = round(np.median([len(ballot) for ballot in ballots]))
         return Vote(order, scores, own_size, rankings=rankings, top=self.top)
 
+    def _kind(self) -> str:
+        return as_selector(self.selector)._kind()
+
     def _column_costs(self) -> Floats:
         inner = copy(as_selector(self.selector))
         inner.n_features_in_ = self.n_features_in_

@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import ClassifierTags, Tags
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 
 from panelist.arrays import Array, Bools, Floats, Ints
-from panelist.classifiers.base import generator, two_classes
+from panelist.classifiers.base import generator
+from panelist.classifiers.targets import apparent_kind, validated
 from panelist.data.preparation.training import Candidates, Training
 from panelist.kernels.scaling import standardise
 from panelist.methods import Traits
@@ -57,6 +58,7 @@ class Selector(SelectorMixin, Constrained):
 
     traits: ClassVar[Traits] = Traits("a selector")
     constraints: ClassVar = {"size": COUNT.or_none()}
+    takes: ClassVar[str] = "binary"  # the kind of outcome that `fit` reads y as, or "any"
     size: int | None
 
     @abstractmethod
@@ -87,6 +89,9 @@ class Selector(SelectorMixin, Constrained):
         self._record(selection, data, column_of_term[candidates.original_term])
         return self
 
+    def _kind(self) -> str:
+        return self.takes
+
     def _column_costs(self) -> Floats:
         """A cost for each column of X, for the selectors that take costs."""
         return np.ones(self.n_features_in_)
@@ -113,8 +118,8 @@ class Selector(SelectorMixin, Constrained):
             for column in np.flatnonzero(is_text):
                 codes = pd.factorize(X.iloc[:, column], sort=True)[0]
                 X.isetitem(column, np.where(codes < 0, np.nan, codes))
-        X, y = validate_data(self, X, y, dtype=np.float64, ensure_min_samples=2)
-        y = two_classes(y)[1]
+        kind = apparent_kind(y) if self._kind() == "any" else self._kind()
+        X, y, _ = validated(self, X, y, kind, least_rows=2)
         width = X.shape[1]
         is_text = np.zeros(width, bool) if is_text is None else is_text
         feature = np.arange(width)
@@ -142,14 +147,15 @@ class Selector(SelectorMixin, Constrained):
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.target_tags.required = True
-        tags.classifier_tags = ClassifierTags(multi_class=False)
+        if self._kind() == "binary":
+            tags.classifier_tags = ClassifierTags(multi_class=False)
         return tags
 
 
 def _tie_breakers(raw: Training, rng: np.random.Generator) -> Array:
     """An arbitrary order of features that follows their z-scores; identical ones draw lots."""
-    ones = np.ones(len(raw.y))
+    ones = np.ones(len(raw.weights))
     standardise(raw.columns, ones, ones)
-    probe = np.cos(np.arange(len(raw.y)) ** 2.0)
+    probe = np.cos(np.arange(len(ones)) ** 2.0)
     signature = np.round(raw.best_of_terms(np.abs(raw.columns @ probe)), 6)
     return np.argsort(np.lexsort((rng.permutation(raw.features), signature)))

@@ -17,7 +17,7 @@ class AllFeatures(Selector):
     """
 
     traits = Traits("no selection", has_stop_rule=True, selects=False)
-
+    takes = "any"
     size = None
 
     def select(self, data: Training, depth: int | None, rng: np.random.Generator) -> Selection:

@@ -15,6 +15,7 @@ class OutsideSelector(Selector):
     """Takes the features that an estimator supports, ordered by whatever importance it shows."""
 
     traits = Traits("a selector", has_stop_rule=True)
+    takes = "any"
     size = None
 
     def __init__(self, estimator: Any) -> None:
@@ -36,7 +37,7 @@ def _importance(fitted: Any, supported: Bools) -> Floats:
     if hasattr(fitted, "scores_"):
         shown = np.ravel(fitted.scores_)
     elif hasattr(model, "coef_"):
-        shown = np.abs(np.ravel(model.coef_))
+        shown = np.linalg.norm(np.atleast_2d(model.coef_), axis=0)
     else:
         shown = np.ravel(getattr(model, "feature_importances_", np.zeros(len(supported))))
     # RFE's model is refitted on the supported terms alone.
