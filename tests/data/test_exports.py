@@ -346,3 +346,10 @@ def test_markers_with_few_values_are_not_taken_for_the_keys_of_a_long_table():
     )
     for values in (frame, frame / 8):
         assert len(lay_out(values, DataOptions()).rows) == 300
+
+
+def test_numbers_may_name_the_features_of_a_long_table(tmp_path):
+    text = "sample|group|gene|value\n" + long("{s}|{g}|71{i}|{v}")
+    features = read(saved(tmp_path, text), outcome="group").features
+    assert features.names == ["710", "711", "712", "713"]
+    np.testing.assert_array_equal(features.values, VALUES)

@@ -138,7 +138,9 @@ class _Search:
             at
             for at, name in enumerate(table.names)
             if at not in (self._outcome, value)
-            if self._is_text[at] or names.may_identify(name) or (at < 3 and self._is_whole(at))
+            if self._is_text[at]
+            or names.may_identify(name)
+            or ((at < 3 or _FEATURE.fullmatch(name)) and self._is_whole(at))
         ]
         if sample is None and any(map(self._names_each_row, keys)):
             return
@@ -166,8 +168,10 @@ class _Search:
             return False
         if not 1 < self._count(column) <= self._table.rows / (1 if self._expected else 3):
             return False
-        if _FEATURE.fullmatch(name):
-            return self._is_text[column] or names.may_identify(name)
+        if found := _FEATURE.fullmatch(name):
+            # Numbers under 'gene' are ids, but under 'total protein' they are readings.
+            is_bare = not found[1] and len(self._table.names) <= _FEW_VALUES
+            return self._is_text[column] or names.may_identify(name) or is_bare
         if not self._is_text[column] or long.OCCASION.fullmatch(name) or _REPLICATE.fullmatch(name):
             return False
         levels = self._levels(column)[:100]
@@ -198,7 +202,8 @@ class _Search:
         keys = long.sample_columns(table, sample, [feature], options)
         distinct = int(codes_of(table, *keys, feature).max()) + 1
         is_unique = distinct == table.rows
-        if not is_named and pairs < 0.9 * table.rows:
+        may_repeat = is_named or (features >= _MANY_FEATURES[0] and self._names_samples(sample))
+        if not may_repeat and pairs < 0.9 * table.rows:
             return None
         values = [value] if value is not None else self._values(keys, feature)
         named = [at for at in values if at == value or _VALUE.fullmatch(table.names[at])]
