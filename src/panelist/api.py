@@ -24,7 +24,7 @@ from panelist.study.execution.worklist import checksum_of, key_prefix
 from panelist.study.model.model import Model
 from panelist.study.model.predict import score_new_samples
 from panelist.study.plan import Plan
-from panelist.study.results.finished import TABLES, read_for_prediction
+from panelist.study.results.finished import TABLES, FinishedStudy, read_for_prediction
 from panelist.study.results.folder import claimed
 from panelist.study.results.outputs import protect_inputs
 from panelist.study.run import Study
@@ -79,7 +79,7 @@ def run(
         if out is not None:
             log = held.enter_context(claimed(Path(out), checksum, settings.document(), overwrite))
         checkpoints = Checkpoints(log)
-        result = Result.of(study.run(checkpoints))
+        result = Result(study.run(checkpoints))
         if out is not None:
             result.write(Path(out))
             checkpoints.keep_only(key_prefix(checksum))
@@ -88,7 +88,7 @@ def run(
 
 def load(folder: FilePath) -> Result:
     """The result in a study's folder."""
-    return Result.read(Path(folder))
+    return Result(FinishedStudy.read(Path(folder)))
 
 
 def predict(
@@ -101,4 +101,4 @@ def predict(
 ) -> Prediction:
     """Score new samples with a study's folder or its `model/`; validate if `outcome` is given."""
     models, known = read_for_prediction(Path(folder))
-    return Prediction.of(score_new_samples(models, known, new, pipeline, prevalence, **options))
+    return Prediction(score_new_samples(models, known, new, pipeline, prevalence, **options))

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from cohorts import cohort, study
+from msgspec import structs
 from report_cases import STUDIES
 from scipy import stats
 from sklearn.linear_model import LogisticRegression
@@ -18,6 +19,7 @@ from panelist.report.methods_text import methods_text
 from panelist.report.page import render, study_card, study_page
 from panelist.report.tables import TABLES
 from panelist.report.view import View
+from panelist.validation.intervals import Interval
 
 
 def text_of(page):
@@ -25,7 +27,7 @@ def text_of(page):
 
 
 def methods_of(result):
-    return " ".join(methods_text(View.of(result))["paragraphs"])
+    return " ".join(methods_text(View.of(result.finished))["paragraphs"])
 
 
 def test_the_gain_of_combining_blocks_is_the_difference_of_the_aucs_beside_it():
@@ -35,7 +37,7 @@ def test_the_gain_of_combining_blocks_is_the_difference_of_the_aucs_beside_it():
 
 @pytest.mark.parametrize("kind", STUDIES)
 def test_every_citation_has_its_reference(result_of, kind):
-    text = methods_text(View.of(result_of(kind)))
+    text = methods_text(View.of(result_of(kind).finished))
     years = set(re.findall(r"[a-z.] (\d{4})[);]", " ".join(text["paragraphs"])))
     assert len(years) >= 5
     assert years == set(re.findall(r"\((\d{4})\)\. ", " ".join(text["references"])))
@@ -116,10 +118,9 @@ def test_costs_are_said_to_apply_only_to_the_methods_that_weigh_them():
 
 
 def edited(result, **entry):
-    """A view of a copy of the result, with these keys in the verdict's pipeline."""
-    view = View.of(replace(result, document=deepcopy(result.document)))
-    view.entry.update(entry)
-    return view
+    """A view of a copy of the result, with these fields in the verdict's pipeline."""
+    view = deepcopy(View.of(result.finished))
+    return replace(view, entry=structs.replace(view.entry, **entry))
 
 
 def test_readers_see_replication_and_never_the_share_of_folds(result_of):
@@ -137,7 +138,7 @@ def test_readers_see_replication_and_never_the_share_of_folds(result_of):
 
 def test_a_folder_without_replication_lists_its_markers_with_no_share():
     result = panelist.load(Path(__file__).parents[1] / "formats" / "1" / "study")
-    view = View.of(result)
+    view = View.of(result.finished)
     page = study_page(view)
     for start, end in (('class="panel"', "</header>"), ('data-name="panel"', "</table>")):
         part = text_of(page.partition(start)[2].partition(end)[0])
@@ -148,17 +149,17 @@ def test_a_folder_without_replication_lists_its_markers_with_no_share():
 
 
 def test_the_first_screen_gives_sensitivity_and_specificity_and_no_pipelines_name(result_of):
-    view = View.of(result_of("default"))
+    view = View.of(result_of("default").finished)
     text = " ".join(text_of(render("verdict.html", first=first_screen(view))).split())
     for name in ("sensitivity", "specificity"):
-        assert f"{name.title()} {view.measure(name):.0%}" in text
+        assert f"{name.title()} {getattr(view.held_out, name).estimate:.0%}" in text
     assert view.name not in text
 
 
 @pytest.mark.parametrize(("high", "is_named"), [(0.47, False), (0.502, False), (0.64, True)])
 def test_only_a_limit_above_chance_is_said_to_be_allowed(result_of, high, is_named):
     view = edited(result_of("noise"))
-    view.verdict["auc"] = {"estimate": 0.4, "low": 0.3, "high": high}
+    view.verdict.auc = Interval(0.4, 0.3, high)
     assert ("an AUC of up to" in study_card(view)) == is_named
 
 
@@ -243,8 +244,8 @@ def test_an_empty_panel_still_has_a_report(tmp_path):
         (wording.rate, 0.946, "0.95"),
         (wording.rate, 0.0234, "0.023"),
         (wording.cut, 1000.35, "1000.35"),
-        (wording.limits, {"low": 0.503, "high": 0.7}, "0.503 to 0.70"),
-        (wording.gain, {"estimate": 0.05, "low": 0.002, "high": 0.1}, "+0.05 (+0.002 to +0.10)"),
+        (wording.limits, Interval(0.6, 0.503, 0.7), "0.503 to 0.70"),
+        (wording.gain, Interval(0.05, 0.002, 0.1), "+0.05 (+0.002 to +0.10)"),
         (wording.listed, ["a", "b", "c"], "a, b and c"),
     ],
 )

@@ -12,7 +12,7 @@ from panelist.report.view import View
 
 
 def printed(result, name):
-    (table,) = TABLES.named(name, View.of(result), None).values()
+    (table,) = TABLES.named(name, View.of(result.finished), None).values()
     shown = table.shown()
     rows = [[cell["text"].replace("−", "-") for cell in row] for row in shown["rows"]]
     frame = pd.DataFrame(rows, columns=[column["heading"] for column in shown["columns"]])

@@ -1,11 +1,12 @@
 import re
 import shutil
 from copy import deepcopy
-from dataclasses import replace
 
 import pytest
 from cohorts import cohort, study
 from report_cases import FOREIGN, MATHEMATICS, POSITIVE, SCRIPT, STUDIES, hostile_cohort
+
+import panelist
 
 LONG = "_plasma_concentration_at_the_baseline_visit_"
 OFFLINE = [
@@ -85,9 +86,9 @@ def test_on_a_phone_nothing_overflows_and_labels_can_be_read(opened, folder_of, 
 @pytest.mark.parametrize("kind", ["default", "noise"])
 @pytest.mark.parametrize("screen", [(360, 640), (1280, 720)])
 def test_every_caution_is_on_the_first_screen(opened, result_of, tmp_path, kind, screen):
-    result = replace(result_of(kind), document=deepcopy(result_of(kind).document))
+    result = panelist.Result(deepcopy(result_of(kind).finished))
     added = [f"'Clinic {number}' predicted the outcome, and was excluded." for number in range(3)]
-    result.document["cautions"][:0] = added
+    result.finished.summary.cautions[:0] = added
     result.write_report(tmp_path / "report.html")
     page = opened(tmp_path / "report.html")
     page.set_viewport_size({"width": screen[0], "height": screen[1]})

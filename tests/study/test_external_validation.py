@@ -7,6 +7,7 @@ from sklearn.metrics import brier_score_loss, recall_score, roc_auc_score
 import panelist
 from panelist.report.scores_page import scores_page
 from panelist.report.wording import interval
+from panelist.validation.intervals import Interval
 
 
 @pytest.fixture(scope="module")
@@ -92,7 +93,7 @@ def test_a_cohort_with_the_studys_ids_is_counted_but_not_called_external(result)
     prediction = result.predict(cohort(seed=1).assign(sample=cohort()["sample"]), outcome="status")
     assert prediction.validation["samples"] == 80
     assert any("training sample's id" in note for note in prediction.notes)
-    assert "external" not in (scores_page(prediction) + repr(prediction)).lower()
+    assert "external" not in (scores_page(prediction.scores) + repr(prediction)).lower()
 
 
 def test_row_numbers_are_no_shared_ids():
@@ -106,8 +107,8 @@ def test_the_page_sets_the_study_beside_the_new_cohort(tmp_path):
     auc = study(tmp_path / "first.csv", out=tmp_path / "study").verdict["auc"]
     for folder in ("study", "study/model"):
         found = panelist.predict(tmp_path / folder, tmp_path / "second.csv", outcome="status")
-        page = scores_page(found)
-        own = f"AUC was {interval(auc)}, on 40 case and 40 control"
+        page = scores_page(found.scores)
+        own = f"AUC was {interval(Interval(**auc))}, on 40 case and 40 control"
         for words in ("first.csv", "second.csv", "25 case and 25", own):
             assert words in page
         # model/ holds no samples, so it cannot tell that these are new.

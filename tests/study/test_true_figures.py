@@ -12,7 +12,7 @@ from sklearn.metrics import roc_curve
 
 import panelist
 from panelist.study.execution.tasks import TaskRunner
-from panelist.study.results.saved_curves import recompute_curves
+from panelist.study.results.migrations.format_1 import recompute_curves
 
 FORMAT_1 = Path(__file__).parents[1] / "formats" / "1" / "study"
 QUICK = {"selector": "auc", "classifier": "logistic", "bags": 0, "repeats": 1}
@@ -63,7 +63,6 @@ def test_the_curves_follow_from_the_saved_predictions(options):
 
 def test_a_released_folder_gets_curves_that_its_predictions_bear_out():
     result = panelist.load(FORMAT_1)
-    recompute_curves(result.document, result.details, result.predictions)
     for entry in result.pipelines:
         roc = result.details["pipelines"][entry["name"]]["roc"]
         area = np.trapezoid(roc["sensitivity"], roc["false_positive_rate"])

@@ -117,7 +117,7 @@ def test_an_overwrite_that_stops_anywhere_leaves_one_study_or_says_so(
         assert (left / "report.html").exists() == (state == "old")
         states.append(state)
         new.write(left)
-        assert panelist.load(left).document == new.document
+        assert panelist.load(left).finished.summary == new.summary
         assert len(list(left.glob("model/*"))) == 2
     # Nothing old goes while new files are still being written; then they are only renamed.
     assert states == ["old"] * 10 + ["unfinished"] * 10 + ["new"]

@@ -12,6 +12,8 @@ from panelist.text import printable
 
 if TYPE_CHECKING:
     from panelist.api import Prediction
+    from panelist.study.results.schema.result import Summary
+    from panelist.validation.intervals import Interval
 
 MOST_NAMED = 20
 
@@ -34,9 +36,8 @@ def _table(headers: list[str], rows: list[list[str]]) -> None:
     Console(markup=False, emoji=False, highlight=False, width=width).print(table)
 
 
-def _interval(figure: dict[str, float], sign: str = "") -> str:
-    estimate, low, high = (f"{figure[part]:{sign}.2f}" for part in ("estimate", "low", "high"))
-    return f"{estimate} ({low} to {high})"
+def _interval(figure: "Interval", sign: str = "") -> str:
+    return f"{figure.estimate:{sign}.2f} ({figure.low:{sign}.2f} to {figure.high:{sign}.2f})"
 
 
 def _number(value: float | None) -> str:
@@ -49,51 +50,53 @@ def _listed(names: list[str]) -> str:
 
 
 def study(document: dict[str, Any], folder: Path) -> None:
-    _pipelines(document)
-    verdict = document["verdict"]
-    if verdict["signal"]:
-        say(
-            f"Panel of {len(verdict['panel'])}, by {verdict['pipeline']}: "
-            + _listed(verdict["panel"])
-        )
-    elif verdict["added_auc"]:
+    # Imported here, so that `panelist --help` loads no numeric library.
+    from panelist.study.results.schema.base import typed
+    from panelist.study.results.schema.result import Summary
+
+    summary = typed(document, Summary)
+    _pipelines(summary)
+    verdict = summary.verdict
+    if verdict.signal:
+        say(f"Panel of {len(verdict.panel)}, by {verdict.pipeline}: " + _listed(verdict.panel))
+    elif verdict.added_auc:
         say("No usable panel: no markers clearly add to the covariates.")
     else:
         say("No usable panel: no pipeline does clearly better than chance.")
-    say(f"Held-out AUC (95% interval), allowing for the choice: {_interval(verdict['auc'])}")
-    top = max(document["pipelines"], key=lambda each: each["held_out"]["auc"]["estimate"])["name"]
-    if verdict["signal"] and top != verdict["pipeline"] == document["settings"].get("favourite"):
+    say(f"Held-out AUC (95% interval), allowing for the choice: {_interval(verdict.auc)}")
+    top = max(summary.pipelines, key=lambda each: each.held_out.auc.estimate).name
+    if verdict.signal and top != verdict.pipeline == summary.settings.get("favourite"):
         say(f"{top} is not clearly better than the favourite; `predict --pipeline` can use it.")
-    if verdict["added_auc"]:
-        say(f"Gain over the covariates alone: {_interval(verdict['added_auc'], '+')}")
-    if verdict["p_value"] is not None:
-        say(f"Permutation test: p = {verdict['p_value']:.3g} ({verdict['permutations']} shuffles)")
-    for entry in document["blocks"]:
-        if entry["pipeline"] in (verdict["pipeline"], verdict["pipeline"].rpartition("@")[0]):
-            say(f"Gain of all blocks over {entry['block']} alone: {_interval(entry['gain'], '+')}")
-    for caution in document["cautions"]:
+    if verdict.added_auc:
+        say(f"Gain over the covariates alone: {_interval(verdict.added_auc, '+')}")
+    if verdict.p_value is not None:
+        say(f"Permutation test: p = {verdict.p_value:.3g} ({verdict.permutations} shuffles)")
+    for entry in summary.blocks:
+        if entry.pipeline in (verdict.pipeline, verdict.pipeline.rpartition("@")[0]):
+            say(f"Gain of all blocks over {entry.block} alone: {_interval(entry.gain, '+')}")
+    for caution in summary.cautions:
         say(f"Caution: {caution}")
     say(f"Report: {folder / 'report.html'}")
 
 
-def _pipelines(document: dict[str, Any]) -> None:
+def _pipelines(summary: "Summary") -> None:
+    protocol = summary.settings["protocol"]
     papers = {
-        "bootstrap": {"validated_auc": "Optimistic: 'validated' AUC"},
-        "loo": {"loo_error": "Optimistic: leave-one-out error"},
-    }.get(document["settings"]["protocol"], {})
-    best_first = sorted(
-        document["pipelines"], key=lambda each: -each["held_out"]["auc"]["estimate"]
-    )
+        "bootstrap": ["Optimistic: 'validated' AUC"],
+        "loo": ["Optimistic: leave-one-out error"],
+    }.get(protocol, [])
+    best_first = sorted(summary.pipelines, key=lambda each: -each.held_out.auc.estimate)
     _table(
-        ["Pipeline", "Size", "Held-out AUC", "Held-out error", "Stability", *papers.values()],
+        ["Pipeline", "Size", "Held-out AUC", "Held-out error", "Stability", *papers],
         [
             [
-                each["name"],
-                str(each["size"]),
-                _interval(each["held_out"]["auc"]),
-                _number(each["held_out"]["error"]["estimate"]),
-                _number(each["stability"]),
-                *(_number(each["optimistic"][figure]) for figure in papers),
+                each.name,
+                str(each.size),
+                _interval(each.held_out.auc),
+                _number(each.held_out.error.estimate),
+                _number(each.stability),
+                *[_number(each.optimistic.validated_auc)] * (protocol == "bootstrap"),
+                *[_number(each.optimistic.loo_error)] * (protocol == "loo"),
             ]
             for each in best_first[:12]
         ],
@@ -123,25 +126,24 @@ def _plain(value: Any) -> str:
     return _listed([_plain(entry) for entry in value]) if isinstance(value, list) else str(value)
 
 
-def prediction(scores: "Prediction", files: list[Path]) -> None:
+def prediction(found: "Prediction", files: list[Path]) -> None:
+    scores = found.scores
     for note in scores.notes:
         warn(f"Note: {note}")
     say(f"Scored {len(scores.table):,} sample(s) with {scores.pipeline}.")
     if withheld := scores.table["predicted"].isna().sum():
         say(f"No class for {withheld:,} of them; the column 'flag' says why.")
     if validation := scores.validation:
-        auc = f"AUC on {validation['samples']} samples (95% interval): "
-        auc += _interval(validation["auc"])
-        if validation["external"]:
+        measures = validation.measures
+        auc = f"AUC on {validation.samples} samples (95% interval): {_interval(measures.auc)}"
+        if validation.external:
             say(f"External {auc}")
         else:
             say(f"{auc}. They are not shown to be a new cohort, so it may be optimistic.")
         if scores.study:
-            say(f"The study's own held-out AUC: {_interval(scores.study['auc'])}")
-        names = {"sensitivity": "Sensitivity", "specificity": "specificity", "brier": "Brier score"}
+            say(f"The study's own held-out AUC: {_interval(scores.study.auc)}")
         say(
-            ", ".join(
-                f"{label} {_number(validation[name]['estimate'])}" for name, label in names.items()
-            )
+            f"Sensitivity {measures.sensitivity.estimate:.2f}, specificity "
+            f"{measures.specificity.estimate:.2f}, Brier score {measures.brier.estimate:.2f}"
         )
     say(f"Written: {', '.join(map(str, files))}")

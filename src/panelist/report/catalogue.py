@@ -7,6 +7,7 @@ from typing import Generic, TypeVar
 from panelist.data.preparation.cohort import ALL
 from panelist.errors import InputError, suggestion
 from panelist.report.view import View, first_of_each
+from panelist.study.results.schema.details import TwoClassDetails
 
 Exhibit = TypeVar("Exhibit")
 Subjects = Callable[[View], list[View]]
@@ -21,25 +22,25 @@ def selectors(study: View) -> list[View]:
 
 
 def blocks(study: View) -> list[View]:
-    return first_of_each(study.everyone, lambda view: view.entry["block"])
+    return first_of_each(study.everyone, lambda view: view.entry.block)
 
 
 def rls_runs(study: View) -> list[View]:
     """A pipeline for each RLS sequence; with the CPL classifier, if the study has that."""
-    runs = [view for view in study.everyone if view.own["sequence"]]
+    runs = [view for view in study.everyone if view.own.sequence]
     runs.sort(key=lambda view: not view.traits("classifier").has_map)
-    return first_of_each(runs, lambda view: (view.entry["selector"], view.entry["block"]))
+    return first_of_each(runs, lambda view: (view.entry.selector, view.entry.block))
 
 
-def best_with(part: str) -> Subjects:
-    """The best pipeline whose model has an "equation", a "tree" or a "map"."""
-    return lambda study: [view for view in study.ranked if part in view.own][:1]
+def best_with(part: Callable[[TwoClassDetails], object]) -> Subjects:
+    """The best pipeline whose model has that part, such as an equation."""
+    return lambda study: [view for view in study.ranked if part(view.own)][:1]
 
 
 def maps(study: View) -> list[View]:
     """Those of RLS on all features, which has both axes, and of the verdict's pipeline."""
-    wanted = [*(view for view in rls_runs(study) if view.entry["block"] == ALL), study]
-    drawn = [view for view in wanted if "map" in view.own] or best_with("map")(study)
+    wanted = [*(view for view in rls_runs(study) if view.entry.block == ALL), study]
+    drawn = [view for view in wanted if view.own.map] or best_with(lambda own: own.map)(study)
     return first_of_each(drawn, lambda view: view.name)
 
 

@@ -1,18 +1,17 @@
 """The selector × classifier grid, laid out as tables 3 to 5 of Bobrowski et al. (2014)."""
 
 from collections.abc import Callable
-from typing import Any
 
 from panelist.data.wording import counted
 from panelist.report import wording
 from panelist.report.view import View, block_title, first_of_each
-from panelist.report.wording import listed, precise, whole
+from panelist.report.wording import Context, listed, precise, whole
 
 
-def laid_out(view: View) -> dict[str, Any]:
+def laid_out(view: View) -> Context:
     """The grid of this pipeline's block: for each selector, a line for each figure."""
-    members = [each for each in view.everyone if each.entry["block"] == view.entry["block"]]
-    classifiers = list(dict.fromkeys(each.entry["classifier"] for each in members))
+    members = [each for each in view.everyone if each.entry.block == view.entry.block]
+    classifiers = list(dict.fromkeys(each.entry.classifier for each in members))
     lines: list[tuple[str, str, Callable[[View], str]]] = [
         ("Held-out AUC", "", lambda each: wording.interval(each.auc))
     ]
@@ -23,15 +22,13 @@ def laid_out(view: View) -> dict[str, Any]:
     selectors = []
     for first in first_of_each(members, _selection):
         row = {
-            each.entry["classifier"]: each
-            for each in members
-            if _selection(each) == _selection(first)
+            each.entry.classifier: each for each in members if _selection(each) == _selection(first)
         }
         cells = [row.get(classifier) for classifier in classifiers]
-        seconds = view.timing["selectors"][first.name]["all_rows"]
+        seconds = view.timing.selectors[first.name].all_rows
         selectors.append(
             {
-                "name": first.entry["selector"],
+                "name": first.entry.selector,
                 "time": wording.seconds(seconds) if seconds and first.selects else "",
                 "best": [bool(each and each.is_best) for each in cells],
                 "lines": [
@@ -41,28 +38,28 @@ def laid_out(view: View) -> dict[str, Any]:
             }
         )
     return {
-        "title": f"Selectors by classifiers, {block_title(view.entry['block'])}",
+        "title": f"Selectors by classifiers, {block_title(view.entry.block)}",
         "guide": _guide(view, members),
         "classifiers": classifiers,
         "selectors": selectors,
     }
 
 
-def _selection(view: View) -> tuple[Any, ...]:
-    return view.entry["selector"], view.entry["size_rule"], view.entry["bags"]
+def _selection(view: View) -> tuple[str, int | str, int]:
+    return view.entry.selector, view.entry.size_rule, view.entry.bags
 
 
 def _held_out_error(view: View) -> str:
-    return f"{precise(view.measure('error'))} ± {precise(view.entry['held_out']['error']['sd'])}"
+    return f"{precise(view.held_out.error.estimate)} ± {precise(view.held_out.error.sd)}"
 
 
 def _loo_error(view: View) -> str:
-    error, sd = (view.entry["optimistic"][name] for name in ("loo_error", "loo_sd"))
-    return "–" if error is None else f"{precise(error)} ± {precise(sd)}"
+    error, sd = view.entry.optimistic.loo_error, view.entry.optimistic.loo_sd
+    return "–" if error is None or sd is None else f"{precise(error)} ± {precise(sd)}"
 
 
 def _size(view: View) -> str:
-    size, terms = view.entry["size"], view.entry["terms"]
+    size, terms = view.entry.size, view.entry.terms
     return whole(size) + ("" if terms == size else f" ({counted(terms, 'term')})")
 
 
@@ -76,17 +73,17 @@ def _guide(view: View, members: list[View]) -> str:
             " The optimistic error is that of Bobrowski et al.: markers chosen on all samples, and "
             "only the classifier refitted without each one. SD is √(e(1 − e))."
         )
-    if searching := [each.entry for each in members if each.entry["size_grid"]]:
-        names = listed(list(dict.fromkeys(entry["selector"] for entry in searching)))
-        fine, coarse = (searching[0]["size_grid"][key] for key in ("all_rows", "resamples"))
+    if searching := [(each.entry, grid) for each in members if (grid := each.entry.size_grid)]:
+        names = listed(list(dict.fromkeys(entry.selector for entry, _ in searching)))
+        _, sizes = searching[0]
         guide += (
             f" For {names}, leave-one-out error chose the size: on all samples among "
-            f"{_sizes(fine)}; within each resample among {_sizes(coarse)}."
+            f"{_sizes(sizes.all_rows)}; within each resample among {_sizes(sizes.resamples)}."
         )
     for each in first_of_each(members, _selection):
-        if "inner_errors" in ((search := each.own["size_search"]) or ()):
+        if (search := each.own.size_search) and "inner_errors" in search:
             guide += (
-                f" For {each.entry['selector']}, inner cross-validation chose one size for all "
+                f" For {each.entry.selector}, inner cross-validation chose one size for all "
                 f"classifiers, among {_sizes(sorted(search['sizes']))}."
             )
     return guide

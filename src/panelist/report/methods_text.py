@@ -6,17 +6,18 @@ from collections.abc import Callable
 from panelist.data.wording import counted
 from panelist.report import wording
 from panelist.report.references import PAPER_1, PAPER_2, cited_in
-from panelist.report.view import Entry, View, first_of_each
+from panelist.report.view import ROLES, Role, View, first_of_each
 from panelist.report.wording import listed, percent
-from panelist.validation.constants import RIVAL_MARGIN, SIZE_TOLERANCE
+from panelist.study.results.schema.base import Open
 
 SIZE_RULES = {
     "own": "set by the selector's own stop rule",
     "loo": "the one with the lowest leave-one-out error among the training samples",
 }
-IMPUTATIONS = {
+FILLERS = {
     "mean": "the training mean or commonest level",
-    "nearest": "the value of the nearest training sample",
+    "draws": "seeded random draws from the feature's observed values in training samples, and "
+    "with the training mean or commonest level in held-out and new samples",
 }
 THRESHOLDS = {
     "prevalence": "a probability equal to the share of positives among the training samples",
@@ -31,14 +32,14 @@ def methods_text(study: View) -> dict[str, list[str]]:
     return {"paragraphs": paragraphs, "references": cited_in(" ".join(paragraphs), sources)}
 
 
-def _by_setting(study: View, describe: Callable[[Entry], str | None]) -> str:
+def _by_setting(study: View, describe: Callable[[Open], str | None]) -> str:
     """What the pipelines have for a setting; where they differ, with the pipelines' names."""
     pipelines, users = study.settings["pipelines"], defaultdict(list)
     for pipeline in pipelines:
         users[describe(pipeline)].append(pipeline)
 
-    def names(sharing: list[Entry]) -> str:
-        for role in ("selector", "classifier"):
+    def names(sharing: list[Open]) -> str:
+        for role in ROLES:
             methods = list(dict.fromkeys(each[role] for each in sharing))
             if sum(each[role] in methods for each in pipelines) == len(sharing):
                 return listed(methods)
@@ -53,49 +54,56 @@ def _by_setting(study: View, describe: Callable[[Entry], str | None]) -> str:
 
 def _data(study: View) -> list[str]:
     data, (negatives, positives) = study.data, study.class_sizes
-    split = data["reading"].get("split")
-    blocks = [f"{name} ({count:,})" for name, count in data["blocks"].items()]
+    split = data.split
+
+    def filler(pipeline: Open) -> str:
+        if pipeline["impute"] == "nearest":
+            return "the value of the nearest training sample"
+        return FILLERS[study.details.procedure.training_gaps]
+
+    blocks = [f"{name} ({count:,})" for name, count in data.blocks.items()]
     return [
         f"We analysed {study.samples} ({positives}, taken as positive, "
-        f"and {negatives}) with {counted(data['features'], 'candidate feature')}.",
+        f"and {negatives}) with {counted(data.features, 'candidate feature')}.",
         ""
         if split is None
-        else f"The classes came from splitting {data['outcome']} at {wording.cut(split)}.",
+        else f"The classes came from splitting {data.outcome} at {wording.cut(split)}.",
         f"The features formed the blocks {listed(blocks)}." if blocks else "",
-        f"Every model also held the covariates {listed(data['covariates'])}."
-        if data["covariates"]
+        f"Every model also held the covariates {listed(data.covariates)}."
+        if data.covariates
         else "",
         "Constant features were dropped, as were features and then training samples with more "
         f"than {percent(study.settings['max_gaps'])} gaps. Any other gaps were filled, blind to "
-        f"the outcome, with {_by_setting(study, lambda each: IMPUTATIONS[each['impute']])}. "
+        f"the outcome, with {_by_setting(study, filler)}. "
         "Categories became indicators, and all terms were standardised.",
     ]
 
 
 def _pipelines(study: View) -> list[str]:
-    def titles(role: str) -> str:
-        views = first_of_each(study.everyone, lambda view: view.entry[role])
+    def titles(role: Role) -> str:
+        views = first_of_each(study.everyone, lambda view: view.method(role))
         return listed([_cited(view, role) for view in views], len(views))
 
-    def size(pipeline: Entry) -> str | None:
+    def size(pipeline: Open) -> str | None:
         view, rule = study.at(pipeline["name"]), pipeline["size"]
         if not view.selects:
             return None
         if rule == "auto":
-            sizes = [point["size"] for point in view.entry["size_curve"]]
-            return f"the smallest of {listed(sizes)} within {SIZE_TOLERANCE} of the best AUC"
+            sizes = [point.size for point in view.entry.size_curve]
+            tolerance = study.details.procedure.size_tolerance
+            return f"the smallest of {listed(sizes)} within {tolerance} of the best AUC"
         return SIZE_RULES.get(rule, f"at most {rule}")
 
-    def vote(pipeline: Entry) -> str | None:
+    def vote(pipeline: Open) -> str | None:
         ballot = pipeline.get("top", "1.2 k for a panel of k")
         words = f"{pipeline['bags']} bootstrap resamples, each naming its top {ballot}"
         return words if pipeline["bags"] else None
 
-    def threshold(pipeline: Entry) -> str:
+    def threshold(pipeline: Open) -> str:
         return THRESHOLDS.get(pipeline["threshold"], f"a probability of {pipeline['threshold']}")
 
     sizes, votes = _by_setting(study, size), _by_setting(study, vote)
-    each_block = ", on each block and on all together" if study.document["blocks"] else ""
+    each_block = ", on each block and on all together" if study.summary.blocks else ""
     return [
         f"We ran {counted(len(study.settings['pipelines']), 'pipeline')}{each_block}. The "
         f"selectors were {titles('selector')}; the classifiers were {titles('classifier')}.",
@@ -109,8 +117,8 @@ def _pipelines(study: View) -> list[str]:
 
 def _costs(study: View) -> str:
     users = [
-        f"the {role} {view.entry[role]}"
-        for role in ("selector", "classifier")
+        f"the {role} {view.method(role)}"
+        for role in ROLES
         for view in study.everyone
         if view.traits(role).heeds_costs
     ]
@@ -118,7 +126,7 @@ def _costs(study: View) -> str:
     return names and f"The features' costs, listed in the settings, applied only to {names}."
 
 
-def _cited(view: View, role: str) -> str:
+def _cited(view: View, role: Role) -> str:
     if source := view.traits(role).source:
         variant = "panelist's variant of " if source.is_variant else ""
         return f"{view.title(role)} ({variant}{source.cited_as})"
@@ -126,39 +134,39 @@ def _cited(view: View, role: str) -> str:
 
 
 def _validation(study: View) -> list[str]:
-    settings, verdict, resamples = study.settings, study.verdict, study.document["resamples"]
+    settings, verdict, resamples = study.settings, study.verdict, study.summary.resamples
     design = (
         f"the out-of-bag samples of {counted(resamples, 'bootstrap resample')}"
         if settings["protocol"] == "bootstrap"
         else f"{counted(settings['repeats'], 'repeat')} of stratified "
         f"{round(resamples / settings['repeats'])}-fold cross-validation"
     )
-    grouped = f", keeping together the samples linked by {study.data['group']}"
+    grouped = f", keeping together the samples linked by {study.data.group}"
     choice = "The pipeline with the highest held-out AUC at its size was chosen."
     if favourite := settings.get("favourite"):
         choice = (
             f"The pipeline {favourite} was chosen unless a rival's held-out AUC was higher by "
-            f"{RIVAL_MARGIN} plus one standard error."
+            f"{study.details.procedure.rival_margin} plus one standard error."
         )
     return [
-        f"Performance was estimated on {design}{grouped if study.data['group'] else ''}. "
+        f"Performance was estimated on {design}{grouped if study.data.group else ''}. "
         "Filtering, imputation, scaling, selection, tuning and calibration were repeated on the "
         "training samples of each resample. The AUC was averaged within resamples. Its 95% "
         "interval is a score interval from two pooled variances (DeLong et al. 1988; Hanley and "
         "McNeil 1982), widened because the resamples share training samples, by factors that "
         "panelist set by simulation.",
-        choice if len(study.document["pipelines"]) > 1 else "",
-        f"The reported AUC was corrected for the choice among {verdict['configurations']:,} "
+        choice if len(study.summary.pipelines) > 1 else "",
+        f"The reported AUC was corrected for the choice among {verdict.configurations:,} "
         "combinations of pipeline and size, by choosing on one noisy copy of the AUCs and "
         "judging on another (panelist's variant of Tsamardinos et al. 2018) and, near chance, "
         "shrinking it towards the average combination."
-        if verdict["configurations"] > 1
+        if verdict.configurations > 1
         else "",
         "A panel counted as usable if the interval lay above 0.5"
-        + (" and that of its gain over the covariates above 0." if verdict["added_auc"] else "."),
-        f"The whole search was repeated on {counted(verdict['permutations'], 'permutation')} of "
-        + ("the outcome and covariates together." if verdict["added_auc"] else "the outcome.")
-        if verdict["permutations"]
+        + (" and that of its gain over the covariates above 0." if verdict.added_auc else "."),
+        f"The whole search was repeated on {counted(verdict.permutations, 'permutation')} of "
+        + ("the outcome and covariates together." if verdict.added_auc else "the outcome.")
+        if verdict.permutations
         else "",
         "Stability is a chance-corrected index of agreement between panels (Nogueira et al. 2018).",
         "A marker's replication is how often, when one of two disjoint random halves of the "
@@ -177,9 +185,9 @@ def _optimistic(study: View) -> str:
     }.get(study.settings["protocol"])
     if not figures:
         return ""
-    audit = study.entry["audit"]
+    audit = study.entry.audit
     audited = (
-        f" They were audited on {counted(audit['shuffles'], 'shuffle')} of the outcome."
+        f" They were audited on {counted(audit.shuffles, 'shuffle')} of the outcome."
         if audit
         else ""
     )
@@ -187,17 +195,17 @@ def _optimistic(study: View) -> str:
 
 
 def _result(study: View) -> list[str]:
-    verdict, versions = study.verdict, dict(study.document["versions"])
-    estimate, limits = wording.decimal(verdict["auc"]["estimate"]), wording.limits(verdict["auc"])
+    verdict, versions = study.verdict, dict(study.summary.versions)
+    estimate, limits = wording.decimal(verdict.auc.estimate), wording.limits(verdict.auc)
     auc = f"{estimate} (95% interval {limits})"
     own = versions.pop("panelist")
     libraries = ", ".join(f"{name} {version}" for name, version in versions.items())
     preset = f"the preset {study.settings['preset']}, " if "preset" in study.settings else ""
     return [
-        f"The chosen pipeline, {study.name}, kept {counted(len(verdict['panel']), 'marker')} and "
+        f"The chosen pipeline, {study.name}, kept {counted(len(verdict.panel), 'marker')} and "
         f"had a held-out AUC of {auc}."
-        if verdict["signal"]
+        if verdict.signal
         else f"No usable panel was found; the best pipeline had a held-out AUC of {auc}.",
         f"The analysis used panelist {own} ({libraries}) with {preset}seed "
-        f"{study.settings['seed']}, on data with the checksum {study.data['checksum']}.",
+        f"{study.settings['seed']}, on data with the checksum {study.data.checksum}.",
     ]

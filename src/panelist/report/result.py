@@ -1,10 +1,10 @@
 """The objects that users hold: a study's result, and the scores of new samples."""
 
-from contextlib import AbstractContextManager
-from dataclasses import replace
+from dataclasses import dataclass
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -22,6 +22,7 @@ from panelist.study.model.predict import COLUMNS, Scores, score_new_samples
 from panelist.study.results import outputs, storage
 from panelist.study.results.finished import FinishedStudy
 from panelist.study.results.folder import claimed
+from panelist.study.results.schema.base import Open, plain
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -29,21 +30,52 @@ if TYPE_CHECKING:
 FilePath = str | PathLike[str]
 
 
-class Prediction(Scores):
-    """Scores of new samples in `table`; with outcomes, their external `validation` too."""
+@dataclass(frozen=True, eq=False, repr=False)
+class Prediction:
+    """Scores of new samples in `table`; with outcomes, their external `validation` too.
 
-    @classmethod
-    def of(cls, scores: Scores) -> Self:
-        return cls(**vars(scores))
+    >>> import panelist
+    >>> cohort = panelist.example()
+    >>> quick = {"selector": "auc", "size": 3, "repeats": 1, "progress": False}
+    >>> result = panelist.run(cohort[:250], outcome="outcome", **quick)
+    >>> prediction = result.predict(cohort[250:], outcome="outcome")
+    >>> list(prediction.table.columns[:4])
+    ['sample', 'score', 'probability', 'predicted']
+    >>> prediction.validation["samples"], prediction.validation["external"]
+    (83, True)
+    """
+
+    scores: Scores
+
+    @property
+    def table(self) -> pd.DataFrame:
+        return self.scores.table
+
+    @property
+    def pipeline(self) -> str:
+        return self.scores.pipeline
+
+    @property
+    def notes(self) -> list[str]:
+        return self.scores.notes
+
+    @property
+    def shifts(self) -> list[Open]:
+        """The terms whose mean or spread is unlike the study's."""
+        return plain(self.scores.shifts)
+
+    @property
+    def validation(self) -> Open | None:
+        return self.scores.validation.document() if self.scores.validation else None
 
     @property
     def figures(self) -> list[str]:
         """The names that `plot` takes."""
-        return list(score_figures(self))
+        return list(score_figures(self.scores))
 
     def plot(self, name: str, ax: "Axes | None" = None) -> "Axes":
         """Draw a figure on `ax`, or on a new pyplot figure."""
-        charts = score_figures(self)
+        charts = score_figures(self.scores)
         if name not in charts:
             raise InputError(
                 f"These scores have no figure {name!r}.{suggestion(name, charts)} "
@@ -53,7 +85,7 @@ class Prediction(Scores):
 
     def save(self, path: FilePath, overwrite: bool = False) -> list[Path]:
         """Write the table as CSV, and beside it NAME.report.html and any NAME.validation.json."""
-        table = Path(path)
+        table, scores = Path(path), self.scores
         outputs.require_csv_name(table)
         outputs.require_replaceable(table, overwrite, _holds_only_scores)
         stem = table.stem if table.suffix.lower() == ".csv" else table.name
@@ -65,80 +97,110 @@ class Prediction(Scores):
         outputs.write_bytes(table, outputs.csv_bytes(self.table))
         if self.validation:
             document = {"format": storage.FORMAT, "pipeline": self.pipeline} | self.validation
-            document |= {"files": self.files, "rescaled": self.rescaled, "study": self.study}
+            document |= {
+                "files": scores.files,
+                "rescaled": scores.rescaled,
+                "study": plain(scores.study),
+            }
             storage.write_json(validation, document, indent=1)
         else:
             validation.unlink(missing_ok=True)  # it belonged to the scores just replaced
-        storage.write_text(page, scores_page(self))
+        storage.write_text(page, scores_page(self.scores))
         return [table, page, validation] if self.validation else [table, page]
 
     def __repr__(self) -> str:
         auc = ""
-        if validation := self.validation:
-            auc = (
-                f", {'external ' * validation['external']}AUC {wording.interval(validation['auc'])}"
-            )
+        if validation := self.scores.validation:
+            external = "external " * validation.external
+            auc = f", {external}AUC {wording.interval(validation.measures.auc)}"
         return f"<Prediction: {counted(len(self.table), 'sample')} by {self.pipeline}{auc}>"
 
     def _repr_html_(self) -> str:
-        return scores_card(self)
+        return scores_card(self.scores)
 
 
-class Result(FinishedStudy):
-    """What a study found."""
+@dataclass(frozen=True, eq=False, repr=False)
+class Result:
+    """What a study found. `document` is result.json, and `details` and `timing` are its siblings.
 
-    @classmethod
-    def of(cls, finished: FinishedStudy) -> Self:
-        models = finished.saved_models.described_by(finished.document)
-        return cls(**vars(replace(finished, saved_models=models)))
+    >>> import panelist
+    >>> cohort = panelist.example()
+    >>> quick = {"selector": "auc", "size": 3, "repeats": 1, "progress": False}
+    >>> result = panelist.run(cohort, outcome="outcome", **quick)
+    >>> len(result.panel), result.verdict["auc"]["low"] > 0.5
+    (3, True)
+    >>> result.table("panel")["marker"].tolist() == result.panel
+    True
+    """
+
+    finished: FinishedStudy
+
+    @cached_property
+    def document(self) -> Open:
+        return plain(self.finished.summary)
+
+    @cached_property
+    def details(self) -> Open:
+        return plain(self.finished.details)
 
     @property
-    def data(self) -> dict[str, Any]:
+    def timing(self) -> Open:
+        return plain(self.finished.timing)
+
+    @property
+    def predictions(self) -> pd.DataFrame:
+        return self.finished.predictions
+
+    @property
+    def selections(self) -> pd.DataFrame:
+        return self.finished.selections
+
+    @property
+    def data(self) -> Open:
         return self.document["data"]
 
     @property
-    def verdict(self) -> dict[str, Any]:
+    def verdict(self) -> Open:
         return self.document["verdict"]
 
     @property
-    def pipelines(self) -> list[dict[str, Any]]:
+    def pipelines(self) -> list[Open]:
         return self.document["pipelines"]
 
     @property
     def panel(self) -> list[str]:
         """The verdict's panel; empty when there is no usable one."""
-        return self.verdict["panel"]
+        return list(self.finished.summary.verdict.panel)
 
     @property
     def model(self) -> Model:
         """The verdict's model. Without a usable panel, take one from `models` by name."""
-        return Model(self.saved_models.pick(None))
+        return Model(self.finished.saved_models.pick(None))
 
     @property
     def models(self) -> dict[str, Model]:
-        return {name: Model(fitted) for name, fitted in self.saved_models.by_name.items()}
+        return {name: Model(fitted) for name, fitted in self.finished.saved_models.by_name.items()}
 
     def predict(self, new: Any, **options: Any) -> Prediction:
         """Score a DataFrame or a file, with the options of `panelist predict`."""
-        models = self.saved_models.described_by(self.document)
-        return Prediction.of(score_new_samples(models, self.known_samples, new, **options))
+        models, known = self.finished.saved_models, self.finished.known_samples
+        return Prediction(score_new_samples(models, known, new, **options))
 
     def save(self, folder: FilePath, overwrite: bool = False) -> None:
         """Write the study's folder."""
-        with claimed(Path(folder), self.data["checksum"], self.document["settings"], overwrite):
+        summary = self.finished.summary
+        with claimed(Path(folder), summary.data.checksum, summary.settings, overwrite):
             self.write(Path(folder))
 
     def write(self, folder: Path) -> None:
         """The report comes last, so that a failure to draw it loses nothing."""
-        super().write(folder)
+        self.finished.write(folder)
         (folder / "report.html").unlink(missing_ok=True)  # never another study's beside this one
-        storage.write_text(folder / "report.html", study_page(View.of(self)))
+        storage.write_text(folder / "report.html", study_page(self._view))
 
     def write_report(self, path: FilePath) -> None:
         """Write the report, one HTML file that works offline."""
-        with _reading_documents():
-            page = study_page(View.of(self))
-        storage.write_text(Path(path), page)
+        storage.write_text(Path(path), study_page(self._view))
 
     def export(
         self, folder: FilePath, figure_format: str = "svg", overwrite: bool = False
@@ -146,8 +208,7 @@ class Result(FinishedStudy):
         """Write each figure as "svg", "pdf" or "png", and each table as CSV."""
         if Path(folder).is_file():
             raise InputError(f"{folder} is a file. Give --export a folder.")
-        with _reading_documents():
-            contents = exhibits(View.of(self), figure_format)
+        contents = exhibits(self._view, figure_format)
         files = {Path(folder, name): content for name, content in contents.items()}
         outputs.write_files(files, overwrite)
         return list(files)
@@ -155,39 +216,39 @@ class Result(FinishedStudy):
     @property
     def tables(self) -> dict[str, pd.DataFrame]:
         """Every table of this study, by name."""
-        return {name: frame_of(name, each) for name, each in TABLES.every(View.of(self)).items()}
+        return {name: frame_of(name, each) for name, each in TABLES.every(self._view).items()}
 
     def table(self, name: str, pipeline: str | None = None) -> pd.DataFrame:
         """One table: as the report has it, or for another `pipeline`."""
-        return frame_of(name, TABLES.named(name, View.of(self), pipeline))
+        return frame_of(name, TABLES.named(name, self._view, pipeline))
 
     @property
     def figures(self) -> list[str]:
         """The names that `plot` takes."""
-        return list(FIGURES.every(View.of(self)))
+        return list(FIGURES.every(self._view))
 
     def plot(self, name: str, ax: "Axes | None" = None, pipeline: str | None = None) -> "Axes":
         """Draw a figure on `ax` or a new pyplot figure: the report's, or another `pipeline`'s."""
-        first, *_ = FIGURES.named(name, View.of(self), pipeline).values()
+        first, *_ = FIGURES.named(name, self._view, pipeline).values()
         return first.plot(ax)
 
+    @property
+    def _view(self) -> View:
+        return View.of(self.finished)
+
     def __repr__(self) -> str:
-        verdict = self.verdict
-        found = f"{counted(len(self.panel), 'marker')} by {verdict['pipeline']}"
+        verdict = self.finished.summary.verdict
+        found = f"{counted(len(self.panel), 'marker')} by {verdict.pipeline}"
         return (
-            f"<Result: {found if verdict['signal'] else 'no usable panel'}, "
-            f"held-out AUC {wording.interval(verdict['auc'])}>"
+            f"<Result: {found if verdict.signal else 'no usable panel'}, "
+            f"held-out AUC {wording.interval(verdict.auc)}>"
         )
 
     def _repr_html_(self) -> str:
-        return study_card(View.of(self))
+        return study_card(self._view)
 
 
 def _holds_only_scores(content: bytes) -> bool:
     """A column that the user added makes the file theirs."""
     header = content.partition(b"\n")[0].decode(errors="replace").split(",")
     return header[:3] == COLUMNS[:3] and set(header) <= set(COLUMNS)
-
-
-def _reading_documents() -> AbstractContextManager[None]:
-    return storage.reading(Path("result.json or details.json"))

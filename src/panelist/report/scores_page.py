@@ -1,7 +1,5 @@
 """The page for new samples: their scores, the map, and any external validation."""
 
-from typing import Any
-
 from panelist.data.wording import counted
 from panelist.report import wording
 from panelist.report.figures import curves, rls
@@ -10,10 +8,11 @@ from panelist.report.figures.scores import histogram
 from panelist.report.first_screen import auc_card, calls, pairs_in_order
 from panelist.report.names import told_apart
 from panelist.report.page import render
-from panelist.report.tables.performance import decision_rule, measures_table
-from panelist.report.tables.table import Column, Table, pluck
-from panelist.report.wording import class_sizes, decimal, listed, precise
+from panelist.report.tables.measures import decision_rule, measures_table
+from panelist.report.tables.table import Column, Table
+from panelist.report.wording import Context, class_sizes, decimal, listed, precise
 from panelist.study.model.predict import Scores
+from panelist.study.results.schema.new_samples import StudyCohort, Validation
 
 MOST_SCORES = 2000
 ROOM_FOR_PRECEDENTS = 80  # letters
@@ -41,8 +40,8 @@ def score_figures(scores: Scores) -> dict[str, Chart]:
         places = judged["map_x"].tolist(), judged["map_y"].tolist()
         figures["map"] = rls.map_chart(scores.map, _classes(scores), scores.pipeline, places)
     if validation := scores.validation:
-        counts = [validation["classes"][label] for label in scores.classes]
-        source = curves.Source(validation["curves"], _classes(scores), counts, "in these samples")
+        counts = [validation.classes[label] for label in scores.classes]
+        source = curves.Source(validation.curves, _classes(scores), counts, "in these samples")
         figures |= {name: chart(source) for name, chart in curves.CHARTS.items()}
     return figures
 
@@ -54,7 +53,7 @@ def score_tables(scores: Scores) -> dict[str, Table]:
         if scores.rescaled:
             guide = "The model was not refitted, but its columns were rescaled on these samples."
         tables["measures"] = measures_table(
-            "Measures in these samples", guide, scores.validation, _classes(scores)
+            "Measures in these samples", guide, scores.validation.measures, _classes(scores)
         )
         if scores.study:
             tables["cohorts"] = _cohorts(scores, scores.validation, scores.study)
@@ -64,17 +63,17 @@ def score_tables(scores: Scores) -> dict[str, Table]:
             "A shift can mean other units, another assay or another population, and can spoil "
             "the probabilities.",
             [
-                Column("term", "Term", pluck(shifts, "term")),
+                Column("term", "Term", [each.term for each in shifts]),
                 Column(
                     "shift",
                     "Shift of the mean, in SDs",
-                    pluck(shifts, "mean_shift"),
+                    [each.mean_shift for each in shifts],
                     wording.signed,
                 ),
                 Column(
                     "sd_ratio",
                     "SD, as a multiple of the study's",
-                    pluck(shifts, "sd_ratio"),
+                    [each.sd_ratio for each in shifts],
                     decimal,
                 ),
             ],
@@ -82,10 +81,10 @@ def score_tables(scores: Scores) -> dict[str, Table]:
     return tables
 
 
-def _cohorts(scores: Scores, validation: dict[str, Any], study: dict[str, Any]) -> Table:
-    both = [study, validation]
+def _cohorts(scores: Scores, validation: Validation, study: StudyCohort) -> Table:
+    both = [study.classes, validation.classes]
     sizes = [
-        Column(key, name, [each["classes"][label] for each in both], wording.whole)
+        Column(key, name, [each[label] for each in both], wording.whole)
         for key, name, label in zip(
             ("negatives", "positives"), _classes(scores), scores.classes, strict=True
         )
@@ -96,9 +95,15 @@ def _cohorts(scores: Scores, validation: dict[str, Any], study: dict[str, Any]) 
         "another population or another assay.",
         [
             Column("cohort", "Cohort", ["The study", "These samples"]),
-            Column("file", "File", [study["source"] or "a DataFrame", listed(scores.files)]),
+            Column("file", "File", [study.source or "a DataFrame", listed(scores.files)]),
             *sizes[::-1],
-            Column("auc", "AUC (95% interval)", pluck(both, "auc"), wording.interval, bar="auc"),
+            Column(
+                "auc",
+                "AUC (95% interval)",
+                [study.auc, validation.measures.auc],
+                wording.interval,
+                bar="auc",
+            ),
         ],
     )
 
@@ -157,54 +162,51 @@ def _first_precedents(precedents: str | None) -> str | None:
     return listed(ids, max(1, len(ids) * ROOM_FOR_PRECEDENTS // len(precedents)))
 
 
-def _first_screen(scores: Scores) -> dict[str, Any]:
+def _first_screen(scores: Scores) -> Context:
     negative, positive = classes = _classes(scores)
     samples = len(scores.table)
     called = [int((scores.table["predicted"] == label).sum()) for label in scores.classes]
     withheld = samples - sum(called)
-    first: dict[str, Any] = {
+    first: Context = {
         "headline": f"{counted(samples, 'sample')} scored: {called[1]:,} called {positive}, "
         f"{called[0]:,} called {negative}" + (f", {withheld:,} without a call" if withheld else ""),
         "lead": f"Read from {listed(scores.files)}. The model is {scores.pipeline}"
-        + (f" from the study of {source}" if (source := (scores.study or {}).get("source")) else "")
+        + (
+            f" from the study of {source}"
+            if (source := scores.study and scores.study.source)
+            else ""
+        )
         + f", with {counted(len(scores.panel), 'marker')}"
         + (f": {listed(told_apart(scores.panel, 40), 10)}." if scores.panel else "."),
         "cautions": scores.notes,
         "auc": None,
     }
     if validation := scores.validation:
-        auc = validation["auc"]
-        sizes = class_sizes((validation["classes"][label] for label in scores.classes), classes)
-        sensitivity, specificity = (
-            validation[name]["estimate"] for name in ("sensitivity", "specificity")
-        )
+        measures, auc = validation.measures, validation.measures.auc
+        sizes = class_sizes((validation.classes[label] for label in scores.classes), classes)
         first["auc"] = auc_card(auc)
-        external = validation["external"]
+        external = validation.external
         first["validation"] = "External validation" if external else "Not shown to be a new cohort"
         first["auc_title"] = "AUC in the new cohort" if external else "AUC, perhaps optimistic"
-        first["explained"] = [
+        first["explained"] = explained = [
             f"Measured on {listed(sizes[::-1])} samples." + _provisos(validation),
             pairs_in_order(auc, classes)
-            if auc["low"] > 0.5
+            if auc.low > 0.5
             else "The interval does not lie above 0.5, so this cohort does not show that the "
             "model does better than guessing.",
-            calls(sensitivity, specificity, classes),
+            calls(measures.sensitivity.estimate, measures.specificity.estimate, classes),
         ]
         if study := scores.study:
-            sizes = class_sizes((study["classes"][label] for label in scores.classes), classes)
-            own = f"{wording.interval(study['auc'])}, on {listed(sizes[::-1])} samples"
-            first["explained"].insert(1, f"The study's own held-out AUC was {own}.")
+            sizes = class_sizes((study.classes[label] for label in scores.classes), classes)
+            own = f"{wording.interval(study.auc)}, on {listed(sizes[::-1])} samples"
+            explained.insert(1, f"The study's own held-out AUC was {own}.")
     return first
 
 
-def _provisos(validation: dict[str, Any]) -> str:
-    sentences = {
-        "related": " Of these, {:,} have an id or a group from the study.",
-        "in_training": " Left out as training samples: {:,}.",
-        "not_judged": " Left out because the model cannot judge them: {:,}.",
+def _provisos(validation: Validation) -> str:
+    counts = {
+        " Of these, {:,} have an id or a group from the study.": validation.related,
+        " Left out as training samples: {:,}.": validation.in_training,
+        " Left out because the model cannot judge them: {:,}.": validation.not_judged,
     }
-    return "".join(
-        sentence.format(validation[name])
-        for name, sentence in sentences.items()
-        if validation[name]
-    )
+    return "".join(sentence.format(count) for sentence, count in counts.items() if count)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Literal, Self
 
 from panelist.data.preparation.cohort import ALL
 from panelist.data.wording import counted
@@ -10,25 +10,28 @@ from panelist.errors import InputError, suggestion
 from panelist.methods import CLASSIFIERS, SELECTORS, Traits, load
 from panelist.report.wording import class_names, class_sizes
 from panelist.study.results.finished import FinishedStudy
+from panelist.study.results.schema.base import Open
+from panelist.study.results.schema.details import Details, TwoClassDetails
+from panelist.study.results.schema.result import Data, PipelineEntry, Summary, Timing, VerdictEntry
+from panelist.study.results.schema.two_classes import Measures
+from panelist.validation.intervals import Interval
 
-Entry = dict[str, Any]
+Role = Literal["selector", "classifier"]
+ROLES: tuple[Role, ...] = ("selector", "classifier")
 _BUILT_INS = {"selector": SELECTORS, "classifier": CLASSIFIERS}
 
 
 @dataclass(frozen=True, eq=False)
 class View:
-    document: Entry
-    details: Entry
-    timing: Entry
-    entry: Entry  # the pipeline's, in result.json
+    summary: Summary
+    details: Details
+    timing: Timing
+    entry: PipelineEntry
 
     @classmethod
     def of(cls, finished: FinishedStudy) -> Self:
         """Seen from the verdict's pipeline."""
-        document = finished.document
-        entries = {entry["name"]: entry for entry in document["pipelines"]}
-        best = entries[document["verdict"]["pipeline"]]
-        return cls(document, finished.details, finished.timing, best)
+        return cls(finished.summary, finished.details, finished.timing, finished.summary.best)
 
     def at(self, pipeline: str) -> Self:
         views = {view.name: view for view in self.everyone}
@@ -37,16 +40,16 @@ class View:
         return views[pipeline]
 
     @property
-    def data(self) -> Entry:
-        return self.document["data"]
+    def data(self) -> Data:
+        return self.summary.data
 
     @property
-    def verdict(self) -> Entry:
-        return self.document["verdict"]
+    def verdict(self) -> VerdictEntry:
+        return self.summary.verdict
 
     @property
-    def settings(self) -> Entry:
-        return self.document["settings"]
+    def settings(self) -> Open:
+        return self.summary.settings
 
     @property
     def classes(self) -> list[str]:
@@ -54,12 +57,12 @@ class View:
         return self._class_names(whole=False)
 
     def _class_names(self, whole: bool) -> list[str]:
-        labels = self.data["negative"], self.data["positive"]
-        return class_names(labels, f"{self.data['outcome']}=", whole)
+        labels = self.data.negative, self.data.positive
+        return class_names(labels, f"{self.data.outcome}=", whole)
 
     @property
     def class_counts(self) -> list[int]:
-        return [self.data["classes"][self.data[role]] for role in ("negative", "positive")]
+        return [self.data.classes[label] for label in (self.data.negative, self.data.positive)]
 
     @property
     def class_sizes(self) -> list[str]:
@@ -69,44 +72,46 @@ class View:
     @property
     def samples(self) -> str:
         """Their number, with that of the groups if they are not independent."""
-        samples, group = counted(self.data["samples"], "sample"), self.data["group"]
-        return (
-            f"{samples} in {self.data['groups']:,} groups linked by {group}" if group else samples
-        )
+        samples, group = counted(self.data.samples, "sample"), self.data.group
+        return f"{samples} in {self.data.groups:,} groups linked by {group}" if group else samples
 
     @property
     def name(self) -> str:
-        return self.entry["name"]
+        return self.entry.name
 
     @property
     def is_best(self) -> bool:
-        return self.name == self.verdict["pipeline"]
+        return self.name == self.verdict.pipeline
 
     @property
-    def own(self) -> Entry:
+    def own(self) -> TwoClassDetails:
         """The pipeline's curves and the description of its model."""
-        return self.details["pipelines"][self.name]
+        return self.details.pipelines[self.name]
 
     @property
-    def auc(self) -> Entry:
-        return self.entry["held_out"]["auc"]
+    def auc(self) -> Interval:
+        return self.entry.held_out.auc
 
     @property
-    def auc_at_chosen_size(self) -> Entry:
+    def auc_at_chosen_size(self) -> Interval:
         """Before the allowance for choosing that size."""
-        at_size = {point["size"]: point["auc"] for point in self.entry["size_curve"]}
-        return at_size.get(self.entry["chosen_size"], self.auc)
+        chosen = (each.auc for each in self.entry.size_curve if each.size == self.entry.chosen_size)
+        return next(chosen, self.auc)
 
-    def measure(self, name: str) -> float:
-        return self.entry["held_out"][name]["estimate"]
+    @property
+    def held_out(self) -> Measures:
+        return self.entry.held_out
 
-    def traits(self, role: str) -> Traits:
+    def method(self, role: Role) -> str:
+        return self.entry.selector if role == "selector" else self.entry.classifier
+
+    def traits(self, role: Role) -> Traits:
         """Of the "selector" or the "classifier", which users may rename or bring themselves."""
-        name = self.entry[role]
+        name = self.method(role)
         location = _BUILT_INS[role].get(self.settings[f"{role}s"][name].get("method", name))
         return load(location).traits if location else Traits(name)
 
-    def title(self, role: str) -> str:
+    def title(self, role: Role) -> str:
         return self.traits(role).title
 
     @property
@@ -115,31 +120,31 @@ class View:
 
     @property
     def keeps_everything(self) -> bool:
-        return self.entry["size"] >= self.entry["usable_features"]
+        return self.entry.size >= self.entry.usable_features
 
     @property
     def replication(self) -> dict[str, float]:
         """For each member of the panel, where the study computed it and there was a choice."""
-        return {} if self.keeps_everything else self.entry.get("replication") or {}
+        return {} if self.keeps_everything else self.entry.replication or {}
 
     @property
     def everyone(self) -> list[Self]:
         """Every pipeline, in the order of the settings."""
-        return [replace(self, entry=entry) for entry in self.document["pipelines"]]
+        return [replace(self, entry=entry) for entry in self.summary.pipelines]
 
     @property
     def ranked(self) -> list[Self]:
         """The verdict's pipeline, then the others by held-out AUC."""
-        return sorted(self.everyone, key=lambda view: (not view.is_best, -view.auc["estimate"]))
+        return sorted(self.everyone, key=lambda view: (not view.is_best, -view.auc.estimate))
 
     @property
-    def leaders(self) -> list[Self]:
+    def leaders(self) -> list["View"]:
         """The verdict's pipeline and each other selector's best on all features."""
-        rivals = (view for view in self.ranked if view.is_best or view.entry["block"] == ALL)
-        return first_of_each(rivals, lambda view: view.entry["selector"])
+        rivals = (view for view in self.ranked if view.is_best or view.entry.block == ALL)
+        return first_of_each(rivals, lambda view: view.entry.selector)
 
 
-def first_of_each(views: Iterable[Any], key: Callable[[View], Hashable]) -> list[Any]:
+def first_of_each(views: Iterable[View], key: Callable[[View], Hashable]) -> list[View]:
     firsts: dict[Hashable, View] = {}
     for view in views:
         firsts.setdefault(key(view), view)

@@ -4,7 +4,9 @@ import math
 import re
 from collections.abc import Callable, Iterable, Sequence
 
-Interval = dict[str, float]  # estimate, low, high
+from panelist.validation.intervals import Interval
+
+Context = dict[str, object]  # for a template, which fails on a name that it lacks
 LONGEST_CLASS = 32
 THRESHOLD_DIGITS, MOST_PLACES = 6, 15
 BARE = re.compile(r"[-+.\d]+|yes|no|true|false|high|low|.", re.IGNORECASE)
@@ -112,13 +114,13 @@ def seconds(value: float) -> str:
 
 def limits(figure: Interval) -> str:
     """Of an AUC. A lower limit above 0.5 decides the verdict, and so never reads 0.50."""
-    low = figure["low"]
+    low = figure.low
     places = _places_apart(low, [0.5], 2) if low > 0.5 else 2
-    return f"{_minus(f'{low:.{places}f}')} to {decimal(figure['high'])}"
+    return f"{_minus(f'{low:.{places}f}')} to {decimal(figure.high)}"
 
 
 def interval(figure: Interval) -> str:
-    return f"{decimal(figure['estimate'])} ({limits(figure)})"
+    return f"{decimal(figure.estimate)} ({limits(figure)})"
 
 
 def gain(figure: Interval) -> str:
@@ -126,11 +128,11 @@ def gain(figure: Interval) -> str:
     low, high = (
         _minus(f"{limit:+.{_places_apart(limit, [0], 2) if decides else 2}f}")
         for limit, decides in (
-            (figure["low"], figure["low"] > 0),
-            (figure["high"], figure["high"] < 0),
+            (figure.low, figure.low > 0),
+            (figure.high, figure.high < 0),
         )
     )
-    return f"{signed(figure['estimate'])} ({low} to {high})"
+    return f"{signed(figure.estimate)} ({low} to {high})"
 
 
 def class_names(labels: Sequence[str], prefix: str, whole: bool = False) -> list[str]:

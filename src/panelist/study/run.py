@@ -2,15 +2,12 @@
 
 import time
 from contextlib import AbstractContextManager
-from importlib.metadata import version
 from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
-from msgspec import to_builtins
 from threadpoolctl import threadpool_limits
 
-import panelist
 from panelist.errors import InputError
 from panelist.study.evaluation.choice import Comparison
 from panelist.study.evaluation.permutations import Permutations
@@ -27,21 +24,20 @@ from panelist.study.model.final import final_model
 from panelist.study.model.model import Models
 from panelist.study.model.overlap import KnownSamples
 from panelist.study.plan import Plan
-from panelist.study.results import summary
-from panelist.study.results.cautions import cautions
 from panelist.study.results.details import details
 from panelist.study.results.finished import FinishedStudy
 from panelist.study.results.markers import MOST_DESCRIBED
-from panelist.study.results.storage import FORMAT
+from panelist.study.results.schema.new_samples import Origin
+from panelist.study.results.summary import summarise, timing
 from panelist.study.results.tables import predictions_table, selections_table
+from panelist.study.results.two_classes import measure
 
 LONG_SECONDS = 30
 LARGE_BYTES = 2**30
-LIBRARIES = ("numpy", "scipy", "numba", "scikit-learn", "pandas")
 
 
 class Study:
-    """Creating one checks that it can run; `conduct` computes it."""
+    """Creating one checks that it can run; `run` computes it."""
 
     def __init__(
         self, plan: Plan, checksum: str, jobs: int | None, scheduler: Any, progress: Progress
@@ -68,11 +64,8 @@ class Study:
             baselines = [PipelineScores.of(plan, worklist, pipeline) for pipeline in plan.baselines]
             comparison = Comparison.of(plan, all_scores, baselines)
             replication = Replication.of(plan, worklist, self.progress, comparison.winner)
-            finished = self._finish(
-                comparison, replication, Permutations(plan, worklist, self.progress)
-            )
-        finished.timing.update(seconds=time.perf_counter() - start, workers=executor.workers)
-        return finished
+            shuffles = Permutations(plan, worklist, self.progress)
+            return self._finish(comparison, replication, shuffles, start, executor.workers)
 
     def _executor(self) -> AbstractContextManager[Executor]:
         settings, cached = self.plan.settings, self.footprint.cached(self.jobs)
@@ -98,7 +91,12 @@ class Study:
         worklist.compute(tasks, _Forecast(self, tasks, workers).watch)
 
     def _finish(
-        self, comparison: Comparison, replication: Replication, shuffles: Permutations
+        self,
+        comparison: Comparison,
+        replication: Replication,
+        shuffles: Permutations,
+        start: float,
+        workers: int,
     ) -> FinishedStudy:
         plan, dataset = self.plan, self.plan.dataset
         test = shuffles.test(comparison) if plan.settings.permutations else None
@@ -107,45 +105,16 @@ class Study:
         models = {
             name: final_model(plan, each) for name, each in by_name.items() if each.scores.has_model
         }
-        measured = {name: summary.measure(plan, each) for name, each in by_name.items()}
-        best = comparison.winner.scores.pipeline.name
-        pipelines = [
-            summary.pipeline_entry(
-                plan,
-                each,
-                models.get(name),
-                measured[name],
-                shuffles.audit(each),
-                replication.shares if name == best else None,
-            )
-            for name, each in by_name.items()
-        ]
-        scored = comparison.pipelines + ([comparison.baseline] if comparison.baseline else [])
-        failures = [
-            {"pipeline": each.scores.pipeline.name, "resample": resample, "cause": cause}
-            for each in scored
-            for resample, cause in each.scores.failures.items()
-        ]
-        failures += [
-            {"pipeline": best, "resample": half, "cause": cause}
-            for half, cause in replication.failures.items()
-        ]
-        document = {
-            "format": FORMAT,
-            "data": dataset.summary() | {"checksum": self.checksum},
-            "verdict": summary.verdict_entry(plan, comparison, test),
-            "cautions": [],
-            "pipelines": pipelines,
-            "blocks": summary.block_entries(plan, comparison),
-            "overlap": summary.overlap_entry(plan, comparison),
-            "failures": failures + to_builtins(shuffles.failures),
-            "resamples": len(plan.resamples),
-            "settings": plan.settings.document(),
-            "data_options": dataset.options,
-            "versions": {"panelist": panelist.__version__}
-            | {each: version(each) for each in LIBRARIES},
-        }
-        document["cautions"] = cautions(document)
+        measured = {name: measure(plan, each) for name, each in by_name.items()}
+        summary = summarise(
+            plan, self.checksum, comparison, models, measured, replication, shuffles, test
+        )
+        data, verdict = summary.data, summary.verdict
+        aucs = {each.name: each.held_out.auc for each in summary.pipelines}
+        origin = Origin(
+            source=data.source, classes=data.classes, auc=aucs | {verdict.pipeline: verdict.auc}
+        )
+        scored = filter(None, [*comparison.pipelines, comparison.baseline])
         configurations = [one for each in scored for one in each.scores.configurations]
         in_panels = {
             feature
@@ -153,26 +122,14 @@ class Study:
             for feature in each.chosen.final.panel.features[:MOST_DESCRIBED]
         }
         return FinishedStudy(
-            document,
-            details(plan, comparison, models, measured),
-            _timing(comparison),
-            predictions_table(plan, configurations),
-            selections_table(plan, configurations),
-            Models(models, best, comparison.signal, dataset.reading.get("split")),
-            KnownSamples.of(dataset, plan.cohort, in_panels),
+            summary=summary,
+            details=details(plan, comparison, models, measured),
+            predictions=predictions_table(plan, configurations),
+            selections=selections_table(plan, configurations),
+            saved_models=Models(models, verdict.pipeline, verdict.signal, data.split, origin),
+            known_samples=KnownSamples.of(dataset, plan.cohort, in_panels),
+            timing=timing(comparison, time.perf_counter() - start, workers),
         )
-
-
-def _timing(comparison: Comparison) -> dict[str, Any]:
-    """Processor seconds of each pipeline's selector: once on all rows, and in the whole study."""
-    selectors = {
-        each.scores.pipeline.name: {
-            "all_rows": each.scores.final.selector_seconds if each.scores.has_model else None,
-            "study": each.scores.selector_seconds,
-        }
-        for each in comparison.pipelines
-    }
-    return {"format": FORMAT, "selectors": selectors}
 
 
 def _check_parameters(plan: Plan) -> None:

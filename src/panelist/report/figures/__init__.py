@@ -13,7 +13,7 @@ FIGURES: Catalogue[Chart] = Catalogue(
         "optimism": (performance.optimism, best),
         "frequency": (markers.frequency, best),
         "markers": (markers.by_class, best),
-        "tree": (tree.tree, best_with("tree")),
+        "tree": (tree.tree, best_with(lambda own: own.tree)),
         "rls_errors": (rls.errors, rls_runs),
         "map": (rls.diagnostic_map, maps),
     },

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from panelist.report.figures import style
 from panelist.report.figures.chart import Chart
 from panelist.report.view import View
+from panelist.study.results.schema.details import TwoClassDetails
+from panelist.study.results.schema.two_classes import Curves
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -16,7 +18,7 @@ SHARES = [0, 0.25, 0.5, 0.75, 1]
 
 @dataclass(frozen=True)
 class Source:
-    curves: dict[str, Any]
+    curves: Curves | TwoClassDetails
     classes: list[str]
     counts: list[int]  # of the classes
     where: str  # ends each title
@@ -43,50 +45,50 @@ def _in_the_unit_square(
 
 
 def roc(source: Source) -> Chart:
-    curve = source.curves["roc"]
+    curve = source.curves.roc
     return _in_the_unit_square(
         f"ROC curve {source.where}",
         "Each point is one threshold, and the shading its 95% interval. The nearer the top left, "
         "the better; the diagonal is guessing.",
         ("1 − specificity", "Sensitivity"),
-        ([0, *curve["false_positive_rate"]], [0, *curve["sensitivity"]]),
-        band=([0, *curve["low"]], [0, *curve["high"]]),
+        ([0, *curve.false_positive_rate], [0, *curve.sensitivity]),
+        band=([0, *curve.low], [0, *curve.high]),
     )
 
 
 def precision_recall(source: Source) -> Chart:
-    curve = source.curves["precision_recall"]
+    curve = source.curves.precision_recall
     return _in_the_unit_square(
         f"Precision and recall {source.where}",
         f"How many calls of {source.classes[1]} are right, as more of those samples are found. "
         "The shading is the 95% interval; the dashed line is guessing.",
         ("Recall (sensitivity)", "Precision"),
-        (curve["recall"], curve["precision"]),
+        (curve.recall, curve.precision),
         level=source.counts[1] / sum(source.counts),
-        band=(curve["low"], curve["high"]),
+        band=(curve.low, curve.high),
     )
 
 
 def calibration(source: Source) -> Chart:
-    curve = source.curves["calibration"]
+    curve = source.curves.calibration
     return _in_the_unit_square(
         f"Calibration {source.where}",
         "Each dot is a group of similar predictions; on the diagonal, probabilities mean what "
         "they say.",
         ("Predicted probability", "Observed share"),
-        (curve["predicted"], curve["observed"]),
+        (curve.predicted, curve.observed),
         marker="o",
     )
 
 
 def decision(source: Source) -> Chart:
-    curve = source.curves["decision_curve"]
-    thresholds, top = curve["threshold"], max(0.01, *curve["net_benefit"], *curve["treat_all"])
+    curve = source.curves.decision_curve
+    thresholds, top = curve.threshold, max(0.01, *curve.net_benefit, *curve.treat_all)
 
     def draw(ax: "Axes") -> None:
         style.frame(ax, "Probability at which you would act", "Net benefit")
-        (model,) = ax.plot(thresholds, curve["net_benefit"], color=style.HELD_OUT, linewidth=2)
-        everyone = style.reference(ax, thresholds, curve["treat_all"])
+        (model,) = ax.plot(thresholds, curve.net_benefit, color=style.HELD_OUT, linewidth=2)
+        everyone = style.reference(ax, thresholds, curve.treat_all)
         (nobody,) = ax.plot([0, 1], [0, 0], color=style.MUTED, linewidth=1)
         ax.set(xlim=(0, 1), ylim=(-0.2 * top, 1.08 * top), xticks=SHARES)
         ax.locator_params(axis="y", nbins=5)

@@ -11,6 +11,7 @@ from panelist.report.names import width
 from panelist.report.tables.markers import NOTHING_LEFT_OUT, OVERLAPPING
 from panelist.report.view import View
 from panelist.report.wording import measurement, percent
+from panelist.study.results.schema.two_classes import ColumnByClass
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -21,10 +22,10 @@ OUTLYING = 50  # one value in this many, at each end, does not stretch a marker'
 
 
 def frequency(view: View) -> Chart | None:
-    top = dict(list(view.entry["frequency"].items())[:MOST_FREQUENT])
+    top = dict(list(view.entry.frequency.items())[:MOST_FREQUENT])
     if not top or not view.selects:
         return None
-    is_member = np.array([name in view.entry["panel"] for name in top])
+    is_member = np.array([name in view.entry.panel for name in top])
     shares = 100 * np.array(list(top.values()))
 
     def draw(ax: "Axes") -> None:
@@ -46,18 +47,18 @@ def frequency(view: View) -> Chart | None:
 
 
 def by_class(view: View) -> Chart | None:
-    markers = view.details["markers"][:MOST_MARKERS]
+    markers = view.details.markers[:MOST_MARKERS]
     if not markers or not view.is_best:
         return None
 
     def draw(ax: "Axes") -> None:
-        style.rows(ax, [marker["name"] for marker in markers], "")
+        style.rows(ax, [marker.name for marker in markers], "")
         ax.spines["bottom"].set_visible(False)
         margin = 0.42 if style.is_narrow(ax) else 0.11  # for the values at a row's ends
         ends = -margin, 1 + margin
         ax.set(xlim=ends, xticks=[])
         ax.hlines(np.arange(1, len(markers)) - 0.5, *ends, color=style.RULE, linewidth=0.8)
-        numeric = {row: each for row, each in enumerate(markers) if "levels" not in each}
+        numeric = {row: each for row, each in enumerate(markers) if not each.levels}
         spans = {row: _span(ax, row, marker) for row, marker in numeric.items()}
         classes = style.labels(view.classes, 36)
         shown = [(_values(ax, numeric, spans, code), classes[code]) for code in (1, 0)]
@@ -70,18 +71,16 @@ def by_class(view: View) -> Chart | None:
         "Each marker has its own scale, with extremes drawn at its ends: the bar spans a class's "
         f"middle half, the tick is its median, and up to {MOST_DOTS} dots show its spread"
     )
-    guide += (
-        "; a category shows each level's share." if any("levels" in m for m in markers) else "."
-    )
+    guide += "; a category shows each level's share." if any(m.levels for m in markers) else "."
     title = "Each marker by class"
-    if len(markers) < view.entry["size"]:
+    if len(markers) < view.entry.size:
         title = f"The first {len(markers)} markers by class"
     return Chart(title, guide, draw, 0.5 * len(markers), has_x_axis=False)
 
 
-def _span(ax: "Axes", row: int, marker: dict[str, Any]) -> tuple[float, float]:
+def _span(ax: "Axes", row: int, marker: ColumnByClass) -> tuple[float, float]:
     """The values at the two ends of the row, which it writes there."""
-    values = sorted(marker["values"][0] + marker["values"][1]) or [0.0]
+    values = sorted(marker.values[0] + marker.values[1]) or [0.0]
     skipped = len(values) // OUTLYING
     low, high = values[skipped], values[-1 - skipped]
     if low == high:
@@ -93,19 +92,19 @@ def _span(ax: "Axes", row: int, marker: dict[str, Any]) -> tuple[float, float]:
 
 
 def _values(
-    ax: "Axes", markers: dict[int, Any], spans: dict[int, tuple[float, float]], code: int
+    ax: "Axes", markers: dict[int, ColumnByClass], spans: dict[int, tuple[float, float]], code: int
 ) -> Any:
     """One class of every numeric marker, in three artists; gives the one for the legend."""
     x: list[float] = []
     y: list[float] = []
     boxes = []
     for row, marker in markers.items():
-        if values := marker["values"][code]:
+        if (values := marker.values[code]) and (own := marker.quartiles[code]):
             ranks = np.linspace(0, len(values) - 1, min(len(values), MOST_DOTS)).round().astype(int)
             x.extend(np.interp(np.take(values, ranks), spans[row], (0, 1)))
             # Steps of the golden ratio scatter neighbours evenly, with no random numbers.
             y.extend(row + OFFSETS[code] + 0.22 * (np.arange(len(ranks)) * 0.618 % 1 - 0.5))
-            quartiles = np.interp(marker["quartiles"][code], spans[row], (0, 1))
+            quartiles = np.interp(own, spans[row], (0, 1))
             boxes.append([row + OFFSETS[code], *quartiles])
     place, lower, median, upper = np.reshape(boxes, (-1, 4)).T
     colour = style.CLASS_COLOURS[code]
@@ -116,14 +115,14 @@ def _values(
     return style.dots(ax, [], [], colour, shape)
 
 
-def _levels(ax: "Axes", row: int, marker: dict[str, Any]) -> None:
-    for code, counts in enumerate(marker["counts"]):
+def _levels(ax: "Axes", row: int, marker: ColumnByClass) -> None:
+    for code, counts in enumerate(marker.counts):
         shares = [count / max(sum(counts), 1) for count in counts]
         ends, y = np.array(list(accumulate(shares))), row + OFFSETS[code]
         tints = [(style.CLASS_COLOURS[code], (0.18, 0.42, 0.3)[i % 3]) for i in range(len(ends))]
         ax.hlines([y] * len(ends), ends - shares, ends, colors=tints, linewidth=12)
         style.dots(ax, -0.025, y, style.CLASS_COLOURS[code], style.CLASS_MARKERS[code], ms=4)
-        for level, share, end in zip(marker["levels"], shares, ends, strict=True):
+        for level, share, end in zip(marker.levels, shares, ends, strict=True):
             room, needed = int(share * (16 if style.is_narrow(ax) else 70)), min(width(level), 7)
             if room >= needed:
                 suffix = f": {percent(share)}" if room >= needed + 5 else ""

@@ -2,10 +2,11 @@
 
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from panelist.report.figures import style
 from panelist.report.figures.chart import LINE, Chart
-from panelist.report.tables.optimistic import HEADLINE
-from panelist.report.tables.table import pluck
+from panelist.report.tables.optimistic import AUCS, HEADLINE
 from panelist.report.view import View
 
 if TYPE_CHECKING:
@@ -13,18 +14,12 @@ if TYPE_CHECKING:
 
 MOST_PIPELINES = 12
 ALWAYS_THE_COMMONER = "always calling the commoner class."
-OPTIMISTIC_NAMES = {
-    "apparent_auc": "apparent AUC",
-    "validated_auc": "“validated” AUC",
-    "loo_error": "leave-one-out error",
-}
 
 
 def pipelines(study: View) -> Chart:
     views = study.ranked
-    estimates, lows, highs = (
-        [view.auc[part] for view in views] for part in ("estimate", "low", "high")
-    )
+    estimates = [view.auc.estimate for view in views]
+    lows, highs = [view.auc.low for view in views], [view.auc.high for view in views]
 
     def draw(ax: "Axes") -> None:
         places = range(len(views))
@@ -39,20 +34,22 @@ def pipelines(study: View) -> Chart:
 
 
 def optimism(study: View) -> Chart | None:
-    figure, measure = HEADLINE[study.settings["protocol"]]
+    figure, words = HEADLINE[study.settings["protocol"]]
+    is_auc = figure in AUCS
     views = study.ranked if len(study.ranked) <= MOST_PIPELINES else study.leaders
-    if not (views := [view for view in views if view.entry["optimistic"][figure] is not None]):
+    if not (views := [view for view in views if figure.of(view.entry.optimistic) is not None]):
         return None
     entries = [view.entry for view in views]
-    held_out = [view.measure(measure) for view in views]
-    optimistic, audit = pluck(entries, f"optimistic.{figure}"), pluck(entries, f"audit.{figure}")
+    held_out = [(view.auc if is_auc else view.held_out.error).estimate for view in views]
+    optimistic = np.array([figure.of(each.optimistic) for each in entries])
+    audit = [figure.audited(each) for each in entries]
     is_audited = any(value is not None for value in audit)
 
     def draw(ax: "Axes") -> None:
         places = range(len(views))
-        style.rows(ax, pluck(entries, "name"), "AUC" if measure == "auc" else "Error")
+        style.rows(ax, [each.name for each in entries], "AUC" if is_auc else "Error")
         # Always calling the commoner class is wrong for just the rarer one.
-        chance = 0.5 if measure == "auc" else min(study.class_counts) / study.data["samples"]
+        chance = 0.5 if is_auc else min(study.class_counts) / study.data.samples
         style.reference(ax, [chance, chance], [-1, len(views)])
         ax.hlines(places, held_out, optimistic, color=style.RULE, linewidth=4, zorder=1)
         hollow = style.dots(
@@ -60,12 +57,12 @@ def optimism(study: View) -> Chart | None:
         )
         shown = [
             (style.dots(ax, held_out, places, style.HELD_OUT), "Held out"),
-            (hollow, f"Optimistic: {OPTIMISTIC_NAMES[figure]}"),
+            (hollow, f"Optimistic: {words}"),
         ]
         if is_audited:
             crosses = style.dots(ax, audit, places, style.MUTED, "x")
             shown.append((crosses, "The same, on shuffled outcomes"))
-        if measure == "error":
+        if not is_auc:
             ax.set_xlim(left=-0.01)
         style.legend(ax, shown)
 
@@ -73,7 +70,7 @@ def optimism(study: View) -> Chart | None:
         "The gap between the filled and the hollow dot is how much the optimistic figure flatters"
     )
     guide += "; the cross is what it gives when there is nothing to find" if is_audited else ""
-    guide += "; the dashed line is " + ("guessing." if measure == "auc" else ALWAYS_THE_COMMONER)
+    guide += "; the dashed line is " + ("guessing." if is_auc else ALWAYS_THE_COMMONER)
     some = ", for each selector's best" if len(study.ranked) > MOST_PIPELINES else ""
     return Chart(f"Optimistic against held out{some}", guide, draw, LINE * (len(views) + 1))
 
@@ -88,26 +85,26 @@ def _spaced(sizes: list[int], most: int) -> list[int]:
 
 
 def size(view: View) -> Chart | None:
-    curve = view.entry["size_curve"]
-    if len(curve) < 2:
+    curve = view.entry.size_curve
+    if len(curve) < 2 or not (chosen_size := view.entry.chosen_size):
         return None
     others = [each for each in view.leaders if each.name != view.name]
-    rivals = [each for each in others if len(each.entry["size_curve"]) > 1]
-    sizes, estimates = pluck(curve, "size"), pluck(curve, "auc.estimate")
-    chosen = sizes.index(view.entry["chosen_size"])
+    rivals = [each for each in others if len(each.entry.size_curve) > 1]
+    sizes, estimates = [each.size for each in curve], [each.auc.estimate for each in curve]
+    chosen = sizes.index(chosen_size)
     looks = list(zip(rivals, style.RIVAL_COLOURS, style.RIVAL_MARKERS, strict=False))
     room = min(32, 90 // (len(looks) + 1))  # letters for each name in the legend
 
     def draw(ax: "Axes") -> None:
         style.frame(ax, "Most markers allowed in the panel", "Held-out AUC")
-        lows, highs = pluck(curve, "auc.low"), pluck(curve, "auc.high")
+        lows, highs = [each.auc.low for each in curve], [each.auc.high for each in curve]
         ax.fill_between(sizes, lows, highs, color=style.HELD_OUT, alpha=0.1, linewidth=0)
         style.reference(ax, [sizes[0], sizes[-1]], [0.5, 0.5])
         (own,) = ax.plot(sizes, estimates, "o-", color=style.HELD_OUT, linewidth=2, ms=4, zorder=3)
         shown = [(own, style.label(view.name, room + 4))]
         for rival, colour, marker in looks:
-            points = rival.entry["size_curve"]
-            x, y = pluck(points, "size"), pluck(points, "auc.estimate")
+            points = rival.entry.size_curve
+            x, y = [each.size for each in points], [each.auc.estimate for each in points]
             (line,) = ax.plot(x, y, color=colour, marker=marker, linewidth=1, markersize=4)
             shown.append((line, style.label(rival.name, room)))
         style.dots(ax, sizes[chosen], estimates[chosen], style.INK, markersize=12, fillstyle="none")
@@ -119,6 +116,6 @@ def size(view: View) -> Chart | None:
         f"Where a curve levels off, more markers add little; the ring is the size chosen for "
         f"{view.name} and the band its 95% interval, before any allowance for that choice."
     )
-    if view.entry["size"] < view.entry["chosen_size"]:
-        guide = f"{guide[:-1]}; on all samples it kept only {view.entry['size']}."
+    if view.entry.size < chosen_size:
+        guide = f"{guide[:-1]}; on all samples it kept only {view.entry.size}."
     return Chart("Performance against panel size", guide, draw, 2.6)

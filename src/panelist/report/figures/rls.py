@@ -8,6 +8,7 @@ from panelist.data.wording import counted
 from panelist.report.figures import style
 from panelist.report.figures.chart import Chart
 from panelist.report.view import View, block_title
+from panelist.study.results.schema.two_classes import MapPoints
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -17,20 +18,22 @@ Places = tuple[list[float], list[float]]
 
 
 def errors(view: View) -> Chart | None:
-    if not (sequence := view.own["sequence"]):
+    if not (sequence := view.own.sequence):
         return None
-    terms, best, separable = sequence["terms"], sequence["best"], sequence["separable"]
+    terms, best, separable = sequence.terms, sequence.best, sequence.separable
     # The first step can drop thousands of terms at once, and would leave no room for the rest.
     is_cut = len(terms) > 2 and terms[0] > 1.5 * terms[1] and best > 0
-    full = f" (off the chart: all {terms[0]:,}, leave-one-out error {sequence['loo_error'][0]:.2f})"
+    full = f" (off the chart: all {terms[0]:,}, leave-one-out error {sequence.loo_error[0]:.2f})"
 
     def draw(ax: "Axes") -> None:
         style.frame(ax, f"Terms in the subspace{full if is_cut else ''}", "Error")
-        (loo,) = ax.plot(terms, sequence["loo_error"], color=style.OPTIMISTIC, linewidth=1.6)
-        (apparent,) = ax.plot(terms, sequence["apparent_error"], ":", color=style.OPTIMISTIC)
-        lowest = terms[best], sequence["loo_error"][best]
+        (loo,) = ax.plot(terms, sequence.loo_error, color=style.OPTIMISTIC, linewidth=1.6)
+        (apparent,) = ax.plot(terms, sequence.apparent_error, ":", color=style.OPTIMISTIC)
+        lowest = terms[best], sequence.loo_error[best]
         style.dots(ax, *lowest, style.INK, markersize=10, fillstyle="none")
-        held_out = ax.axhline(view.measure("error"), color=style.HELD_OUT, linewidth=2, zorder=1)
+        held_out = ax.axhline(
+            view.held_out.error.estimate, color=style.HELD_OUT, linewidth=2, zorder=1
+        )
         shown: list[tuple[Any, str]] = [
             (held_out, "Held out, whole pipeline"),
             (loo, "Optimistic: leave-one-out"),
@@ -38,7 +41,10 @@ def errors(view: View) -> Chart | None:
         ]
         if separable:
             shown.append(
-                (ax.axvspan(*separable, color=style.RULE, alpha=0.6, zorder=0), "Separable")
+                (
+                    ax.axvspan(separable[0], separable[1], color=style.RULE, alpha=0.6, zorder=0),
+                    "Separable",
+                )
             )
         ax.set_xlim(0, 1.02 * terms[is_cut])
         ax.locator_params(axis="x", integer=True)
@@ -54,18 +60,17 @@ def errors(view: View) -> Chart | None:
         if separable
         else "."
     )
-    return Chart(f"Errors along the sequence, {block_title(view.entry['block'])}", guide, draw, 2.4)
+    return Chart(f"Errors along the sequence, {block_title(view.entry.block)}", guide, draw, 2.4)
 
 
 def diagnostic_map(view: View) -> Chart | None:
-    found = view.own.get("map")
-    return found and map_chart(found, view.classes, view.name)
+    return map_chart(view.own.map, view.classes, view.name) if view.own.map else None
 
 
 def map_chart(
-    found: dict[str, Any], classes: list[str], pipeline: str, new: Places | None = None
+    found: MapPoints, classes: list[str], pipeline: str, new: Places | None = None
 ) -> Chart:
-    points, outcomes = np.array([found["x"], found["y"]]), np.array(found["outcomes"])
+    points, outcomes = np.array([found.x, found.y]), np.array(found.outcomes)
     # With markers of one block only, every sample would lie on one line.
     spread = [bool(np.ptp(axis)) for axis in points]
     along = None if all(spread) else int(spread[1])
@@ -89,15 +94,15 @@ def map_chart(
             x, y = laid_out(new, 2)
             dots = style.dots(ax, x, y, style.INK, "D", markersize=5, fillstyle="none")
             shown.append((dots, "New sample"))
-        names = [f"Part of the score: {name}" for name in style.labels(found["axes"], 36)]
+        names = [f"Part of the score: {name}" for name in style.labels(found.axes, 36)]
         if along is None:
             style.frame(ax, *names)
             ax.set(xlim=ax.get_xlim(), ylim=ax.get_ylim())
             ends = np.array(ax.get_xlim())
-            (line,) = ax.plot(ends, found["boundary"] - ends, color=style.INK, linewidth=1)
+            (line,) = ax.plot(ends, found.boundary - ends, color=style.INK, linewidth=1)
         else:
             style.rows(ax, [*classes[::-1], *(["New"] if new else [])], names[along])
-            line = ax.axvline(found["boundary"], color=style.INK, linewidth=1)
+            line = ax.axvline(found.boundary, color=style.INK, linewidth=1)
         style.legend(ax, [*shown, (line, "Boundary")])
 
     side = "above and right of" if along is None else "right of"

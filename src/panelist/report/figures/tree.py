@@ -10,6 +10,7 @@ from panelist.report.figures import style
 from panelist.report.figures.chart import Chart
 from panelist.report.view import View
 from panelist.report.wording import percent
+from panelist.study.results.schema.two_classes import Node
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -17,7 +18,6 @@ if TYPE_CHECKING:
 DEEPEST = 5
 LEAVES = 0.17  # the share of the width that is kept for the last leaves' text
 LETTER = 0.07  # inches
-Node = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class Branch:
 
 
 def tree(view: View) -> Chart | None:
-    if not (root := view.own.get("tree")):
+    if not (root := view.own.tree):
         return None
     depth, rows = max(1, min(_depth(root), DEEPEST)), count()
     branches = list(_flat(_branch(root, "", "", 0, rows)))
@@ -42,7 +42,7 @@ def tree(view: View) -> Chart | None:
         ax.set_axis_off()
         letters = int(ax.bbox.width / ax.figure.dpi * (1 - LEAVES) / depth / LETTER)
         # A shortened name must not pass for a feature outside the tree either.
-        terms = [*(branch.term for branch in branches), *view.entry["frequency"]]
+        terms = [*(branch.term for branch in branches), *view.entry.frequency]
         names = dict(zip(terms, style.labels(terms, letters), strict=True))
         for branch in branches:
             for child in branch.children:
@@ -74,17 +74,18 @@ def tree(view: View) -> Chart | None:
 
 
 def _depth(node: Node) -> int:
-    return 1 + max(_depth(node["below"]), _depth(node["above"])) if "term" in node else 0
+    return 1 + max(_depth(node.below), _depth(node.above)) if node.below and node.above else 0
 
 
 def _branch(node: Node, term: str, test: str, depth: int, rows: Iterator[int]) -> Branch:
-    if "term" not in node or depth == DEEPEST:
+    if node.term is None or node.threshold is None or depth == DEEPEST:
         return Branch(term, test, depth, next(rows), node, [])
-    cut = wording.cut(node["threshold"])
-    tests = ("is false", "is true") if node["indicator"] else (f"≤ {cut}", f"> {cut}")
+    cut = wording.cut(node.threshold)
+    tests = ("is false", "is true") if node.indicator else (f"≤ {cut}", f"> {cut}")
     children = [
-        _branch(node[side], node["term"], outcome, depth + 1, rows)
-        for side, outcome in zip(("below", "above"), tests, strict=True)
+        _branch(child, node.term, outcome, depth + 1, rows)
+        for child, outcome in zip((node.below, node.above), tests, strict=True)
+        if child
     ]
     return Branch(term, test, depth, (children[0].row + children[1].row) / 2, node, children)
 
@@ -100,10 +101,10 @@ def _dot(ax: "Axes", x: Any, y: Any, code: int) -> Any:
 
 
 def _leaf(ax: "Axes", branch: Branch) -> None:
-    counts = branch.node["counts"]
+    counts = branch.node.counts
     code = int(counts[1] > counts[0])
     text = f"{counts[1]:.0f} of {sum(counts):.0f} ({percent(counts[1] / sum(counts))})"
-    text += " …" if "term" in branch.node else ""
+    text += " …" if branch.node.below else ""
     _dot(ax, branch.depth, branch.row, code)
     place = branch.depth, branch.row
     ax.annotate(text, place, (8, 0), textcoords="offset points", va="center", fontsize=8.5)

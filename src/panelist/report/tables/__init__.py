@@ -3,14 +3,24 @@
 import pandas as pd
 
 from panelist.report.catalogue import Catalogue, best, best_with, blocks, rls_runs, selectors
-from panelist.report.tables import data, equation, markers, models, optimistic, performance, tripod
+from panelist.report.tables import (
+    data,
+    equation,
+    markers,
+    measures,
+    models,
+    optimistic,
+    performance,
+    tripod,
+)
 from panelist.report.tables.table import Table
 
+_with_equation = best_with(lambda own: own.equation)
 TABLES: Catalogue[Table] = Catalogue(
     "table",
     {
         "pipelines": (performance.pipelines, best),
-        "measures": (performance.measures, best),
+        "measures": (measures.held_out, best),
         "grid": (performance.grid, blocks),
         "added_value": (performance.added_value, best),
         "blocks": (performance.blocks, best),
@@ -20,9 +30,9 @@ TABLES: Catalogue[Table] = Catalogue(
         "top_features": (markers.top_features, selectors),
         "frequencies": (markers.frequencies, best),
         "overlap": (markers.overlap, best),
-        "equation": (equation.terms, best_with("equation")),
-        "risk": (equation.risk, best_with("equation")),
-        "example": (equation.example, best_with("equation")),
+        "equation": (equation.terms, _with_equation),
+        "risk": (equation.risk, _with_equation),
+        "example": (equation.example, _with_equation),
         "factors": (models.factors, rls_runs),
         "confusion": (models.confusion, rls_runs),
         "sequence": (models.sequence, rls_runs),

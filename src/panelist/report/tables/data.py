@@ -1,34 +1,28 @@
 """Tables of the samples and of the settings."""
 
-from typing import Any
-
-from panelist.report.tables.table import Column, Table, pluck
+from panelist.report.tables.table import Column, Table
 from panelist.report.view import View
 from panelist.report.wording import listed, measurement, percent, rate, whole
+from panelist.study.results.schema.two_classes import ColumnByClass
 
 Row = tuple[str, str, str, str, int | None]
 
 
 def flow(view: View) -> Table:
     data, entry = view.data, view.entry
-    trained = data["samples"] - len(entry["dropped_samples"])
+    trained = data.samples - len(entry.dropped_samples)
     classes = listed(view.class_sizes[::-1])
-    kinds = ", ".join(f"{count:,} {kind}" for kind, count in data["kinds"].items() if count)
+    kinds = ", ".join(f"{count:,} {kind}" for kind, count in data.kinds.items() if count)
     usable = "Features that vary and have few enough gaps"
-    if entry["dropped_samples"]:
-        usable += f"; too many gaps to train on: {listed(entry['dropped_samples'])}"
-    left_out = data["reading"].get("rows_left_out")
-    in_file = (
-        "In the file",
-        data["reading"].get("rows"),
-        None,
-        "The notes below say why some left",
-    )
+    if entry.dropped_samples:
+        usable += f"; too many gaps to train on: {listed(entry.dropped_samples)}"
+    rows = data.samples + data.rows_left_out
+    in_file = ("In the file", rows, None, "The notes below say why some left")
     steps = [
-        *([in_file] if left_out else []),
-        ("Read, with an outcome", data["samples"], data["features"], f"{classes}; {kinds}"),
-        (f"Open to {view.name}", trained, entry["usable_features"], usable),
-        ("In its final model", trained, entry["size"], "Covariates are not counted"),
+        *([in_file] if data.rows_left_out else []),
+        ("Read, with an outcome", data.samples, data.features, f"{classes}; {kinds}"),
+        (f"Open to {view.name}", trained, entry.usable_features, usable),
+        ("In its final model", trained, entry.size, "Covariates are not counted"),
     ]
     names, samples, features, notes = map(list, zip(*steps, strict=True))
     return Table(
@@ -44,7 +38,7 @@ def flow(view: View) -> Table:
 
 
 def characteristics(study: View) -> Table | None:
-    described = study.details["covariates"] + study.details["markers"]
+    described = study.details.covariates + study.details.markers
     if not (rows := [row for column in described for row in _characteristic(column)]):
         return None
     names, summaries, negatives, positives, gaps = map(list, zip(*rows, strict=True))
@@ -52,8 +46,8 @@ def characteristics(study: View) -> Table | None:
         f"{name} (n\xa0=\xa0{count:,})"
         for name, count in zip(study.classes, study.class_counts, strict=True)
     )
-    markers = len(study.details["markers"])
-    which = "markers" if markers == study.entry["size"] else f"first {markers} markers"
+    markers = len(study.details.markers)
+    which = "markers" if markers == study.entry.size else f"first {markers} markers"
     return Table(
         "Characteristics by class",
         f"Any covariates, then the {which} of {study.name}, before gaps were filled. Markers "
@@ -68,19 +62,19 @@ def characteristics(study: View) -> Table | None:
     )
 
 
-def _characteristic(column: dict[str, Any]) -> list[Row]:
-    name, gaps = column["name"], sum(column["gaps"])
-    if "levels" not in column:
-        negative, positive = map(_median, column["quartiles"])
+def _characteristic(column: ColumnByClass) -> list[Row]:
+    name, gaps = column.name, sum(column.gaps)
+    if not column.levels:
+        negative, positive = map(_median, column.quartiles)
         return [(name, "median (quartiles)", negative, positive, gaps)]
     negatives, positives = (
         [f"{count:,} ({percent(count / max(sum(counts), 1))})" for count in counts]
-        for counts in column["counts"]
+        for counts in column.counts
     )
     return [
         (f"{name} = {level}", "count (share)", negatives[index], positives[index], gaps)
-        for index, level in enumerate(column["levels"])
-        if index or "values" not in column  # of a number with two values, the higher says all
+        for index, level in enumerate(column.levels)
+        if index or not column.values  # of a number with two values, the higher says all
     ]
 
 
@@ -91,12 +85,12 @@ def _median(quartiles: list[float] | None) -> str:
 
 
 def misclassified(study: View) -> Table | None:
-    if not (samples := study.details["misclassified"]):
+    if not (samples := study.details.misclassified):
         return None
     guide = (
         "Their labels and measurements may deserve a second look, but removing them for being "
         "wrong would inflate every figure."
-        if study.verdict["signal"]
+        if study.verdict.signal
         else "Without a usable panel, many samples are wrong by chance alone."
     )
     probability = f"Mean probability of {study.classes[1]}"
@@ -104,11 +98,11 @@ def misclassified(study: View) -> Table | None:
         f"Samples that {study.name} nearly always gets wrong",
         guide,
         [
-            Column("sample", "Sample", pluck(samples, "sample")),
-            Column("outcome", "Outcome", pluck(samples, "outcome")),
-            Column("held_out", "Times held out", pluck(samples, "held_out"), whole),
-            Column("wrong", "Times wrong", pluck(samples, "wrong"), whole),
-            Column("probability", probability, pluck(samples, "probability"), rate),
+            Column("sample", "Sample", [each.sample for each in samples]),
+            Column("outcome", "Outcome", [each.outcome for each in samples]),
+            Column("held_out", "Times held out", [each.held_out for each in samples], whole),
+            Column("wrong", "Times wrong", [each.wrong for each in samples], whole),
+            Column("probability", probability, [each.probability for each in samples], rate),
         ],
         abridged_in_print=True,
     )

@@ -1,13 +1,14 @@
 """Tables of the panel, and of how often features were chosen."""
 
-from typing import Any
-
 from panelist.data.wording import counted
 from panelist.report import catalogue, wording
-from panelist.report.tables.table import Column, Table, pluck
+from panelist.report.tables.table import Column, Table
 from panelist.report.view import View
 from panelist.report.wording import decimal, percent, whole
 from panelist.study.results.markers import MOST_DESCRIBED
+from panelist.study.results.schema.result import StandInEntry
+from panelist.study.results.schema.two_classes import ColumnByClass
+from panelist.validation.intervals import Interval
 
 TOP = 10
 NOTHING_LEFT_OUT = "The panel holds every candidate, so being chosen says nothing for any one."
@@ -30,19 +31,19 @@ def about_choice(view: View) -> str:
     )
 
 
-def direction(marker: dict[str, Any]) -> str:
+def direction(marker: ColumnByClass) -> str:
     """How the positive class differs in this marker, taken alone."""
-    if "levels" in marker:
-        return f"more often {marker['level_of_positives']}"
-    return marker["direction"] or "about the same"
+    if marker.levels:
+        return f"more often {marker.level_of_positives}"
+    return marker.direction if isinstance(marker.direction, str) else "about the same"
 
 
 def panel(view: View) -> Table | None:
-    names = view.entry["panel"]
+    names = view.entry.panel
     if not names:
         return None
-    described = {each["name"]: each for each in view.details["markers"] if view.is_best}
-    stand_ins = {each["feature"]: each for each in view.entry["stand_ins"] if each["substitutes"]}
+    described = {each.name: each for each in view.details.markers if view.is_best}
+    stand_ins = {each.feature: each for each in view.entry.stand_ins if each.substitutes}
     substitutes = [stand_ins.get(name) for name in names]
     guide = f"The panel chosen on all samples. {about_choice(view)}".strip()
     if stand_ins:
@@ -50,9 +51,9 @@ def panel(view: View) -> Table | None:
     if len(names) > MOST_DESCRIBED:
         guide += f" Only the first {MOST_DESCRIBED} are described."
     directions = [direction(described[name]) if name in described else None for name in names]
-    shares = [view.entry["frequency"].get(name, 0.0) for name in names]
+    shares = [view.entry.frequency.get(name, 0.0) for name in names]
     replication = [view.replication.get(name) for name in names]
-    joint = pluck(substitutes, "joint_frequency")
+    joint = [each.joint_frequency if each else None for each in substitutes]
     return Table(
         f"The markers of {view.name}",
         guide,
@@ -67,21 +68,21 @@ def panel(view: View) -> Table | None:
     )
 
 
-def _named(stand_ins: dict[str, Any] | None) -> str | None:
+def _named(stand_ins: StandInEntry | None) -> str | None:
     if not stand_ins:
         return None
-    pairs = zip(stand_ins["substitutes"], stand_ins["correlations"], strict=True)
+    pairs = zip(stand_ins.substitutes, stand_ins.correlations, strict=True)
     return ", ".join(f"{name} ({decimal(correlation)})" for name, correlation in pairs)
 
 
 def top_features(view: View) -> Table | None:
-    top = list(view.entry["frequency"].items())[:TOP]
+    top = list(view.entry.frequency.items())[:TOP]
     if not top:
         return None
-    resamples = view.document["resamples"]
+    resamples = view.summary.resamples
     return Table(
         view.name,
-        f"{counted(view.entry['size'], 'marker')}, {_stability(view)}",
+        f"{counted(view.entry.size, 'marker')}, {_stability(view)}",
         [
             Column("feature", "Feature", [name for name, _ in top]),
             Column("times", f"Of {resamples}", [round(each * resamples) for _, each in top], whole),
@@ -91,15 +92,14 @@ def top_features(view: View) -> Table | None:
 
 
 def _stability(view: View) -> str:
-    if view.entry["stability"] is None:
+    if view.entry.stability is None or not view.entry.stability_interval:
         return "stability undefined"
-    low, high = view.entry["stability_interval"]
-    figure = {"estimate": view.entry["stability"], "low": low, "high": high}
+    figure = Interval(view.entry.stability, *view.entry.stability_interval)
     return f"stability {wording.interval(figure)}"
 
 
 def frequencies(study: View) -> Table | None:
-    shares = {view.name: view.entry["frequency"] for view in catalogue.selectors(study)}
+    shares = {view.name: view.entry.frequency for view in catalogue.selectors(study)}
     names = list(dict.fromkeys(name for each in shares.values() for name in each))
     if not names:
         return None
@@ -120,18 +120,18 @@ def frequencies(study: View) -> Table | None:
 
 
 def overlap(study: View) -> Table | None:
-    if not (found := study.document["overlap"]):
+    if not (found := study.summary.overlap):
         return None
-    common = f"All share {wording.listed(found['common'])}." if found["common"] else ""
+    common = f"All share {wording.listed(found.common)}." if found.common else ""
     return Table(
         "Overlap between the panels",
         "How many markers two panels share; the diagonal holds each panel's size. "
         + (common or "No marker is in all of them."),
         [
-            Column("pipeline", "Pipeline", found["pipelines"]),
+            Column("pipeline", "Pipeline", found.pipelines),
             *(
                 Column(name, name, counts, whole)
-                for name, counts in zip(found["pipelines"], found["shared"], strict=True)
+                for name, counts in zip(found.pipelines, found.shared, strict=True)
             ),
         ],
     )

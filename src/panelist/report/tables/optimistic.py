@@ -1,5 +1,8 @@
 """The papers' figures, beside the held-out ones and the audit."""
 
+from collections.abc import Callable
+from typing import NamedTuple
+
 from panelist.report.tables.table import (
     AUDIT,
     HELD_OUT,
@@ -7,32 +10,43 @@ from panelist.report.tables.table import (
     Column,
     Table,
     pipeline_column,
-    pluck,
 )
 from panelist.report.view import View
 from panelist.report.wording import precise
+from panelist.study.results.schema.result import PipelineEntry
+from panelist.study.results.schema.two_classes import Optimistic
 
-AUCS = {
-    "apparent_auc": "Apparent",
-    "bootstrap_auc": "Bootstrap",
-    "validated_auc": "“Validated”",
-    "optimism": "Optimism",
-    "corrected_auc": "Corrected",
-    "auc_632": ".632",
-    "auc_632_plus": ".632+",
-}
-ERRORS = {
-    "apparent_error": "Apparent",
-    "loo_error": "Leave-one-out",
-    "loo_sd": "± SD",
-    "error_632": ".632",
-    "error_632_plus": ".632+",
-}
-# The figure that each protocol's paper reports, and the held-out measure that it stands for.
+
+class Figure(NamedTuple):
+    key: str  # in the names of columns
+    heading: str
+    of: Callable[[Optimistic], float | None]
+
+    def audited(self, entry: PipelineEntry) -> float | None:
+        return self.of(entry.audit) if entry.audit else None
+
+
+AUCS = [
+    APPARENT := Figure("apparent_auc", "Apparent", lambda each: each.apparent_auc),
+    Figure("bootstrap_auc", "Bootstrap", lambda each: each.bootstrap_auc),
+    VALIDATED := Figure("validated_auc", "“Validated”", lambda each: each.validated_auc),
+    Figure("optimism", "Optimism", lambda each: each.optimism),
+    Figure("corrected_auc", "Corrected", lambda each: each.corrected_auc),
+    Figure("auc_632", ".632", lambda each: each.auc_632),
+    Figure("auc_632_plus", ".632+", lambda each: each.auc_632_plus),
+]
+ERRORS = [
+    Figure("apparent_error", "Apparent", lambda each: each.apparent_error),
+    LOO := Figure("loo_error", "Leave-one-out", lambda each: each.loo_error),
+    Figure("loo_sd", "± SD", lambda each: each.loo_sd),
+    Figure("error_632", ".632", lambda each: each.error_632),
+    Figure("error_632_plus", ".632+", lambda each: each.error_632_plus),
+]
+# The figure that each protocol's paper reports, and its name in a legend.
 HEADLINE = {
-    "cv": ("apparent_auc", "auc"),
-    "bootstrap": ("validated_auc", "auc"),
-    "loo": ("loo_error", "error"),
+    "cv": (APPARENT, "apparent AUC"),
+    "bootstrap": (VALIDATED, "“validated” AUC"),
+    "loo": (LOO, "leave-one-out error"),
 }
 
 
@@ -44,7 +58,9 @@ def aucs(study: View) -> Table:
             "samples, most of which trained it. Optimism is the difference of those two, and "
             "Corrected is Apparent less Optimism. The .632 rules blend Apparent with Held out."
         )
-    return _beside_held_out(study, "Optimistic AUC", guide, "auc", "AUC", AUCS)
+    values = [view.auc.estimate for view in study.ranked]
+    held_out = Column("held_out_auc", "AUC", values, precise, HELD_OUT)
+    return _beside(held_out, study, "Optimistic AUC", guide, AUCS)
 
 
 def errors(study: View) -> Table | None:
@@ -56,25 +72,23 @@ def errors(study: View) -> Table | None:
             " Leave-one-out refits only the classifier, on markers that were chosen with every "
             "sample. SD is √(e(1 − e)), the spread of one sample's error, as in Bobrowski et al."
         )
-    return _beside_held_out(study, "Optimistic error", guide, "error", "Error", ERRORS)
+    values = [view.held_out.error.estimate for view in study.ranked]
+    held_out = Column("held_out_error", "Error", values, precise, HELD_OUT)
+    return _beside(held_out, study, "Optimistic error", guide, ERRORS)
 
 
-def _beside_held_out(
-    study: View, title: str, guide: str, measure: str, heading: str, figures: dict[str, str]
-) -> Table:
+def _beside(held_out: Column, study: View, title: str, guide: str, figures: list[Figure]) -> Table:
     entries = [view.entry for view in study.ranked]
-    if any(entry["dropped_samples"] for entry in entries):
+    if any(entry.dropped_samples for entry in entries):
         guide += " Apparent figures also count the samples that had too many gaps to train on."
-    held_out = pluck(entries, f"held_out.{measure}.estimate")
-    columns = [
-        pipeline_column(entries),
-        Column(f"held_out_{measure}", heading, held_out, precise, HELD_OUT),
-    ]
-    for key, name in figures.items():
-        values = pluck(entries, f"optimistic.{key}")
-        columns.append(Column(f"optimistic_{key}", name, values, precise, OPTIMISTIC))
-    audited = HEADLINE[study.settings["protocol"]][0]
+    columns = [pipeline_column(entries), held_out]
+    for figure in figures:
+        values = [figure.of(each.optimistic) for each in entries]
+        columns.append(
+            Column(f"optimistic_{figure.key}", figure.heading, values, precise, OPTIMISTIC)
+        )
+    audited, _ = HEADLINE[study.settings["protocol"]]
     if audited in figures:
-        values = pluck(entries, f"audit.{audited}")
-        columns.append(Column(f"audit_{audited}", figures[audited], values, precise, AUDIT))
+        values = [audited.audited(each) for each in entries]
+        columns.append(Column(f"audit_{audited.key}", audited.heading, values, precise, AUDIT))
     return Table(title, guide, columns, marked=[0])

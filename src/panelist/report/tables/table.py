@@ -1,14 +1,16 @@
 """A table as plain values, from which both the page and a DataFrame are made."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from functools import reduce
+from dataclasses import astuple, dataclass
 from itertools import groupby
 from typing import Any, Literal
 
 import pandas as pd
 
 from panelist.report import wording
+from panelist.report.wording import Context
+from panelist.study.results.schema.result import PipelineEntry
+from panelist.validation.intervals import Interval
 
 HELD_OUT, OPTIMISTIC, AUDIT = "Held out", "Optimistic", "Optimistic, shuffled"
 UNADJUSTED = "Unadjusted for selection"
@@ -18,7 +20,7 @@ UNADJUSTED = "Unadjusted for selection"
 class Column:
     key: str  # in DataFrames and CSV files
     heading: str
-    values: list[Any]  # None where undefined; an interval is a dict
+    values: list[Any]  # None where undefined
     show: Callable[[Any], str] = str  # anything but `str` makes it a column of numbers
     group: str = ""  # a heading over several columns
     bar: Literal["", "share", "shade", "auc"] = ""  # how the page draws the value
@@ -45,15 +47,17 @@ class Table:
     def frame(self) -> pd.DataFrame:
         series = []
         for column in self.filled:
-            if any(isinstance(value, dict) for value in column.values):
-                parts = {"estimate": "", "low": "_low", "high": "_high"}
-                for part, suffix in parts.items():
-                    series.append(pd.Series(pluck(column.values, part), name=column.key + suffix))
+            if any(isinstance(value, Interval) for value in column.values):
+                rows = [astuple(each) if each else (None,) * 3 for each in column.values]
+                for suffix, part in zip(
+                    ("", "_low", "_high"), zip(*rows, strict=True), strict=True
+                ):
+                    series.append(pd.Series(part, name=column.key + suffix))
             else:
                 series.append(pd.Series(column.values, name=column.key))
         return pd.concat(series, axis=1)
 
-    def shown(self) -> dict[str, Any]:
+    def shown(self) -> Context:
         """All that the template needs, with every value as text."""
         columns = [each for each in self.filled if each.on_page]
         cells = [
@@ -82,33 +86,25 @@ class Table:
         }
 
 
-def scale_start(aucs: list[wording.Interval]) -> float:
+def scale_start(aucs: list[Interval]) -> float:
     """Where a scale that ends at 1 must start to show chance and these intervals."""
-    return min(0.4, *(auc["low"] for auc in aucs))
+    return min(0.4, *(auc.low for auc in aucs))
 
 
-def _cell(column: Column, value: Any) -> dict[str, Any]:
+def _cell(column: Column, value: Any) -> Context:
     if value is None:
         return {"text": "" if column.show is str else "–", "order": None}
     text = column.show(value)
     if column.show is str:
         return {"text": text, "order": None}
-    if isinstance(value, dict):
-        return {"text": text, "order": float(value["estimate"]), "interval": value}
+    if isinstance(value, Interval):
+        return {"text": text, "order": float(value.estimate), "interval": value}
     return {"text": text, "order": float(value)}
 
 
-def pluck(entries: Iterable[Any], path: str) -> list[Any]:
-    """From each entry, the value at a dotted path; None where the path ends early."""
-    return [
-        reduce(lambda found, key: found and found.get(key), path.split("."), entry)
-        for entry in entries
-    ]
+def pipeline_column(entries: list[PipelineEntry]) -> Column:
+    return Column("pipeline", "Pipeline", [each.name for each in entries])
 
 
-def pipeline_column(entries: list[dict[str, Any]]) -> Column:
-    return Column("pipeline", "Pipeline", pluck(entries, "name"))
-
-
-def size_column(entries: list[dict[str, Any]]) -> Column:
-    return Column("size", "Markers", pluck(entries, "size"), wording.whole)
+def size_column(entries: list[PipelineEntry]) -> Column:
+    return Column("size", "Markers", [each.size for each in entries], wording.whole)

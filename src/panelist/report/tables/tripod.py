@@ -45,20 +45,20 @@ def tripod(study: View) -> Table:
     negative, positive = study.classes
     supplied = {
         "7": "Data: every repair. Methods",
-        "8a": f"Only the column and its classes: {data['outcome']}, {positive} against {negative}",
-        "9a": f"Only their number: {counted(data['features'], 'feature')} entered selection",
-        "11": f"Methods; {counted(data['gaps'], 'gap')} among the features. No reasons for them",
+        "8a": f"Only the column and its classes: {data.outcome}, {positive} against {negative}",
+        "9a": f"Only their number: {counted(data.features, 'feature')} entered selection",
+        "11": f"Methods; {counted(data.gaps, 'gap')} among the features. No reasons for them",
         "12a": "Methods",
         "12b": "Methods",
         "12c": "Methods, with the parameters",
         "12e": "Methods. Performance",
         "13": "Only the calibration and the threshold: Methods",
         "15": "Performance: held-out measures. Methods",
-        "18f": f"panelist {study.document['versions']['panelist']} and study.toml",
+        "18f": f"panelist {study.summary.own_version} and study.toml",
         "20a": "Data: from the file onward",
         "20b": "Data: the covariates and markers by class",
         "21": f"{study.samples}: {' and '.join(study.class_sizes[::-1])}",
-        "22": "The model/ folder" + (". Models: the equation" if "equation" in study.own else ""),
+        "22": "The model/ folder" + (". Models: the equation" if study.own.equation else ""),
         "23a": "Verdict. Performance. Only the AUC has an interval; no subgroups",
     }
     return Table(

@@ -1,12 +1,13 @@
 """The diagnostic map of Bobrowski et al.: a linear score split into two blocks' shares."""
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
 from panelist.arrays import Bools, Floats, Ints
 from panelist.classifiers.rules import LinearRule
+from panelist.study.results.schema.two_classes import MapPoints
 
 PRECEDENTS = 5
 
@@ -37,10 +38,10 @@ class DiagnosticMap:
         nearest = np.argsort(distance, kind="stable")
         return nearest[distance[nearest] <= distance[nearest[:PRECEDENTS]].max()]
 
-    def plain(self) -> dict[str, Any]:
+    def samples(self) -> MapPoints:
         x, y = self.points.tolist()
         outcomes = self.outcomes.tolist()
-        return {"axes": self.axes, "boundary": self.boundary, "x": x, "y": y, "outcomes": outcomes}
+        return MapPoints(axes=self.axes, boundary=self.boundary, x=x, y=y, outcomes=outcomes)
 
     def check(self, terms: int) -> None:
         if self.weights.shape != (2, terms) or self.points.shape != (2, len(self.outcomes)):

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -12,6 +12,7 @@ from panelist.data.reading.new_samples import Submission
 from panelist.data.wording import listing, quoted
 from panelist.errors import InputError
 from panelist.study.model.reference import NEAR_ZERO, Reference, quartile_range
+from panelist.study.results.schema.new_samples import Shift
 
 if TYPE_CHECKING:
     from panelist.study.model.model import FinalModel
@@ -60,7 +61,7 @@ class Doubts:
 
 def doubts_about(model: "FinalModel", new: Submission) -> Doubts:
     """Raises InputError for a cohort that the model cannot judge."""
-    reference, values = model.expected, new.columns.values
+    reference, values = model.reference, new.columns.values
     reliance, distances = reference.reliance, reference.distances(values)
     is_used = reliance[:, None] > 0
     rescaled = list(new.rescaled)
@@ -104,7 +105,7 @@ def doubts_about(model: "FinalModel", new: Submission) -> Doubts:
 
 def _named(model: "FinalModel", chosen: Bools) -> str:
     """Those that the model relies on most come first."""
-    order = np.argsort(-model.expected.reliance, kind="stable")
+    order = np.argsort(-model.reference.reliance, kind="stable")
     return listing([model.columns.names[at] for at in order[chosen[order]]], 3)
 
 
@@ -176,7 +177,7 @@ def _is_most(chosen: Bools) -> bool:
 def _is_multiplied(reference: Reference, sizes: Floats, at: int) -> bool:
     """Whether a cohort lies a factor beyond the bulk of both classes, if still within the range."""
     low, high = reference.usual[at]
-    if low == 0:  # a model of format 1 knows only the mean of a column with zeros
+    if low == 0:  # an implied reference knows only the mean of a column with zeros
         low = (sizes.max() < NEAR_ZERO * abs(reference.mean[at])) * abs(reference.mean[at])
     return (_is_most(sizes > high) and bool(np.median(sizes) > FACTOR * high)) or (
         _is_most(sizes < low) and bool(np.median(sizes) < low / FACTOR)
@@ -194,7 +195,7 @@ def _is_z_scored(reference: Reference, values: Floats, at: int) -> bool:
 
 def _is_swayed(model: "FinalModel", values: Floats, far: Bools) -> Bools:
     """Rows whose far values matter: the model relies on them, or they move the probability."""
-    swayed = model.expected.reliance @ far >= IMPORTANT
+    swayed = model.reference.reliance @ far >= IMPORTANT
     if len(rows := np.flatnonzero(far.any(axis=0) & ~swayed)):
         given, without = (
             model.calibration.probability(model.scorer.score(each.take(rows, axis=1)))
@@ -205,7 +206,7 @@ def _is_swayed(model: "FinalModel", values: Floats, far: Bools) -> Bools:
 
 
 def _require_same_units(model: "FinalModel", new: Submission, far: Bools, misled: Bools) -> None:
-    reference, values = model.expected, new.columns.values
+    reference, values = model.reference, new.columns.values
     telling = (np.isfinite(values) & (values != 0)).any(axis=0)
     if misled.sum() <= max(telling.sum() / 2, FEWEST_FOR_A_COHORT / 2):
         return
@@ -230,8 +231,8 @@ def _require_known_levels(model: "FinalModel", new: Submission) -> None:
     unknown = new.unseen.sum(axis=1) > np.isfinite(new.columns.values).sum(axis=1)
     unknown &= new.unseen.sum(axis=1) > FEWEST_FOR_A_COHORT / 2
     unknown[: model.covariates] = False
-    if model.expected.reliance @ unknown >= IMPORTANT:
-        at = int(np.argmax(model.expected.reliance * unknown))
+    if model.reference.reliance @ unknown >= IMPORTANT:
+        at = int(np.argmax(model.reference.reliance * unknown))
         raise InputError(
             f"The model cannot judge {new.files[0]}: most values of {_named(model, unknown)} are "
             f"levels that it never saw. In {quoted(model.columns.names[at])} it knows "
@@ -251,7 +252,7 @@ def _require_values(model: "FinalModel", new: Submission, lacking: Bools) -> Non
 
 def shifted_terms(
     model: "FinalModel", terms: Floats, new: Submission, judged: Bools
-) -> list[dict[str, Any]]:
+) -> list[Shift]:
     """Terms are z-scores of the training rows, so an unshifted one has mean 0 and SD 1."""
     preparation, shifts = model.scorer.preparation, []
     known = ~np.isnan(new.columns.values)[preparation.encoding.column_of_term] & judged
@@ -266,5 +267,5 @@ def shifted_terms(
         # A rare level is often absent from a small cohort, which leaves no spread and is no shift.
         rescaled = spread > 0 and abs(np.log(spread)) > max(np.log(SPREAD_RATIO), 2 * chance)
         if abs(mean) > max(SHIFT, chance) or rescaled:
-            shifts.append({"term": name, "mean_shift": mean, "sd_ratio": spread})
+            shifts.append(Shift(term=name, mean_shift=mean, sd_ratio=spread))
     return shifts

@@ -3,11 +3,13 @@
 import hashlib
 import io
 import json
-from dataclasses import fields, is_dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, fields, is_dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
+from msgspec import convert
 
 from panelist.arrays import Array
 from panelist.classifiers.outside import OutsideRule
@@ -21,6 +23,8 @@ from panelist.outcomes.binary import Calibration
 from panelist.study.model.diagnostic_map import DiagnosticMap
 from panelist.study.model.model import FinalModel, Models
 from panelist.study.model.reference import Reference
+from panelist.study.results.schema.base import Open, plain, typed
+from panelist.study.results.schema.model import SavedColumn, SavedModels
 from panelist.study.results.storage import FORMAT, read_json, reading, replacing, write_json
 from panelist.study.scorer import Scorer
 
@@ -39,16 +43,23 @@ PARTS = {
 
 
 def save_models(models: Models, folder: Path) -> None:
-    arrays: dict[str, Any] = {}
+    arrays: dict[str, Array] = {}
     saved = [
         _encode(fitted, arrays)
         for fitted in models.by_name.values()
         if not isinstance(fitted.scorer.rule, OutsideRule)
     ]
     packed = io.BytesIO()
-    np.savez_compressed(packed, **arrays)
-    content = {"best": models.best, "signal": models.signal, "split": models.split, "models": saved}
-    content["study"] = models.study
+    np.savez_compressed(packed, **arrays)  # type: ignore[arg-type]
+    content = plain(
+        SavedModels(
+            best=models.best,
+            signal=models.signal,
+            split=models.split,
+            models=saved,
+            study=models.study,
+        )
+    )
     checksum = _checksum(content, packed.getvalue())
     # The arrays' name changes with them, so a crash never pairs the old index with new arrays.
     arrays_file = folder / _arrays_name(checksum)
@@ -60,40 +71,64 @@ def save_models(models: Models, folder: Path) -> None:
         outdated.unlink()
 
 
-def load_models(folder: Path) -> Models:
-    document = read_json(folder / INDEX)
-    for classifier in CLASSIFIERS.values():
-        load(classifier)  # registers its kind of rule
-    with reading(folder):
-        content, checksum = document["content"], document["checksum"]
-        packed = (folder / Path(_arrays_name(checksum)).name).read_bytes()
-        if _checksum(content, packed) != checksum:
-            raise ValueError("its checksum does not match")
-        arrays = np.load(io.BytesIO(packed), allow_pickle=False)
-        fitted = [_decode(model, arrays) for model in content["models"]]
-        for each in fitted:
-            each.check()
-        by_name = {each.name: each for each in fitted}
-        return Models(
-            by_name, content["best"], content["signal"], content["split"], content.get("study")
-        )
+@dataclass(frozen=True, eq=False)
+class StoredModels:
+    """A `model/` as it was written, in any format."""
+
+    format: int
+    content: Open
+    arrays: Mapping[str, Array]
+
+    @classmethod
+    def read(cls, folder: Path) -> Self:
+        document = read_json(folder / INDEX)
+        for classifier in CLASSIFIERS.values():
+            load(classifier)  # registers its kind of rule
+        with reading(folder):
+            content, checksum = document["content"], document["checksum"]
+            packed = (folder / Path(_arrays_name(checksum)).name).read_bytes()
+            if _checksum(content, packed) != checksum:
+                raise ValueError("its checksum does not match")
+            return cls(document["format"], content, np.load(io.BytesIO(packed), allow_pickle=False))
+
+    def checked(self, folder: Path) -> Models:
+        """Once it has the present format. `folder` is for the message if it is damaged."""
+        with reading(folder):
+            saved = convert(self.content, SavedModels)
+            fitted = self.decode(saved.models)
+            for each in fitted:
+                each.check()
+            by_name = {each.name: each for each in fitted}
+            return Models(by_name, saved.best, saved.signal, saved.split, saved.study)
+
+    def decode(self, value: Any) -> Any:
+        if isinstance(value, list):
+            return [self.decode(entry) for entry in value]
+        if not isinstance(value, dict):
+            return value
+        if "array" in value:
+            return self.arrays[value["array"]]
+        if "columns" in value:
+            columns = typed(value["columns"], list[SavedColumn])
+            return columns_of(columns, np.empty((len(columns), 0)))
+        kind = Rule.kinds[value["rule"]] if "rule" in value else PARTS[value["part"]]
+        return kind(**{name: self.decode(entry) for name, entry in value["fields"].items()})
 
 
-def describe_columns(columns: Columns) -> list[dict[str, Any]]:
+def describe_columns(columns: Columns) -> list[SavedColumn]:
+    levels = {index: list(each) for index, each in columns.levels.items()}
     return [
-        {"name": name}
-        | ({"levels": list(columns.levels[index])} if index in columns.levels else {})
-        | ({"genotype": True} if index in columns.genotypes else {})
+        SavedColumn(name=name, levels=levels.get(index), genotype=index in columns.genotypes)
         for index, name in enumerate(columns.names)
     ]
 
 
-def columns_of(described: list[dict[str, Any]], values: Array) -> Columns:
+def columns_of(saved: list[SavedColumn], values: Array) -> Columns:
     return Columns(
-        [column["name"] for column in described],
+        [column.name for column in saved],
         values,
-        {index: tuple(each["levels"]) for index, each in enumerate(described) if "levels" in each},
-        frozenset(index for index, each in enumerate(described) if each.get("genotype")),
+        {at: tuple(each.levels) for at, each in enumerate(saved) if each.levels is not None},
+        frozenset(at for at, each in enumerate(saved) if each.genotype),
     )
 
 
@@ -105,12 +140,12 @@ def _checksum(content: Any, packed: bytes) -> str:
     return hashlib.sha256(json.dumps(content, sort_keys=True).encode() + packed).hexdigest()
 
 
-def _encode(value: Any, arrays: dict[str, Any]) -> Any:
+def _encode(value: Any, arrays: dict[str, Array]) -> Any:
     if isinstance(value, np.ndarray):
         arrays[name := f"array_{len(arrays)}"] = value
         return {"array": name}
     if isinstance(value, Columns):
-        return {"columns": describe_columns(value)}
+        return {"columns": plain(describe_columns(value))}
     if isinstance(value, list | tuple):
         return [_encode(entry, arrays) for entry in value]
     if not is_dataclass(value):
@@ -120,16 +155,3 @@ def _encode(value: Any, arrays: dict[str, Any]) -> Any:
         return {"rule": value.kind, "fields": content}
     part = next(name for name, kind in PARTS.items() if kind is type(value))
     return {"part": part, "fields": content}
-
-
-def _decode(value: Any, arrays: Any) -> Any:
-    if isinstance(value, list):
-        return [_decode(entry, arrays) for entry in value]
-    if not isinstance(value, dict):
-        return value
-    if "array" in value:
-        return arrays[value["array"]]
-    if "columns" in value:
-        return columns_of(value["columns"], np.empty((len(value["columns"]), 0)))
-    kind = Rule.kinds[value["rule"]] if "rule" in value else PARTS[value["part"]]
-    return kind(**{name: _decode(entry, arrays) for name, entry in value["fields"].items()})

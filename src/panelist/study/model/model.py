@@ -1,8 +1,7 @@
 """A fitted pipeline, which needs only its panel and covariates to score a sample."""
 
-from dataclasses import dataclass, field, replace
-from functools import cached_property
-from typing import Any, Self
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -18,6 +17,7 @@ from panelist.outcomes.binary import Calibration
 from panelist.study.model.diagnostic_map import DiagnosticMap
 from panelist.study.model.drift import doubts_about
 from panelist.study.model.reference import Reference
+from panelist.study.results.schema.new_samples import Origin, StudyCohort
 from panelist.study.scorer import Scorer
 
 
@@ -32,15 +32,10 @@ class FinalModel:
     scorer: Scorer = field(repr=False)
     calibration: Calibration = field(repr=False)
     map: DiagnosticMap | None = field(repr=False)
-    reference: Reference | None = field(default=None, repr=False)  # format 1 has none
-
-    @cached_property
-    def expected(self) -> Reference:
-        """What new samples are held against."""
-        return self.reference or Reference.implied_by(self.columns, self.scorer)
+    reference: Reference = field(repr=False)  # what new samples are held against
 
     def read(self, source: Any, **options: Any) -> Submission:
-        return read_new(source, self.columns, frequencies=self.expected.alleles, **options)
+        return read_new(source, self.columns, frequencies=self.reference.alleles, **options)
 
     @property
     def term_names(self) -> list[str]:
@@ -61,8 +56,7 @@ class FinalModel:
         self.scorer.rule.check(len(self.term_names))
         if self.map:
             self.map.check(len(self.term_names))
-        if self.reference:
-            self.reference.check(len(self.columns))
+        self.reference.check(len(self.columns))
 
 
 class Model(ClassifierMixin, BaseEstimator):
@@ -71,6 +65,15 @@ class Model(ClassifierMixin, BaseEstimator):
     As in scikit-learn, `classes_` is sorted and orders the columns of `predict_proba`.
     A row that the model cannot judge gets NaN for a number and None for a class, and `flags` says
     why. A cohort that it cannot judge raises InputError.
+
+    >>> import panelist
+    >>> cohort = panelist.example()
+    >>> quick = {"selector": "auc", "size": 3, "repeats": 1, "progress": False}
+    >>> model = panelist.run(cohort[:250], outcome="outcome", **quick).model
+    >>> model.classes_.tolist()
+    ['Control', 'Impaired']
+    >>> model.predict_proba(cohort[250:]).shape
+    (83, 2)
     """
 
     def __init__(self, fitted: FinalModel) -> None:
@@ -160,13 +163,12 @@ class Models:
     best: str
     signal: bool
     split: float | None  # where a continuous outcome was cut
-    study: dict[str, Any] | None = None  # its file's name, class sizes and held-out AUCs
+    study: Origin | None  # None if it is not known
 
-    def described_by(self, document: dict[str, Any]) -> Self:
-        """With the figures of result.json that a validation is compared with."""
-        aucs = {each["name"]: each["held_out"]["auc"] for each in document["pipelines"]}
-        study = {name: document["data"][name] for name in ("source", "classes")}
-        return replace(self, study=study | {"auc": aucs | {self.best: document["verdict"]["auc"]}})
+    def study_cohort(self, pipeline: str) -> StudyCohort | None:
+        if not (study := self.study):
+            return None
+        return StudyCohort(source=study.source, classes=study.classes, auc=study.auc[pipeline])
 
     def pick(self, pipeline: str | None) -> FinalModel:
         """The pipeline of that name, or else the verdict's."""

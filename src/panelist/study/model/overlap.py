@@ -1,7 +1,7 @@
 """Enough of the training samples to recognise them when they come back as "new" ones."""
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
@@ -10,9 +10,9 @@ from panelist.data.dataset import Columns, Dataset
 from panelist.data.preparation.cohort import Cohort
 from panelist.study.model.files import columns_of, describe_columns
 from panelist.study.model.final import with_covariates
-from panelist.study.results.storage import FORMAT
+from panelist.study.results.schema.model import SavedSamples
 
-# Witnesses are columns beyond the panels. A few continuous ones tell two samples apart, but
+# Telltales are columns beyond the panels. A few continuous ones tell two samples apart, but
 # relatives and clones agree in most genotypes and genes.
 CONTINUOUS_TELLTALES = 40
 MOST_TELLTALES = 2000
@@ -43,19 +43,20 @@ class KnownSamples:
             {name: options[name] for name in ("group", "group_pattern") if name in options},
         )
 
-    def plain(self) -> dict[str, Any]:
+    def saved(self) -> SavedSamples:
         values = [
             [value if np.isfinite(value) else None for value in column]
             for column in self.columns.values.tolist()
         ]
         columns = describe_columns(self.columns)
-        return {"format": FORMAT} | vars(self) | {"columns": columns, "values": values}
+        return SavedSamples(
+            ids=self.ids, columns=columns, groups=self.groups, grouping=self.grouping, values=values
+        )
 
     @classmethod
-    def from_plain(cls, plain: dict[str, Any]) -> Self:
-        values = np.array(plain["values"], np.float64).reshape(-1, len(plain["ids"]))
-        columns = columns_of(plain["columns"], values)
-        return cls(plain["ids"], columns, plain["groups"], plain["grouping"])
+    def from_saved(cls, saved: SavedSamples) -> Self:
+        values = np.array(saved.values, np.float64).reshape(-1, len(saved.ids))
+        return cls(saved.ids, columns_of(saved.columns, values), saved.groups, saved.grouping)
 
     def recognise(self, values: Floats, ids: list[str]) -> tuple[Bools, Bools]:
         """Which new samples (columns, samples) equal a known one: surely, and perhaps by chance."""

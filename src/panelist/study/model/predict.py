@@ -1,6 +1,6 @@
 """Scoring new samples, and validating a model on those that have an outcome."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,15 +10,18 @@ from panelist.arrays import Bools, Floats
 from panelist.data.reading.new_samples import Design, Submission, read_new
 from panelist.data.wording import listing
 from panelist.errors import InputError
+from panelist.options.declaration import checked
+from panelist.options.study import STUDY_OPTIONS
 from panelist.outcomes.binary import Binary
-from panelist.study.config.options import STUDY_CHECKS, checked
 from panelist.study.model.diagnostic_map import PRECEDENTS
 from panelist.study.model.drift import Doubts, doubts_about, shifted_terms
 from panelist.study.model.model import FinalModel, Models
 from panelist.study.model.overlap import KnownSamples
 from panelist.study.model.rescaling import rescaled
-from panelist.study.results.details import curves
-from panelist.study.results.summary import estimates
+from panelist.study.results.schema.base import Open
+from panelist.study.results.schema.new_samples import Shift, StudyCohort, Validation
+from panelist.study.results.schema.two_classes import MapPoints
+from panelist.study.results.two_classes import Measured
 from panelist.validation.intervals import external_interval
 from panelist.validation.metrics import measures
 
@@ -37,11 +40,11 @@ class Scores:
     panel: list[str]
     threshold: float | None  # on the probability; None where the classifier's own boundary decides
     notes: list[str]
-    shifts: list[dict[str, Any]]
-    map: dict[str, Any] | None  # the study's samples; the new ones' places are in the table
-    validation: dict[str, Any] | None  # where outcomes were given
+    shifts: list[Shift]
+    map: MapPoints | None  # the study's samples; the new ones' places are in the table
+    validation: Validation | None  # where outcomes were given
     files: list[str]  # the names of those that were read
-    study: dict[str, Any] | None  # its `source`, `classes` and this pipeline's held-out `auc`
+    study: StudyCohort | None
     rescaled: bool
 
 
@@ -55,7 +58,7 @@ def score_new_samples(
     **options: Any,
 ) -> Scores:
     model = models.pick(pipeline)
-    prevalence = checked({"prevalence": prevalence}, STUDY_CHECKS).get("prevalence")
+    prevalence = checked({"prevalence": prevalence}, STUDY_OPTIONS).get("prevalence")
     classes = model.classes[0], model.classes[1]
     design = Design(classes, models.split, known.grouping if known else {})
     new = model.read(source, design=design, **options)
@@ -98,12 +101,12 @@ def score_new_samples(
             in_training=seen if known else None,
         )
         validation = _validate(model, new, scores, judged, seen, related, prevalence)
-        validation["external"] = bool(known and related.sum() <= validation["samples"] / 2)
+        validation.external &= known is not None
     elif prevalence:
         raise InputError("--prevalence has no effect: the predictive values need --outcome.")
     shifts = shifted_terms(model, terms, new, judged)
     if shifts:
-        shifted = ", ".join(repr(shift["term"]) for shift in shifts[:10])
+        shifted = ", ".join(repr(shift.term) for shift in shifts[:10])
         notes.append(f"Unlike the study in distribution, through units or population: {shifted}.")
     return Scores(
         table=table,
@@ -113,15 +116,15 @@ def score_new_samples(
         threshold=model.calibration.threshold,
         notes=notes,
         shifts=shifts,
-        map=model.map.plain() if model.map else None,
+        map=model.map.samples() if model.map else None,
         validation=validation,
         files=new.files,
-        study=models.study and models.study | {"auc": models.study["auc"][model.name]},
+        study=models.study_cohort(model.name),
         rescaled=bool(rescale),
     )
 
 
-def _refuse_idle(options: dict[str, Any]) -> None:
+def _refuse_idle(options: Open) -> None:
     for name in NEED_AN_OUTCOME:
         if options.get(name) is not None:
             raise InputError(
@@ -146,12 +149,12 @@ def _doubt_notes(new: Submission, doubts: Doubts) -> list[str]:
     return notes
 
 
-def _on_the_map(model: FinalModel, terms: Floats, known: KnownSamples | None) -> dict[str, Any]:
+def _on_the_map(model: FinalModel, terms: Floats, known: KnownSamples | None) -> dict[str, object]:
     assert model.map
     places = model.map.place(terms)
     nearest = [model.map.precedents(place) for place in places.T]
     share = [float(model.map.outcomes[each].mean()) for each in nearest]
-    columns: dict[str, Any] = {"map_x": places[0], "map_y": places[1]}
+    columns: dict[str, object] = {"map_x": places[0], "map_y": places[1]}
     if known:
         named = ([known.ids[sample] for sample in each[:PRECEDENTS]] for each in nearest)
         columns["precedents"] = ["; ".join(ids) for ids in named]
@@ -164,7 +167,7 @@ def _seen_in_training(
     source: Any,
     new: Submission,
     design: Design,
-    options: dict[str, Any],
+    options: Open,
     notes: list[str],
 ) -> Bools:
     wanted = replace(known.columns, values=np.empty((len(known.columns), 0)))
@@ -212,7 +215,7 @@ def _validate(
     seen: Bools,
     related: Bools,
     prevalence: float | None,
-) -> dict[str, Any]:
+) -> Validation:
     counted = new.has_outcome & judged & ~seen
     y, scores = new.y[counted], scores[counted]
     if len(set(y)) < 2:
@@ -227,16 +230,15 @@ def _validate(
         model.calibration.predicted(scores),
     )
     groups = np.unique(new.groups[counted], return_inverse=True)[1]
-    measured = measures(
-        scores, probability, predicted, y, np.zeros_like(y), prevalence, groups=groups
+    found = measures(scores, probability, predicted, y, np.zeros_like(y), prevalence, groups=groups)
+    measured = Measured.of(found, external_interval(scores, Binary(y), groups))
+    return Validation(
+        samples=len(y),
+        classes={label: int(np.sum(y == code)) for code, label in enumerate(model.classes)},
+        in_training=int(seen.sum()),
+        not_judged=int(np.sum(new.has_outcome & ~judged & ~seen)),
+        related=int(related.sum()),
+        measures=measured.measures,
+        curves=measured.curves,
+        external=bool(related.sum() <= len(y) / 2),
     )
-    return {
-        "samples": len(y),
-        "classes": {label: int(np.sum(y == code)) for code, label in enumerate(model.classes)},
-        "in_training": int(seen.sum()),
-        "not_judged": int(np.sum(new.has_outcome & ~judged & ~seen)),
-        "related": int(related.sum()),
-        **estimates(measured),
-        "auc": asdict(external_interval(scores, Binary(y), groups)),
-        "curves": curves(measured),
-    }

@@ -8,7 +8,6 @@ from scipy import stats
 
 from panelist.arrays import Floats, Ints
 from panelist.data.dataset import Columns
-from panelist.data.preparation.encoding import NUMERIC
 from panelist.data.reading.strands import first_allele_shares
 from panelist.study.scorer import Scorer
 
@@ -19,7 +18,6 @@ GAP_LIMITS = 0.75, 0.9
 # Values of both signs can come arbitrarily near zero; about 2% are below this share of the median.
 NEAR_ZERO = 1 / 30
 SDS_IN_A_RANGE = 4.5
-CLASS_DIFFERENCE = 0.15  # assumed between a class's allele frequency and the whole study's
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,34 +55,10 @@ class Reference:
                 figures[:, at] = known.min(), known.max(), *moments, smallest, middle, narrowest
                 quartiles = [_quartiles(np.abs(each)) for each in classes]
                 usual[at] = np.min(quartiles), np.max(quartiles)
-        reliance = _reliance(scorer, len(columns))
+        reliance = reliance_of(scorer, len(columns))
         usual_gaps = np.quantile(reliance @ np.isnan(columns.values), 0.99)
         gap_limit = float(np.clip(usual_gaps, *GAP_LIMITS))
         return cls(*figures, usual, alleles, reliance, gap_limit)  # type: ignore[call-arg]
-
-    @classmethod
-    def implied_by(cls, columns: Columns, scorer: Scorer) -> Self:
-        """From the fillers and the scaling, which are all that a model of format 1 holds."""
-        preparation, encoding = scorer.preparation, scorer.preparation.encoding
-        low, mean, most = preparation.imputer.fillers.T
-        sd, alleles = np.full(len(columns), np.nan), np.full((len(columns), 2), np.nan)
-        varies = (encoding.level_of_term == NUMERIC) & (preparation.factor > 0)
-        sd[encoding.column_of_term[varies]] = 1 / preparation.factor[varies]
-        least, most = np.where(np.isnan(sd), np.nan, [np.where(low > 0, 2 * low, low), most])
-        middle = np.where(least * most < 0, 0.67 * np.hypot(mean, sd), np.abs(mean))
-        # Where zeros occurred, nothing tells how small the other values were.
-        smallest = np.where(least * most < 0, NEAR_ZERO * middle, np.fmin(abs(least), abs(most)))
-        for at in columns.genotypes:
-            terms = encoding.column_of_term == at
-            if np.isclose(preparation.centre[terms].sum(), 1):
-                shares = first_allele_shares(columns.levels[at])[encoding.level_of_term[terms]]
-                frequency = shares @ preparation.centre[terms]
-                alleles[at] = frequency - CLASS_DIFFERENCE, frequency + CLASS_DIFFERENCE
-        narrowest, reliance = np.fmin(sd, smallest), _reliance(scorer, len(columns))
-        highest = np.where(least * most == 0, np.nan, np.abs(mean) + 2 * sd)
-        usual = np.column_stack([smallest, np.fmin(highest, np.fmax(-least, most))])
-        figures = least, most, mean, sd, smallest, middle, narrowest
-        return cls(*figures, usual, alleles, reliance, GAP_LIMITS[0])
 
     def check(self, columns: int) -> None:
         shapes = [np.shape(part) for part in vars(self).values()]
@@ -149,7 +123,7 @@ def _quartiles(values: Floats) -> Floats:
     return np.quantile(values, [0.25, 0.75]) if len(values) >= 8 else np.full(2, np.nan)
 
 
-def _reliance(scorer: Scorer, columns: int) -> Floats:
+def reliance_of(scorer: Scorer, columns: int) -> Floats:
     """How far the score of made-up rows moves when one column is drawn again, as shares."""
     preparation, moved = scorer.preparation, np.zeros(columns)
     if 1 < columns <= MOST_WEIGHED:

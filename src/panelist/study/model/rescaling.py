@@ -14,7 +14,7 @@ WILD = 30  # widths of the central 90%; one such value would squeeze all others 
 
 
 def rescaled(model: FinalModel, new: Submission) -> Submission:
-    reference, values, done = model.expected, new.columns.values.copy(), {}
+    reference, values, done = model.reference, new.columns.values.copy(), {}
     for at in range(model.covariates, len(values)):
         known = values[at, np.isfinite(values[at])]
         is_code = np.isin(known, (0, 1, 2)).all() and np.isin(reference.most[at], (1, 2))

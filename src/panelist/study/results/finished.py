@@ -1,38 +1,37 @@
 """All that a study found, and its files."""
 
-import re
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 import pandas as pd
 import tomli_w
 
 from panelist.data.export import write_csv
-from panelist.data.reading.spelling import FORMULA_STARTS
 from panelist.errors import InputError
-from panelist.study.model.files import INDEX, load_models, save_models
+from panelist.study.model.files import INDEX, save_models
 from panelist.study.model.model import Models
 from panelist.study.model.overlap import KnownSamples
-from panelist.study.results.integrity import FILES, MANIFEST, require_whole, write_manifest
-from panelist.study.results.saved_curves import recompute_curves
-from panelist.study.results.storage import read_json, reading, replacing, write_json, write_text
+from panelist.study.results.integrity import FILES, MANIFEST, write_manifest
+from panelist.study.results.migrations import current_models, current_study
+from panelist.study.results.schema.base import plain, typed
+from panelist.study.results.schema.details import Details
+from panelist.study.results.schema.model import SavedSamples
+from panelist.study.results.schema.result import Summary, Timing
+from panelist.study.results.storage import reading, replacing, write_json, write_text
 
 TABLES = ("predictions.csv", "selections.csv")
 DRAFT = ".partial-study"
 # What shows that a `model/` lies in a study's folder, and was not copied alone.
 TRACES = ("result.json", "details.json", "samples.json", "selections.csv", "work/plan.json")
-TEXT_COLUMNS = ["sample", "group", "pipeline", "block", "outcome", "predicted", "feature"]
-# The apostrophe that keeps a spreadsheet from running a name as a formula.
-DISARMED = rf"^'(\s*[{re.escape(''.join(FORMULA_STARTS))}])"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class FinishedStudy:
-    document: dict[str, Any]  # result.json
-    details: dict[str, Any]  # details.json
-    timing: dict[str, Any]  # timing.json: apart, since nothing else differs between two runs
+    summary: Summary
+    details: Details
+    timing: Timing
     predictions: pd.DataFrame
     selections: pd.DataFrame
     saved_models: Models
@@ -54,12 +53,12 @@ class FinishedStudy:
         for name, table in zip(TABLES, (self.predictions, self.selections), strict=True):
             with replacing(folder / name) as draft:
                 write_csv(table, draft)
-        settings = self.document["data_options"] | self.document["settings"]
+        settings = self.summary.data_options | self.summary.settings
         write_text(folder / "study.toml", tomli_w.dumps(settings))
-        write_json(folder / "samples.json", self.known_samples.plain())
-        write_json(folder / "details.json", self.details)
-        write_json(folder / "timing.json", self.timing, indent=1)
-        write_json(folder / "result.json", self.document, indent=1)
+        write_json(folder / "samples.json", plain(self.known_samples.saved()))
+        write_json(folder / "details.json", plain(self.details))
+        write_json(folder / "timing.json", plain(self.timing), indent=1)
+        write_json(folder / "result.json", plain(self.summary), indent=1)
         write_manifest(folder)
 
     @classmethod
@@ -71,33 +70,27 @@ class FinishedStudy:
                 if unfinished
                 else f"{folder} is no study folder: it has no result.json."
             )
-        document = read_json(folder / "result.json")
+        stored = current_study(folder)
         with reading(folder / "result.json"):
-            _ = document["data"]["classes"], document["verdict"]["auc"], document["pipelines"][0]
-        finished = cls(
-            document,
-            read_json(folder / "details.json"),
-            read_json(folder / "timing.json"),
-            _read_table(folder / "predictions.csv"),
-            _read_table(folder / "selections.csv"),
-            load_models(folder / "model"),
-            _read_known_samples(folder / "samples.json"),
-        )
-        require_whole(folder, finished)
-        if not (folder / MANIFEST).exists():
-            with reading(folder / "details.json"):
-                recompute_curves(document, finished.details, finished.predictions)
-        return finished
+            summary = typed(stored.summary, Summary)
+        with reading(folder / "details.json"):
+            details = typed(stored.details, Details)
+        with reading(folder / "timing.json"):
+            timing = typed(stored.timing, Timing)
+        with reading(folder / "samples.json"):
+            known = KnownSamples.from_saved(typed(stored.samples, SavedSamples))
+        models = stored.models.checked(folder / "model")
+        return cls(summary, details, timing, stored.predictions, stored.selections, models, known)
 
 
 def read_for_prediction(folder: Path) -> tuple[Models, KnownSamples | None]:
     """From a study's folder, or from its `model/` alone."""
-    if (folder / INDEX).exists():
-        return load_models(folder), None
-    if (folder / "model").is_dir() and not any((folder / name).exists() for name in TRACES):
-        return load_models(folder / "model"), None
-    finished = FinishedStudy.read(folder)
-    return finished.saved_models, finished.known_samples
+    if not (folder / INDEX).exists():
+        if not (folder / "model").is_dir() or any((folder / name).exists() for name in TRACES):
+            finished = FinishedStudy.read(folder)
+            return finished.saved_models, finished.known_samples
+        folder /= "model"
+    return current_models(folder).checked(folder), None
 
 
 def _move_in(draft: Path, folder: Path) -> None:
@@ -111,17 +104,3 @@ def _move_in(draft: Path, folder: Path) -> None:
     for each in folder.glob(f"model/arrays-{'?' * 12}.npz"):
         if f"model/{each.name}" not in arrays:
             each.unlink()
-
-
-def _read_table(path: Path) -> pd.DataFrame:
-    with reading(path):
-        kinds = dict.fromkeys(TEXT_COLUMNS, "str")
-        table = pd.read_csv(path, dtype=kinds, na_filter=False)
-        for name in kinds.keys() & set(table.columns):
-            table[name] = table[name].str.replace(DISARMED, r"\1", regex=True)
-        return table
-
-
-def _read_known_samples(path: Path) -> KnownSamples:
-    with reading(path):
-        return KnownSamples.from_plain(read_json(path))

@@ -1,8 +1,5 @@
 """What the data itself shows about a panel's members. None of it is adjusted for selection."""
 
-from dataclasses import asdict
-from typing import Any
-
 import numpy as np
 from scipy import stats
 
@@ -11,6 +8,8 @@ from panelist.data.dataset import Columns, Dataset
 from panelist.data.preparation.encoding import NUMERIC
 from panelist.outcomes.auc import auc
 from panelist.study.evaluation.scores import Configuration
+from panelist.study.results.schema.result import StandInEntry
+from panelist.study.results.schema.two_classes import ColumnByClass
 from panelist.validation.stability import stand_ins
 
 # A panel that is not capped can be long; only its head is described.
@@ -19,53 +18,42 @@ MOST_DESCRIBED = 40
 LEAST_DIFFERENCE = 0.03
 
 
-def by_class(columns: Columns, y: Ints) -> list[dict[str, Any]]:
+def by_class(columns: Columns, y: Ints) -> list[ColumnByClass]:
     """Each column's gaps, and its values or counts, for the negative and the positive class."""
     described = []
     for index, (name, values) in enumerate(zip(columns.names, columns.values, strict=True)):
         classes = [values[y == label] for label in (0, 1)]
-        entry = {"name": name, "gaps": [int(np.isnan(each).sum()) for each in classes]}
+        column = ColumnByClass(name=name, gaps=[int(np.isnan(each).sum()) for each in classes])
         if index in columns.levels:
-            described.append(entry | _of_levels(columns.levels[index], classes))
+            _count_levels(column, columns.levels[index], classes)
         else:
-            described.append(entry | _of_numbers(values, y, classes))
+            _describe_numbers(column, values, y, classes)
+        described.append(column)
     return described
 
 
-def _of_levels(levels: tuple[str, ...], classes: list[Floats]) -> dict[str, Any]:
+def _count_levels(column: ColumnByClass, levels: tuple[str, ...], classes: list[Floats]) -> None:
     counts = np.array([[np.sum(each == code) for code in range(len(levels))] for each in classes])
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
-    return {
-        "levels": list(levels),
-        "counts": counts.tolist(),
-        "level_of_positives": levels[int(np.argmax(shares[1] - shares[0]))],
-    }
+    column.levels, column.counts = list(levels), counts.tolist()
+    column.level_of_positives = levels[int(np.argmax(shares[1] - shares[0]))]
 
 
-def _of_numbers(values: Floats, y: Ints, classes: list[Floats]) -> dict[str, Any]:
-    measured = [np.sort(each[np.isfinite(each)]) for each in classes]
-    known = ~np.isnan(values)
-    own_auc = auc(values[known], y[known]) if len(set(y[known])) == 2 else 0.5
-    direction = "higher" if own_auc > 0.5 else "lower"
-    return {
-        "values": [each.tolist() for each in measured],
-        "quartiles": [
-            np.quantile(each, [0.25, 0.5, 0.75]).tolist() if len(each) else None
-            for each in measured
-        ],
-        "auc": own_auc,
-        "direction": direction if abs(own_auc - 0.5) >= LEAST_DIFFERENCE else None,
-    } | _of_two_values(classes)
-
-
-def _of_two_values(classes: list[Floats]) -> dict[str, Any]:
-    """Counts for a column such as a gene's presence, whose quartiles say little."""
-    pooled = np.concatenate(classes)
-    distinct = np.unique(pooled[~np.isnan(pooled)])
-    if len(distinct) != 2:
-        return {}
-    codes = [np.searchsorted(distinct, each[~np.isnan(each)]).astype(float) for each in classes]
-    return _of_levels(tuple(f"{value:.12g}" for value in distinct), codes)
+def _describe_numbers(
+    column: ColumnByClass, values: Floats, y: Ints, classes: list[Floats]
+) -> None:
+    measured, known = [np.sort(each[np.isfinite(each)]) for each in classes], ~np.isnan(values)
+    column.values = [each.tolist() for each in measured]
+    column.quartiles = [
+        np.quantile(each, [0.25, 0.5, 0.75]).tolist() if len(each) else None for each in measured
+    ]
+    column.auc = auc(values[known], y[known]) if len(set(y[known])) == 2 else 0.5
+    direction = "higher" if column.auc > 0.5 else "lower"
+    column.direction = direction if abs(column.auc - 0.5) >= LEAST_DIFFERENCE else None
+    # Quartiles say little of a column such as a gene's presence.
+    if len(distinct := np.unique(values[known])) == 2:
+        codes = [np.searchsorted(distinct, each[~np.isnan(each)]).astype(float) for each in classes]
+        _count_levels(column, tuple(f"{value:.12g}" for value in distinct), codes)
 
 
 def typical_positive(columns: Columns, y: Ints) -> Floats:
@@ -98,7 +86,7 @@ def pearson(
     return float(correlation), float(p_value)
 
 
-def substitutes(dataset: Dataset, configuration: Configuration) -> list[dict[str, Any]]:
+def substitutes(dataset: Dataset, configuration: Configuration) -> list[StandInEntry]:
     features, names = dataset.features, dataset.features.names
 
     def correlation(feature: int, others: Ints) -> Floats:
@@ -108,8 +96,13 @@ def substitutes(dataset: Dataset, configuration: Configuration) -> list[dict[str
 
     panel = configuration.final.panel.features[:MOST_DESCRIBED]
     return [
-        asdict(found)
-        | {"feature": names[found.feature], "substitutes": [names[i] for i in found.substitutes]}
+        StandInEntry(
+            feature=names[found.feature],
+            frequency=found.frequency,
+            substitutes=[names[each] for each in found.substitutes],
+            correlations=found.correlations,
+            joint_frequency=found.joint_frequency,
+        )
         for found in stand_ins(configuration.panels, panel, correlation)
     ]
 

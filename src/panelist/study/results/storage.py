@@ -11,7 +11,7 @@ from zipfile import BadZipFile
 
 from panelist.errors import InputError
 
-FORMAT = 1
+FORMAT = 2  # `migrations` has a step from each earlier one
 
 
 @contextmanager
@@ -53,8 +53,8 @@ def reading(path: Path) -> Iterator[None]:
         ) from error
 
 
-def read_json(path: Path) -> dict[str, Any]:
-    """A document of a format that this version knows."""
+def read_json(path: Path) -> Any:
+    """A document of a format that this version knows, as it was written."""
     with reading(path):
         document = json.loads(path.read_text(encoding="utf-8"))
         if document["format"] > FORMAT:

@@ -1,0 +1,64 @@
+"""details.json: the curves, model descriptions and marker values behind the report's figures."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from panelist.study.results.schema import two_classes
+from panelist.study.results.schema.base import Open
+from panelist.study.results.storage import FORMAT
+
+
+class Procedure(Struct, kw_only=True):
+    """What the methods text quotes or presumes, as it was when the study ran."""
+
+    size_tolerance: float
+    rival_margin: float
+    calibration_folds: int
+    training_gaps: Literal["mean", "draws"]
+
+
+class Term(Struct, kw_only=True, omit_defaults=True):
+    """Adds coefficient × value, or with a scale, coefficient × asinh((value − centre) / scale)."""
+
+    term: str
+    covariate: bool
+    coefficient: float
+    factor: float  # for each standard deviation
+    correlation: float | None
+    p_value: float | None
+    example: float | None  # its value in a made-up, typical sample
+    centre: float | None = None
+    scale: float | None = None
+
+
+class Equation(Struct, kw_only=True):
+    """The score in the user's units."""
+
+    intercept: float
+    terms: list[Term]
+    softened: bool
+
+
+class PipelineDetails(Struct, kw_only=True, omit_defaults=True):
+    size_search: Open | None  # what the selector tells of it
+    equation: Equation | None = None
+
+
+class TwoClassDetails(PipelineDetails, kw_only=True):
+    calibration: two_classes.CalibrationCurve
+    roc: two_classes.RocCurve
+    precision_recall: two_classes.PrecisionRecallCurve
+    decision_curve: two_classes.DecisionCurve
+    sequence: two_classes.RlsSequence | None
+    tree: two_classes.Node | None = None
+    map: two_classes.MapPoints | None = None
+
+
+class Details(Struct, kw_only=True):
+    format: int = FORMAT
+    procedure: Procedure
+    markers: list[two_classes.ColumnByClass]  # the head of the verdict's panel
+    covariates: list[two_classes.ColumnByClass]
+    misclassified: list[two_classes.Misclassified]
+    pipelines: dict[str, TwoClassDetails]

@@ -1,0 +1,33 @@
+"""model/model.json and samples.json."""
+
+from typing import Any
+
+from msgspec import Struct
+
+from panelist.study.results.schema.new_samples import Origin
+from panelist.study.results.storage import FORMAT
+
+
+class SavedColumn(Struct, kw_only=True, omit_defaults=True):
+    name: str
+    levels: list[str] | None = None
+    genotype: bool = False
+
+
+class SavedModels(Struct, kw_only=True):
+    """The content of model.json."""
+
+    best: str
+    signal: bool
+    split: float | None
+    models: list[Any]  # trees of the parts that `model.files` lists
+    study: Origin | None
+
+
+class SavedSamples(Struct, kw_only=True):
+    format: int = FORMAT
+    ids: list[str]
+    columns: list[SavedColumn]
+    groups: list[str]
+    grouping: dict[str, str]
+    values: list[list[float | None]]  # (columns, samples)

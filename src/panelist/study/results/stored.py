@@ -1,0 +1,49 @@
+"""A study's files as they were written, in any format, with no type checked."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import pandas as pd
+
+from panelist.data.reading.spelling import FORMULA_STARTS
+from panelist.study.model.files import StoredModels
+from panelist.study.results.schema.base import Open
+from panelist.study.results.storage import read_json, reading
+
+TEXT_COLUMNS = ["sample", "group", "pipeline", "block", "outcome", "predicted", "feature"]
+# The apostrophe that keeps a spreadsheet from running a name as a formula.
+DISARMED = rf"^'(\s*[{re.escape(''.join(FORMULA_STARTS))}])"
+
+
+@dataclass(frozen=True, eq=False)
+class StoredStudy:
+    summary: Open
+    details: Open
+    timing: Open
+    samples: Open
+    predictions: pd.DataFrame
+    selections: pd.DataFrame
+    models: StoredModels
+
+    @classmethod
+    def read(cls, folder: Path) -> Self:
+        return cls(
+            read_json(folder / "result.json"),
+            read_json(folder / "details.json"),
+            read_json(folder / "timing.json"),
+            read_json(folder / "samples.json"),
+            _read_table(folder / "predictions.csv"),
+            _read_table(folder / "selections.csv"),
+            StoredModels.read(folder / "model"),
+        )
+
+
+def _read_table(path: Path) -> pd.DataFrame:
+    with reading(path):
+        kinds = dict.fromkeys(TEXT_COLUMNS, "str")
+        table = pd.read_csv(path, dtype=kinds, na_filter=False)
+        for name in kinds.keys() & set(table.columns):
+            table[name] = table[name].str.replace(DISARMED, r"\1", regex=True)
+        return table
