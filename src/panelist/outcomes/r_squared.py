@@ -9,6 +9,10 @@ import numpy as np
 from panelist.arrays import Floats, Ints
 from panelist.outcomes.base import Metric, Tally
 
+# Both were chosen with `benchmarks/verdict_kinds.py --tuning`; docs/outcomes.md explains them.
+GROWTH = 5.0
+EVIDENCE = 2.0  # a weak signal's R² lies half as many errors above 0 as its correlation does
+
 
 @dataclass(frozen=True, eq=False)
 class RSquared(Metric):
@@ -67,17 +71,18 @@ class RSquared(Metric):
         return max(1.0, float(totals @ totals / (self._centred @ self._centred or 1.0)))
 
     def typical_variance(self, value: float) -> float:
-        """The normal theory's 4R²(1 − R²)²/n, kept from vanishing at 0 by a model's own noise."""
-        shape = (1 - value) ** 2 * (1 + 3 * value) if value > 0 else 1 - value
-        return shape * self._tails / len(self.values)
+        """Like the normal theory's 4R²(1 − R²)²/n, but a model's own noise remains at 0."""
+        shape = (1 - value) ** 2 * (1 + GROWTH * value) if value > 0 else 1 - value
+        return shape / len(self.values)
 
     def mixing(self, value: float) -> float:
         return 1 - max(value, 0.0)
 
     def above_chance(self, value: float) -> float:
         if value <= 0:
-            return 2 - 2 * math.sqrt(1 - value)
-        return math.atanh(math.sqrt(1 + 3 * min(value, 1 - 1e-12)) / 2) - math.atanh(0.5)
+            return EVIDENCE * (2 - 2 * math.sqrt(1 - value))
+        top, here = math.sqrt(1 + GROWTH), math.sqrt(1 + GROWTH * min(value, 1 - 1e-12))
+        return EVIDENCE * 2 / top * (math.atanh(here / top) - math.atanh(1 / top))
 
     def sharpened(self, value: float, blur: float) -> float:
         return value / (value + (1 - value) * blur**2)

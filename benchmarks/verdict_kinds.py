@@ -1,0 +1,35 @@
+"""How often the verdict is right for continuous, survival and several-class outcomes.
+
+python benchmarks/verdict_kinds.py [--tuning] [--only TEXT] [--runs N]
+"""
+
+import argparse
+
+import pandas as pd
+from threadpoolctl import threadpool_limits
+from verdict import COLUMNS, GAIN_COLUMNS, print_table
+from verdict_kinds_scenarios import checking_scenarios, tuning_scenarios
+from verdict_kinds_scoring import judge, simulate
+from verdict_scoring import summarise
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--tuning", action="store_true", help="the scenarios that set constants")
+    parser.add_argument("--only", default="", help="the scenarios whose names hold this")
+    parser.add_argument("--runs", type=int, default=400)
+    options = parser.parse_args()
+    summaries = {}
+    for scenario in tuning_scenarios() if options.tuning else checking_scenarios():
+        if options.only in scenario.name:
+            runs = (judge(scenario, simulate(scenario, at), at) for at in range(options.runs))
+            summaries[scenario.name] = summarise([record for run in runs for record in run])
+    table = pd.concat(summaries)
+    print_table(table, COLUMNS | {"truth": ("Truth", "{:.2f}")})
+    if "gain" in table:
+        print_table(table.dropna(subset="gain"), GAIN_COLUMNS)
+
+
+if __name__ == "__main__":
+    with threadpool_limits(1):
+        main()
