@@ -183,7 +183,7 @@ def test_doubts_from_reading_the_data_reach_the_first_screen():
     frame["sample"] = [f"p{row // 4}{row % 2}_V{row // 2 % 2 + 1}" for row in range(80)]
     first_screen = text_of(study(frame)._repr_html_())
     assert "separate the classes perfectly" in first_screen
-    assert "--group-pattern" in first_screen
+    assert "40 groups linked by id stems" in first_screen
 
 
 def test_a_weak_signal_is_called_weak(result_of):
