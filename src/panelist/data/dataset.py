@@ -24,6 +24,8 @@ class Columns:
     values: Floats  # (columns, samples), C-contiguous
     levels: dict[int, tuple[str, ...]] = field(default_factory=dict)  # sorted, by column index
     genotypes: frozenset[int] = frozenset()  # the columns of levels that are genotypes
+    # By name, the texts that were gaps in that column alone, and so are in new samples.
+    gaps: dict[str, tuple[str, ...]] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.names)
@@ -35,7 +37,17 @@ class Columns:
             self.values[chosen],
             {new: self.levels[old] for new, old in enumerate(chosen) if old in self.levels},
             frozenset(new for new, old in enumerate(chosen) if old in self.genotypes),
+            self.gaps,
         )
+
+
+@dataclass(frozen=True, eq=False)
+class Assay:
+    """What kind of numbers some features are."""
+
+    block: str | None  # None for the features of no named block
+    kind: str  # counts, shares, intensity or plain
+    columns: Ints
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +66,8 @@ class Dataset:
     blocks: dict[str, Ints] = field(
         default_factory=dict
     )  # feature indices; only if users named any
+    assays: list[Assay] = field(default_factory=list)
+    labels: dict[str, str] = field(default_factory=dict)  # a gene or the like, by feature name
     notes: list[str] = field(default_factory=list)  # every repair and decision, a sentence each
     warnings: list[str] = field(default_factory=list)  # what may make the figure false
     source: str | None = None  # the file's name, without its folder
@@ -102,6 +116,10 @@ class Dataset:
             "group": self.group,
             "groups": len(self.group_names),
             "blocks": {name: len(members) for name, members in self.blocks.items()},
+            "assays": [
+                {"block": each.block, "kind": each.kind, "features": len(each.columns)}
+                for each in self.assays
+            ],
             "reading": self.reading,
             "notes": self.notes,
             "warnings": self.warnings,

@@ -1,16 +1,19 @@
 """From a file or a DataFrame to a `Dataset`."""
 
 from collections import Counter
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from panelist.arrays import Ints
-from panelist.data.dataset import Columns, Dataset
+from panelist.data.assays import find_assays
+from panelist.data.dataset import Assay, Columns, Dataset
 from panelist.data.guards.annotations import Use
 from panelist.data.guards.restatements import Target
 from panelist.data.guards.screening import Screening
-from panelist.data.reading import names
+from panelist.data.preparation.normalisation import NORMALISERS, normalise
+from panelist.data.reading import gaps, names
 from panelist.data.reading.cells import RawTable, chunks
 from panelist.data.reading.columns import Gathered, gather
 from panelist.data.reading.kinds import CellReader
@@ -18,6 +21,7 @@ from panelist.data.reading.labels import labels_of, left_out_notes, read_outcome
 from panelist.data.reading.layout import Layout, lay_out
 from panelist.data.reading.options import DataOptions
 from panelist.data.reading.spelling import label_key
+from panelist.data.taxa import other_ranks
 from panelist.data.wording import listing, quoted
 from panelist.errors import Choice, InputError, Stop
 from panelist.outcomes.binary import Binary
@@ -30,6 +34,7 @@ def read(source: Any, **options: Any) -> Dataset:
     """Read a file or a DataFrame. The keywords are the fields of `DataOptions`."""
     given = DataOptions.of(**options)
     layout = lay_out(source, given)
+    layout.notes += gaps.blank_named(layout.tables, given)
     data = layout.tables[0]
     table, column = layout.outcome_column(given) or _only_outcome(layout)
     outcome = read_outcome(CellReader(table, layout.rows, layout.ids), column, given)
@@ -50,17 +55,24 @@ def read(source: Any, **options: Any) -> Dataset:
     uses = _uses(layout, given, target.name)
     screening = Screening(layout, rows, given, uses, target)
     readers = [CellReader(each, rows, layout.ids) for each in layout.tables]
-    gathered = gather(readers, screening.feature_columns())
-    covariates = gather(readers, [np.flatnonzero(each == Use.COVARIATE) for each in uses])
-    gathered = screening.find_relatives(gathered)
+    gathered = gather(readers, screening.feature_columns(), given.gap)
+    covariates = gather(
+        readers, [np.flatnonzero(each == Use.COVARIATE) for each in uses], given.gap
+    )
+    ranks, note = other_ranks(gathered.columns) if "plain" not in given.assay else (set(), None)
+    if note:
+        gathered = gathered.without(ranks)
+        notes.append(note)
+    gathered = screening.find_relatives(gathered, _comparable(given, layout, gathered))
     notes += screening.left_out_notes() + [note for reader in readers for note in reader.notes()]
     notes += _check_usable(gathered.columns, data.file, screening.left_out_notes())
-    warnings = screening.check_batches(gathered.columns)
+    warnings = screening.check_batches()
     notes += screening.check_restatements(gathered)
 
     ties = screening.ties
     groups, group_names = ties.groups()
     blocks = _blocks(given, layout, gathered, notes)
+    assays, about_assays = _assays(given, layout, gathered, blocks)
     reading = layout.reading | {"rows": data.rows, "rows_left_out": data.rows - len(rows)}
     if outcome.threshold is not None:
         reading["split"] = outcome.threshold
@@ -75,7 +87,9 @@ def read(source: Any, **options: Any) -> Dataset:
         group=ties.sources,
         measured_outcome=target.measured,
         blocks=blocks,
-        notes=notes + ties.notes,
+        assays=assays,
+        labels=data.labels,
+        notes=about_assays + notes + ties.notes,
         warnings=warnings,
         source=None if data.format == "DataFrame" else data.file,
         options=given.given(),
@@ -83,9 +97,29 @@ def read(source: Any, **options: Any) -> Dataset:
     )
 
 
+def _assays(
+    options: DataOptions, layout: Layout, gathered: Gathered, blocks: dict[str, Ints]
+) -> tuple[list[Assay], list[str]]:
+    is_of_data, of_format = gathered.origins[:, 0] == 0, layout.reading.get("assay")
+    return find_assays(gathered.columns, blocks, is_of_data, options.assay, of_format)
+
+
+def _comparable(options: DataOptions, layout: Layout, gathered: Gathered) -> Columns:
+    """The features free of depth and loading, for the guards alone."""
+    assays = _assays(options, layout, gathered, _blocks(options, layout, gathered, []))[0]
+    features = gathered.columns
+    if assays := [each for each in assays if each.kind in NORMALISERS]:
+        features = replace(features, values=features.values.copy())
+    for assay in assays:
+        normalise(features.values, assay, None, np.ones(features.values.shape[1], np.int64), "mean")
+    return features
+
+
 def survey(source: Any, **options: Any) -> dict[str, Any]:
     """What a file holds, for a user who has yet to name the outcome."""
-    layout = lay_out(source, DataOptions.of(**options))
+    given = DataOptions.of(**options)
+    layout = lay_out(source, given)
+    layout.notes += gaps.blank_named(layout.tables, given)
     data = layout.tables[0]
     notes = layout.notes
     candidates = _candidates(layout)

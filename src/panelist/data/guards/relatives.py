@@ -190,7 +190,9 @@ def _tie_by_values(ties: Ties, views: list[Similarity], largest: int) -> None:
         joining = np.column_stack([first, np.arange(count)])[first != np.arange(count)]
         # Where ids have already told most of this, they are the better guide to the rest.
         if np.mean(groups[joining[:, 0]] != groups[joining[:, 1]]) > 0.25:
-            pairs = np.vstack([pairs, joining])
+            # A chance link between two families would chain the cohort into a few groups.
+            is_lone = np.bincount(family)[family[pairs]].min(axis=1) == 1
+            pairs = np.vstack([pairs[is_lone], joining])
     pairs = pairs[groups[pairs[:, 0]] != groups[pairs[:, 1]]]
     # A stray link must not fuse two sites that the user keeps apart.
     if len(pairs) < _FEW_LINKS * count:

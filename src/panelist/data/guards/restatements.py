@@ -20,6 +20,7 @@ FOLLOW_UP, ONE_CLASS = "part of the follow-up", "recorded in one class only"
 
 _TYPOS = 0.05  # the share of samples in which a copy may differ
 _BY_CHANCE = 1e-3
+_FEW_SAMPLES = 24
 _NOTHING = {"none", "no", "na", "notapplicable", "nil", "-", "normal", "control", "healthy", "0"}
 
 
@@ -175,6 +176,8 @@ def _restates(column: Annotation, target: Target) -> str | None:
     # A rare class must be matched too, and not just outnumbered.
     differing = table.min(axis=0).sum()
     is_close = differing <= min(typos, max(1, table.sum(axis=1).min() / 5))
+    # A few samples can fall into the grades of a real marker as neatly.
+    is_close &= differing > 0 or len(column.levels) == 2 or len(y) >= _FEW_SAMPLES
     if is_close and (column.is_text or len(column.levels) <= 3):
         return "are a near copy of the outcome" if differing else "each occur in one class only"
     for own, other in (table, table[::-1]):
@@ -182,7 +185,8 @@ def _restates(column: Annotation, target: Target) -> str | None:
         is_blank = label_key(column.levels[level]) in _NOTHING - {"no", "0"}
         apart = 1 - other[level] / other.sum()
         needed = 0.25 if is_blank else 0.5 if column.is_text and len(own) > 2 else 0.9
-        if own.sum() - own[level] <= own.sum() // 50 and apart >= needed:
+        is_telling = len(y) >= _FEW_SAMPLES or label_key(column.levels[level]) in _NOTHING
+        if is_telling and own.sum() - own[level] <= own.sum() // 50 and apart >= needed:
             return f"are {quoted(column.levels[level])} in one class, and vary in the other only"
     return None
 

@@ -50,14 +50,16 @@ class Screening:
             for each, use in zip(chosen, self._uses, strict=True)
         ]
 
-    def find_relatives(self, gathered: Gathered) -> Gathered:
-        """Tie related samples, and drop the features that turn out to name them."""
+    def find_relatives(self, gathered: Gathered, comparable: Columns) -> Gathered:
+        """Tie related samples, and drop the features that turn out to name them.
+
+        `comparable` holds the same features after their assays' normalisation.
+        """
+        self._comparable = comparable
         if self._options.independent:
             return gathered
         if tie_identical_rows(self.ties, gathered.columns.values):
-            relatives.tie_relatives(
-                self.ties, gathered.columns, self._annotations, self._bookkeeping
-            )
+            relatives.tie_relatives(self.ties, comparable, self._annotations, self._bookkeeping)
         groups = self.ties.groups()[0]
         naming = [
             column
@@ -66,9 +68,13 @@ class Screening:
             if relatives.identifies_people(column, groups)
         ]
         self._left_out |= {column.place: PEOPLE for column in naming}
-        return gathered.without({column.name for column in naming}) if naming else gathered
+        if naming:
+            is_shared = comparable is gathered.columns
+            gathered = gathered.without({column.name for column in naming})
+            self._comparable = gathered.columns if is_shared else comparable
+        return gathered
 
-    def check_batches(self, features: Columns) -> list[str]:
+    def check_batches(self) -> list[str]:
         """Warnings of batches that predict the outcome, unless one stops the run."""
         suspects = [
             column
@@ -79,7 +85,7 @@ class Screening:
         y, groups = self._target.y, self.ties.groups()[0]
         strata = np.unique(self._target.labels, return_inverse=True)[1]
         return batches.BatchGuard(
-            features, y, strata, groups, suspects, self._batches, self._bookkeeping
+            self._comparable, y, strata, groups, suspects, self._batches, self._bookkeeping
         ).check()
 
     def check_restatements(self, gathered: Gathered) -> list[str]:

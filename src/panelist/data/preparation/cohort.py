@@ -1,6 +1,6 @@
 """A data set in the numeric form that every resample's preparation starts from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from typing import Self
 from zlib import crc32
@@ -8,8 +8,10 @@ from zlib import crc32
 import numpy as np
 
 from panelist.arrays import Bools, Floats, Ints
-from panelist.data.dataset import Columns, Dataset
+from panelist.data.dataset import Assay, Columns, Dataset
+from panelist.data.preparation.normalisation import NORMALISERS, Intensities, Normaliser, normalise
 from panelist.errors import InputError, suggestion
+from panelist.outcomes.base import Outcome
 
 ALL = "all"
 
@@ -41,6 +43,8 @@ class Cohort:
     blocks: dict[str, Ints]  # the features of each block
     costs: Floats  # (features,)
     tie_breakers: Ints  # (features,) an arbitrary order that follows names, not positions
+    assays: list[Assay] = field(default_factory=list)  # those that have yet to be normalised
+    has_intensities: bool = False
 
     @classmethod
     def of(cls, dataset: Dataset, costs: dict[str, float]) -> Self:
@@ -51,11 +55,27 @@ class Cohort:
             groups=dataset.groups,
             blocks=blocks_of(dataset),
             costs=_cost_of_each(names, costs),
-            tie_breakers=np.array([crc32(name.encode()) for name in names], np.int64),
+            tie_breakers=tie_breakers(names),
+            assays=[each for each in dataset.assays if each.kind in NORMALISERS],
+            has_intensities=any(each.kind == Intensities.kind for each in dataset.assays),
         )
+
+    def normalised(
+        self, outcome: Outcome, weights: Ints, impute: str
+    ) -> tuple[Self, list[Normaliser]]:
+        """All samples after each assay's normaliser, which the rows of positive weight taught."""
+        if not self.assays:
+            return self, []
+        values = self.features.values.copy()
+        learnt = [normalise(values, each, outcome, weights, impute) for each in self.assays]
+        return replace(self, features=replace(self.features, values=values), assays=[]), learnt
 
     def members(self, block: str) -> Ints:
         return np.arange(len(self.tie_breakers)) if block == ALL else self.blocks[block]
+
+
+def tie_breakers(names: list[str]) -> Ints:
+    return np.array([crc32(name.encode()) for name in names], np.int64)
 
 
 def blocks_of(dataset: Dataset) -> dict[str, Ints]:

@@ -28,11 +28,19 @@ class Imputer:
     donors: Donors | None
 
     @classmethod
-    def fit(cls, values: Floats, weights: Ints, levels: Ints, nearest: bool) -> Self:
-        """Learn from `values` (columns, rows); `levels` is 0 for a numeric column."""
+    def fit(
+        cls, values: Floats, weights: Ints, levels: Ints, nearest: bool, low: Bools | bool = False
+    ) -> Self:
+        """Learn from `values` (columns, rows); `levels` is 0 for a numeric column.
+
+        The gaps of `low` columns are taken as not detected, and are so marked in `values`.
+        """
         level_start = np.zeros(len(levels) + 1, np.int64)
         np.cumsum(levels, out=level_start[1:])
         fillers, seen = learn_fillers(values, weights, level_start)
+        if (is_low := low & (levels == 0)).any():
+            values[is_low[:, None] & np.isnan(values)] = -np.inf
+            fillers[is_low, 1] = fillers[is_low, 0]
         if not nearest:
             return cls(fillers, level_start, seen, None)
         offered = values.copy()

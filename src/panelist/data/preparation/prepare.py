@@ -1,4 +1,4 @@
-"""Filtering, imputing, encoding and scaling, all learnt from the rows of positive weight.
+"""Normalising, filtering, imputing, encoding and scaling, learnt from rows of positive weight.
 
 There are two preparations. `PreparedBlock` imputes from whole blocks and serves selection only.
 `Preparation` sees just the panel and the covariates, and becomes part of the model.
@@ -70,7 +70,8 @@ def prepare_panel(
     is_genotype = np.concatenate(
         [cohort.covariates.is_genotype, cohort.features.is_genotype[features]]
     )
-    imputer = Imputer.fit(values, weights, levels, impute == "nearest")
+    is_low = _fills_low(cohort, impute) & (np.arange(len(levels)) >= covariates)
+    imputer = Imputer.fit(values, weights, levels, impute == "nearest", is_low)
     imputer.fill(values, weights)
     encoding = Encoding.fit(levels, is_genotype, imputer.seen)
     if panel.terms is not None:
@@ -84,6 +85,11 @@ def prepare_panel(
         terms, encoding, levels, costs, outcome, weights, cohort.groups[rows], forced
     )
     return Preparation(imputer, encoding, centre, factor), training
+
+
+def _fills_low(cohort: Cohort, impute: str) -> bool:
+    """Beside intensities, whose normaliser has filled them, a gap is no low value."""
+    return impute == "low" and not cohort.has_intensities
 
 
 def _kept_terms(encoding: Encoding, panel: Panel, covariates: int) -> Bools:
@@ -121,6 +127,7 @@ def _as_training(
 class PreparedBlock:
     """The candidates of one block in one resample."""
 
+    cohort: Cohort  # normalised
     training: Training  # arranged as `Candidates` describes; only the rows of positive weight
     weights: Ints  # (samples,) the resample's, less the samples with too many gaps
     feature: Ints  # the cohort's index of each candidate
@@ -137,6 +144,7 @@ class PreparedBlock:
         impute: str,
         max_gaps: float,
     ) -> Self:
+        cohort = cohort.normalised(outcome, weights, impute)[0]
         table = cohort.features
         features, weights = _without_gappy(
             table.values, cohort.members(block), outcome, weights, max_gaps
@@ -151,7 +159,7 @@ class PreparedBlock:
                     part, weights[rows]
                 )
                 values[within] = part
-        imputer = Imputer.fit(values, weights[rows], levels, nearest=False)
+        imputer = Imputer.fit(values, weights[rows], levels, False, _fills_low(cohort, impute))
         imputer.fill(values, weights[rows])
         encoding = Encoding.fit(levels, table.is_genotype[features], imputer.seen)
         raw = _as_training(
@@ -168,6 +176,7 @@ class PreparedBlock:
             _adjust(raw, covariates)
         candidates = Candidates.arrange(raw, cohort.tie_breakers[features])
         return cls(
+            cohort,
             candidates.training,
             weights,
             features[candidates.original_feature],

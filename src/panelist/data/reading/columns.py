@@ -36,28 +36,34 @@ class Gathered:
             old.values[: len(kept)],
             {new: old.levels[at] for at, new in moved.items()},
             frozenset(moved[at] for at in old.genotypes & moved.keys()),
+            old.gaps,
         )
         return Gathered(columns, self.origins[kept])
 
 
-def gather(readers: Sequence[CellReader], chosen: Sequence[Ints]) -> Gathered:
-    """The chosen columns of each reader's table."""
+def gather(
+    readers: Sequence[CellReader], chosen: Sequence[Ints], gap: Sequence[str] = ()
+) -> Gathered:
+    """The chosen columns of each reader's table, in which the texts of `gap` were blanked."""
     tables = np.repeat(np.arange(len(chosen)), [len(columns) for columns in chosen])
     origins = np.column_stack([tables, np.concatenate(chosen)])
     values = np.empty((len(origins), len(readers[0].rows)))
     names: list[str] = []
     levels: dict[int, tuple[str, ...]] = {}
     genotypes: set[int] = set()
+    gaps: dict[str, tuple[str, ...]] = {}
     for reader, columns in zip(readers, chosen, strict=True):
         start = len(names)
         names += [reader.table.names[column] for column in columns.tolist()]
         block = values[start : len(names)]
+        gaps |= dict.fromkeys(names[start:] if gap else (), tuple(gap))
         numeric = np.ones(len(columns), bool)
         for at in reader.fill(columns, block):
             column = int(columns[at])
             texts, text_of_row = reader.distinct(column)
             if reader.is_numeric(texts, text_of_row):
-                reader.blank_undetermined(column, texts)
+                if words := reader.blank_undetermined(column, texts):
+                    gaps[names[start + at]] = (*gap, *words)
                 block[at] = reader.numbers(column)
                 continue
             numeric[at] = False
@@ -67,5 +73,6 @@ def gather(readers: Sequence[CellReader], chosen: Sequence[Ints]) -> Gathered:
                 labels = reader.categories(column, texts, text_of_row)
             levels[start + at] = tuple(sorted(set(labels) - {""}))
             block[at] = level_codes(labels, levels[start + at])[text_of_row]
-        reader.blank_codes(columns, block, numeric)
-    return Gathered(Columns(names, values, levels, frozenset(genotypes)), origins)
+        for at, codes in reader.blank_codes(columns, block, numeric).items():
+            gaps[names[start + at]] = (*gaps.get(names[start + at], ()), *codes)
+    return Gathered(Columns(names, values, levels, frozenset(genotypes), gaps), origins)

@@ -67,6 +67,7 @@ def read_new(
     rows, notes = layout.rows, layout.notes
     notes += gaps.blank_named(layout.tables, given)
     found = _locate(layout, wanted, set(optional))
+    notes += _blank_as_in_study(wanted, found)
     values = np.full((len(wanted), len(rows)), np.nan)
     labels: dict[int, Array] = {}
     variants: dict[int, Readings] = {}
@@ -128,6 +129,17 @@ def read_new(
         unseen=unseen,
         strand_in_doubt=strand_in_doubt,
     )
+
+
+def _blank_as_in_study(wanted: Columns, found: dict[int, tuple[RawTable, int]]) -> list[str]:
+    """A lone sample cannot show that 999 is a code, so the study's reading decides."""
+    blanked = []
+    for at, (table, column) in found.items():
+        if texts := wanted.gaps.get(wanted.names[at]):
+            is_gap_there = gaps.named(table, table.cells[column], texts)
+            table.cells[column, is_gap_there] = np.nan
+            blanked += [wanted.names[at]] if is_gap_there.any() else []
+    return [f"The study's codes for a gap were read as gaps in {listing(blanked)}."] * bool(blanked)
 
 
 def _excusing(is_optional: bool) -> AbstractContextManager[None]:

@@ -54,6 +54,15 @@ def _blocks(option: Option, value: Any) -> tuple[str, ...]:
     return blocks
 
 
+def _assays(option: Option, value: Any) -> tuple[str, ...]:
+    if isinstance(value, Mapping):
+        value = [f"{block}={kind}" for block, kind in value.items()]
+    for each in texts(value):
+        if (kind := each.rpartition("=")[2]) not in option.words:
+            raise option.refusal(" or ".join(option.words), kind)
+    return texts(value)
+
+
 def _character(option: Option, value: Any) -> str:
     by_name = DECIMALS if option.name == "decimal" else SEPARATORS
     if value not in (*by_name, *by_name.values()):
@@ -115,6 +124,14 @@ class DataOptions:
     )
     block: Sequence[str] = _columns(
         "Blocks", "NAME=GLOB", "Study this set of features alone as well.", parse=_blocks
+    )
+    assay: Sequence[str] = _columns(
+        "Kind of values",
+        "[BLOCK=]KIND",
+        "How values are normalised: auto, counts, shares, intensity or plain.",
+        default_text="auto",
+        words=("auto", "counts", "shares", "intensity", "plain"),
+        parse=_assays,
     )
     sheet: str | None = _file("Worksheet", "NAME", "The sheet of a workbook.")
     samples_sheet: str | None = _file("Samples' worksheet", "NAME", "The sheet of --samples.")
