@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 import panelist
+from panelist.study.results.migrations.format_1 import implied_reference
 
 SETS = [
     "alon_colon",
@@ -55,7 +56,8 @@ def halves(folder, seed, format_1=False):
             result = panelist.run(frame[half::2], outcome="outcome", size=size, **STUDY)
             model = result.models[result.verdict["pipeline"]]
             if format_1:
-                model = panelist.Model(replace(model.fitted, reference=None))
+                implied = implied_reference(model.fitted.columns, model.fitted.scorer)
+                model = panelist.Model(replace(model.fitted, reference=implied))
             yield name, model, frame[1 - half :: 2][["outcome", *model.panel]]
 
 
@@ -69,7 +71,7 @@ def withheld(model, frame):
 
 def try_errors(model, new, caught):
     """Errors in every measured column, and in the one that the model relies on most."""
-    by_reliance = np.array(model.panel)[np.argsort(-model.fitted.expected.reliance)]
+    by_reliance = np.array(model.panel)[np.argsort(-model.fitted.reference.reliance)]
     measured = [each for each in by_reliance if new[each].dtype.kind in "if"]
     measured = [each for each in measured if new[each].nunique() > 3]
     for error, change in ERRORS.items():

@@ -25,7 +25,7 @@ else:
 with sync_playwright() as playwright:
     browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=OFFLINE)
     page = browser.new_page(viewport={"width": WIDTH, "height": 1200}, device_scale_factor=1.5)
-    page.set_content(study_page(View.of(result)))
+    page.set_content(study_page(View.of(result.finished)))
     header = page.locator("header").bounding_box()
     height = header["y"] + header["height"] + 28
     picture = page.screenshot(clip={"x": 0, "y": 0, "width": WIDTH, "height": height})

@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from panelist.data.assays import without_normalisation
 from panelist.data.dataset import Dataset
 from panelist.data.read import read
 from panelist.data.reading.options import DATA_OPTIONS
@@ -58,18 +59,23 @@ def run(
     typed = checked(options, SETTING_OPTIONS, DATA_OPTIONS)
     filed = configuration(config, DATA_OPTIONS)
     merged = layered(typed, filed, DATA_OPTIONS)
-    settings = resolve(merged)
-    refuse_idle_options(typed, filed, settings)  # before a large file is read
+    refuse_idle_options(typed, filed, resolve(merged))  # before a large file is read
     jobs = checked({"jobs": jobs}, OPTIONS).get("jobs")
     if jobs and scheduler:
         raise InputError("--jobs has no effect with --scheduler, whose workers have their threads.")
     if out is not None:
         protect_inputs((Path(out, name) for name in TABLES), data, merged.get("samples"))
     with shown_progress(progress) as shown, ExitStack() as held:
+        # The papers take values as they are.
+        if as_given := "preset" in merged and "assay" not in merged:
+            merged["assay"] = "plain"
         if not isinstance(data, Dataset):
             data = read(data, **{name: merged[name] for name in DATA_OPTIONS if name in merged})
         elif given := [name for name in DATA_OPTIONS if options.get(name) is not None]:
             raise InputError(f"This Dataset is already read. Give {given[0]} to panelist.read.")
+        elif as_given and "assay" not in data.options:
+            data = without_normalisation(data)
+        settings = resolve(merged, data)
         shown.introduce(data)
         for note in refuse_idle_options(typed, filed, settings, data):
             shown.note(note)

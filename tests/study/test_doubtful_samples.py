@@ -10,6 +10,7 @@ from cohorts import cohort, study
 
 import panelist
 from panelist.report.scores_page import scores_page
+from panelist.study.results.migrations.format_1 import implied_reference
 
 PANEL = ["m0", "m1", "m2"]
 FORMAT_1 = Path(__file__).parents[1] / "formats" / "1"
@@ -41,9 +42,12 @@ def current():
 def result(request, current):
     if request.param == "with a reference":
         return current
-    models = current.saved_models
-    bare = {name: replace(each, reference=None) for name, each in models.by_name.items()}
-    return replace(current, saved_models=replace(models, by_name=bare))
+    models = current.finished.saved_models
+    bare = {
+        name: replace(each, reference=implied_reference(each.columns, each.scorer))
+        for name, each in models.by_name.items()
+    }
+    return panelist.Result(replace(current.finished, saved_models=replace(models, by_name=bare)))
 
 
 def test_ordinary_samples_get_a_class(result):
@@ -105,7 +109,7 @@ def test_a_row_without_values_gets_no_class_anywhere(result):
     assert model.flags(new).tolist() == table["flag"].tolist()
     assert model.predict(new).tolist() == [None, *table["predicted"][1:]]
     assert np.isnan(model.predict_proba(new)).any(axis=1).tolist() == [True] + [False] * 79
-    page = scores_page(prediction)
+    page = scores_page(prediction.scores)
     assert "1 without a call" in page
     assert "too few values" in page
 
@@ -131,7 +135,7 @@ def test_rescaling_gives_the_studys_means_and_sds(result):
     prediction = result.predict(changed(new, lambda values: 37 * values + 900), rescale=True)
     expected = result.predict(by_hand).table["score"]
     np.testing.assert_allclose(prediction.table["score"], expected, atol=0.05)
-    assert "This assumes" in scores_page(prediction)
+    assert "This assumes" in scores_page(prediction.scores)
 
 
 @pytest.mark.parametrize("cause", OTHER_UNITS)

@@ -64,6 +64,13 @@ def study(document: dict[str, Any], folder: Path) -> None:
     else:
         say("No usable panel: no pipeline does clearly better than chance.")
     say(f"Held-out AUC (95% interval), allowing for the choice: {_interval(verdict.auc)}")
+    if (compact := verdict.compact) and compact.size < len(verdict.panel):
+        say(
+            f"Compact panel of {compact.size}, with {_interval(compact.performance)}: "
+            f"{_listed(compact.panel)}. `predict --pipeline compact` uses it."
+        )
+    if verdict.overall_level:
+        say(f"The samples' overall level alone: {_interval(verdict.overall_level)}")
     top = max(summary.pipelines, key=lambda each: each.held_out.auc.estimate).name
     if verdict.signal and top != verdict.pipeline == summary.settings.get("favourite"):
         say(f"{top} is not clearly better than the favourite; `predict --pipeline` can use it.")
@@ -107,7 +114,7 @@ def _pipelines(summary: "Summary") -> None:
 
 def description(summary: dict[str, Any]) -> None:
     for name, value in summary.items():
-        if name not in ("notes", "candidates", "reading") and value not in (None, [], {}):
+        if name not in ("notes", "candidates", "reading", "assays") and value not in (None, [], {}):
             say(f"{name.replace('_', ' ').capitalize()}: {_plain(value)}")
     for name, value in summary.get("reading", {}).items():
         if value not in (None, [], {}):

@@ -106,17 +106,23 @@ class PipelineOptions:
     size: FromOne | Literal["auto", "own", "loo"] = _by_method(
         "Panel size", "N|auto|own|loo", "Features in a panel.", default_text="auto, up to 20"
     )
+    max_size: FromOne | None = _study(
+        "Most markers", "N", "No panel has more features than this.", in_view=True
+    )
     bags: FromZero = _by_method(
-        "Bags", "N", "Resamples in the vote, or 0.", default_text="50 for cart, rf, svm and lasso"
+        "Bags",
+        "N",
+        "Resamples in the vote, or 0.",
+        default_text="50 for cart, rf, svm and lasso if --selector names them, else 0",
     )
     top: FromOne | None = _study(
         "Votes of a bag", "N", "Features that each bag votes for.", default_text="1.2 × size"
     )
-    impute: Literal["mean", "nearest"] = _by_method(
+    impute: Literal["mean", "nearest", "low"] = _by_method(
         "Filling gaps",
-        "mean|nearest",
+        "mean|nearest|low",
         "How gaps are filled.",
-        default_text="by selector and protocol",
+        default_text="by assay, selector and protocol",
     )
     threshold: Share | Literal["prevalence", "own"] = _by_method(
         "Threshold",
@@ -134,7 +140,13 @@ class StudyOptions:
         "Validation", "cv|bootstrap|loo", "How to validate.", "cv"
     )
     folds: FromTwo = _design("Folds", "K", "Folds of cross-validation, for cv and loo.", 10)
-    repeats: FromOne = _extent("Repeats", "R", "Repeats of cross-validation, for cv and loo.", 5)
+    repeats: FromOne = _extent(
+        "Repeats",
+        "R",
+        "Repeats of cross-validation, for cv and loo.",
+        5,
+        "5, or 1 from 2,000 samples",
+    )
     resamples: FromTwo = _extent("Resamples", "N", "Outer resamples of the bootstrap.", 200)
     permutations: FromZero = _extent(
         "Permutations", "N", "Get a p-value from up to N searches on shuffled outcomes.", 0

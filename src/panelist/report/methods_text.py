@@ -59,6 +59,8 @@ def _data(study: View) -> list[str]:
     def filler(pipeline: Open) -> str:
         if pipeline["impute"] == "nearest":
             return "the value of the nearest training sample"
+        if pipeline["impute"] == "low":
+            return "a value below those detected in training"
         return FILLERS[study.details.procedure.training_gaps]
 
     blocks = [f"{name} ({count:,})" for name, count in data.blocks.items()]
@@ -91,6 +93,12 @@ def _pipelines(study: View) -> list[str]:
         if rule == "auto":
             sizes = [point.size for point in view.entry.size_curve]
             tolerance = study.details.procedure.size_tolerance
+            if price := study.details.procedure.size_price:
+                return (
+                    f"the one of {listed(sizes)} nearest to a mean that weighs each size by its "
+                    f"AUC less {price} a marker, but at most the smallest within {tolerance} of "
+                    "the best AUC"
+                )
             return f"the smallest of {listed(sizes)} within {tolerance} of the best AUC"
         return SIZE_RULES.get(rule, f"at most {rule}")
 

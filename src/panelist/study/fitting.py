@@ -61,15 +61,15 @@ class SelectorRun:
 
     def __init__(
         self,
-        cohort: Cohort,
         prepared: PreparedBlock,
         resample: Resample,
         pipeline: Pipeline,
         seed: int,
     ) -> None:
-        self.cohort, self.prepared, self.resample = cohort, prepared, resample
+        self.cohort, self.prepared, self.resample = prepared.cohort, prepared, resample
         self.streams = resample.streams(seed, pipeline.block)
-        self.sizes = pipeline.sizes(len(cohort.members(pipeline.block)))
+        self.sizes = pipeline.sizes(len(self.cohort.members(pipeline.block)))
+        self._max_size = pipeline.max_size
         rng = self.streams("selector", pipeline.selector.kind)
         self.selection = self._select(pipeline, prepared.training.weights, self.sizes[-1], rng)
         prepared.training.forget_bulky()  # a classifier may need as much room
@@ -81,8 +81,11 @@ class SelectorRun:
             self.cohort, self.resample.outcome, weights, pipeline, self.streams
         )
         sizes = self.sizes
-        if pipeline.size == "loo":
-            grid = size_grid(max(1, len(self.selection.order)), fine=self.resample.is_final)
+        if self.resample.size is not None:
+            sizes = [self.resample.size]
+        elif pipeline.size == "loo":
+            most = min(len(self.selection.order), pipeline.max_size or len(self.selection.order))
+            grid = size_grid(max(1, most), fine=self.resample.is_final)
             copies = self.prepared.training.weights
             sizes = [min(grid, key=lambda size: self._loo_errors(trainer, size) @ copies)]
         return [self._fit(trainer, size) for size in sizes]
@@ -98,6 +101,8 @@ class SelectorRun:
     def _panel(self, selection: Selection, size: int | None) -> Panel:
         if size == 0:
             return Panel()
+        if size is None and len(selection.panel(None)) > (self._max_size or np.inf):
+            size = self._max_size
         return self.prepared.panel(selection.panel(size), selection.terms(size))
 
     def _fit(self, trainer: ClassifierTrainer, size: int | None) -> SizeRecord:
@@ -115,7 +120,7 @@ class SelectorRun:
             record.loo_wrong = self._loo_errors(trainer, size).tolist()
         if resample.calibrate:
             inner_size = len(panel.features) if size is None else size
-            record.calibration = asdict(self._calibrate(trainer, scorer, panel, inner_size))
+            record.calibration = asdict(self._calibrate(trainer, inner_size, panel, scorer))
         return record
 
     def _loo_errors(self, trainer: ClassifierTrainer, size: int | None) -> Bools:
@@ -125,7 +130,7 @@ class SelectorRun:
         return leave_one_out_errors(trainer.pipeline.build_classifier(), data, trainer.stream())
 
     def _calibrate(
-        self, trainer: ClassifierTrainer, scorer: Scorer, panel: Panel, size: int
+        self, trainer: ClassifierTrainer, size: int, panel: Panel, scorer: Scorer
     ) -> Calibrator:
         """On the scores of training rows, each from a selection and a fit that left it out."""
         unit, scored = trainer.unit(scorer, panel), []
@@ -138,7 +143,7 @@ class SelectorRun:
             scored.append((rows, scores * (unit / inner.unit(inner_scorer, inner_panel))))
         if not scored:  # too few groups for inner folds
             rows = np.flatnonzero(trainer.weights)
-            scored.append((rows, 0 * trainer.score(scorer, panel, rows)))
+            scored.append((rows, trainer.outcome.blank_scores(trainer.weights, len(rows))))
         rows, scores = (np.concatenate(part) for part in zip(*scored, strict=True))
         outcome, aim = trainer.outcome, Aim(trainer.pipeline.threshold, scorer.rule.neutral)
         return outcome.calibrator.fit(scores, outcome.take(rows), trainer.weights[rows], aim)

@@ -1,7 +1,8 @@
 """What a study will compute: its pipelines in every block, and its resamples."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Literal, Self
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from panelist.arrays import Ints
 from panelist.data.dataset import Dataset
 from panelist.data.preparation.cohort import Cohort
+from panelist.data.preparation.normalisation import Normaliser
 from panelist.data.preparation.prepare import PreparedBlock
 from panelist.data.preparation.splits import groups_by_stratum
 from panelist.errors import InputError
@@ -49,13 +51,16 @@ class Plan:
                 each.within(name) for name in cohort.blocks for each in settings.pipelines
             ]
         everyone, loo = np.ones(len(dataset.groups), np.int64), settings.protocol == "loo"
-        whole = Resample("all rows", dataset.target, everyone, keeps="all", leave_one_out=loo)
+        calibrate = not settings.favourite  # a race calibrates once it knows what is used
+        whole = Resample(
+            "all rows", dataset.target, everyone, calibrate, "all", is_final=True, leave_one_out=loo
+        )
         _require_a_usable_feature(cohort, whole, settings.max_gaps)
         keeps: Literal["all", "held-out"] = (
             "all" if settings.protocol == "bootstrap" else "held-out"
         )
         resamples = [
-            Resample(f"resample {number}", dataset.target, weights, keeps=keeps)
+            Resample(f"resample {number}", dataset.target, weights, calibrate, keeps)
             for number, weights in enumerate(_splits(dataset.target, dataset.groups, settings), 1)
         ]
         baselines = _baselines(settings) if len(dataset.covariates) else []
@@ -63,6 +68,37 @@ class Plan:
 
     def sizes(self, pipeline: Pipeline) -> list[int | None]:
         return pipeline.sizes(len(self.cohort.members(pipeline.block)))
+
+    @cached_property
+    def normalised(self) -> Callable[[str], tuple[Dataset, Cohort, list[Normaliser]]]:
+        """For a way to impute: the data as the final models see it, and their normalisers."""
+
+        def after(impute: str) -> tuple[Dataset, Cohort, list[Normaliser]]:
+            cohort, learnt = self.cohort.normalised(self.whole.outcome, self.whole.weights, impute)
+            features = replace(self.dataset.features, values=cohort.features.values)
+            return replace(self.dataset, features=features), cohort, learnt
+
+        return cache(after)
+
+    def described(self, pipeline: Pipeline) -> Dataset:
+        """For describing markers; no held-out figure may come from this."""
+        return self.normalised(pipeline.impute)[0]
+
+    @cached_property
+    def repeat_ends(self) -> list[int]:
+        """After how many resamples each repeat of cross-validation ends."""
+        count, settings = len(self.resamples), self.settings
+        step = count if settings.protocol == "bootstrap" else count // settings.repeats
+        return list(range(step, count + 1, step))
+
+    def opening(self, pipeline: Pipeline) -> int:
+        """The number of resamples that it is sure to be scored in."""
+        favourite, name = self.settings.favourite, pipeline.name.removesuffix(f"@{pipeline.block}")
+        is_rival = favourite not in (None, name) and pipeline not in self.baselines
+        return self.repeat_ends[0 if is_rival else -1]
+
+    def calibrating(self, resample: Resample, size: int | None) -> Resample:
+        return replace(resample, calibrate=True, size=size, leave_one_out=False)
 
     def permutation(self, number: int) -> list[Resample]:
         """The study's resamples for one shuffle of the outcomes."""
@@ -84,7 +120,9 @@ class Plan:
         shuffles = {"cv": 0, "loo": 3, "bootstrap": min(5, max(2, settings.resamples // 40))}
         for number in range(shuffles[settings.protocol]):
             outcome = self.dataset.target.take(self._shuffled(1, number))
-            whole = replace(self.whole, name=f"audit {number}", outcome=outcome, calibrate=False)
+            whole = replace(
+                self.whole, name=f"audit {number}", outcome=outcome, calibrate=False, is_final=False
+            )
             draws = []
             if settings.protocol == "bootstrap":
                 draws = bootstrap(outcome, self.dataset.groups, 1, settings.seed + number)
@@ -144,6 +182,7 @@ def _require_enough_samples(dataset: Dataset) -> None:
 
 def _require_a_usable_feature(cohort: Cohort, whole: Resample, max_gaps: float) -> None:
     # In parts, so that wide data is not copied whole for the first feature that will do.
+    cohort = cohort.normalised(whole.outcome, whole.weights, "low")[0]
     features = np.arange(len(cohort.tie_breakers))
     for part in np.array_split(features, 1 + len(features) // 2000):
         some = replace(cohort, blocks={"some": part})

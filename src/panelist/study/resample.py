@@ -19,15 +19,13 @@ class Resample:
     name: str  # with the seed, decides every random draw of its tasks
     outcome: Outcome
     weights: Ints  # 0 for a held-out row
-    calibrate: bool = True  # false on shuffled outcomes, where no prediction is needed
+    calibrate: bool = True  # false on shuffled outcomes, and where it is left for later
     # Which rows' scores to keep: those, or all; or only the metric's value, or only the panel.
     keeps: Literal["held-out", "all", "value", "panel"] = "held-out"
+    size: int | None = None  # the only size to fit
+    is_final: bool = False  # all rows, with their real outcomes
     leave_one_out: bool = False
     covariate_rows: Ints | None = None  # whose covariates each sample takes, in a permutation
-
-    @property
-    def is_final(self) -> bool:
-        return self.calibrate and bool((self.weights == 1).all())
 
     @property
     def scored_rows(self) -> Ints:

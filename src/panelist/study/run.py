@@ -2,6 +2,7 @@
 
 import time
 from contextlib import AbstractContextManager
+from dataclasses import replace
 from importlib.util import find_spec
 from typing import Any
 
@@ -11,17 +12,17 @@ from threadpoolctl import threadpool_limits
 from panelist.errors import InputError
 from panelist.study.evaluation.choice import Comparison
 from panelist.study.evaluation.permutations import Permutations
+from panelist.study.evaluation.race import Race
 from panelist.study.evaluation.replication import Replication
-from panelist.study.evaluation.scores import PipelineScores
 from panelist.study.execution.checkpoints import Checkpoints
-from panelist.study.execution.progress import Progress, duration
-from panelist.study.execution.records import Record
+from panelist.study.execution.forecast import Forecast
+from panelist.study.execution.progress import Progress
 from panelist.study.execution.resources import Footprint, gigabytes
-from panelist.study.execution.tasks import Task, TaskRunner
+from panelist.study.execution.tasks import TaskRunner
 from panelist.study.execution.threads import Executor, threads
 from panelist.study.execution.worklist import Worklist
 from panelist.study.model.final import final_model
-from panelist.study.model.model import Models
+from panelist.study.model.model import COMPACT, Models
 from panelist.study.model.overlap import KnownSamples
 from panelist.study.plan import Plan
 from panelist.study.results.details import details
@@ -32,7 +33,6 @@ from panelist.study.results.summary import summarise, timing
 from panelist.study.results.tables import predictions_table, selections_table
 from panelist.study.results.two_classes import measure
 
-LONG_SECONDS = 30
 LARGE_BYTES = 2**30
 
 
@@ -58,11 +58,7 @@ class Study:
         with threadpool_limits(1), self._executor() as executor:
             worklist = Worklist(self.checksum, plan.settings, checkpoints, executor, self.progress)
             self._compute(worklist, executor.workers)
-            all_scores = [
-                PipelineScores.of(plan, worklist, pipeline) for pipeline in plan.pipelines
-            ]
-            baselines = [PipelineScores.of(plan, worklist, pipeline) for pipeline in plan.baselines]
-            comparison = Comparison.of(plan, all_scores, baselines)
+            comparison = Race(plan, worklist, self.progress).compare()
             replication = Replication.of(plan, worklist, self.progress, comparison.winner)
             shuffles = Permutations(plan, worklist, self.progress)
             return self._finish(comparison, replication, shuffles, start, executor.workers)
@@ -80,15 +76,19 @@ class Study:
         plan, pipelines = self.plan, self.plan.pipelines + self.plan.baselines
         audited = [resample for audit in plan.audits for resample in audit]
         first, *resamples = plan.resamples
-        tasks = worklist.missing([first, plan.whole, *resamples], pipelines)
+        tasks = worklist.missing(
+            [first, plan.whole, *resamples], pipelines, lambda each: plan.opening(each) + 1
+        )
         tasks += worklist.missing(audited, plan.pipelines)
-        total = (len(plan.resamples) + 1) * len(pipelines) + len(audited) * len(plan.pipelines)
+        total = sum(plan.opening(each) + 1 for each in pipelines) + len(audited) * len(
+            plan.pipelines
+        )
         if done := total - sum(len(task.pipelines) for task in tasks):
             self.progress.note(f"Resuming: {done:,} of {total:,} fits are already done.")
         if self.memory > LARGE_BYTES:
             self.progress.note(f"Estimated memory: {gigabytes(self.memory)}.")
         self.progress.start("Resamples (the first run compiles the methods)", len(tasks))
-        worklist.compute(tasks, _Forecast(self, tasks, workers).watch)
+        worklist.compute(tasks, Forecast(plan, tasks, workers, self.memory, self.progress).watch)
 
     def _finish(
         self,
@@ -103,14 +103,20 @@ class Study:
         self.progress.start("Summing up", 0)
         by_name = {each.scores.pipeline.name: each for each in comparison.pipelines}
         models = {
-            name: final_model(plan, each) for name, each in by_name.items() if each.scores.has_model
+            name: final_model(plan, each.scores, each.chosen)
+            for name, each in by_name.items()
+            if each.scores.has_model
         }
+        if comparison.signal:
+            compact = final_model(plan, comparison.winner.scores, comparison.compact)
+            models[COMPACT] = replace(compact, name=COMPACT)
         measured = {name: measure(plan, each) for name, each in by_name.items()}
         summary = summarise(
             plan, self.checksum, comparison, models, measured, replication, shuffles, test
         )
         data, verdict = summary.data, summary.verdict
         aucs = {each.name: each.held_out.auc for each in summary.pipelines}
+        aucs[COMPACT] = comparison.verdict.compact_performance
         origin = Origin(
             source=data.source, classes=data.classes, auc=aucs | {verdict.pipeline: verdict.auc}
         )
@@ -140,31 +146,3 @@ def _check_parameters(plan: Plan) -> None:
                     method.build().check_parameters()
             except ValueError as error:
                 raise InputError(f"A parameter of {method.name!r} is wrong: {error}") from error
-
-
-class _Forecast:
-    """Says how long a long study will take, as soon as each kind of task has run once."""
-
-    def __init__(self, study: Study, tasks: list[Task], workers: int) -> None:
-        self._study, self._tasks, self._workers = study, tasks, workers
-        self._untimed = {task.pipelines[0].selection for task in tasks}
-        self._seconds: dict[tuple[Any, ...], float] = {}
-
-    def watch(self, task: Task, records: list[Record]) -> None:
-        kind = task.pipelines[0].selection
-        if kind not in self._untimed:
-            return
-        self._untimed.remove(kind)
-        fitting = sum(record.seconds for record in records)
-        self._seconds[kind] = records[0].selector_seconds + fitting
-        if self._untimed:
-            return
-        plan = self._study.plan
-        seconds = sum(self._seconds[each.pipelines[0].selection] for each in self._tasks)
-        shuffling = sum(self._seconds.values()) * len(plan.resamples) * plan.settings.permutations
-        if (seconds + shuffling) / self._workers > LONG_SECONDS:
-            more = f", and at most {duration(shuffling / self._workers)} for the permutations"
-            self._study.progress.note(
-                f"Estimated time: {duration(seconds / self._workers)} on {self._workers} core(s)"
-                f"{more if shuffling else ''}. Estimated memory: {gigabytes(self._study.memory)}."
-            )

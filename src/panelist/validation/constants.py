@@ -16,6 +16,9 @@ PRIOR_GROUPS_EXTERNAL = 4
 UNSEEN_DIFFERENCE = 0.3  # over the metric's units: equal scores so far prove no equality
 
 SIZE_TOLERANCE = 0.005  # the performance that a smaller panel may give up
+SIZE_PRICE = 0.0015  # of each marker
+SIZE_SOFTNESS = 0.01  # a size that is worse by this has 1/e of the say in the choice
+COMPACT_TOLERANCE = 0.025  # the performance that the compact panel may give up
 RIVAL_MARGIN = 0.01  # a rival must lead the favourite by this and one standard error
 JITTER = 0.5  # in standard errors, on the values from which a replay chooses
 OVERSHOOT = 0.5  # the share that is given back of what a replay falls below the average

@@ -1,5 +1,6 @@
 """The choice of pipeline and size, and the chosen model's performance corrected for that choice."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -16,6 +17,8 @@ from panelist.validation.intervals import (
 from panelist.validation.scores import HeldOut
 
 REPLAYS = 4000
+# From rows of values (rows, configurations) to a configuration for each.
+Pick = Callable[[Floats], Ints]
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +28,8 @@ class Verdict:
     performance: Interval  # corrected for the choice
     added: Interval | None  # the gain over the baseline, corrected likewise
     signal: bool
+    compact: int  # the winner's smallest configuration that is nearly as good
+    compact_performance: Interval
 
 
 def decide(
@@ -45,13 +50,34 @@ def decide(
     if not len(pipeline) == len(size) == configurations:
         raise ValueError("pipeline and size need one entry for each configuration.")
     if baseline is not None:
-        held_out = replace(held_out, scores=np.vstack([held_out.scores, baseline]))
+        held_out = replace(held_out, scores=np.concatenate([held_out.scores, baseline[None]]))
     rule = _Rule.of(np.asarray(pipeline), np.asarray(size), favourite, held_out)
     observed, metric = held_out.means, held_out.metric
-    chosen = int(rule.winners(observed[None])[0])
+    chosen, compact = (int(pick(observed[None])[0]) for pick in (rule.winners, rule.compact))
+    average, best = float(observed[:configurations].mean()), float(observed[chosen])
+    performance, replayed = _corrected(held_out, rule.winners, average, seed)
+    estimate, of_compact = performance.estimate, performance
+    if compact != chosen:
+        of_compact = _corrected(held_out, rule.compact, average, seed)[0]
 
-    best, average = float(observed[chosen]), float(observed[:configurations].mean())
-    replayed = float(np.clip(_replayed(rule, held_out, seed), metric.least, best))
+    added = None
+    if baseline is not None:
+        gain = difference_interval(held_out, chosen, -1)
+        low, high = (
+            max(gain.low + estimate - best, metric.least - metric.most),
+            gain.high + replayed - best,
+        )
+        added = Interval(gain.estimate + estimate - best, low, high)
+    signal = performance.low > metric.chance and (added is None or added.low > 0)
+    finalists = rule.finalists(observed[None])[0]
+    return Verdict(chosen, finalists, performance, added, signal, compact, of_compact)
+
+
+def _corrected(held_out: HeldOut, pick: Pick, average: float, seed: int) -> tuple[Interval, float]:
+    """The performance of the configuration that `pick` takes, and what replays make of it."""
+    chosen = int(pick(held_out.means[None])[0])
+    best = float(held_out.means[chosen])
+    replayed = float(np.clip(_replayed(pick, held_out, seed), held_out.metric.least, best))
     # A winner is not expected to be worse than the average, so a replay that says so overshoots.
     replayed += constants.OVERSHOOT * max(min(average, best) - replayed, 0)
 
@@ -63,20 +89,8 @@ def decide(
     # average configuration, which nobody picked, is the better guide.
     estimate = by_trust(min(average, replayed), replayed)
     # Doubt about the winner is no evidence against it, so the upper limit is corrected less.
-    hopeful = by_trust(replayed, best)
-    high = interval(held_out, chosen, hopeful).high
-    performance = replace(interval(held_out, chosen, estimate), high=high)
-
-    added = None
-    if baseline is not None:
-        gain = difference_interval(held_out, chosen, -1)
-        low, high = (
-            max(gain.low + estimate - best, metric.least - metric.most),
-            gain.high + replayed - best,
-        )
-        added = Interval(gain.estimate + estimate - best, low, high)
-    signal = performance.low > metric.chance and (added is None or added.low > 0)
-    return Verdict(chosen, rule.finalists(observed[None])[0], performance, added, signal)
+    high = interval(held_out, chosen, by_trust(replayed, best)).high
+    return replace(interval(held_out, chosen, estimate), high=high), replayed
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,6 +98,7 @@ class _Rule:
     """The choice, made for many rows of values (rows, configurations) at once."""
 
     ladders: list[Ints]  # each pipeline's configurations, smallest first
+    size: Ints  # (configurations,)
     favourite: int | None  # an index into `ladders`
     margins: Floats  # (configurations, configurations) the lead that counts as clear
 
@@ -93,18 +108,34 @@ class _Rule:
         by_size = np.argsort(size, kind="stable")
         return cls(
             [by_size[pipeline[by_size] == label] for label in labels],
+            size,
             None if favourite is None else labels.index(favourite),
             constants.RIVAL_MARGIN + difference_errors(held_out),
         )
 
     def finalists(self, values: Floats) -> Ints:
-        """(rows, pipelines) Each pipeline's smallest size that is about as good as its best."""
+        """(rows, pipelines) Each pipeline's size.
+
+        The peak of a flat curve jumps with the seed. So all sizes have a say, by how well they do
+        for their price; but none is larger than the first that is as good as the best.
+        """
         finalists = []
         for ladder in self.ladders:
-            curve = values[:, ladder]
+            curve, size = values[:, ladder], self.size[ladder]
             good_enough = curve >= curve.max(axis=1, keepdims=True) - constants.SIZE_TOLERANCE
-            finalists.append(ladder[good_enough.argmax(axis=1)])
+            merit = (curve - constants.SIZE_PRICE * size) / constants.SIZE_SOFTNESS
+            say, log_size = np.exp(merit - merit.max(axis=1, keepdims=True)), np.log(size.clip(1))
+            middle = np.abs((say @ log_size / say.sum(axis=1))[:, None] - log_size).argmin(axis=1)
+            finalists.append(ladder[np.minimum(middle, good_enough.argmax(axis=1))])
         return np.column_stack(finalists)
+
+    def compact(self, values: Floats) -> Ints:
+        winners = self.winners(values)
+        bar = values[np.arange(len(values)), winners] - constants.COMPACT_TOLERANCE
+        for ladder in self.ladders:
+            won = np.isin(winners, ladder)
+            winners[won] = ladder[(values[won][:, ladder] >= bar[won, None]).argmax(axis=1)]
+        return winners
 
     def winners(self, values: Floats) -> Ints:
         finalists = self.finalists(values)
@@ -117,7 +148,7 @@ class _Rule:
         return finalists[np.arange(len(values)), merit.argmax(axis=1)]
 
 
-def _replayed(rule: _Rule, held_out: HeldOut, seed: int) -> float:
+def _replayed(pick: Pick, held_out: HeldOut, seed: int) -> float:
     """How the rule's winner does on average, if it is chosen on one copy and judged on another.
 
     With noise that has the values' own covariance, values + JITTER × noise and
@@ -128,6 +159,6 @@ def _replayed(rule: _Rule, held_out: HeldOut, seed: int) -> float:
     noise = np.random.default_rng(seed).standard_normal((REPLAYS // 2, len(root))) @ root
     # With each draw's negative, a winner that never changes gets no correction at all.
     noise = np.vstack([noise, -noise])
-    winners = rule.winners(held_out.means + constants.JITTER * noise)
+    winners = pick(held_out.means + constants.JITTER * noise)
     luck = noise[np.arange(len(noise)), winners] / constants.JITTER
     return float(np.mean(held_out.means[winners] - luck))

@@ -9,9 +9,7 @@ from typing import Any
 
 from panelist.errors import InputError
 from panelist.options.declaration import checked
-from panelist.options.study import ENTRY_OPTIONS, SETTING_OPTIONS, STUDY_OPTIONS
-
-CHECKS, STUDY_CHECKS, PRESETS = SETTING_OPTIONS, STUDY_OPTIONS, STUDY_OPTIONS["preset"].choices
+from panelist.options.study import ENTRY_OPTIONS, SETTING_OPTIONS
 
 
 def configuration(

@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from panelist.data.assays import INTENSITY
+from panelist.data.dataset import Dataset
 from panelist.errors import InputError, suggestion
 from panelist.methods import CLASSIFIERS, SELECTORS, load
 from panelist.options.study import ENTRY_OPTIONS, PIPELINE_OPTIONS, STUDY_OPTIONS
@@ -14,22 +16,43 @@ from panelist.selectors.outside import as_selector
 from panelist.study.config.settings import Method, Pipeline, Settings
 
 # Picking the best of several pipelines loses to one good pipeline, so the first is the favourite.
-DEFAULT_PIPELINES: list[dict[str, Any]] = [
-    {"selector": ["stagewise"], "bags": 0},
-    {"selector": ["cart", "rf", "svm", "lasso"]},
-]
+FAVOURITE = "stagewise"
+RIVALS = ["cart", "rf", "svm", "lasso"]
+# The lasso's path gives a model of each size, at a tenth of the cost of cross-validating it.
+RIVALS_PARAMETERS = {"lasso": {"tuning": "size"}}
+MANY_SAMPLES = 2_000  # from here, another repeat of cross-validation changes nothing
+TOO_MANY_TO_PAIR = 5_000
 # The study sets these itself.
 NOT_PARAMETERS = frozenset({"size", "random_state", "n_jobs", "feature_costs"})
 
 
-def resolve(options: dict[str, Any]) -> Settings:
+def resolve(options: dict[str, Any], data: Dataset | None = None) -> Settings:
+    """Without `data`, the defaults are those of plain values."""
     settings = Settings(**{name: options[name] for name in STUDY_OPTIONS.keys() & options.keys()})
-    selectors = _Catalogue("selector", SELECTORS, options.get("selectors", {}))
+    is_default = not options.keys() & {"pipelines", "selector"}
+    samples, tables = len(data.samples) if data else 0, options.get("selectors", {})
+    if is_default and not options.get("bags"):
+        tables = tables | {
+            name: own | tables.get(name, {}) for name, own in RIVALS_PARAMETERS.items()
+        }
+    if samples >= MANY_SAMPLES and "repeats" not in options:
+        settings = replace(settings, repeats=1)
+    selectors = _Catalogue("selector", SELECTORS, tables)
     classifiers = _Catalogue("classifier", CLASSIFIERS, options.get("classifiers", {}))
     common = {name: options[name] for name in ENTRY_OPTIONS.keys() & options.keys()}
+    if data and any(assay.kind == INTENSITY for assay in data.assays):
+        common.setdefault("impute", "low")
     pipelines: list[Pipeline] = []
-    is_default = not options.keys() & {"pipelines", "selector"}
-    for listed in DEFAULT_PIPELINES if is_default else options.get("pipelines", [{}]):
+    entries = options.get("pipelines", [{}])
+    if is_default:
+        rivals = [
+            name
+            for name in RIVALS
+            if samples <= TOO_MANY_TO_PAIR or not selectors.method(name).traits.compares_all_samples
+        ]
+        entries = [{"selector": [FAVOURITE], "bags": 0}, {"selector": rivals}]
+        common.setdefault("bags", 0)
+    for listed in entries:
         entry = common | listed
         for given in entry["selector"]:
             given, implied = _unwrapped(given)
@@ -70,6 +93,8 @@ def _pipeline(
         raise InputError(
             f"The selector {selector.name!r} has no stop rule of its own. Give --size N or auto."
         )
+    if isinstance(size, int) and size > options.get("max_size", size):
+        raise InputError(f"--size {size} is above --max-size. Leave one of them out.")
     if size == "loo" and bags:
         raise InputError("--size loo searches one ranking, so it needs --bags 0.")
     own_boundary = protocol != "cv" or classifier.traits.has_own_boundary

@@ -69,7 +69,8 @@ class Pipeline(PipelineOptions):
     def sizes(self, features: int) -> list[int | None]:
         """The sizes to try; None where each resample finds its own."""
         if self.size == "auto":
-            return [*sorted({min(size, features) for size in AUTO_SIZES})]
+            most = min(features, self.max_size or AUTO_SIZES[-1])
+            return [*sorted({min(size, most) for size in (*AUTO_SIZES, most)})]
         return [self.size if isinstance(self.size, int) else None]
 
     def within(self, block: str) -> "Pipeline":

@@ -28,6 +28,7 @@ class Comparison:
     winner: SizedPipeline
     verdict: Verdict
     baseline: SizedPipeline | None  # the best model of the covariates alone
+    compact: Configuration  # the winner at its smallest size that is nearly as good
 
     @classmethod
     def of(
@@ -49,7 +50,8 @@ class Comparison:
         ]
         best = finalists[verdict.chosen_of_pipeline.tolist().index(verdict.chosen)]
         winner = next(sized for sized in pipelines if sized.chosen is best)
-        return cls(pipelines, winner, verdict, baseline)
+        compact = [each for scores in viable for each in scores.configurations][verdict.compact]
+        return cls(pipelines, winner, verdict, baseline, compact)
 
     @property
     def signal(self) -> bool:

@@ -7,7 +7,7 @@ import numpy as np
 from panelist.study.config.settings import Pipeline
 from panelist.study.evaluation.choice import Comparison, SizedPipeline
 from panelist.study.evaluation.optimistic import Figures, mean_figures, optimistic_figures
-from panelist.study.evaluation.scores import ResampleScores
+from panelist.study.evaluation.scores import ResampleScores, held_out
 from panelist.study.execution.progress import Progress
 from panelist.study.execution.records import Failure, Record
 from panelist.study.execution.worklist import Worklist
@@ -22,8 +22,17 @@ class Permutations:
         self.failures: list[Failure] = []
 
     def test(self, comparison: Comparison) -> PermutationTest:
-        """Compares the search's best held-out figure; with covariates, its gain over theirs."""
-        observed = max(point.estimate for each in comparison.pipelines for point in each.curve)
+        """Compares the search's best held-out figure; with covariates, its gain over theirs.
+
+        A favourite's rivals count by the first repeat, on real and shuffled outcomes alike.
+        """
+        plan = self._plan
+        observed = max(
+            held_out(
+                plan, each.scores.configurations, plan.opening(each.scores.pipeline)
+            ).means.max()
+            for each in comparison.pipelines
+        )
         if comparison.baseline:
             observed -= comparison.baseline.performance.estimate
         return permutation_test(observed, self._searches())
@@ -45,11 +54,11 @@ class Permutations:
     def _searches(self) -> Iterator[float]:
         plan = self._plan
         pipelines = plan.pipelines + plan.baselines
-        tasks = len(plan.resamples) * len({pipeline.selection for pipeline in pipelines})
+        tasks = sum({each.selection: plan.opening(each) for each in pipelines}.values())
         self._progress.start("Permutations", plan.settings.permutations * tasks)
         for number in range(plan.settings.permutations):
             resamples = plan.permutation(number)
-            missing = self._worklist.missing(resamples, pipelines)
+            missing = self._worklist.missing(resamples, pipelines, plan.opening)
             self._progress.advance(max(0, tasks - len(missing)))
             self._worklist.compute(missing)
             best = self._best(resamples, plan.pipelines)
@@ -57,12 +66,13 @@ class Permutations:
 
     def _best(self, resamples: list[Resample], pipelines: list[Pipeline]) -> float:
         best, dataset = [], self._plan.dataset
-        chance = dataset.target.metric(dataset.groups).chance
+        metric = resamples[0].outcome.metric(dataset.groups)
         for pipeline in pipelines:
-            failed = [chance] * len(self._plan.sizes(pipeline))
-            records = self._records(resamples, pipeline)
-            values = [[fit.value for fit in record.sizes] or failed for record in records]
-            best.append(np.array(values, np.float64).mean(axis=0).max())
+            failed = [metric.chance] * len(self._plan.sizes(pipeline))
+            own = resamples[: self._plan.opening(pipeline)]
+            records = self._records(own, pipeline)
+            values = np.array([[fit.value for fit in each.sizes] or failed for each in records])
+            best.append(metric.pooled(values, [each.scored_rows for each in own]).max())
         return float(max(best))
 
     def _records(self, resamples: list[Resample], pipeline: Pipeline) -> list[Record]:

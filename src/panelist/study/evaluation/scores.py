@@ -16,10 +16,11 @@ from panelist.study.execution.records import Record, SizeRecord
 from panelist.study.execution.worklist import Worklist
 from panelist.study.plan import Plan
 from panelist.study.resample import Resample
+from panelist.validation.race import PartlyHeldOut
 from panelist.validation.scores import HeldOut
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class ResampleScores:
     """One pipeline at one size on one resample."""
 
@@ -28,22 +29,21 @@ class ResampleScores:
     neutral: float
     size: int
     panel: Panel
-    calibration: Calibrator
+    calibration: Calibrator | None  # a race adds it where it is used
     loo_wrong: Bools | None
 
     @classmethod
     def of(cls, resample: Resample, record: Record, size_index: int) -> Self:
         """A fit that failed knows nothing: it gives every row the same score."""
-        fit, outcome = SizeRecord() if record.error else record.sizes[size_index], resample.outcome
+        fit = SizeRecord() if record.error else record.sizes[size_index]
+        blank = resample.outcome.blank_scores(resample.weights, len(resample.scored_rows))
         return cls(
             resample,
-            np.array(fit.scores, np.float64) if fit.scores else np.zeros(len(resample.scored_rows)),
+            blank if record.error else np.array(fit.scores, np.float64).reshape(blank.shape),
             fit.neutral,
             fit.size,
             fit.panel,
-            convert(fit.calibration, outcome.calibrator)
-            if fit.calibration
-            else outcome.calibrator.uninformed(outcome, resample.weights, Aim(neutral=fit.neutral)),
+            calibrator_of(resample, record, size_index) if resample.calibrate else None,
             None if fit.loo_wrong is None else np.array(fit.loo_wrong, bool),
         )
 
@@ -53,9 +53,18 @@ class ResampleScores:
         return self.scores[self.resample.weights == 0] if keeps_all else self.scores
 
 
+def calibrator_of(
+    resample: Resample, record: Record, size_index: int, neutral: float = 0.0
+) -> Calibrator:
+    outcome = resample.outcome
+    if record.error:
+        return outcome.calibrator.uninformed(outcome, resample.weights, Aim(neutral=neutral))
+    return convert(record.sizes[size_index].calibration, outcome.calibrator)
+
+
 @dataclass(frozen=True, eq=False)
 class Configuration:
-    """One pipeline at one size, on all rows and on every resample."""
+    """One pipeline at one size, on all rows and on the first resamples or all."""
 
     pipeline: Pipeline
     size: int | None  # None where each resample found its own
@@ -68,9 +77,14 @@ class Configuration:
 
     @cached_property
     def predictions(self) -> dict[str, Array]:
-        """What the outcome's calibrator makes of `scores`, such as a probability."""
-        each = [fit.calibration.predictions(fit.held_out) for fit in self.fits]
-        return {name: np.concatenate([one[name] for one in each]) for name in each[0]}
+        """What the outcome's calibrator makes of the first of `scores`, or of all, or of none."""
+        each = [fit.calibration.predictions(fit.held_out) for fit in self.fits if fit.calibration]
+        return {name: np.concatenate([one[name] for one in each]) for name in (*each, {})[0]}
+
+    @property
+    def calibrated(self) -> int:
+        """The number of resamples that `predictions` cover."""
+        return sum(fit.calibration is not None for fit in self.fits)
 
     @property
     def panels(self) -> list[tuple[int, ...]]:
@@ -88,8 +102,10 @@ class PipelineScores:
     selector_seconds: float  # summed over the resamples and all rows
 
     @classmethod
-    def of(cls, plan: Plan, worklist: Worklist, pipeline: Pipeline) -> Self:
-        records = {each: worklist.record(each, pipeline) for each in (plan.whole, *plan.resamples)}
+    def of(cls, plan: Plan, worklist: Worklist, pipeline: Pipeline, count: int) -> Self:
+        """In the first `count` resamples."""
+        resamples = plan.whole, *plan.resamples[:count]
+        records = {each: worklist.record(each, pipeline) for each in resamples}
         configurations = []
         for size_index, size in enumerate(plan.sizes(pipeline)):
             final, *fits = (ResampleScores.of(*entry, size_index) for entry in records.items())
@@ -107,13 +123,19 @@ class PipelineScores:
         return not self.final.error
 
 
-def held_out_rows(plan: Plan) -> tuple[Ints, Ints]:
-    """The resample and the sample of each held-out score."""
-    resample, row = np.nonzero(np.array([each.weights for each in plan.resamples]) == 0)
+def held_out_rows(plan: Plan, count: int | None = None) -> tuple[Ints, Ints]:
+    """The resample and the sample of each held-out score, in the first `count` resamples."""
+    resample, row = np.nonzero(np.array([each.weights for each in plan.resamples[:count]]) == 0)
     return resample.astype(np.int64), row.astype(np.int64)
 
 
-def held_out(plan: Plan, configurations: Sequence[Configuration]) -> HeldOut:
-    resample, row = held_out_rows(plan)
-    scores = np.array([each.scores for each in configurations])
-    return HeldOut(plan.dataset.target, plan.dataset.groups, row, resample, scores)
+def held_out(
+    plan: Plan, configurations: Sequence[Configuration], count: int | None = None
+) -> HeldOut:
+    """In the first `count` resamples, or as far as any of them was scored."""
+    resample, row = held_out_rows(plan, count or max(len(each.fits) for each in configurations))
+    own = [each.scores[: len(row)] for each in configurations]
+    scores = np.array([np.resize(each, (len(row), *each.shape[1:])) for each in own])
+    table = plan.dataset.target, plan.dataset.groups, row, resample, scores
+    reach = np.array([len(each) for each in own])
+    return HeldOut(*table) if reach.min() == len(row) else PartlyHeldOut(*table, reach)

@@ -64,6 +64,7 @@ class Footprint:
         traits = [each.traits for one in pipelines for each in (one.selector, one.classifier)]
         # Ranks and working copies add half again; nearest neighbours copy a block twice more.
         copies = 4 if any(each.impute == "nearest" for each in pipelines) else 1.5
+        copies += 4 * bool(cohort.assays)
         per_thread = 20 * MEGABYTE + (0 if all(each.selects for each in traits) else 3 * terms)
         if any(each.compares_all_samples for each in traits):
             per_thread += 8 * samples**2

@@ -48,7 +48,7 @@ class TaskRunner:
             lambda: PreparedBlock.prepare(*rows, first.block, first.impute, self.settings.max_gaps),
         ) as prepared:
             start = time.thread_time()
-            run = _or_failure(SelectorRun, cohort, prepared, resample, first, self.settings.seed)
+            run = _or_failure(SelectorRun, prepared, resample, first, self.settings.seed)
             if isinstance(run, Record):
                 return [run] * len(task.pipelines)
             record = partial(_record, run, time.thread_time() - start)

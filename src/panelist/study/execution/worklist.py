@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from panelist.data.dataset import Dataset
+from panelist.data.preparation.normalisation import NORMALISERS
 from panelist.source import checksum_of_files, modules_in
 from panelist.study.config.settings import Pipeline, Settings
 from panelist.study.execution.checkpoints import Checkpoints
@@ -39,9 +40,14 @@ def checksum_of(dataset: Dataset) -> str:
     return _digest(
         [
             dataset.samples,
-            [dataset.negative, dataset.positive],
+            getattr(dataset.target, "classes", dataset.target.kind),
             [[each.names, each.levels, sorted(each.genotypes)] for each in (features, covariates)],
             {name: members.tolist() for name, members in dataset.blocks.items()},
+            *(
+                [each.kind, each.columns.tolist()]
+                for each in dataset.assays
+                if each.kind in NORMALISERS
+            ),
         ],
         features.values,
         covariates.values,
@@ -81,11 +87,10 @@ class Worklist:
     ) -> None:
         self._checkpoints, self._executor, self._progress = checkpoints, executor, progress
         self._prefix = key_prefix(checksum)
-        # The costs keep their order, since the last pattern that matches decides.
-        study = [settings.seed, settings.max_gaps, list(settings.cost.items())]
+        study = settings.fitting_key()
         self._of_resample = cache(
             lambda each: _digest(
-                [study, each.name, each.calibrate, each.keeps, each.leave_one_out],
+                [study, each.name, each.calibrate, each.keeps, each.size, each.leave_one_out],
                 *each.outcome.arrays.values(),
                 each.weights,
             )[:20]
@@ -95,13 +100,23 @@ class Worklist:
     def record(self, resample: Resample, pipeline: Pipeline) -> Record:
         return self._checkpoints[self._key(resample, pipeline)]
 
-    def missing(self, resamples: Sequence[Resample], pipelines: Sequence[Pipeline]) -> list[Task]:
-        """Tasks for all that has no record, with those that share a preparation side by side."""
+    def missing(
+        self,
+        resamples: Sequence[Resample],
+        pipelines: Sequence[Pipeline],
+        reach: Callable[[Pipeline], int] | None = None,
+    ) -> list[Task]:
+        """Tasks for all that has no record, with those that share a preparation side by side.
+
+        `reach` says in how many of the resamples a pipeline is wanted.
+        """
         tasks = []
-        for resample in resamples:
+        ordered = sorted(pipelines, key=lambda each: (each.block, each.impute))
+        counts = [reach(each) if reach else len(resamples) for each in ordered]
+        for number, resample in enumerate(resamples):
             sharing: dict[tuple[Any, ...], list[Pipeline]] = {}
-            for pipeline in sorted(pipelines, key=lambda each: (each.block, each.impute)):
-                if self._key(resample, pipeline) not in self._checkpoints:
+            for pipeline, count in zip(ordered, counts, strict=True):
+                if number < count and self._key(resample, pipeline) not in self._checkpoints:
                     sharing.setdefault(pipeline.selection, []).append(pipeline)
             tasks += [Task(resample, tuple(together)) for together in sharing.values()]
         return tasks

@@ -17,11 +17,13 @@ from panelist.classifiers.rules import Rule
 from panelist.data.dataset import Columns
 from panelist.data.preparation.encoding import Encoding
 from panelist.data.preparation.imputation import Donors, Imputer
+from panelist.data.preparation.normalisation import NORMALISERS
 from panelist.data.preparation.prepare import Preparation
 from panelist.methods import CLASSIFIERS, load
 from panelist.outcomes.binary import Calibration
 from panelist.study.model.diagnostic_map import DiagnosticMap
 from panelist.study.model.model import FinalModel, Models
+from panelist.study.model.profiles import Profile
 from panelist.study.model.reference import Reference
 from panelist.study.results.schema.base import Open, plain, typed
 from panelist.study.results.schema.model import SavedColumn, SavedModels
@@ -39,6 +41,8 @@ PARTS = {
     "calibration": Calibration,
     "map": DiagnosticMap,
     "reference": Reference,
+    "profile": Profile,
+    **NORMALISERS,
 }
 
 
@@ -118,7 +122,12 @@ class StoredModels:
 def describe_columns(columns: Columns) -> list[SavedColumn]:
     levels = {index: list(each) for index, each in columns.levels.items()}
     return [
-        SavedColumn(name=name, levels=levels.get(index), genotype=index in columns.genotypes)
+        SavedColumn(
+            name=name,
+            levels=levels.get(index),
+            genotype=index in columns.genotypes,
+            gaps=columns.gaps.get(name, ()),
+        )
         for index, name in enumerate(columns.names)
     ]
 
@@ -129,6 +138,7 @@ def columns_of(saved: list[SavedColumn], values: Array) -> Columns:
         values,
         {at: tuple(each.levels) for at, each in enumerate(saved) if each.levels is not None},
         frozenset(at for at, each in enumerate(saved) if each.genotype),
+        {each.name: each.gaps for each in saved if each.gaps},
     )
 
 

@@ -7,25 +7,26 @@ import numpy as np
 
 from panelist.classifiers.rules import LinearRule
 from panelist.data.dataset import Columns, Dataset
+from panelist.data.preparation.cohort import Cohort
 from panelist.data.preparation.prepare import Panel, panel_values
 from panelist.outcomes.binary import Calibration
-from panelist.study.evaluation.choice import SizedPipeline
+from panelist.study.evaluation.scores import Configuration, PipelineScores
 from panelist.study.fitting import ClassifierTrainer
 from panelist.study.model.diagnostic_map import DiagnosticMap
 from panelist.study.model.model import FinalModel
+from panelist.study.model.profiles import Profile
 from panelist.study.model.reference import Reference
 from panelist.study.plan import Plan
 from panelist.study.scorer import Scorer
 
 
-def final_model(plan: Plan, sized: SizedPipeline) -> FinalModel:
-    dataset, pipeline, final = plan.dataset, sized.scores.pipeline, sized.chosen.final
+def final_model(plan: Plan, scores: PipelineScores, configuration: Configuration) -> FinalModel:
+    pipeline, final = scores.pipeline, configuration.final
+    dataset, cohort, normalisers = plan.normalised(pipeline.impute)
     weights = plan.whole.weights.copy()
-    weights[sized.scores.final.dropped_samples] = 0
+    weights[scores.final.dropped_samples] = 0
     streams = plan.whole.streams(plan.settings.seed, pipeline.block)
-    scorer = ClassifierTrainer(plan.cohort, dataset.target, weights, pipeline, streams).fit(
-        final.panel
-    )
+    scorer = ClassifierTrainer(cohort, dataset.target, weights, pipeline, streams).fit(final.panel)
     columns = with_covariates(dataset, list(final.panel.features))
     rows = np.flatnonzero(weights)
     return FinalModel(
@@ -35,7 +36,14 @@ def final_model(plan: Plan, sized: SizedPipeline) -> FinalModel:
         covariates=len(dataset.covariates),
         scorer=scorer,
         calibration=cast(Calibration, final.calibration),
-        map=_map(plan, final.panel, scorer) if pipeline.classifier.traits.has_map else None,
+        profiles=[
+            Profile([dataset.features.names[at] for at in assay.columns.tolist()], normaliser)
+            for assay, normaliser in zip(plan.cohort.assays, normalisers, strict=True)
+            if np.isin(final.panel.features, assay.columns).any()
+        ],
+        map=_map(dataset, cohort, final.panel, scorer)
+        if pipeline.classifier.traits.has_map
+        else None,
         reference=Reference.of(
             replace(columns, values=columns.values[:, rows]), dataset.y[rows], scorer
         ),
@@ -49,16 +57,17 @@ def with_covariates(dataset: Dataset, features: list[int]) -> Columns:
         np.vstack([first.values, second.values]),
         first.levels | {len(first) + index: levels for index, levels in second.levels.items()},
         first.genotypes | {len(first) + index for index in second.genotypes},
+        first.gaps | second.gaps,
     )
 
 
-def _map(plan: Plan, panel: Panel, scorer: Scorer) -> DiagnosticMap | None:
+def _map(dataset: Dataset, cohort: Cohort, panel: Panel, scorer: Scorer) -> DiagnosticMap | None:
     """The first block goes up, and all else across: the paper's genetic and phenotypic axes."""
     if not isinstance(scorer.rule, LinearRule) or not panel.features:
         return None
-    cohort, y = plan.cohort, plan.dataset.y
+    y = dataset.y
     first, *others = cohort.blocks
-    covariates = len(plan.dataset.covariates)
+    covariates = len(dataset.covariates)
     is_vertical = np.r_[np.zeros(covariates, bool), np.isin(panel.features, cohort.blocks[first])]
     axes = [" + ".join([*others, "covariates"] if covariates else others), first]
     if not axes[0]:

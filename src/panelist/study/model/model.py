@@ -1,4 +1,4 @@
-"""A fitted pipeline, which needs only its panel and covariates to score a sample."""
+"""A fitted pipeline, which scores a sample from the columns that it names."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -11,14 +11,17 @@ from panelist.arrays import Array, Floats
 from panelist.data.dataset import Columns
 from panelist.data.preparation.cohort import ColumnValues
 from panelist.data.preparation.encoding import NUMERIC
-from panelist.data.reading.new_samples import Submission, read_new
+from panelist.data.reading.new_samples import Submission
 from panelist.errors import InputError, suggestion
 from panelist.outcomes.binary import Calibration
 from panelist.study.model.diagnostic_map import DiagnosticMap
 from panelist.study.model.drift import doubts_about
+from panelist.study.model.profiles import Profile, needed_columns, read_normalised
 from panelist.study.model.reference import Reference
 from panelist.study.results.schema.new_samples import Origin, StudyCohort
 from panelist.study.scorer import Scorer
+
+COMPACT = "compact"  # the name of the compact panel's model
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,9 +36,12 @@ class FinalModel:
     calibration: Calibration = field(repr=False)
     map: DiagnosticMap | None = field(repr=False)
     reference: Reference = field(repr=False)  # what new samples are held against
+    profiles: list[Profile] = field(default_factory=list, repr=False)
 
     def read(self, source: Any, **options: Any) -> Submission:
-        return read_new(source, self.columns, frequencies=self.reference.alleles, **options)
+        return read_normalised(
+            source, self.columns, self.profiles, frequencies=self.reference.alleles, **options
+        )
 
     @property
     def term_names(self) -> list[str]:
@@ -57,6 +63,8 @@ class FinalModel:
         if self.map:
             self.map.check(len(self.term_names))
         self.reference.check(len(self.columns))
+        for profile in self.profiles:
+            profile.normaliser.check(len(profile.names))
 
 
 class Model(ClassifierMixin, BaseEstimator):
@@ -85,11 +93,12 @@ class Model(ClassifierMixin, BaseEstimator):
 
     @property
     def feature_names_in_(self) -> Array:
-        return np.array(self.fitted.columns.names, object)
+        """The covariates, the panel, and whatever its normalisation reads."""
+        return np.array(needed_columns(self.fitted.columns, self.fitted.profiles), object)
 
     @property
     def n_features_in_(self) -> int:
-        return len(self.fitted.columns)
+        return len(self.feature_names_in_)
 
     @property
     def classes_(self) -> Array:

@@ -31,14 +31,15 @@ def details(
     models: dict[str, FinalModel],
     measured: dict[str, two_classes.Measured],
 ) -> Details:
-    dataset, winner = plan.dataset, comparison.winner
+    winner = comparison.winner
+    dataset = plan.described(winner.scores.pipeline)
     panel = list(winner.chosen.final.panel.features[:MOST_DESCRIBED])
 
     def of_pipeline(sized: SizedPipeline) -> TwoClassDetails:
         pipeline, told = sized.scores.pipeline, sized.scores.final.details or None
         model, curves = models.get(pipeline.name), measured[pipeline.name].curves
         sequence, search = (told, None) if pipeline.selector.kind == "rls" else (None, told)
-        equation = _equation(dataset, sized, model) if model else None
+        equation = _equation(plan.described(pipeline), sized, model) if model else None
         common = PipelineDetails(size_search=search, equation=equation)
         return two_classes.pipeline_details(common, curves, model, sequence)
 
@@ -48,7 +49,15 @@ def details(
             rival_margin=constants.RIVAL_MARGIN,
             calibration_folds=CALIBRATION_FOLDS,
             training_gaps="draws",
+            size_price=constants.SIZE_PRICE,
+            compact_tolerance=constants.COMPACT_TOLERANCE,
         ),
+        labels={
+            name: dataset.labels[name]
+            for each in comparison.pipelines
+            for at in each.chosen.final.panel.features[:MOST_DESCRIBED]
+            if (name := dataset.features.names[at]) in dataset.labels
+        },
         markers=by_class(dataset.features.take(panel), dataset.y),
         covariates=by_class(dataset.covariates, dataset.y),
         misclassified=two_classes.misclassified(plan, winner),

@@ -43,7 +43,10 @@ class StoredStudy:
 def _read_table(path: Path) -> pd.DataFrame:
     with reading(path):
         kinds = dict.fromkeys(TEXT_COLUMNS, "str")
-        table = pd.read_csv(path, dtype=kinds, na_filter=False)
+        # Only an empty cell is a gap, and only among predictions: "NA" may be somebody's label.
+        columns = pd.read_csv(path, nrows=0).columns
+        gaps = {name: [""] for name in columns if name not in kinds or name == "predicted"}
+        table = pd.read_csv(path, dtype=kinds, keep_default_na=False, na_values=gaps)
         for name in kinds.keys() & set(table.columns):
             table[name] = table[name].str.replace(DISARMED, r"\1", regex=True)
         return table

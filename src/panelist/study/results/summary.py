@@ -6,6 +6,7 @@ import panelist
 from panelist.data.preparation.cohort import ALL
 from panelist.outcomes.binary import Calibration
 from panelist.study.evaluation.choice import Comparison, SizedPipeline
+from panelist.study.evaluation.overall_level import overall_level
 from panelist.study.evaluation.permutations import Permutations
 from panelist.study.evaluation.replication import Replication
 from panelist.study.evaluation.scores import held_out
@@ -20,6 +21,7 @@ from panelist.study.results.schema.base import typed
 from panelist.study.results.schema.result import (
     Baseline,
     BlockGain,
+    Compact,
     Data,
     Overlap,
     PipelineEntry,
@@ -62,7 +64,7 @@ def summarise(
     ]
     failures += [Failure(verdict.pipeline, *failure) for failure in replication.failures.items()]
     summary = Summary(
-        data=Data(**plan.dataset.summary(), checksum=checksum),
+        data=typed(plan.dataset.summary() | {"checksum": checksum}, Data),
         verdict=verdict,
         cautions=[],
         pipelines=pipelines,
@@ -103,7 +105,15 @@ def _verdict(plan: Plan, comparison: Comparison, test: PermutationTest | None) -
         if baseline
         else None,
         configurations=sum(len(each.curve) for each in comparison.pipelines),
+        compact=_compact(plan, comparison) if comparison.signal else None,
+        overall_level=overall_level(plan),
     )
+
+
+def _compact(plan: Plan, comparison: Comparison) -> Compact:
+    panel = [plan.dataset.features.names[at] for at in comparison.compact.final.panel.features]
+    figure = comparison.verdict.compact_performance
+    return Compact(size=len(panel), panel=panel, auc=figure, performance=figure)
 
 
 def _pipeline(
@@ -127,7 +137,9 @@ def _pipeline(
         replication=None,
         stability=stability.estimate if stability else None,
         stability_interval=[stability.low, stability.high] if stability else None,
-        stand_ins=substitutes(plan.dataset, chosen) if pipeline.selector.traits.selects else [],
+        stand_ins=substitutes(plan.described(pipeline), chosen)
+        if pipeline.selector.traits.selects
+        else [],
         held_out=measures,
         optimistic=two_classes.optimistic(plan, sized),
         audit=None,
@@ -142,6 +154,7 @@ def _pipeline(
         calibration=typed(chosen.final.calibration, Calibration),
         usable_features=usable,
         dropped_samples=[plan.dataset.samples[i] for i in scores.final.dropped_samples],
+        resamples=len(chosen.fits) if len(chosen.fits) < len(plan.resamples) else None,
         failed_resamples=len(scores.failures),
         model_holds_training_values=model.holds_training_values if model else None,
     )

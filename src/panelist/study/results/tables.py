@@ -16,31 +16,36 @@ def _sizes(configuration: Configuration) -> list[int]:
 
 
 def predictions_table(plan: Plan, configurations: list[Configuration]) -> pd.DataFrame:
+    """A race leaves the calibrated columns empty where it had no use for them."""
     dataset, (resample, row) = plan.dataset, held_out_rows(plan)
-    rows = np.tile(row, len(configurations))
-    owner = np.repeat(np.arange(len(configurations)), len(row))
+    counts = [len(each.scores) for each in configurations]
+    entry = np.concatenate([np.arange(count) for count in counts])
+    rows, owner = row[entry], np.repeat(np.arange(len(configurations)), counts)
     labels = [dataset.negative, dataset.positive]
 
     def texts(choices: list[str], codes: np.ndarray) -> pd.Series:
-        return pd.Series(pd.array(choices, "str").take(codes))
+        return pd.Series(pd.array(choices, "str").take(codes, allow_fill=True))
 
-    predicted = np.concatenate([each.predictions["predicted"] for each in configurations]).astype(
-        int
-    )
+    def calibrated(name: str, otherwise: float) -> np.ndarray:
+        column = np.full(len(rows), otherwise)
+        for start, each in zip(np.cumsum(counts) - counts, configurations, strict=True):
+            own = each.predictions.get(name, ())
+            column[start : start + len(own)] = own
+        return column
+
+    sizes = [np.array(_sizes(each))[resample[: len(each.scores)]] for each in configurations]
     return pd.DataFrame(
         {
             "sample": texts(dataset.samples, rows),
             "group": texts(dataset.group_names, dataset.groups[rows]),
-            "resample": np.tile(resample + 1, len(configurations)),
+            "resample": resample[entry] + 1,
             "pipeline": texts([each.pipeline.name for each in configurations], owner),
-            "size": np.concatenate([np.array(_sizes(each))[resample] for each in configurations]),
+            "size": np.concatenate(sizes),
             "block": texts([each.pipeline.block for each in configurations], owner),
             "outcome": texts(labels, dataset.y[rows]),
             "score": np.concatenate([each.scores for each in configurations]),
-            "probability": np.concatenate(
-                [each.predictions["probability"] for each in configurations]
-            ),
-            "predicted": texts(labels, predicted),
+            "probability": calibrated("probability", np.nan),
+            "predicted": texts(labels, calibrated("predicted", -1)),
         }
     )
 

@@ -45,9 +45,10 @@ class Measured(NamedTuple):
 
 
 def measure(plan: Plan, sized: SizedPipeline) -> Measured:
-    (resample, row), chosen = held_out_rows(plan), sized.chosen
+    chosen = sized.chosen
+    resample, row = held_out_rows(plan, chosen.calibrated)
     found = measures(
-        chosen.scores,
+        chosen.scores[: len(row)],
         chosen.predictions["probability"],
         chosen.predictions["predicted"],
         plan.dataset.y[row],

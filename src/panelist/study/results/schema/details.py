@@ -16,6 +16,8 @@ class Procedure(Struct, kw_only=True):
     rival_margin: float
     calibration_folds: int
     training_gaps: Literal["mean", "draws"]
+    size_price: float | None = None  # None where the smallest size within the tolerance was taken
+    compact_tolerance: float | None = None
 
 
 class Term(Struct, kw_only=True, omit_defaults=True):
@@ -58,6 +60,7 @@ class TwoClassDetails(PipelineDetails, kw_only=True):
 class Details(Struct, kw_only=True):
     format: int = FORMAT
     procedure: Procedure
+    labels: dict[str, str] = {}  # a gene or the like, for members of panels
     markers: list[two_classes.ColumnByClass]  # the head of the verdict's panel
     covariates: list[two_classes.ColumnByClass]
     misclassified: list[two_classes.Misclassified]

@@ -12,6 +12,7 @@ class SavedColumn(Struct, kw_only=True, omit_defaults=True):
     name: str
     levels: list[str] | None = None
     genotype: bool = False
+    gaps: tuple[str, ...] = ()  # the codes that stood for a gap in the study
 
 
 class SavedModels(Struct, kw_only=True):

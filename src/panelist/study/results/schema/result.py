@@ -10,6 +10,12 @@ from panelist.study.results.storage import FORMAT
 from panelist.validation.intervals import Interval
 
 
+class AssayEntry(Struct, kw_only=True):
+    block: str | None
+    kind: str
+    features: int
+
+
 class Data(Struct, kw_only=True):
     """`Dataset.summary`, and the checksum."""
 
@@ -29,6 +35,7 @@ class Data(Struct, kw_only=True):
     reading: Open  # each file format tells other things
     notes: list[str]
     warnings: list[str]
+    assays: list[AssayEntry] = []
     checksum: str
 
     @property
@@ -46,6 +53,15 @@ class Baseline(Struct, kw_only=True):
     auc: Interval
 
 
+class Compact(Struct, kw_only=True):
+    """The smallest panel that is nearly as good as the verdict's."""
+
+    size: int
+    panel: list[str]
+    auc: Interval
+    performance: Interval
+
+
 class VerdictEntry(Struct, kw_only=True):
     signal: bool
     pipeline: str
@@ -56,6 +72,8 @@ class VerdictEntry(Struct, kw_only=True):
     added_auc: Interval | None
     baseline: Baseline | None
     configurations: int
+    compact: Compact | None = None
+    overall_level: Interval | None = None  # where it alone beats chance
 
 
 class StandInEntry(Struct, kw_only=True):
@@ -100,6 +118,7 @@ class PipelineEntry(Struct, kw_only=True):
     calibration: Calibration
     usable_features: int
     dropped_samples: list[str]
+    resamples: int | None = None  # for a rival that was dropped, those that it was scored in
     failed_resamples: int
     model_holds_training_values: bool | None
 

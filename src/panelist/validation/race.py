@@ -1,0 +1,49 @@
+"""Rivals of a favourite stop being scored once they cannot catch up with it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from panelist.arrays import Bools, Ints
+from panelist.outcomes.base import Tally
+from panelist.validation import constants
+from panelist.validation.intervals import difference_errors
+from panelist.validation.scores import HeldOut
+
+
+@dataclass(frozen=True, eq=False)
+class PartlyHeldOut(HeldOut):
+    """Some configurations were scored in the first resamples only, and count by those.
+
+    They stay in the table, so that the verdict allows for their having been tried.
+    """
+
+    reach: Ints  # the number of predictions of each of the first configurations
+
+    @cached_property
+    def _tally(self) -> Tally:
+        reach = np.full(len(self.scores), len(self.row))
+        reach[: len(self.reach)] = self.reach
+        values = np.empty((len(reach), len(np.unique(self.resample))))
+        influence = np.empty((len(reach), self.groups.max() + 1))
+        for count in np.unique(reach):
+            own = reach == count
+            tally = self.metric.tally(
+                self.scores[own, :count], self.row[:count], self.resample[:count]
+            )
+            values[own] = np.average(tally.values, axis=1, weights=tally.weights, keepdims=True)
+            values[own, : tally.values.shape[1]] = tally.values
+            influence[own] = tally.influence
+        return Tally(values, influence, tally.weights)
+
+
+def may_catch_up(held_out: HeldOut, favourite: Bools, repeats: int) -> Bools:
+    """Which configurations could yet lead the `favourite` ones clearly, after so many repeats.
+
+    Later repeats shuffle the same samples, so they move a lead by much less than its error.
+    """
+    means = held_out.means
+    best = int(np.flatnonzero(favourite)[means[favourite].argmax()])
+    margin = constants.RIVAL_MARGIN + difference_errors(held_out)[best]
+    return means - means[best] > margin * (1 - 1 / repeats)
