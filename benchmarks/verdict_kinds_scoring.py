@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
+from scipy.special import softmax
 
 from panelist.validation.scores import HeldOut
 from panelist.validation.verdict import decide
@@ -33,6 +34,8 @@ def simulate(scenario, index):
     weights = np.vstack([weights, np.ones(len(outcome), np.int64)])
     shares = (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)
     responses = np.array([outcome.response(each) for each in weights], np.float32)
+    if outcome.kind == "classes":
+        responses *= len(outcome.classes)  # to about the scale of log probabilities
     means = responses @ shares[:, :, None]
     contrasts = (responses - means) * shares[:, None]
     covariates = np.broadcast_to(cohort.covariates, (len(weights), *cohort.covariates.shape))
@@ -92,7 +95,7 @@ def true_performance(scenario, run, configuration):
         first, second = _comparable_pairs(scenario)
         return (np.sign(scores[0, first] - scores[0, second]).mean() + 1) / 2
     shares_below = []
-    for code, each in enumerate(scores):
+    for code, each in enumerate(softmax(scores.astype(np.float64), axis=0)):
         own, rest = np.sort(each[outcome.y == code]), np.sort(each[outcome.y != code])
         shares_below += [
             np.searchsorted(rest, own, s).mean() / len(rest) for s in ("left", "right")

@@ -109,8 +109,9 @@ def test_r_squared_has_finite_limits_however_good_or_bad(error):
 
 def test_macro_auc_equals_scikit_learns():
     outcome = OUTCOMES["classes"]
-    scores = softmax(outcome.response(ROWS).T + np.random.default_rng(5).normal(size=(60, 3)), 1)
-    expected = roc_auc_score(outcome.y, scores, multi_class="ovr")
+    scores = outcome.response(ROWS).T + np.random.default_rng(5).normal(size=(60, 3))
+    scores += ROWS[:, None]  # a constant for each row changes no probability
+    expected = roc_auc_score(outcome.y, softmax(scores, axis=1), multi_class="ovr")
     assert external_interval(scores, outcome, ROWS).estimate == pytest.approx(expected)
 
 

@@ -60,7 +60,7 @@ def test_class_measures(is_external):
     assert_allclose(found.confusion, metrics.confusion_matrix(y, called))
     assert found.balanced_accuracy == pytest.approx(metrics.balanced_accuracy_score(y, called))
     for code, each in enumerate(found.classes):
-        expected = metrics.roc_auc_score(y == code, scores[:, code])
+        expected = metrics.roc_auc_score(y == code, softmax(scores, axis=1)[:, code])
         assert each.auc.estimate == pytest.approx(expected, abs=1e-9 if is_external else 0.03)
     assert [each.first + each.second for each in found.pairs if not each.is_told_apart] == ["BC"]
     assert msgspec.json.decode(msgspec.json.encode(found), type=ClassMeasures) == found

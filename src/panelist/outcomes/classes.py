@@ -1,4 +1,4 @@
-"""Several classes. A model's scores are (rows, classes), and a column ranks rows for its class."""
+"""Several classes. A model's scores (rows, classes) are log probabilities plus any constant."""
 
 from dataclasses import dataclass
 from typing import Self

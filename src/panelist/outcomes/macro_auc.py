@@ -12,7 +12,7 @@ from panelist.outcomes.base import Tally
 
 @dataclass(frozen=True, eq=False)
 class MacroAUC(Concordance):
-    """Each class is judged by its own column of scores, in the resamples that hold it out."""
+    """Each class is judged by its log odds, in the resamples that hold it out."""
 
     name = "macro AUC"
     y: Ints
@@ -27,17 +27,18 @@ class MacroAUC(Concordance):
         codes = np.unique(self.y[rows]).tolist()
         if len(codes) < 2:
             return self.chance
-        return float(np.mean([self._against_rest[k].value(scores[:, k], rows) for k in codes]))
+        odds = log_odds(scores)
+        return float(np.mean([self._against_rest[k].value(odds[:, k], rows) for k in codes]))
 
     def tally(self, scores: Floats, row: Ints, resample: Ints) -> Tally:
-        number = np.unique(resample, return_inverse=True)[1]
+        number, odds = np.unique(resample, return_inverse=True)[1], log_odds(scores)
         values, influence = [], np.zeros((len(scores), self.groups.max() + 1))
         for code, metric in self._against_rest.items():
             is_scored = holds_both(metric.y[row], number)
             if not is_scored.any():
                 continue
             kept = is_scored[number]
-            tally = metric.tally(scores[:, kept, code], row[kept], number[kept])
+            tally = metric.tally(odds[:, kept, code], row[kept], number[kept])
             values.append(np.repeat(tally.values.mean(axis=1)[:, None], len(is_scored), axis=1))
             values[-1][:, is_scored] = tally.values
             influence[:, : tally.influence.shape[1]] += tally.influence
@@ -60,6 +61,15 @@ class MacroAUC(Concordance):
         count = len(self._against_rest)
         total = sum(each.typical_variance(value) for each in self._against_rest.values())
         return total / (count * (count - 1))
+
+
+def log_odds(scores: Floats) -> Floats:
+    """Of each class on the last axis. They rank rows as the softmax does, but never round to 1."""
+    others = np.full(scores.shape, -np.inf)
+    others[..., 1:] = np.logaddexp.accumulate(scores[..., :-1], axis=-1)
+    later = np.logaddexp.accumulate(scores[..., :0:-1], axis=-1)[..., ::-1]
+    others[..., :-1] = np.logaddexp(others[..., :-1], later)
+    return scores - others
 
 
 def holds_both(y: Ints, resample: Ints) -> Bools:

@@ -8,7 +8,7 @@ from msgspec import Struct
 from panelist.arrays import Bools, Floats, Ints
 from panelist.outcomes.binary import Binary
 from panelist.outcomes.classes import Classes
-from panelist.outcomes.macro_auc import holds_both
+from panelist.outcomes.macro_auc import holds_both, log_odds
 from panelist.validation.intervals import Interval, external_interval, intervals
 from panelist.validation.scores import HeldOut, shares_of_samples
 
@@ -54,7 +54,7 @@ def class_measures(
     allowance for having chosen the model.
     """
     labels, y, share = outcome.classes, outcome.y[row], shares_of_samples(row)
-    count = len(labels)
+    count, odds = len(labels), log_odds(scores)
     confusion = np.bincount(count * y + predicted, share, count**2).reshape(count, count)
     right, actual, called = np.diag(confusion), confusion.sum(axis=1), confusion.sum(axis=0)
 
@@ -65,7 +65,7 @@ def class_measures(
         OneClass(
             label,
             round(actual[code]),
-            auc(code, np.ones(len(outcome), bool), scores[:, code]),
+            auc(code, np.ones(len(outcome), bool), odds[:, code]),
             float(right[code] / actual[code]) if actual[code] else None,
             float(right[code] / called[code]) if called[code] else None,
         )
