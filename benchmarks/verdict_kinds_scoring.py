@@ -116,11 +116,10 @@ def judge(scenario, run, seed):
     """A record of the verdict against the truth without the favourite, and one with it."""
     pipeline, size = np.repeat(np.arange(len(RECIPES)), len(SIZES)), np.tile(SIZES, len(RECIPES))
     truth_of = cache(lambda configuration: true_performance(scenario, run, configuration))
-    baseline = None if run.baseline is None else run.baseline[None]
     records = []
     for favourite in (None, 0):
         verdict = decide(
-            run.held_out, pipeline, size, favourite=favourite, baseline=baseline, seed=seed
+            run.held_out, pipeline, size, favourite=favourite, baseline=run.baseline, seed=seed
         )
         truth, found = truth_of(verdict.chosen), verdict.performance
         record = {
