@@ -1,4 +1,4 @@
-"""What every built-in selector and classifier must do."""
+"""What every built-in selector and model must do."""
 
 import doctest
 import inspect
@@ -8,9 +8,12 @@ import numpy as np
 import pytest
 from numba.extending import is_jitted
 from sklearn.base import clone
+from sklearn.utils import check_array, column_or_1d
 from sklearn.utils.estimator_checks import check_estimator
+from sklearn.utils.metaestimators import available_if
 
-from panelist.methods import CLASSIFIERS, SELECTORS, load
+from panelist import classifiers, selectors
+from panelist.methods import OTHER_KINDS, available, every_location, load
 from panelist.selectors import MRMR, AUCSelector, Bagged
 
 QUICK = {"size": 3, "trees": 30, "refit_trees": 30, "bags": 3, "random_state": 0}
@@ -20,7 +23,28 @@ def quick(method):
     return method.set_params(**{name: QUICK[name] for name in QUICK.keys() & method.get_params()})
 
 
-METHODS = [quick(load(location)()) for location in (*SELECTORS.values(), *CLASSIFIERS.values())]
+def survival(y):
+    """Any numbers or labels as times to an event, in their order."""
+    y = column_or_1d(y, warn=True)
+    time = np.unique(y, return_inverse=True)[1]
+    return np.rec.fromarrays([np.arange(len(y)) % 5 < 4, time])
+
+
+class OnPlainTargets:
+    """Lets scikit-learn's checks, which know no survival, reach a survival estimator."""
+
+    def fit(self, X, y):
+        if y is None:
+            raise ValueError("This requires y to be passed, but the target y is None.")
+        return super().fit(X, survival(check_array(y, ensure_2d=False, dtype=None)))
+
+    @available_if(lambda self: hasattr(self, "predict"))
+    def score(self, X, y):
+        return super().score(X, survival(y))
+
+
+LOCATIONS = every_location("selector") + every_location("classifier")
+METHODS = [quick(load(location)()) for location in LOCATIONS]
 METHODS.append(quick(Bagged(AUCSelector())))
 every_method = pytest.mark.parametrize("method", METHODS, ids=lambda each: type(each).__name__)
 Y = np.arange(40) % 2
@@ -29,7 +53,11 @@ X = np.random.default_rng(0).standard_normal((40, 6)) + Y[:, None]
 
 @every_method
 @pytest.mark.filterwarnings("ignore:No features were selected")
-def test_passes_scikit_learns_checks(method):
+def test_passes_scikit_learns_checks(method, monkeypatch):
+    if method.takes == "survival":
+        adapted = type("Adapted", (OnPlainTargets, type(method)), {"__module__": "sys"})
+        monkeypatch.setattr(sys, "Adapted", adapted, raising=False)  # where pickle finds it
+        method = adapted(**method.get_params())
     check_estimator(method, on_skip=None)
 
 
@@ -43,6 +71,34 @@ def test_every_parameter_refuses_a_bad_value(method, bad):
             spoilt.check_parameters()
         with pytest.raises(ValueError, match=f"^{name} must be"):
             spoilt.fit(X, Y)
+
+
+@pytest.mark.parametrize("kind", ["binary", *OTHER_KINDS])
+def test_each_method_is_listed_under_its_kind_and_exported(kind):
+    for role, package in {"selector": selectors, "classifier": classifiers}.items():
+        for method in map(load, available(role, kind).values()):
+            assert method.takes in (kind, "any")
+            assert getattr(package, method.__name__) is method
+            assert method.traits.default_classifier(kind) in available("classifier", kind)
+
+
+@pytest.mark.parametrize(
+    "y, message",
+    [
+        (Y, "structured array"),
+        (np.rec.fromarrays([Y + 1.0, Y == 1]), "the event as true or false, and then the time"),
+        (np.rec.fromarrays([Y == 1, Y - 0.5]), "at least 0"),
+        (np.rec.fromarrays([Y == 2, Y]), "at least one event"),
+    ],
+)
+def test_a_bad_survival_outcome_is_refused(y, message):
+    with pytest.raises(ValueError, match=message):
+        classifiers.CoxRidge().fit(X, y)
+
+
+def test_the_vote_reads_y_as_its_selector_does():
+    vote = Bagged(selectors.ConcordanceSelector(), size=1, bags=5, random_state=0)
+    assert vote.fit(X, survival(X[:, 4])).get_support(indices=True) == [4]
 
 
 def test_a_nested_selector_is_checked():
@@ -59,8 +115,9 @@ def test_the_type_of_a_number_changes_nothing_and_compiles_nothing(method):
                 values[name] = whole(value)
             elif type(value) is float or name in ("cost", "gamma", "penalty"):
                 values[name] = real(1)
-        model = clone(method).set_params(**values).fit(X, Y)
-        return model.scores_ if hasattr(model, "scores_") else model.decision_function(X)
+        model = clone(method).set_params(**values)
+        model.fit(X, survival(Y) if method.takes == "survival" else Y)
+        return model.scores_ if hasattr(model, "scores_") else model.rule_.score(X.T.copy())
 
     expected, before = fitted(int, float), compilations()
     assert before

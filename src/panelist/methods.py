@@ -40,10 +40,19 @@ CLASSIFIERS = {
 OTHER_KINDS = ("continuous", "survival", "classes")
 
 OTHER_SELECTORS = {
+    "rf": "selectors.mean_forest:RegressionForestSelector,SurvivalForestSelector,"
+    "MulticlassForestSelector",
+    "lasso": "selectors.group_lasso:GaussianLassoSelector,CoxLassoSelector,"
+    "MultinomialLassoSelector",
+    "auc": "selectors.ranks:SpearmanSelector,ConcordanceSelector,MacroAUCSelector",
     "none": "selectors.everything:AllFeatures,AllFeatures,AllFeatures",
 }
 
-OTHER_CLASSIFIERS: dict[str, str] = {}
+OTHER_CLASSIFIERS = {
+    "rf": "classifiers.mean_forest:RegressionForest,SurvivalForest,MulticlassForest",
+    "lasso": "classifiers.group_lasso:GaussianLasso,CoxLasso,MultinomialLasso",
+    "ridge": "classifiers.ridge:GaussianRidge,CoxRidge,MultinomialRidge",
+}
 
 _TABLES = {
     "selector": (SELECTORS, OTHER_SELECTORS),
