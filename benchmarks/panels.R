@@ -1,38 +1,32 @@
-# The peers of panels.py on one fold. For each it prints three lines: the test rows' scores, the
-# panel's columns, and the processor seconds.
-suppressMessages({ library(glmnet); library(ranger) })
-arguments <- as.integer(commandArgs(TRUE))
-size <- arguments[1]
-set.seed(arguments[2])
+# The peer of panels.py on all folds of one set. For each fold and size it prints two lines, the test
+# rows' scores and the panel's columns, for the last model on glmnet's path that is small enough.
+suppressMessages(library(glmnet))
+arguments <- commandArgs(TRUE)
+family <- arguments[1]
+sizes <- as.integer(arguments[-1])
 
 numbers <- function(name) readBin(name, "double", file.size(name) / 8)
 y <- numbers("y")
-train <- matrix(numbers("train"), length(y))
-test <- matrix(numbers("test"), ncol = ncol(train))
-colnames(train) <- colnames(test) <- paste0("f", seq_len(ncol(train)))
-best <- function(merit) order(merit, decreasing = TRUE)[seq_len(size)]
+X <- matrix(numbers("X"), length(y))
+is_held_out <- matrix(numbers("held_out"), length(y)) == 1
+# glmnet refuses a time of zero, and only the order of the times matters.
+times <- cbind(time = y + 1, status = numbers("event"))
+gaps <- which(is.na(X), arr.ind = TRUE)
 
-lasso <- function() {
-  fit <- glmnet(train, y, family = "binomial")
-  step <- max(which(fit$df <= size))
-  list(predict(fit, test)[, step], which(fit$beta[, step] != 0))
-}
-
-t_ridge <- function() {
-  # The pooled t statistic rises with the correlation.
-  panel <- best(abs(suppressWarnings(cor(train, y))))
-  fit <- cv.glmnet(train[, panel], y, family = "binomial", alpha = 0, nfolds = 5)
-  list(predict(fit, test[, panel], s = "lambda.min"), panel)
-}
-
-forest <- function() {
-  grow <- function(x, ...) ranger(x = x, y = factor(y), num.threads = 1, verbose = FALSE, ...)
-  panel <- best(grow(train, importance = "impurity")$variable.importance)
-  fit <- grow(train[, panel], probability = TRUE)
-  list(predict(fit, test[, panel], num.threads = 1)$predictions[, "1"], panel)
-}
-
-for (peer in list(lasso, t_ridge, forest)) {
-  spent <- system.time(found <- peer())
-  for (line in c(found, sum(spent[1:2]))) cat(sprintf("%.17g", as.numeric(line)), "\n")
+for (fold in seq_len(ncol(is_held_out))) {
+  test <- is_held_out[, fold]
+  filled <- X
+  filled[gaps] <- colMeans(X[!test, ], na.rm = TRUE)[gaps[, 2]]
+  fit <- suppressWarnings(glmnet(
+    filled[!test, ], if (family == "cox") times[!test, ] else y[!test],
+    family = family, type.multinomial = "grouped", dfmax = max(sizes) + 10, pmax = ncol(X)
+  ))
+  beta <- if (family == "multinomial") fit$beta[[1]] else fit$beta
+  steps <- sapply(sizes, function(size) max(which(fit$df <= size)))
+  type <- if (family == "multinomial") "response" else "link"
+  scores <- matrix(predict(fit, filled[test, ], type = type), ncol = length(fit$df))
+  for (step in steps) {
+    cat(sprintf("%.17g", scores[, step]), "\n")
+    cat(which(beta[, step] != 0) - 1, "\n")
+  }
 }

@@ -1,16 +1,17 @@
-"""Forward stagewise regression on softened z-scores, and the classifier built on it."""
+"""Forward stagewise regression on softened z-scores, and the models built on it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, log_softmax
 
 from panelist.arrays import Floats, Ints
-from panelist.classifiers.base import Classifier
-from panelist.classifiers.rules import LinearRule, Rule
+from panelist.classifiers.base import Classifier, Model, MulticlassModel, Regressor, SurvivalModel
+from panelist.classifiers.rules import LinearRule, MultinomialRule, Rule
+from panelist.classifiers.stagewise_links import linked
 from panelist.data.preparation.training import Training
-from panelist.kernels.logistic import Scaled, ridge, scaled
+from panelist.kernels.logistic import Scaled, scaled
 from panelist.kernels.stagewise import stagewise
 from panelist.methods import Traits
 from panelist.parameters import SHARE
@@ -19,73 +20,117 @@ from panelist.parameters import SHARE
 CONTENDERS = 1000
 # Softening leaves a z-score well below this nearly alone, and makes one beyond it logarithmic.
 KNEE = 2.0
+# Selection lends a correlation about this many standard errors at most.
+LUCK = 3.0
 
 
-def _soften(columns: Floats, centre: Floats, factor: Floats, forced: int) -> None:
-    """Turn `columns` into z / KNEE, and those after the first `forced` into its asinh."""
-    columns -= centre[:, None]
-    columns *= factor[:, None] / KNEE
-    np.arcsinh(columns[forced:], out=columns[forced:])
+def _soften(columns: Floats, centre: Floats, factor: Floats, forced: int) -> Floats:
+    """z / KNEE of the first `forced` columns, and its asinh of the others."""
+    softened = columns - centre[:, None]
+    softened *= factor[:, None] / KNEE
+    np.arcsinh(softened[forced:], out=softened[forced:])
+    return softened
+
+
+def _to_unit_length(vectors: Floats) -> Floats:
+    """Scales each row in place, and returns its factor. What is only rounding error becomes 0."""
+    lengths = np.sqrt(np.einsum("tr,tr->t", vectors, vectors))
+    factors = 1 / np.where(lengths > 1e-7, lengths, np.inf)
+    vectors *= factors[:, None]
+    return factors
 
 
 @dataclass(frozen=True, eq=False)
 class Contest:
-    """The forced and the contending terms, softened, on the rows of positive weight."""
+    """The forced and the contending terms, softened, on the rows of positive weight.
+
+    Forced terms are fitted by least squares throughout, so the walk sees what they leave.
+    """
 
     data: Training
     scaling: Scaled  # of all terms
-    strength: Floats  # each term's absolute correlation with the outcome
+    strength: Floats  # each term's root mean square correlation with the responses
     terms: Ints  # the forced ones first
-    columns: Floats  # (terms, rows)
-    y: Floats
-    shares: Floats  # the rows' weights, summing to 1
+    rows: Ints
+    softened: Floats  # (terms, rows)
+    free: Floats  # (contenders, rows) whose products are partial correlations
+    relevance: Floats  # (responses, contenders) partial correlations
+    discounts: Floats  # (contenders,)
+    slopes: Floats  # (contenders + responses, forced) on the forced terms
+    units: Floats  # (responses, contenders) of a coefficient of `free`
 
     @classmethod
-    def of(cls, data: Training) -> Self:
-        shares, rows = data.weights / data.weights.sum(), np.flatnonzero(data.weights)
-        scaling = scaled(data.columns, data.weights.astype(float))
-        prevalence = shares @ data.y
-        contrast = shares * (data.y - prevalence) / np.sqrt(prevalence * (1 - prevalence))
-        strength = np.abs(data.columns @ contrast) * scaling.factor
-        terms = np.arange(data.terms)
-        if data.terms > data.forced + CONTENDERS:
-            rounded = strength[data.forced :].round(10)
-            bar = np.partition(rounded, -CONTENDERS)[-CONTENDERS]
-            ranked = np.concatenate([np.flatnonzero(rounded > bar), np.flatnonzero(rounded == bar)])
-            terms = np.append(terms[: data.forced], data.forced + np.sort(ranked[:CONTENDERS]))
-        columns = data.columns[terms[:, None], rows]
-        _soften(columns, scaling.centre[terms], scaling.factor[terms], data.forced)
-        y = data.y[rows].astype(np.float64)
-        return cls(data, scaling, strength, terms, columns, y, shares[rows])
+    def of(cls, data: Training, discounts: Floats) -> Self:
+        """`discounts` (terms,) multiply the terms' squared gradients."""
+        forced, rows = data.forced, np.flatnonzero(data.weights)
+        weights = data.weights.astype(float)
+        shares, scaling = weights / weights.sum(), scaled(data.columns, weights)
+        _, mean, per_spread = responses = scaled(data.outcome.response(data.weights), weights)
+        targets = (responses.columns - mean[:, None]) * per_spread[:, None]
+        products = (targets * shares) @ data.columns.T
+        strength = np.sqrt(np.einsum("kt,kt->t", products, products) / len(targets))
+        strength *= scaling.factor
+        terms = _contenders(strength * np.sqrt(discounts), forced)
+        columns = data.columns[terms].take(rows, axis=1)
+        softened = _soften(columns, scaling.centre[terms], scaling.factor[terms], forced)
 
-    def walk(
-        self, blend: float, features: int | None, shrinkage: float = 1.0
-    ) -> tuple[Floats, Ints, Floats]:
-        """Coefficients for `columns`, the features in order of entry, and their gradients then.
-
-        Forced terms are fitted by least squares throughout. None for `features` waits for all
-        that vary. See the kernel for the other arguments.
-        """
-        forced, shares = self.data.forced, self.shares
-        covariates = self.columns[:forced]
-        free = np.vstack([self.columns[forced:], self.y])
-        free -= (free @ shares)[:, None]
+        roots, count = np.sqrt(shares[rows]), len(terms) - forced
+        free = np.concatenate([softened[forced:], targets.take(rows, axis=1)])
+        free -= (free @ shares[rows])[:, None]
+        free *= roots
         slopes = np.zeros((len(free), forced))
         if forced:
-            roots = np.sqrt(shares)
-            slopes = free @ (np.linalg.pinv(covariates * roots, rcond=1e-8) * roots[:, None])
+            covariates = softened[:forced] * roots
+            slopes = free @ np.linalg.pinv(covariates, rcond=1e-8)
             free -= slopes @ covariates
-        spread = np.sqrt(np.einsum("tr,tr,r->t", free, free, shares))
-        factor = 1 / np.where(spread > 1e-7, spread, np.inf)
-        free *= factor[:, None]
-        owners = self.data.feature_of_term[self.terms[forced:]]
-        if features is None:
-            features = len(set(owners[factor[:-1] > 0].tolist()))
-        beta, entrants, levels = stagewise(
-            free[:-1], shares, free[-1], owners, int(features), float(blend), float(shrinkage)
+        factors = _to_unit_length(free)
+        spread = 1 / np.where(per_spread > 0, per_spread, np.inf)
+        slopes[count:] *= spread[:, None]
+        left = spread / np.where(factors[count:] > 0, factors[count:], np.inf)
+        return cls(
+            data,
+            scaling,
+            strength,
+            terms,
+            rows,
+            softened,
+            free[:count],
+            free[count:] @ free[:count].T,
+            discounts[terms[forced:]],
+            slopes,
+            left[:, None] * factors[:count],
         )
-        beta *= factor[:-1] * spread[-1]
-        return np.concatenate([slopes[-1] - beta @ slopes[:-1], beta]), entrants, levels
+
+    @property
+    def owners(self) -> Ints:
+        """Each contender's feature."""
+        return self.data.feature_of_term[self.terms[self.data.forced :]]
+
+    @property
+    def features(self) -> int:
+        """How many could enter."""
+        return len(set(self.owners[self.units.any(axis=0)].tolist()))
+
+    def walk(
+        self, features: int, blend: float, shrinkage: float = 1.0, ceiling: float = 1.0
+    ) -> tuple[Floats, Ints]:
+        """Coefficients of `free`, and the contenders in order of entry. See the kernel."""
+        limits = int(features), float(blend), float(shrinkage), float(ceiling)
+        return stagewise(self.free, self.relevance, self.discounts, self.owners, *limits)
+
+    def coefficients(self, beta: Floats) -> Floats:
+        """(responses, terms) Those of `softened` for a walk's, in the responses' units."""
+        beta, count = beta * self.units, len(self.free)
+        return np.concatenate([self.slopes[count:] - beta @ self.slopes[:count], beta], axis=1)
+
+
+def _contenders(merit: Floats, forced: int) -> Ints:
+    if len(merit) <= forced + CONTENDERS:
+        return np.arange(len(merit))
+    rounded = merit[forced:].round(10)
+    bar = np.partition(rounded, -CONTENDERS)[-CONTENDERS]
+    ranked = np.concatenate([np.flatnonzero(rounded > bar), np.flatnonzero(rounded == bar)])
+    return np.append(np.arange(forced), forced + np.sort(ranked[:CONTENDERS]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,12 +141,11 @@ class SoftenedRule(Rule):
     centre: Floats
     factor: Floats
     forced: int
-    linear: LinearRule
+    linear: LinearRule | MultinomialRule
 
     def score(self, columns: Floats) -> Floats:
-        softened = columns.copy()
-        _soften(softened, self.centre, self.factor, self.forced)
-        return self.linear.score(softened)
+        scores = self.linear.score(_soften(columns, self.centre, self.factor, self.forced))
+        return scores if scores.ndim == 1 else log_softmax(scores, axis=1)
 
     def check(self, terms: int) -> None:
         if not self.centre.shape == self.factor.shape == (terms,):
@@ -111,7 +155,31 @@ class SoftenedRule(Rule):
         self.linear.check(terms)
 
 
-class Stagewise(Classifier):
+class StagewiseModel(Model):
+    """The stagewise model of any kind of outcome; `Stagewise` describes it."""
+
+    traits = Traits("a shrunken stagewise model")
+    constraints: ClassVar = {"shrinkage": SHARE}
+
+    def __init__(self, shrinkage: float = 0.5) -> None:
+        self.shrinkage = shrinkage
+
+    def train(self, data: Training, rng: np.random.Generator) -> SoftenedRule:
+        contest = Contest.of(data, np.ones(data.terms))
+        features, samples, rows = contest.features, int(data.weights.sum()), contest.rows
+        # The more features for each sample, the more of their correlations is chance.
+        blend = self.shrinkage * min(features / samples, 0.5)
+        beta, _ = contest.walk(features, blend, self.shrinkage, LUCK / samples**0.5)
+        outcome = data.outcome if len(rows) == len(data.weights) else data.outcome.take(rows)
+        linear = linked(contest.coefficients(beta), contest.softened, outcome, data.weights[rows])
+        if len(contest.terms) < data.terms:
+            coefficients = np.zeros((*linear.coefficients.shape[:-1], data.terms))
+            coefficients[..., contest.terms] = linear.coefficients
+            linear = replace(linear, coefficients=coefficients)
+        return SoftenedRule(contest.scaling.centre, contest.scaling.factor, data.forced, linear)
+
+
+class Stagewise(StagewiseModel, Classifier):
     """A weighted sum of softened z-scores, shrunk by what it took to enter the panel.
 
     A panel's weakest members owe much of their effect to the luck that got them chosen, and a
@@ -125,28 +193,41 @@ class Stagewise(Classifier):
 
     Parameters
     ----------
-    shrinkage : float from 0 to 1, default 0.7
-        The walk ends when the gradient has fallen to this share of that at the last entry.
+    shrinkage : float from 0 to 1, default 0.5
+        The walk ends when the gradient has fallen to this share of that at the last entry, or of
+        three standard errors of a correlation if that is less. 0 gives least squares.
     """
-
-    traits = Traits("a shrunken stagewise model")
-    constraints: ClassVar = {"shrinkage": SHARE}
-
-    def __init__(self, shrinkage: float = 0.7) -> None:
-        self.shrinkage = shrinkage
-
-    def train(self, data: Training, rng: np.random.Generator) -> SoftenedRule:
-        contest = Contest.of(data)
-        beta, _, _ = contest.walk(0.0, None, self.shrinkage)
-        weights = contest.shares * data.weights.sum()
-        index = scaled((beta @ contest.columns)[np.newaxis], weights)
-        (slope,), intercept = ridge(index, contest.y, weights, np.ones(1))
-        slope *= index.factor[0]
-        coefficients = np.zeros(data.terms)
-        coefficients[contest.terms] = slope * beta
-        linear = LinearRule(coefficients, float(intercept - slope * index.centre[0]))
-        return SoftenedRule(contest.scaling.centre, contest.scaling.factor, data.forced, linear)
 
     def predict_proba(self, X: Any) -> Floats:
         """The probabilities (samples, 2) of `classes_`, on the scale of the training rows."""
         return expit(np.outer(self.decision_function(X), [-1, 1]))
+
+
+class RegressionStagewise(StagewiseModel, Regressor):
+    """`Stagewise` for a continuous outcome, which it predicts in its units.
+
+    >>> from sklearn.datasets import load_diabetes
+    >>> X, y = load_diabetes(return_X_y=True)
+    >>> round(RegressionStagewise().fit(X[::2], y[::2]).score(X[1::2], y[1::2]), 1)
+    0.4
+    """
+
+
+class SurvivalStagewise(StagewiseModel, SurvivalModel):
+    """`Stagewise` on martingale residuals. The score is a log relative hazard.
+
+    >>> X = np.arange(20.0)[:, None]
+    >>> y = np.rec.fromarrays([np.full(20, True), 20 - X[:, 0]])
+    >>> SurvivalStagewise().fit(X, y).score(X, y)
+    1.0
+    """
+
+
+class MulticlassStagewise(StagewiseModel, MulticlassModel):
+    """`Stagewise` on the indicators of several classes, followed by discriminant analysis.
+
+    >>> from sklearn.datasets import load_iris
+    >>> X, y = load_iris(return_X_y=True)
+    >>> MulticlassStagewise().fit(X, y).predict(X[::50])
+    array([0, 1, 2])
+    """

@@ -1,79 +1,124 @@
-"""Forward stagewise regression on shrunken correlations."""
+"""Forward stagewise regression on shrunken correlations, and the ranking of its entrants."""
 
 import numpy as np
 
 from panelist.arrays import Floats, Ints
-from panelist.kernels.jit import vector_kernel
+from panelist.kernels.jit import vector_kernel, vector_part
 
 STEP = 0.03  # the share of its gradient by which a coefficient moves
 MOST_STEPS = 20_000
 NEGLIGIBLE_GRADIENT = 1e-4
 # Rounding must not let a copy of a term overtake it.
-TIE = 1e-10
+TIE = 1 + 1e-8
 
 
 @vector_kernel
 def stagewise(
     columns: Floats,
-    shares: Floats,
-    target: Floats,
+    relevance: Floats,
+    discounts: Floats,
     feature_of_term: Ints,
     features: int,
     blend: float,
     shrinkage: float,
-) -> tuple[Floats, Ints, Floats]:
-    """Keep moving the coefficient with the steepest gradient a little.
+    ceiling: float,
+) -> tuple[Floats, Ints]:
+    """Keep moving the coefficients of the term with the steepest gradient a little.
 
-    Each of `columns` (terms, rows) has mean 0 and variance 1 or 0 under `shares`, which sum to 1.
-    A correlation r counts as (1 − blend) r + blend r⁵, which keeps their matrix semi-definite.
-    Once so many `features` have entered, the walk goes on until the gradient has fallen to
-    `shrinkage` times that at the last entry.
+    Products of `columns` (terms, rows) are correlations, and `relevance` (responses, terms) holds
+    those with the responses. A term's squared gradients are averaged over the responses and
+    multiplied by its discount. A correlation r between terms counts as (1 − blend) r + blend r⁵,
+    which keeps their matrix semi-definite. Once so many `features` have entered, the walk goes on
+    until the gradient has fallen to `shrinkage` times that at the last entry, or times `ceiling`
+    if that is less.
 
-    Returns the coefficients, the features in order of entry, and the gradient at each entry.
+    Returns the coefficients (responses, terms), and the terms in order of entry.
     """
-    terms, rows = columns.shape
-    gradient, beta = np.zeros(terms), np.zeros(terms)
-    for term in range(terms):
-        total = 0.0
-        for row in range(rows):
-            total += columns[term, row] * shares[row] * target[row]
-        gradient[term] = total
-    likeness = [gradient for _ in range(terms)]  # replaced by a term's correlations as it enters
-    has_entered = np.zeros(terms, np.bool_)
-    entrants, levels, count = np.empty(terms, np.int64), np.empty(terms), 0
-    stop = NEGLIGIBLE_GRADIENT
+    responses, terms = relevance.shape
+    gradient, beta, merit = relevance.copy(), np.zeros((responses, terms)), np.empty(terms)
+    likeness = [merit for _ in range(terms)]  # replaced by a term's correlations as it enters
+    has_entered, entrants = np.zeros(terms, np.bool_), np.empty(terms, np.int64)
+    count, stop = 0, NEGLIGIBLE_GRADIENT
     for _ in range(MOST_STEPS):
-        best, level = -1, stop
+        _mean_squares(gradient, merit)
+        best, bar = -1, stop * stop
         for term in range(terms):
-            if abs(gradient[term]) > level + TIE:
-                best, level = term, abs(gradient[term])
+            if merit[term] * discounts[term] > bar:
+                best, bar = term, merit[term] * discounts[term] * TIE
         if best < 0:
             break
         if not has_entered[best]:
-            has_entered[best] = True
-            likeness[best] = _shrunken_correlations(columns, shares, best, blend)
             is_new = True
             for place in range(count):
-                is_new &= entrants[place] != feature_of_term[best]
-            if is_new:
-                entrants[count], levels[count] = feature_of_term[best], level
-                count += 1
-                if count == features:
-                    stop = max(stop, shrinkage * level)
-        change, correlations = STEP * gradient[best], likeness[best]
-        beta[best] += change
-        for term in range(terms):
-            gradient[term] -= change * correlations[term]
-    return beta, entrants[:count], levels[:count]
+                is_new &= feature_of_term[entrants[place]] != feature_of_term[best]
+            features -= is_new
+            if is_new and features == 0:
+                stop = max(stop, shrinkage * min(np.sqrt(bar), ceiling))
+            has_entered[best], entrants[count], count = True, best, count + 1
+            likeness[best] = np.empty(terms)
+            _shrunken_correlations(columns, best, blend, likeness[best])
+        correlations = likeness[best]
+        for response in range(responses):
+            change = STEP * gradient[response, best]
+            beta[response, best] += change
+            for term in range(terms):
+                gradient[response, term] -= change * correlations[term]
+    return beta, entrants[:count]
 
 
 @vector_kernel
-def _shrunken_correlations(columns: Floats, shares: Floats, other: int, blend: float) -> Floats:
+def forward_ranking(
+    correlations: Floats, relevance: Floats, likeness: Floats, beta: Floats, discounts: Floats
+) -> Ints:
+    """Rank terms by what each adds to those before it, times its squared coefficient.
+
+    `correlations` (terms, terms) has a ridge on its diagonal. `beta` (responses, terms) is pooled
+    over near copies by `likeness`, and a chosen term uses up its copies' part. Overwrites all four.
+    """
+    terms = len(discounts)
+    order, is_taken = np.empty(terms, np.int64), np.zeros(terms, np.bool_)
+    gain, weight = np.empty(terms), np.empty(terms)
+    for place in range(terms):
+        _mean_squares(relevance, gain)
+        _mean_squares(beta, weight)
+        best, bar = -1, -1.0
+        for term in range(terms):
+            merit = gain[term] / correlations[term, term] * weight[term] * discounts[term]
+            if not is_taken[term] and (best < 0 or merit > bar):
+                best, bar = term, merit * TIE
+        order[place], is_taken[best] = best, True
+        for term in range(terms):
+            if not is_taken[term]:
+                _partial_out(correlations, relevance, best, term)
+                _partial_out(likeness, beta, best, term)
+    return order
+
+
+@vector_part
+def _mean_squares(values: Floats, means: Floats) -> None:
+    responses, terms = values.shape
+    for term in range(terms):
+        means[term] = 0.0
+    for response in range(responses):
+        for term in range(terms):
+            means[term] += values[response, term] ** 2 / responses
+
+
+@vector_part
+def _shrunken_correlations(columns: Floats, other: int, blend: float, found: Floats) -> None:
     terms, rows = columns.shape
-    correlations = np.empty(terms)
     for term in range(terms):
         r = 0.0
         for row in range(rows):
-            r += columns[term, row] * shares[row] * columns[other, row]
-        correlations[term] = (1.0 - blend) * r + blend * r**5
-    return correlations
+            r += columns[term, row] * columns[other, row]
+        found[term] = (1.0 - blend) * r + blend * r**5
+
+
+@vector_part
+def _partial_out(matrix: Floats, sides: Floats, pivot: int, term: int) -> None:
+    """One step of Gaussian elimination, on a term's row of `matrix` and its column of `sides`."""
+    slope = matrix[term, pivot] / max(matrix[pivot, pivot], 1e-9)
+    for other in range(len(matrix)):
+        matrix[term, other] -= slope * matrix[pivot, other]
+    for response in range(len(sides)):
+        sides[response, term] -= slope * sides[response, pivot]
