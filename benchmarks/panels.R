@@ -1,5 +1,5 @@
-# The peer of panels.py on all folds of one set. For each fold and size it prints two lines, the test
-# rows' scores and the panel's columns, for the last model on glmnet's path that is small enough.
+# The peer of panels.py on all folds of one set. For each fold and size it prints two lines: the
+# test rows' scores and the panel's columns, of the last model on the path that is small enough.
 suppressMessages(library(glmnet))
 arguments <- commandArgs(TRUE)
 family <- arguments[1]

@@ -168,7 +168,7 @@ class StagewiseModel(Model):
         contest = Contest.of(data, np.ones(data.terms))
         features, samples, rows = contest.features, int(data.weights.sum()), contest.rows
         # The more features for each sample, the more of their correlations is chance.
-        blend = self.shrinkage * min(features / samples, 0.5)
+        blend = float(self.shrinkage) * min(features / samples, 0.5)
         beta, _ = contest.walk(features, blend, self.shrinkage, LUCK / samples**0.5)
         outcome = data.outcome if len(rows) == len(data.weights) else data.outcome.take(rows)
         linear = linked(contest.coefficients(beta), contest.softened, outcome, data.weights[rows])
