@@ -216,6 +216,7 @@ class RegressionStagewise(StagewiseModel, Regressor):
 class SurvivalStagewise(StagewiseModel, SurvivalModel):
     """`Stagewise` on martingale residuals. The score is a log relative hazard.
 
+    >>> import numpy as np
     >>> X = np.arange(20.0)[:, None]
     >>> y = np.rec.fromarrays([np.full(20, True), 20 - X[:, 0]])
     >>> SurvivalStagewise().fit(X, y).score(X, y)

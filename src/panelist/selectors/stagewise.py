@@ -120,6 +120,7 @@ class RegressionStagewiseSelector(StagewiseSelector):
 class SurvivalStagewiseSelector(StagewiseSelector):
     """`StagewiseSelector` on martingale residuals. y holds the event and then the time.
 
+    >>> import numpy as np
     >>> X = np.random.default_rng(0).random((50, 5))
     >>> y = np.rec.fromarrays([np.full(50, True), X[:, 3]])
     >>> SurvivalStagewiseSelector(size=1).fit(X, y).get_support(indices=True)
