@@ -7,8 +7,9 @@ import pandas as pd
 import pytest
 from data.reading_support import CLEAN, cells, content, noted, read_text, written
 
-from panelist.data.read import read, survey
+from panelist.data.read import read
 from panelist.data.reading.new_samples import read_new
+from panelist.data.survey import survey
 from panelist.errors import InputError
 
 MEASURED = (["A", "B", "C", "D"], [1, 0, 1, 0], {"g1": [1.5, 2, 3, 0], "g2": [4, None, 1, 2]})

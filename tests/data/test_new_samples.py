@@ -73,21 +73,21 @@ def test_a_column_of_another_kind_is_refused(new, row, message):
     [
         (["Case", "case", "NA"], {}, [1, 1, None]),
         (["control", "QC", "case"], {}, [0, None, 1]),
-        (["control", "QC", "case"], {"design": Design(("rest", "case"))}, [0, 0, 1]),
-        (["BN", "HE", "GC"], {"design": Design(("HE, BN", "GC"))}, [0, 0, 1]),
+        (["control", "QC", "case"], {"design": Design("binary", ("rest", "case"))}, [0, 0, 1]),
+        (["BN", "HE", "GC"], {"design": Design("binary", ("HE, BN", "GC"))}, [0, 0, 1]),
         (["ill", "well", "ill"], {"positive": "ill"}, [1, 0, 1]),
         (["ill", "well", "QC"], {"positive": "ill", "negative": "well"}, [1, 0, None]),
-        ([20, 31, ""], {"design": Design(("low", "high")), "split": 25}, [0, 1, None]),
-        ([20, 31, ""], {"design": Design(("high", "low")), "split": 25}, [1, 0, None]),
+        ([20, 31, ""], {"design": Design("binary", ("low", "high")), "split": 25}, [0, 1, None]),
+        ([20, 31, ""], {"design": Design("binary", ("high", "low")), "split": 25}, [1, 0, None]),
     ],
 )
 def test_outcomes_map_onto_the_classes_of_the_model(new, labels, options, y):
     text = "rs1,age,ward,result\n" + "".join(f"AG,1,West,{label}\n" for label in labels)
-    samples = new(text, outcome="result", **{"design": Design(CLASSES)} | options)
+    samples = new(text, outcome="result", **{"design": Design("binary", CLASSES)} | options)
     assert samples.has_outcome.tolist() == [each is not None for each in y]
     assert samples.y.tolist() == [each or 0 for each in y]
 
 
 def test_labels_that_the_model_does_not_know_are_refused(new):
     with pytest.raises(InputError, match="--positive and --negative"):
-        new(CLEAN.replace("control", "well"), outcome="outcome", design=Design(CLASSES))
+        new(CLEAN.replace("control", "well"), outcome="outcome", design=Design("binary", CLASSES))

@@ -7,7 +7,8 @@ import pytest
 from typer.testing import CliRunner
 
 from panelist.cli.main import app
-from panelist.data.read import read, survey
+from panelist.data.read import read
+from panelist.data.survey import survey
 from panelist.errors import InputError
 
 FLOWERING = {"samples": "pheno.txt", "outcome": "FT10", "split": "median"}

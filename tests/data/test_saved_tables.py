@@ -10,9 +10,10 @@ import pytest
 import tomli_w
 from data.reading_support import CLEAN, EXPECTED, cells, content, noted, read_text, written
 
-from panelist.data.read import read, survey
+from panelist.data.read import read
 from panelist.data.reading import limits
 from panelist.data.reading.new_samples import read_new
+from panelist.data.survey import survey
 from panelist.errors import InputError
 
 HEADER, BODY = CLEAN.split("\n", 1)

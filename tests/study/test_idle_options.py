@@ -7,9 +7,11 @@ import tomli_w
 from cohorts import cohort
 
 import panelist
+from panelist.options.declaration import checked
+from panelist.options.study import SETTING_OPTIONS, STUDY_OPTIONS
 from panelist.selectors import RLS
 from panelist.study.config.idle_options import refuse_idle_options
-from panelist.study.config.options import CHECKS, PRESETS, checked, layered
+from panelist.study.config.options import layered
 from panelist.study.config.resolve import resolve
 
 LISTED = [{"selector": "auc", "classifier": "nb", "size": 2, "impute": "mean"}]
@@ -43,7 +45,7 @@ def run(**options):
 
 
 def notes(typed, filed=None, mixed=True):
-    typed, filed = checked(typed, CHECKS), checked(filed or {}, CHECKS)
+    typed, filed = checked(typed, SETTING_OPTIONS), checked(filed or {}, SETTING_OPTIONS)
     data = panelist.read(cohort(mixed=mixed), outcome="status")
     return refuse_idle_options(typed, filed, resolve(layered(typed, filed, [])), data)
 
@@ -83,7 +85,7 @@ def test_an_option_with_an_effect_passes(options):
     assert notes(options) == notes({}, options) == []
 
 
-@pytest.mark.parametrize("preset", PRESETS)
+@pytest.mark.parametrize("preset", STUDY_OPTIONS["preset"].choices)
 def test_a_preset_and_its_record_pass_on_data_of_one_block(preset):
     assert notes({"preset": preset}, mixed=False) == []
     record = resolve(layered({"preset": preset}, None, [])).document()

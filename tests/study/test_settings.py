@@ -2,7 +2,8 @@ import pytest
 from cohorts import cohort, results_in, study
 
 import panelist
-from panelist.study.config.options import PRESETS, layered
+from panelist.options.study import STUDY_OPTIONS
+from panelist.study.config.options import layered
 from panelist.study.config.resolve import resolve
 from panelist.study.execution import resources
 
@@ -49,7 +50,7 @@ def test_the_presets_hold_the_papers_pipelines():
     assert (len(second.pipelines), second.protocol, second.each_block) == (30, "loo", True)
 
 
-@pytest.mark.parametrize("preset", PRESETS)
+@pytest.mark.parametrize("preset", STUDY_OPTIONS["preset"].choices)
 def test_a_preset_pins_every_parameter(preset):
     pinned, resolved = layered({"preset": preset}, None, []), settings(preset=preset).document()
     for role in ("selectors", "classifiers"):

@@ -8,7 +8,10 @@ import numpy as np
 
 from panelist.arrays import Bools, Floats, Ints
 from panelist.outcomes.base import Outcome
-from panelist.outcomes.binary import two_classes
+from panelist.outcomes.binary import Binary, two_classes
+from panelist.outcomes.classes import Classes
+from panelist.outcomes.continuous import Continuous
+from panelist.outcomes.survival import Survival
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,10 +65,9 @@ class Dataset:
     groups: Ints  # (samples,) codes from 0; a sample tied to no other has its own
     group_names: list[str]  # by code
     group: str | None = None  # what the groups come from; None if no two samples share one
+    time: str | None = None  # the name of a survival outcome's times
     measured_outcome: Floats | None = None  # (samples,) the numbers that were split into classes
-    blocks: dict[str, Ints] = field(
-        default_factory=dict
-    )  # feature indices; only if users named any
+    blocks: dict[str, Ints] = field(default_factory=dict)  # the features of those named
     assays: list[Assay] = field(default_factory=list)
     labels: dict[str, str] = field(default_factory=dict)  # a gene or the like, by feature name
     notes: list[str] = field(default_factory=list)  # every repair and decision, a sentence each
@@ -87,23 +89,38 @@ class Dataset:
     def positive(self) -> str:
         return two_classes(self.target).classes[1]
 
+    @property
+    def class_sizes(self) -> dict[str, int]:
+        if not isinstance(self.target, Binary | Classes):
+            return {}
+        sizes = np.bincount(self.target.y, minlength=len(self.target.classes))
+        return dict(zip(self.target.classes, sizes.tolist(), strict=True))
+
     def __repr__(self) -> str:
-        positives = int(self.y.sum())
+        sizes = [f"{size:,} {label!r}" for label, size in self.class_sizes.items()]
+        samples = " and ".join(sizes[::-1]) or f"{len(self.samples):,}"
         return (
-            f"<Dataset: {len(self.features):,} features of {positives:,} {self.positive!r} and "
-            f"{len(self.y) - positives:,} {self.negative!r} samples; summary() says more>"
+            f"<Dataset: {len(self.features):,} features of {samples} samples; summary() says more>"
         )
 
     def summary(self) -> dict[str, Any]:
         """The `data` entry of result.json, which `inspect --json` prints too."""
-        positives = int(self.y.sum())
-        features = self.features
+        features, target = self.features, self.target
+        negative, positive = target.classes if isinstance(target, Binary) else (None, None)
+        own: dict[str, Any] = {}
+        if isinstance(target, Survival):
+            own = {"time": self.time, "events": int(target.event.sum())}
+        if isinstance(target, Survival | Continuous):
+            numbers = target.time if isinstance(target, Survival) else target.values
+            own["range"] = np.quantile(numbers, [0, 0.5, 1]).tolist()
         return {
             "samples": len(self.samples),
             "features": len(features),
-            "classes": {self.negative: len(self.y) - positives, self.positive: positives},
-            "positive": self.positive,
-            "negative": self.negative,
+            "kind": target.kind,
+            "classes": self.class_sizes,
+            "positive": positive,
+            "negative": negative,
+            **own,
             "outcome": self.outcome,
             "source": self.source,
             "kinds": {

@@ -31,8 +31,11 @@ def _disarmed(cell: Any) -> Any:
 
 def export_table(dataset: Dataset) -> pd.DataFrame:
     """The data as it was understood: sample, outcome, then the features."""
-    labels = np.array([dataset.negative, dataset.positive], object)[dataset.y]
-    leading = pd.DataFrame({"sample": dataset.samples, "outcome": labels})
+    target, columns = dataset.target, dict(dataset.target.arrays)
+    outcome = columns.pop(next(name for name in columns if name != "time"))
+    if labels := getattr(target, "classes", None):
+        outcome = np.array(labels, object)[outcome]
+    leading = pd.DataFrame({"sample": dataset.samples, "outcome": outcome} | columns)
     renamed = {name: f"{name} (feature)" for name in leading.columns}
     return pd.concat([leading, _frame(dataset.features).rename(columns=renamed)], axis=1)
 

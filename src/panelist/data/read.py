@@ -1,6 +1,5 @@
 """From a file or a DataFrame to a `Dataset`."""
 
-from collections import Counter
 from dataclasses import replace
 from typing import Any
 
@@ -10,24 +9,20 @@ from panelist.arrays import Ints
 from panelist.data.assays import find_assays
 from panelist.data.dataset import Assay, Columns, Dataset
 from panelist.data.guards.annotations import Use
-from panelist.data.guards.restatements import Target
 from panelist.data.guards.screening import Screening
 from panelist.data.preparation.normalisation import NORMALISERS, normalise
 from panelist.data.reading import gaps, names
-from panelist.data.reading.cells import RawTable, chunks
 from panelist.data.reading.columns import Gathered, gather
 from panelist.data.reading.kinds import CellReader
-from panelist.data.reading.labels import labels_of, left_out_notes, read_outcome
 from panelist.data.reading.layout import Layout, lay_out
 from panelist.data.reading.options import DataOptions
 from panelist.data.reading.spelling import label_key
+from panelist.data.reading.targets import Target, read_target
+from panelist.data.survey import only_outcome
 from panelist.data.taxa import other_ranks
 from panelist.data.wording import listing, quoted
-from panelist.errors import Choice, InputError, Stop
+from panelist.errors import InputError
 from panelist.outcomes.binary import Binary
-
-_MOST_CLASSES = 12  # of a column that is offered as an outcome
-_MOST_CANDIDATES = 20
 
 
 def read(source: Any, **options: Any) -> Dataset:
@@ -36,23 +31,14 @@ def read(source: Any, **options: Any) -> Dataset:
     layout = lay_out(source, given)
     layout.notes += gaps.blank_named(layout.tables, given)
     data = layout.tables[0]
-    table, column = layout.outcome_column(given) or _only_outcome(layout)
-    outcome = read_outcome(CellReader(table, layout.rows, layout.ids), column, given)
-    classified = outcome.y >= 0
-    rows, y = layout.rows[classified], outcome.y[classified]
-    if y.all() or not y.any():
-        raise InputError(f"--positive and --negative leave one class only in {table.file}.")
-    notes = layout.notes + outcome.notes
-    notes += left_out_notes(outcome, [layout.ids[row] for row in layout.rows], "were left out")
+    target = read_target(layout, layout.outcome_column(given) or only_outcome(layout), given)
+    notes = layout.notes + target.notes
+    notes += target.left_out_notes([layout.ids[row] for row in layout.rows], "were left out")
+    rows, target = layout.rows[target.is_known], target.known()
+    if isinstance(target.outcome, Binary) and not np.ptp(target.outcome.y):
+        raise InputError(f"--positive and --negative leave one class only in {data.file}.")
 
-    target = Target(
-        table.names[column],
-        y,
-        np.array(outcome.labels)[classified].tolist(),
-        None if outcome.measured is None else outcome.measured[classified],
-        outcome.threshold,
-    )
-    uses = _uses(layout, given, target.name)
+    uses = _uses(layout, given, target)
     screening = Screening(layout, rows, given, uses, target)
     readers = [CellReader(each, rows, layout.ids) for each in layout.tables]
     gathered = gather(readers, screening.feature_columns(), given.gap)
@@ -74,18 +60,19 @@ def read(source: Any, **options: Any) -> Dataset:
     blocks = _blocks(given, layout, gathered, notes)
     assays, about_assays = _assays(given, layout, gathered, blocks)
     reading = layout.reading | {"rows": data.rows, "rows_left_out": data.rows - len(rows)}
-    if outcome.threshold is not None:
-        reading["split"] = outcome.threshold
+    if target.threshold is not None:
+        reading["split"] = target.threshold
     return Dataset(
         samples=ties.samples,
         features=gathered.columns,
         covariates=covariates.columns,
-        target=Binary(y, (outcome.negative, outcome.positive)),
+        target=target.outcome,
         outcome=target.name,
         groups=groups,
         group_names=group_names,
         group=ties.sources,
-        measured_outcome=target.measured,
+        time=target.time,
+        measured_outcome=None if target.threshold is None else target.measured,
         blocks=blocks,
         assays=assays,
         labels=data.labels,
@@ -115,90 +102,16 @@ def _comparable(options: DataOptions, layout: Layout, gathered: Gathered) -> Col
     return features
 
 
-def survey(source: Any, **options: Any) -> dict[str, Any]:
-    """What a file holds, for a user who has yet to name the outcome."""
-    given = DataOptions.of(**options)
-    layout = lay_out(source, given)
-    layout.notes += gaps.blank_named(layout.tables, given)
-    data = layout.tables[0]
-    notes = layout.notes
-    candidates = _candidates(layout)
-    if not candidates:
-        notes.append(
-            "No column has a few classes. Give a sample sheet with --samples, cut a numeric "
-            "outcome with --split, or give --orientation features-in-rows."
-        )
-    return {
-        "source": None if data.format == "DataFrame" else data.file,
-        "samples": len(layout.rows),
-        "columns": len(data.names) - len(layout.bookkeeping),
-        "annotations": [name for table in layout.tables[1:] for name in table.names],
-        "reading": layout.reading,
-        "candidates": candidates,
-        "notes": notes,
-    }
-
-
-def _candidates(layout: Layout) -> dict[str, dict[str, int]]:
-    """Columns with a few classes, and their counts; text before numbers, and genotypes never."""
-    found: list[tuple[bool, str, dict[str, int]]] = []
-    for table in reversed(layout.tables):
-        if table.is_matrix:
-            continue
-        reader = CellReader(table, layout.rows, layout.ids)
-        for column in _with_few_values(table):
-            texts, text_of_row = reader.distinct(column)
-            numeric = reader.is_numeric(texts, text_of_row)
-            if numeric and len(found) >= _MOST_CANDIDATES:
-                continue
-            counts = Counter(filter(None, labels_of([texts[at] for at in text_of_row])))
-            repeats = 1 < len(counts) < counts.total()
-            if repeats and (numeric or not reader.genotypes(column, texts, text_of_row)):
-                found.append((numeric, table.names[column], dict(counts.most_common())))
-    found.sort(key=lambda candidate: candidate[0])
-    return {name: counts for _, name, counts in found[:_MOST_CANDIDATES]}
-
-
-def _with_few_values(table: RawTable) -> list[int]:
-    columns: list[int] = []
-    for part in chunks(*table.cells.shape):
-        ordered = np.sort(table.cells[part].view(np.int64), axis=1)
-        changes = (ordered[:, 1:] != ordered[:, :-1]).sum(axis=1)
-        columns += (
-            part.start + np.flatnonzero((changes > 0) & (changes <= _MOST_CLASSES))
-        ).tolist()
-    return columns
-
-
-def _only_outcome(layout: Layout) -> tuple[RawTable, int]:
-    """A CLS file holds nothing but the outcome; in any other case it has to be named."""
-    if layout.tables[-1].format == "CLS":
-        return layout.tables[-1], 0
-    candidates = _candidates(layout)
-    file = layout.tables[0].file
-    raise Stop(
-        f"Name the outcome of {file} with --outcome. "
-        + (
-            f"Columns with a few classes: {listing(candidates, 10)}."
-            if candidates
-            else "If it is in another file, give that with --samples."
-        ),
-        "no outcome",
-        f"Which column of {file} holds the outcome?",
-        [Choice(name, {"outcome": name}) for name in candidates],
-    )
-
-
-def _uses(layout: Layout, options: DataOptions, outcome: str) -> list[np.ndarray]:
+def _uses(layout: Layout, options: DataOptions, target: Target) -> list[np.ndarray]:
     """For each table, the `Use` of each column."""
-    tables = layout.tables
+    tables, outcome = layout.tables, target.name
     group = None
     if options.group:
         table, column = layout.column("--group", options.group)
         group = table.names[column]
     for option, named in (("--covariate", options.covariate), ("--group", [group])):
-        if outcome in named:
-            raise InputError(f"{quoted(outcome)} is the outcome. Take it out of {option}.")
+        for name in {outcome, target.time or outcome} & set(named):
+            raise InputError(f"{quoted(name)} is the outcome. Take it out of {option}.")
     kept = names.matching("--keep", options.keep, tables)
     covariates = names.matching("--covariate", options.covariate, tables)
     excluded = names.matching("--exclude", options.exclude, tables)
@@ -216,7 +129,7 @@ def _uses(layout: Layout, options: DataOptions, outcome: str) -> list[np.ndarray
         use[[name in supplied for name in table.names]] = Use.DUPLICATE
         if index == 0 and not table.is_matrix and outcome not in table.names:
             use[[label_key(name) == label_key(outcome) for name in table.names]] = Use.OUTCOME
-        use[[name == outcome for name in table.names]] = Use.OUTCOME
+        use[[name in (outcome, target.time) for name in table.names]] = Use.OUTCOME
         supplied.update(table.names)
         uses.append(use)
     return uses

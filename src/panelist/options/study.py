@@ -168,6 +168,12 @@ class StudyOptions:
         default_text="the data's",
         commands=("run", "demo", "predict"),
     )
+    horizon: Amount | None = _study(
+        "Time of the risks",
+        "NUMBER",
+        "Survival: the time by which risks are given.",
+        default_text="the median time of the events",
+    )
     preset: Literal["double-bootstrap", "rls-comparison"] | None = _free(
         "A paper's study", "NAME", "A paper's study: double-bootstrap or rls-comparison."
     )

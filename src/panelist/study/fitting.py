@@ -12,7 +12,7 @@ from panelist.arrays import Bools, Floats, Ints
 from panelist.classifiers.rules import LinearRule
 from panelist.data.preparation.cohort import Cohort
 from panelist.data.preparation.prepare import Panel, PreparedBlock, panel_values, prepare_panel
-from panelist.outcomes.base import Aim, Calibrator, Outcome
+from panelist.outcomes.base import Calibrator, Outcome
 from panelist.selectors.base import Selection
 from panelist.study.config.settings import Pipeline
 from panelist.study.execution.records import SizeRecord
@@ -145,7 +145,8 @@ class SelectorRun:
             rows = np.flatnonzero(trainer.weights)
             scored.append((rows, trainer.outcome.blank_scores(trainer.weights, len(rows))))
         rows, scores = (np.concatenate(part) for part in zip(*scored, strict=True))
-        outcome, aim = trainer.outcome, Aim(trainer.pipeline.threshold, scorer.rule.neutral)
+        outcome, threshold = trainer.outcome, trainer.pipeline.threshold
+        aim = replace(self.resample.aim, threshold=threshold, neutral=scorer.rule.neutral)
         return outcome.calibrator.fit(scores, outcome.take(rows), trainer.weights[rows], aim)
 
     def _inner_selections(self, pipeline: Pipeline, depth: int) -> list[tuple[Ints, Selection]]:

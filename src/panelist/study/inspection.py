@@ -4,7 +4,8 @@ from pathlib import Path
 from typing import Any
 
 from panelist.data.export import export_table
-from panelist.data.read import read, survey
+from panelist.data.read import read
+from panelist.data.survey import survey
 from panelist.study.results.outputs import csv_bytes, protect_inputs, require_csv_name, write_files
 
 

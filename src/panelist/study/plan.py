@@ -14,7 +14,10 @@ from panelist.data.preparation.normalisation import Normaliser
 from panelist.data.preparation.prepare import PreparedBlock
 from panelist.data.preparation.splits import groups_by_stratum
 from panelist.errors import InputError
-from panelist.outcomes.base import Outcome
+from panelist.methods import available
+from panelist.outcomes.base import Aim, Outcome
+from panelist.outcomes.binary import Binary
+from panelist.outcomes.survival import Survival
 from panelist.study.config.resolve import resolve
 from panelist.study.config.settings import Pipeline, Settings
 from panelist.study.resample import Resample
@@ -27,7 +30,8 @@ from panelist.validation.resamples import (
 
 # One to hold out, and two for the inner folds that tune and calibrate.
 LEAST_GROUPS_A_CLASS = 3
-BASELINE_CLASSIFIERS = ["logistic", "svm", "rf"]
+BASELINE_CLASSIFIERS = ["logistic", "ridge", "svm", "rf"]  # those that take the kind of outcome
+LEAST_EVENTS, LEAST_SAMPLES = 8, 10
 SPLITS_IN_HALF = 20
 
 
@@ -52,18 +56,26 @@ class Plan:
             ]
         everyone, loo = np.ones(len(dataset.groups), np.int64), settings.protocol == "loo"
         calibrate = not settings.favourite  # a race calibrates once it knows what is used
+        aim = Aim(horizon=settings.horizon)
         whole = Resample(
-            "all rows", dataset.target, everyone, calibrate, "all", is_final=True, leave_one_out=loo
+            "all rows",
+            dataset.target,
+            everyone,
+            calibrate,
+            "all",
+            is_final=True,
+            leave_one_out=loo,
+            aim=aim,
         )
         _require_a_usable_feature(cohort, whole, settings.max_gaps)
         keeps: Literal["all", "held-out"] = (
             "all" if settings.protocol == "bootstrap" else "held-out"
         )
         resamples = [
-            Resample(f"resample {number}", dataset.target, weights, calibrate, keeps)
+            Resample(f"resample {number}", dataset.target, weights, calibrate, keeps, aim=aim)
             for number, weights in enumerate(_splits(dataset.target, dataset.groups, settings), 1)
         ]
-        baselines = _baselines(settings) if len(dataset.covariates) else []
+        baselines = _baselines(settings, dataset) if len(dataset.covariates) else []
         return cls(dataset, settings, cohort, pipelines, baselines, whole, resamples)
 
     def sizes(self, pipeline: Pipeline) -> list[int | None]:
@@ -118,7 +130,7 @@ class Plan:
         """For each of a few shuffles, all rows and then the resamples that the paper would use."""
         settings, audits = self.settings, []
         shuffles = {"cv": 0, "loo": 3, "bootstrap": min(5, max(2, settings.resamples // 40))}
-        for number in range(shuffles[settings.protocol]):
+        for number in range(shuffles[settings.protocol] * isinstance(self.whole.outcome, Binary)):
             outcome = self.dataset.target.take(self._shuffled(1, number))
             whole = replace(
                 self.whole, name=f"audit {number}", outcome=outcome, calibrate=False, is_final=False
@@ -156,9 +168,16 @@ def _splits(outcome: Outcome, groups: Ints, settings: Settings) -> list[Ints]:
     return cross_validation(outcome, groups, settings.folds, settings.repeats, settings.seed)
 
 
-def _baselines(settings: Settings) -> list[Pipeline]:
+def _baselines(settings: Settings, dataset: Dataset) -> list[Pipeline]:
     """Flexible models too, lest a marker get credit for straightening a covariate's curve."""
-    usual = resolve({"selector": ["none"], "classifier": BASELINE_CLASSIFIERS}).pipelines
+    names = [
+        each
+        for each in BASELINE_CLASSIFIERS
+        if each in available("classifier", dataset.target.kind)
+    ]
+    usual = resolve(
+        {"selector": ["none"], "classifier": names, "impute": "mean"}, dataset
+    ).pipelines
     classifiers = {each.classifier.name: each.classifier for each in (*usual, *settings.pipelines)}
     return [
         replace(usual[0], name=f"covariates+{name}", classifier=classifier, size=0)
@@ -167,11 +186,27 @@ def _baselines(settings: Settings) -> list[Pipeline]:
 
 
 def _require_enough_samples(dataset: Dataset) -> None:
-    labels = dataset.negative, dataset.positive
-    count, code = min((len(set(dataset.groups[dataset.y == code])), code) for code in (0, 1))
+    target, labels = dataset.target, list(dataset.class_sizes)
+    if isinstance(target, Survival):
+        count = len(set(dataset.groups[target.event == 1]))
+        if count < LEAST_GROUPS_A_CLASS or target.event.sum() < LEAST_EVENTS:
+            raise InputError(
+                f"There are too few events: {target.event.sum()}, in {count} group(s). A study "
+                f"needs at least {LEAST_EVENTS}. Check with --positive which label is the event, "
+                "or add samples or follow-up."
+            )
+    if not labels:
+        if len(dataset.samples) < LEAST_SAMPLES or len(dataset.group_names) < LEAST_GROUPS_A_CLASS:
+            raise InputError(
+                f"A study needs at least {LEAST_SAMPLES} samples in {LEAST_GROUPS_A_CLASS} groups. "
+                "Add samples, or use a finer --group."
+            )
+        return
+    counts = groups_by_stratum(target.strata, dataset.groups)
+    count, code = counts.min(), int(counts.argmin())
     if count >= LEAST_GROUPS_A_CLASS:
         return
-    grouped = count < np.count_nonzero(dataset.y == code)
+    grouped = count < dataset.class_sizes[labels[code]]
     raise InputError(
         f"The class {labels[code]!r} is too small to resample: it has {count} "
         f"{f'group(s) of {dataset.group}' if grouped else 'sample(s)'}, and each class needs at "

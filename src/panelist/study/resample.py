@@ -2,13 +2,13 @@
 
 import hashlib
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import numpy as np
 
 from panelist.arrays import Ints
-from panelist.outcomes.base import Outcome
+from panelist.outcomes.base import Aim, Outcome
 
 # A random stream for each purpose, so that none depends on what else was computed.
 Streams = Callable[..., np.random.Generator]
@@ -25,6 +25,7 @@ class Resample:
     size: int | None = None  # the only size to fit
     is_final: bool = False  # all rows, with their real outcomes
     leave_one_out: bool = False
+    aim: Aim = field(default_factory=Aim)  # what the study asks of its predictions
     covariate_rows: Ints | None = None  # whose covariates each sample takes, in a permutation
 
     @property

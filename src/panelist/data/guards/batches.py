@@ -56,14 +56,14 @@ def find_named_batches(annotations: Sequence[Annotation]) -> list[Annotation]:
 @dataclass(frozen=True, eq=False)
 class BatchGuard:
     features: Columns
-    y: Ints
-    strata: Ints  # the classes, before any were pooled
+    y: Floats  # one of the outcome's responses
+    strata: Ints  # the classes before any were pooled, or bands of a number
     groups: Ints
     annotations: Sequence[Annotation]
     named: Sequence[Annotation]
     bookkeeping: Mapping[Annotation, str]
 
-    def check(self) -> list[str]:
+    def check(self) -> list[tuple[str, str]]:
         """Stop at a batch that predicts the outcome; warn of one that the user has let pass."""
         warnings = []
         for column in sorted(self.annotations, key=lambda each: each not in self.named):
@@ -73,7 +73,7 @@ class BatchGuard:
             if finding := self._finding(column):
                 if column.use in (Use.FEATURE, Use.UNUSED):
                     raise _stop(column, finding, only_ignore=self._is_sample_id(column))
-                warnings.append(_warning(column, finding))
+                warnings.append((column.name, _warning(column, finding)))
         return warnings
 
     def _is_answered(self, column: Annotation) -> bool:
@@ -112,7 +112,7 @@ class BatchGuard:
     @cached_property
     def _independent_rows(self) -> Ints:
         """One row of each person and class, or all rows if the groups are as large as sites."""
-        firsts = np.unique([self.groups, self.y], axis=1, return_index=True)[1]
+        firsts = np.unique([self.groups, self.strata], axis=1, return_index=True)[1]
         return np.sort(firsts) if self.groups.max() >= 15 else np.arange(len(self.y))
 
     def _fits(self, column: Annotation, rows: Ints) -> Iterator["_Fit"]:
@@ -123,7 +123,7 @@ class BatchGuard:
             return
         if self._is_ordered(column) or (column in self.named and not column.is_category):
             rows = rows[np.isfinite(column.positions[rows])]
-            if len(np.unique(self.y[rows])) == 2 and np.ptp(column.positions[rows]):
+            if len(rows) and np.ptp(self.y[rows]) and np.ptp(column.positions[rows]):
                 yield _by_trend(column.positions[rows], self.y[rows], rows)
                 if not self._is_sample_id(column):
                     yield _by_level(stretches(column.positions[rows]), self.y[rows], rows)
@@ -153,7 +153,7 @@ class BatchGuard:
         freedom = len(fit.rows) - strata.max() - 2
         if len(scores) < _MANY or freedom < 5:
             return False
-        within, along = _within(scores, strata), _within(fit.expected[None], strata)[0]
+        within, along = _within(scores, strata, y), _within(fit.expected[None], strata, y)[0]
         needed = self._many(column, len(scores))
         if np.abs(along).max() < 1e-9:
             return _shifts_between_nested_levels(within, fit, strata.max() + 1, needed)
@@ -163,11 +163,12 @@ class BatchGuard:
             return stdtr(freedom, -r * np.sqrt(freedom / (1 - r**2)))
 
         # The difference between the classes is independent of what varies within them.
-        difference = scores[:, y == 1].mean(axis=1) - scores[:, y == 0].mean(axis=1)
+        contrast = (y - y.mean()) / (y.var() * len(y))
+        difference = scores @ contrast
         leading = np.abs(difference) >= np.sort(np.abs(difference))[-_PANEL:][0]
         panels = np.array([difference, difference * leading])
         moved = np.count_nonzero(p_values(within * np.sign(difference)[:, None]) < 0.025)
-        step = fit.expected[y == 1].mean() - fit.expected[y == 0].mean()
+        step = fit.expected @ contrast
         explained = panels @ within @ along / (along @ along) * step / (panels @ difference)
         p_value, share = self._bar(column)
         is_clear = (p_values(panels @ within) < p_value) & (explained > share)
@@ -194,7 +195,7 @@ class BatchGuard:
 
 @dataclass(frozen=True, eq=False)
 class _Fit:
-    """The share of positives that a column leads one to expect of each sample."""
+    """The response that a column leads one to expect of each sample."""
 
     expected: Floats
     freedom: int
@@ -202,13 +203,13 @@ class _Fit:
     level: Ints | None = None
 
 
-def _by_level(codes: Ints, y: Ints, rows: Ints | None = None) -> _Fit:
+def _by_level(codes: Ints, y: Floats, rows: Ints | None = None) -> _Fit:
     level = np.unique(codes, return_inverse=True)[1]
     shares = np.bincount(level, y) / np.bincount(level)
     return _Fit(shares[level], len(shares) - 1, np.arange(len(y)) if rows is None else rows, level)
 
 
-def _by_trend(positions: Floats, y: Ints, rows: Ints) -> _Fit:
+def _by_trend(positions: Floats, y: Floats, rows: Ints) -> _Fit:
     ranks = np.searchsorted(np.sort(positions), positions).astype(np.float64)
     ranks -= ranks.mean()
     return _Fit(y.mean() + ranks * (ranks @ y) / (ranks @ ranks), 1, rows)
@@ -219,9 +220,11 @@ def stretches(positions: Floats, count: int = _STRETCHES) -> Ints:
     return np.searchsorted(np.sort(positions), positions) * count // len(positions)
 
 
-def _predicts(fit: _Fit, y: Ints, bar: tuple[float, float]) -> bool:
+def _predicts(fit: _Fit, y: Floats, bar: tuple[float, float]) -> bool:
     from scipy.special import chdtrc
 
+    if not y.var():
+        return False
     chi_square = len(y) * fit.expected.var() / y.var()
     if fit.freedom == 1 and np.isclose(chi_square, len(y)):
         return True
@@ -244,12 +247,16 @@ def _shifts_between_nested_levels(within: Floats, fit: _Fit, classes: int, neede
     return bool(moved >= max(needed, 0.1 * len(within)))
 
 
-def _within(scores: Floats, strata: Ints) -> Floats:
-    means = np.array([scores[:, strata == code].mean(axis=1) for code in range(strata.max() + 1)])
-    return scores - means[strata].T
+def _within(scores: Floats, strata: Ints, y: Floats) -> Floats:
+    """What the outcome does not explain."""
+    both = np.vstack([scores, y])
+    means = np.array([both[:, strata == code].mean(axis=1) for code in range(strata.max() + 1)])
+    both -= means[strata].T
+    rest, trend = both[:-1], both[-1]
+    return rest - np.outer(rest @ trend / max(trend @ trend, 1e-9), trend)
 
 
-def correlations(values: Floats, other: Floats | Ints) -> Floats:
+def correlations(values: Floats, other: Floats) -> Floats:
     """Of each row of `values` with `other`; a gap counts as the mean, and a constant gives 0."""
     known = np.isfinite(values)
     centred = np.where(known, values, 0.0)

@@ -1,7 +1,6 @@
 """Columns that restate the outcome, and that a new patient would not have."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -13,8 +12,12 @@ from panelist.data.guards.batches import correlations
 from panelist.data.guards.profiles import normal_scores
 from panelist.data.reading.cells import chunks
 from panelist.data.reading.spelling import label_key
+from panelist.data.reading.targets import Target
 from panelist.data.wording import listing, quoted
 from panelist.errors import Choice, Stop
+from panelist.outcomes.binary import Binary
+from panelist.outcomes.classes import Classes
+from panelist.outcomes.survival import Survival
 
 FOLLOW_UP, ONE_CLASS = "part of the follow-up", "recorded in one class only"
 
@@ -24,28 +27,25 @@ _FEW_SAMPLES = 24
 _NOTHING = {"none", "no", "na", "notapplicable", "nil", "-", "normal", "control", "healthy", "0"}
 
 
-@dataclass(frozen=True, eq=False)
-class Target:
-    """The outcome, as the guards see it."""
-
-    name: str
-    y: Ints
-    labels: list[str]  # of each sample, before labels were pooled into classes
-    measured: Floats | None = None  # the numbers that were split
-    threshold: float | None = None
-
-    @property
-    def is_event(self) -> bool:
-        return any(map(vocabulary.is_event, {self.name, *self.labels}))
+def _splits(target: Target) -> list[Ints]:
+    """The outcome as two classes, in each way that a column could repeat."""
+    outcome, found = target.outcome, []
+    if isinstance(outcome, Binary):
+        found = [outcome.y]
+    elif isinstance(outcome, Classes):
+        found = [(outcome.y == code).astype(np.int64) for code in range(len(outcome.classes))]
+    elif isinstance(outcome, Survival):
+        found = [outcome.event]
+    return [each for each in found if np.ptp(each)]
 
 
 def find_consequences(annotations: Sequence[Annotation], target: Target) -> dict[Annotation, str]:
     """Columns that were only known after the outcome, and what each is."""
-    found = {}
+    found, splits = {}, _splits(target)
     for column in annotations:
         if _is_follow_up(column, target):
             found[column] = FOLLOW_UP
-        elif column.is_category and not column.in_bulk and _is_of_one_class(column, target.y):
+        elif column.is_category and any(_is_of_one_class(column, y) for y in splits):
             found[column] = ONE_CLASS
     return found
 
@@ -64,13 +64,16 @@ def _is_follow_up(column: Annotation, target: Target) -> bool:
         # A few values are a design, such as a time course.
         is_bare = vocabulary.is_bare_time(name) and not column.is_category
         return is_bare or vocabulary.share_a_word(name, target.name)
-    is_of_follow_up = target.is_event or _is_time_outcome(target)
+    is_event = any(map(vocabulary.is_event, {target.name, *target.labels}))
+    is_of_follow_up = is_event or target.time is not None or _is_time_outcome(target)
     return is_of_follow_up and (_is_event(column) or (column.is_text and vocabulary.is_event(name)))
 
 
 def _is_of_one_class(column: Annotation, y: Ints) -> bool:
     recorded = np.bincount(y, column.codes >= 0) / np.bincount(y)
-    return bool(recorded.min() == 0 and recorded.max() >= 0.8 and np.bincount(y).min() >= 5)
+    return not column.in_bulk and bool(
+        recorded.min() == 0 and recorded.max() >= 0.8 and np.bincount(y).min() >= 5
+    )
 
 
 def _is_time_outcome(target: Target) -> bool:
@@ -80,9 +83,9 @@ def _is_time_outcome(target: Target) -> bool:
     )
 
 
-def refuse_censored_split(annotations: Sequence[Annotation], target: Target) -> None:
-    """A short follow-up is no early event, unless everybody in the lower class had the event."""
-    if target.measured is None:
+def refuse_censored_time(annotations: Sequence[Annotation], target: Target) -> None:
+    """A short follow-up is no early event, unless everybody that it concerns had the event."""
+    if target.measured is None or target.time:
         return
     events = [
         column
@@ -92,15 +95,20 @@ def refuse_censored_split(annotations: Sequence[Annotation], target: Target) -> 
         or (vocabulary.is_time(target.name) and vocabulary.share_a_word(column.name, target.name))
     ]
     events.sort(key=lambda column: not vocabulary.share_a_word(column.name, target.name))
-    if events and len(np.unique(events[0].codes[target.y == 0])) > 1:
-        event = events[0].name
+    is_early = target.measured <= (np.inf if target.threshold is None else target.threshold)
+    if events and len(np.unique(events[0].codes[is_early])) > 1:
+        event, time = events[0].name, target.name
+        undone = {} if target.threshold is None else {"split": None}
         raise Stop.asking(
             "censored time",
-            f"{quoted(target.name)} is a follow-up time, and {quoted(event)} shows that some of "
-            f"those up to {target.threshold:g} were censored. Splitting it would count them as "
-            "early events. Leave their rows out of the file, or",
-            [Choice("predict the event itself", {"outcome": event, "split": None})],
-            [target.name, event],
+            f"{quoted(time)} is a follow-up time, and {quoted(event)} shows that some of the short "
+            "ones were censored. Predicting or splitting it would count them as early events. "
+            "Instead",
+            [
+                Choice("study survival", {"outcome": event, "time": time} | undone),
+                Choice("predict the event alone", {"outcome": event} | undone),
+            ],
+            [time, event],
         )
 
 
@@ -108,19 +116,27 @@ def check_restatements(
     features: Columns, annotations: Sequence[Annotation], target: Target, may_stop: Bools, file: str
 ) -> list[str]:
     """Stop at features that restate the outcome; give a note on others that separate it."""
-    separating, copies = _separating(features, target.y)
-    how = dict.fromkeys(copies, "map one to one onto the outcome")
+    how: dict[int, str] = {}
+    separating: set[int] = set()
     place = {name: column for column, name in enumerate(features.names)}
-    for column in annotations:
-        is_feature = column.use is Use.FEATURE and column.name in place and not column.in_bulk
-        if is_feature and (found := _restates(column, target)):
-            how.setdefault(place[column.name], found)
+    candidates = [
+        column
+        for column in annotations
+        if column.use is Use.FEATURE and column.name in place and not column.in_bulk
+    ]
+    for y in _splits(target):
+        apart, copies = _separating(features, y)
+        separating.update(apart)
+        how |= dict.fromkeys(copies, "map one to one onto the outcome")
+        for column in candidates:
+            if found := _restates(column, y, target.labels):
+                how.setdefault(place[column.name], found)
     for at in separating:
         if vocabulary.share_a_word(features.names[at], target.name):
             how.setdefault(at, "are what the outcome was cut from")
     if target.measured is not None:
-        for at in _transforms(features, target.measured, target.name):
-            how[at] = "rise or fall in step with the numbers that were split"
+        for at in _transforms(features, target.measured, target.time or target.name):
+            how[at] = "rise or fall in step with the outcome's numbers"
     if stopping := [at for at in sorted(how) if may_stop[at]]:
         alike = [features.names[at] for at in stopping if how[at] == how[stopping[0]]]
         raise Stop.asking(
@@ -132,7 +148,7 @@ def check_restatements(
             ],
             alike,
         )
-    perfect = [features.names[at] for at in separating]
+    perfect = [features.names[at] for at in sorted(separating)]
     if not perfect:
         return []
     return [
@@ -156,17 +172,17 @@ def _separating(features: Columns, y: Ints) -> tuple[list[int], list[int]]:
     return separating, copies
 
 
-def _restates(column: Annotation, target: Target) -> str | None:
+def _restates(column: Annotation, y: Ints, written: list[str]) -> str | None:
     from scipy.special import chdtrc
 
     known = column.codes >= 0
-    codes, y = column.codes[known], target.y[known]
+    codes, y = column.codes[known], y[known]
     if not column.is_category or 2 * len(y) < len(known) or y.min() == y.max():
         return None
     table = np.array(
         [np.bincount(codes[y == code], minlength=len(column.levels)) for code in (0, 1)]
     )
-    labels = np.array(target.labels)[known]
+    labels = np.array(written)[known]
     if len({*zip(codes, labels, strict=True)}) == len(column.levels) == len({*labels}):
         return "map one to one onto the outcome"
     chi_square = len(y) * ((table**2 / table.sum(0) / table.sum(1)[:, None]).sum() - 1)
@@ -192,7 +208,7 @@ def _restates(column: Annotation, target: Target) -> str | None:
 
 
 def _transforms(features: Columns, measured: Floats, outcome: str) -> list[int]:
-    """Features that are the split numbers logged, rescaled, rounded or binned."""
+    """Features that are the outcome's numbers logged, rescaled, rounded or binned."""
     if len(measured) < 10:
         return []
     ranks, found = normal_scores(measured[None])[0], []

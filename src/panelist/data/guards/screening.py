@@ -13,6 +13,7 @@ from panelist.data.guards.groups import subject_columns, tie_by_names, tie_ident
 from panelist.data.reading.columns import Gathered
 from panelist.data.reading.layout import Layout
 from panelist.data.reading.options import DataOptions
+from panelist.data.reading.targets import Target
 from panelist.data.wording import listing
 
 PEOPLE = "naming people or families"
@@ -25,11 +26,11 @@ class Screening:
         rows: Ints,
         options: DataOptions,
         uses: Sequence[np.ndarray],
-        target: restatements.Target,
+        target: Target,
     ) -> None:
         self._layout, self._options, self._uses, self._target = layout, options, uses, target
         self._annotations = found = find_annotations(layout.tables, uses, rows, layout.ids)
-        restatements.refuse_censored_split(found, target)
+        restatements.refuse_censored_time(found, target)
         self._bookkeeping = bookkeeping.find_bookkeeping(found, layout.tables[0].rows)
         self._batches = batches.find_named_batches(found)
         self._consequences = restatements.find_consequences(found, target)
@@ -82,11 +83,14 @@ class Screening:
             if column not in self._consequences
             if self._left_out.get(column.place) != PEOPLE or column.counts.max() == 1
         ]
-        y, groups = self._target.y, self.ties.groups()[0]
+        outcome, groups = self._target.outcome, self.ties.groups()[0]
+        responses = outcome.response(np.ones(len(groups), np.int64))
         strata = np.unique(self._target.labels, return_inverse=True)[1]
-        return batches.BatchGuard(
-            self._comparable, y, strata, groups, suspects, self._batches, self._bookkeeping
-        ).check()
+        if self._target.measured is not None and self._target.threshold is None:
+            strata = batches.stretches(responses[0], int(np.clip(len(groups) // 15, 1, 8)))
+        known = groups, suspects, self._batches, self._bookkeeping
+        guards = (batches.BatchGuard(self._comparable, y, strata, *known) for y in responses)
+        return [*{name: text for guard in guards for name, text in guard.check()}.values()]
 
     def check_restatements(self, gathered: Gathered) -> list[str]:
         data = self._layout.tables[0]

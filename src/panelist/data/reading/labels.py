@@ -31,7 +31,7 @@ _SIGNS = {"1": 1, "+1": 1, "+": 1, "0": -1, "-1": -1, "-": -1}
 
 
 @dataclass
-class Outcome:
+class TwoClasses:
     y: Ints  # 1, 0, or -1 for a row in neither class
     labels: list[str]  # of every row, empty for a gap
     negative: str
@@ -46,9 +46,9 @@ def labels_of(texts: list[str]) -> list[str]:
     return ["" if is_gap(text) else usual[text] for text in texts]
 
 
-def read_outcome(
+def read_two_classes(
     reader: CellReader, column: int, options: DataOptions, known: tuple[str, str] | None = None
-) -> Outcome:
+) -> TwoClasses:
     """Classes of the reader's rows. With `known` classes, either may be absent."""
     table = reader.table
     where = f"The outcome {quoted(table.names[column])} of {table.file}"
@@ -79,23 +79,28 @@ def read_outcome(
         notes.append(f"The positive class is {quoted(positive)}, {why}.")
     else:
         negative, positive = _known_classes(counts, options, known, where)
-    y = _coded(labels, negative, positive, where)
+    y = coded(labels, negative, positive, where)
     for code, name in enumerate(known or (negative, positive)):
         members = Counter(label for label, own in zip(labels, y, strict=True) if own == code)
         if members and (
             name == REST
             or not {*map(label_key, members)} <= _members(name, {*map(label_key, counts)})
         ):
-            notes.append(f"The class {quoted(name)} consists of {_tally(members)}.")
-    return Outcome(y, labels, negative, positive, measured, threshold, notes)
+            notes.append(f"The class {quoted(name)} consists of {tally(members)}.")
+    return TwoClasses(y, labels, negative, positive, measured, threshold, notes)
+
+
+def measurements(reader: CellReader, column: int) -> Floats:
+    reader.blank_undetermined(column, reader.distinct(column)[0])
+    measured = reader.numbers(column)
+    reader.blank_codes(np.array([column]), measured[None], np.array([True]))
+    return measured
 
 
 def _measured(
     reader: CellReader, column: int, split: str | float, where: str
 ) -> tuple[Floats, float]:
-    reader.blank_undetermined(column, reader.distinct(column)[0])
-    measured = reader.numbers(column)
-    reader.blank_codes(np.array([column]), measured[None], np.array([True]))
+    measured = measurements(reader, column)
     if not np.isfinite(measured).any() or not reader.is_numeric(*reader.distinct(column)):
         raise InputError(f"{where} does not hold numbers, which --split needs. Leave --split out.")
     threshold = float(np.nanmedian(measured) if split == "median" else split)
@@ -110,22 +115,22 @@ def _classes(
     """The negative class, the positive one, and the reason for the choice."""
     if len(counts) == 1:
         remedy = "Check --outcome" if options.split is None else "Give --split another number"
-        raise InputError(f"{where} has one class only, {_tally(counts)}; two are needed. {remedy}.")
-    positive = _named("--positive", options.positive, counts, where)
-    negative = _named("--negative", options.negative, counts, where)
+        raise InputError(f"{where} has one class only, {tally(counts)}; two are needed. {remedy}.")
+    positive = options.positive and named("--positive", options.positive, counts, where)
+    negative = options.negative and named("--negative", options.negative, counts, where)
     if positive and negative:
         return negative, positive, "as named"
     if len(counts) > 2:
         raise _which_classes(counts, positive, where)
     first, second = sorted(counts)
-    if named := positive or negative:
-        if named not in counts:
-            raise InputError(f"{where} has {_tally(counts)}. Name one of them in --positive.")
-        other = second if named == first else first
-        return (other, named, "as named") if positive else (named, other, "as named")
+    if label := positive or negative:
+        if label not in counts:
+            raise InputError(f"{where} has {tally(counts)}. Name one of them in --positive.")
+        other = second if label == first else first
+        return (other, label, "as named") if positive else (label, other, "as named")
     if is_plink and (label_key(first), label_key(second)) == ("1", "2"):
         return first, second, "as in PLINK (change it with --positive)"
-    if lead := _leaning(first, second) - _leaning(second, first):
+    if lead := leaning(first, second) - leaning(second, first):
         negative, positive = (second, first) if lead > 0 else (first, second)
         return negative, positive, "as the labels show (change it with --positive)"
     negative, positive = (second, first) if counts[first] < counts[second] else (first, second)
@@ -134,10 +139,12 @@ def _classes(
 
 
 def _which_classes(counts: Counter[str], positive: str | None, where: str) -> Stop:
-    found = f"{where} has {len(counts):,} classes: {_tally(counts)}."
+    found = f"{where} has {len(counts):,} classes: {tally(counts)}."
     numeric = all(meaning(label).kind != Kind.WORD for label in counts)
     common = [label for label, _ in counts.most_common(4 if len(counts) < 13 else 0)]
     choices = [Choice("above against below the median", {"split": "median"})] if numeric else []
+    choices += [Choice("the number itself", {"continuous": True})] * numeric
+    choices += [Choice("all of these classes", {"classes": "all"})] * (len(counts) < 13)
     choices += [
         Choice(f"{first} against {second}", {"positive": first, "negative": second})
         for first in ([positive] if positive else common)
@@ -146,20 +153,21 @@ def _which_classes(counts: Counter[str], positive: str | None, where: str) -> St
     ]
     return Stop(
         f"{found} Name two with --positive and --negative; each takes labels, or '{REST}' for all "
-        "others."
-        + (" To cut numbers in two, give --split median or --split NUMBER." if numeric else ""),
+        "others. To tell several apart, give --classes A,B,C or --classes all."
+        + " To cut numbers in two, give --split median or --split NUMBER; to predict the number "
+        "itself, --continuous." * numeric,
         "classes",
         f"{found} What should be predicted?",
         choices,
     )
 
 
-def _leaning(label: str, other: str) -> int:
+def leaning(label: str, other: str) -> int:
     """Above zero if the label reads as the positive class, below if as the negative."""
     key, other_key = label_key(label), label_key(other)
     if key in _SIGNS and other_key in _SIGNS:
         return _SIGNS[key]
-    codes = [coded[1] or coded[2] for text in (label, other) if (coded := _CODED.fullmatch(text))]
+    codes = [match[1] or match[2] for text in (label, other) if (match := _CODED.fullmatch(text))]
     if sorted(codes) == ["0", "1"]:
         return _SIGNS[codes[0]]
     if key[:-1] == other_key[:-1] and key[-1] in "+-":
@@ -172,10 +180,8 @@ def _leaning(label: str, other: str) -> int:
     return bool(own & _POSITIVE) - bool(own & _NEGATIVE)
 
 
-def _named(option: str, typed: str | None, counts: Counter[str], where: str) -> str | None:
+def named(option: str, typed: str, counts: Counter[str], where: str) -> str:
     """The class that an option names, in the file's spelling."""
-    if typed is None:
-        return None
     spelled = {label_key(label): label for label in counts}
     if (key := label_key(clean(typed))) in spelled or key == REST:
         return spelled.get(key, REST)
@@ -183,7 +189,7 @@ def _named(option: str, typed: str | None, counts: Counter[str], where: str) -> 
         if label_key(part) not in spelled:
             raise InputError(
                 f"{where} has no label {part.strip()!r}, which {option} names. Its labels are "
-                f"{_tally(counts)}.{suggestion(part, counts)}"
+                f"{tally(counts)}.{suggestion(part, counts)}"
             )
     return ", ".join(spelled[label_key(part)] for part in typed.split(","))
 
@@ -201,20 +207,20 @@ def _known_classes(
         )
     keys = set(map(label_key, counts))
     if bool(options.positive) != bool(options.negative):
-        named = _named(
+        label = named(
             "--positive" if options.positive else "--negative",
-            options.positive or options.negative,
+            str(options.positive or options.negative),
             counts,
             where,
         )
-        if len(others := counts.keys() - {named}) == 1:
+        if len(others := counts.keys() - {label}) == 1:
             other = others.pop()
             return (other, positive) if options.positive else (negative, other)
     found = [bool(_members(name, keys) & keys) for name in (negative, positive)]
     unclaimed = keys - _members(negative, keys) - _members(positive, keys)
     if unclaimed and not all(found) and REST not in (negative, positive):
         raise InputError(
-            f"{where} has the labels {_tally(counts)}, but the classes are {quoted(positive)} and "
+            f"{where} has the labels {tally(counts)}, but the classes are {quoted(positive)} and "
             f"{quoted(negative)}. Name its classes with --positive and --negative."
         )
     return negative, positive
@@ -225,7 +231,7 @@ def _members(name: str, keys: set[str]) -> set[str]:
     return {label_key(name)} if label_key(name) in keys else set(map(label_key, name.split(",")))
 
 
-def _coded(labels: list[str], negative: str, positive: str, where: str) -> Ints:
+def coded(labels: list[str], negative: str, positive: str, where: str) -> Ints:
     keys = {label_key(label) for label in labels if label}
     members = [_members(name, keys) for name in (negative, positive)]
     if members[0] & members[1]:
@@ -238,18 +244,5 @@ def _coded(labels: list[str], negative: str, positive: str, where: str) -> Ints:
     )
 
 
-def _tally(counts: Counter[str]) -> str:
+def tally(counts: Counter[str]) -> str:
     return some((f"{quoted(label)} ({n:,})" for label, n in counts.most_common()), len(counts), 12)
-
-
-def left_out_notes(outcome: Outcome, ids: list[str], fate: str) -> list[str]:
-    """What became of the rows that are in neither class."""
-    notes = []
-    if gaps := [ids[row] for row, label in enumerate(outcome.labels) if not label]:
-        notes.append(f"Rows without an outcome {fate} ({len(gaps):,}): {listing(gaps)}.")
-    others = Counter(
-        label for label, code in zip(outcome.labels, outcome.y, strict=True) if label and code < 0
-    )
-    if others:
-        notes.append(f"Rows of other classes {fate}: {_tally(others)}.")
-    return notes

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 from contextlib import AbstractContextManager, nullcontext, suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -16,29 +16,22 @@ from panelist.data.reading import gaps
 from panelist.data.reading.cells import RawTable
 from panelist.data.reading.genotypes import alleles_of, on_other_strand
 from panelist.data.reading.kinds import CellReader, level_codes
-from panelist.data.reading.labels import left_out_notes, read_outcome
 from panelist.data.reading.layout import Layout, lay_out
 from panelist.data.reading.matching import match_names, nearest
 from panelist.data.reading.options import DataOptions
 from panelist.data.reading.spelling import Kind, is_gap, label_key, meaning
 from panelist.data.reading.strands import Readings, choose_strands
+from panelist.data.reading.targets import Design, read_target
 from panelist.data.wording import listing, quoted
 from panelist.errors import InputError
-
-
-@dataclass(frozen=True)
-class Design:
-    """How a study read its outcome and groups, which a validation repeats."""
-
-    classes: tuple[str, str]  # negative, positive
-    split: float | None = None
-    grouping: dict[str, str] = field(default_factory=dict)  # options, by name
+from panelist.outcomes.base import Outcome
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Submission(NewSamples):
     """New samples, with what their reading left in doubt."""
 
+    target: Outcome | None  # of all rows; it counts where `has_outcome`
     files: list[str]
     has_ids: bool
     is_labelled: bool  # an outcome was named, or came in a CLS file
@@ -109,20 +102,17 @@ def read_new(
     named = layout.outcome_column(given) or (is_cls and (layout.tables[-1], 0))
     if named and design and not (given.group or given.group_pattern):
         given = _grouped_as_in(design, layout, given)
-    ties, y = tie_by_names(layout, rows, given), np.full(len(rows), -1)
+    ties, target = tie_by_names(layout, rows, given), None
     if named:
-        reader, column = CellReader(named[0], rows, layout.ids), named[1]
-        # This cohort's own median would define other classes than the model predicts.
-        if design and design.split is not None and given.split in (None, "median"):
-            is_measured = reader.is_numeric(*reader.distinct(column))
-            given = replace(given, split=design.split if is_measured else None)
-        outcome = read_outcome(reader, column, given, design.classes if design else None)
-        y = outcome.y
-        notes += outcome.notes + left_out_notes(outcome, ties.samples, "are scored, not counted")
+        target = read_target(layout, named, given, design)
+        notes += target.notes + target.left_out_notes(ties.samples, "are scored, not counted")
         notes += ties.notes
+    has_outcome = target.is_known if target else np.zeros(len(rows), bool)
+    y = getattr(target and target.outcome, "y", np.zeros(len(rows), np.int64))
     columns = Columns(wanted.names, values, wanted.levels, wanted.genotypes)
     return Submission(
-        *(ties.samples, columns, np.maximum(y, 0), y >= 0, *ties.groups(), notes),
+        *(ties.samples, columns, y, has_outcome, *ties.groups(), notes),
+        target=target.outcome if target else None,
         files=list(dict.fromkeys(table.file for table in layout.tables)),
         has_ids=layout.reading["id"] is not None or layout.tables[0].ids is not None,
         is_labelled=bool(named),

@@ -99,6 +99,15 @@ class DataOptions:
     split: float | Literal["median"] | None = _samples(
         "Cut the outcome at", "median|NUMBER", "Make two classes of a continuous outcome."
     )
+    time: str | None = _samples(
+        "Follow-up time", "COL", "Survival: the times; --outcome is then the event.", in_view=True
+    )
+    classes: str | None = _samples(
+        "Several classes", "A,B,C|all", "Tell these classes apart.", parse=_labels, words=("all",)
+    )
+    continuous: bool | None = _samples(
+        "The outcome is a number", "", "Predict the outcome's value, although it has only a few."
+    )
     samples: Any = _samples(
         "Sample sheet", "FILE", "A sample sheet or CLS file that goes with a matrix.", parse=_source
     )

@@ -9,15 +9,18 @@ import numpy as np
 from panelist.data.assays import INTENSITY
 from panelist.data.dataset import Dataset
 from panelist.errors import InputError, suggestion
-from panelist.methods import CLASSIFIERS, SELECTORS, load
+from panelist.methods import OTHER_KINDS, available, load
 from panelist.options.study import ENTRY_OPTIONS, PIPELINE_OPTIONS, STUDY_OPTIONS
+from panelist.outcomes.binary import Binary
 from panelist.selectors.bagged import Bagged
 from panelist.selectors.outside import as_selector
+from panelist.study.config.kinds import KIND_WORDS, for_the_outcome
 from panelist.study.config.settings import Method, Pipeline, Settings
 
 # Picking the best of several pipelines loses to one good pipeline, so the first is the favourite.
 FAVOURITE = "stagewise"
 RIVALS = ["cart", "rf", "svm", "lasso"]
+RIVALS_OF_OTHER_KINDS = ["rf", "lasso", "auc"]
 # The lasso's path gives a model of each size, at a tenth of the cost of cross-validating it.
 RIVALS_PARAMETERS = {"lasso": {"tuning": "size"}}
 MANY_SAMPLES = 2_000  # from here, another repeat of cross-validation changes nothing
@@ -27,8 +30,10 @@ NOT_PARAMETERS = frozenset({"size", "random_state", "n_jobs", "feature_costs"})
 
 
 def resolve(options: dict[str, Any], data: Dataset | None = None) -> Settings:
-    """Without `data`, the defaults are those of plain values."""
+    """Without `data`, the defaults are those of two classes and plain values."""
     settings = Settings(**{name: options[name] for name in STUDY_OPTIONS.keys() & options.keys()})
+    kind = data.target.kind if data else None
+    settings = for_the_outcome(settings, options, data.target) if data else settings
     is_default = not options.keys() & {"pipelines", "selector"}
     samples, tables = len(data.samples) if data else 0, options.get("selectors", {})
     if is_default and not options.get("bags"):
@@ -37,8 +42,8 @@ def resolve(options: dict[str, Any], data: Dataset | None = None) -> Settings:
         }
     if samples >= MANY_SAMPLES and "repeats" not in options:
         settings = replace(settings, repeats=1)
-    selectors = _Catalogue("selector", SELECTORS, tables)
-    classifiers = _Catalogue("classifier", CLASSIFIERS, options.get("classifiers", {}))
+    selectors = _Catalogue("selector", kind, tables)
+    classifiers = _Catalogue("classifier", kind, options.get("classifiers", {}))
     common = {name: options[name] for name in ENTRY_OPTIONS.keys() & options.keys()}
     if data and any(assay.kind == INTENSITY for assay in data.assays):
         common.setdefault("impute", "low")
@@ -47,7 +52,7 @@ def resolve(options: dict[str, Any], data: Dataset | None = None) -> Settings:
     if is_default:
         rivals = [
             name
-            for name in RIVALS
+            for name in (RIVALS if kind in (None, Binary.kind) else RIVALS_OF_OTHER_KINDS)
             if samples <= TOO_MANY_TO_PAIR or not selectors.method(name).traits.compares_all_samples
         ]
         entries = [{"selector": [FAVOURITE], "bags": 0}, {"selector": rivals}]
@@ -58,6 +63,7 @@ def resolve(options: dict[str, Any], data: Dataset | None = None) -> Settings:
             given, implied = _unwrapped(given)
             selector = selectors.method(given)
             usual = selector.traits.classifier
+            usual = usual if usual in classifiers.built_ins else "ridge"
             for classifier in map(classifiers.method, entry.get("classifier", [usual])):
                 pipeline = _pipeline(selector, classifier, implied | entry, settings.protocol)
                 if all(replace(other, name=pipeline.name) != pipeline for other in pipelines):
@@ -125,11 +131,15 @@ class _Catalogue:
     """The selectors or the classifiers of one study."""
 
     role: str
-    built_ins: dict[str, str]
+    outcome: str | None  # its kind, once the data is read
     tables: dict[str, dict[str, Any]]  # the user's parameters, by method
     from_estimators: list[Method] = field(default_factory=list)
 
     def __post_init__(self) -> None:
+        self.known: dict[str, str] = {}
+        for kind in (*OTHER_KINDS, Binary.kind):
+            self.known |= available(self.role, kind)
+        self.built_ins = available(self.role, self.outcome) if self.outcome else self.known
         # A mistake in the parameters of a method that is not run is still a mistake.
         for name in self.tables:
             self._named(name)
@@ -142,6 +152,11 @@ class _Catalogue:
         if "estimator" in table:
             raise InputError(f"{name} is not built in, so that study repeats from Python only.")
         kind = str(table.pop("method", name))
+        if self.outcome and kind in self.known.keys() - self.built_ins.keys():
+            raise InputError(
+                f"The {self.role} {kind!r} does not take {KIND_WORDS[self.outcome]}. Those that do "
+                f"are {', '.join(self.built_ins)}."
+            )
         if kind not in self.built_ins:
             raise InputError(
                 f"There is no {self.role} {kind!r}.{suggestion(kind, self.built_ins)} "

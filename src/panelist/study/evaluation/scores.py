@@ -1,7 +1,7 @@
 """A pipeline's records over all resamples, as arrays."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -10,7 +10,7 @@ from msgspec import convert
 
 from panelist.arrays import Array, Bools, Floats, Ints
 from panelist.data.preparation.prepare import Panel
-from panelist.outcomes.base import Aim, Calibrator
+from panelist.outcomes.base import Calibrator
 from panelist.study.config.settings import Pipeline
 from panelist.study.execution.records import Record, SizeRecord
 from panelist.study.execution.worklist import Worklist
@@ -58,7 +58,9 @@ def calibrator_of(
 ) -> Calibrator:
     outcome = resample.outcome
     if record.error:
-        return outcome.calibrator.uninformed(outcome, resample.weights, Aim(neutral=neutral))
+        return outcome.calibrator.uninformed(
+            outcome, resample.weights, replace(resample.aim, neutral=neutral)
+        )
     return convert(record.sizes[size_index].calibration, outcome.calibrator)
 
 

@@ -60,7 +60,7 @@ def score_new_samples(
     model = models.pick(pipeline)
     prevalence = checked({"prevalence": prevalence}, STUDY_OPTIONS).get("prevalence")
     classes = model.classes[0], model.classes[1]
-    design = Design(classes, models.split, known.grouping if known else {})
+    design = Design("binary", classes, models.split, known.grouping if known else {})
     new = model.read(source, design=design, **options)
     if not new.is_labelled:
         _refuse_idle(options)
