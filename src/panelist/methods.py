@@ -40,6 +40,8 @@ CLASSIFIERS = {
 OTHER_KINDS = ("continuous", "survival", "classes")
 
 OTHER_SELECTORS = {
+    "stagewise": "selectors.stagewise:RegressionStagewiseSelector,SurvivalStagewiseSelector,"
+    "MulticlassStagewiseSelector",
     "rf": "selectors.mean_forest:RegressionForestSelector,SurvivalForestSelector,"
     "MulticlassForestSelector",
     "lasso": "selectors.group_lasso:GaussianLassoSelector,CoxLassoSelector,"
@@ -49,6 +51,7 @@ OTHER_SELECTORS = {
 }
 
 OTHER_CLASSIFIERS = {
+    "stagewise": "classifiers.stagewise:RegressionStagewise,SurvivalStagewise,MulticlassStagewise",
     "rf": "classifiers.mean_forest:RegressionForest,SurvivalForest,MulticlassForest",
     "lasso": "classifiers.group_lasso:GaussianLasso,CoxLasso,MultinomialLasso",
     "ridge": "classifiers.ridge:GaussianRidge,CoxRidge,MultinomialRidge",

@@ -16,7 +16,6 @@ from panelist.study.config.resolve import resolve
 
 LISTED = [{"selector": "auc", "classifier": "nb", "size": 2, "impute": "mean"}]
 IDLE = [
-    ("cost", {"cost": {"m0": 5}}),
     ("cost", {"cost": {"m0": 5}, "selector": "lasso,svm"}),
     ("cost", {"cost": {"m0": 5}, "preset": "double-bootstrap"}),
     ("resamples", {"resamples": 20}),
@@ -67,6 +66,7 @@ def test_threads_are_not_for_a_scheduler():
 @pytest.mark.parametrize(
     "options",
     [
+        {"cost": "m0=5"},
         {"cost": "m0=5", "selector": "rls", "classifier": "nb"},
         {"cost": "m0=5", "selector": "auc", "classifier": "cpl"},
         {"cost": "m0=5", "selector": "mine", "selectors": {"mine": {"method": "rls"}}},

@@ -178,7 +178,12 @@ class StudyOptions:
         "A paper's study", "NAME", "A paper's study: double-bootstrap or rls-comparison."
     )
     cost: dict[str, float] = _study(
-        "Costs", "GLOB=NUMBER", "A feature's cost, for rls and cpl.", {}, "1", parse=_costs
+        "Costs",
+        "GLOB=NUMBER",
+        "A feature's cost, for stagewise, rls and cpl.",
+        {},
+        "1",
+        parse=_costs,
     )
 
 

@@ -62,7 +62,7 @@ def _idle(options: Options, settings: Settings, data: Dataset | None) -> Iterato
     if "resamples" in options and not is_bootstrap:
         yield "resamples", "it needs --protocol bootstrap. Cross-validation takes --repeats."
     if options.get("cost") and not any(each.heeds_costs for each in pipelines):
-        yield "cost", "only rls and cpl weigh costs. Give --selector rls, or leave it out."
+        yield "cost", "only stagewise, rls and cpl weigh costs. Choose one, or leave it out."
     if options.get("each_block") and data is not None and len(blocks_of(data)) < 2:
         yield "each_block", "all features are of one block. Name blocks with --block NAME=GLOB."
     for name in PIPELINE_OPTIONS:
@@ -105,7 +105,7 @@ def _refuse_idle_entries(typed: Options, filed: Options) -> None:
 def _left_unused(typed: Options, filed: Options, settings: Settings) -> Iterator[str]:
     heedless = [each.name for each in settings.pipelines if not each.heeds_costs]
     if settings.cost and 0 < len(heedless) < len(settings.pipelines):
-        yield f"Only rls and cpl weigh --cost. These ignore it: {listing(heedless)}."
+        yield f"Only stagewise, rls and cpl weigh --cost. These ignore it: {listing(heedless)}."
     # A table defines a method rather than asks for it, so one file can serve many studies.
     for role in ("selector", "classifier"):
         run = {getattr(each, role).name for each in settings.pipelines}

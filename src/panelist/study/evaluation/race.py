@@ -28,7 +28,7 @@ class Race:
         baselines = [self._scores(each, len(plan.resamples)) for each in plan.baselines]
         rivals = [each for each in plan.pipelines if plan.opening(each) < len(plan.resamples)]
         for repeats, count in enumerate(plan.repeat_ends[1:], 1):
-            if rivals := self._contenders(scores, rivals, repeats):
+            if rivals and (rivals := self._contenders(scores, rivals, repeats)):
                 scores |= self._extended(rivals, count)
         comparison = Comparison.of(plan, list(scores.values()), baselines)
         # The favourite may have fallen behind a rival that was dropped.
@@ -50,7 +50,7 @@ class Race:
         self, scores: dict[str, PipelineScores], rivals: list[Pipeline], repeats: int
     ) -> list[Pipeline]:
         favourite = scores[str(self.plan.settings.favourite)]
-        if not rivals or not favourite.has_model:
+        if not favourite.has_model:
             return rivals
         entries = [scores[rival.name] for rival in rivals] + [favourite]
         configurations = [each for entry in entries for each in entry.configurations]
