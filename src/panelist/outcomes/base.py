@@ -144,6 +144,13 @@ class Aim:
     threshold: float | str = "prevalence"  # a probability, "prevalence" or "own"
     neutral: float = 0.0  # the classifier's own boundary, on the score
     horizon: float | None = None  # the time of a survival model's risks
+    specificity: float | None = None  # either target takes the place of `threshold`
+    sensitivity: float | None = None
+
+    def __post_init__(self) -> None:
+        targets = [each for each in (self.specificity, self.sensitivity) if each is not None]
+        if len(targets) > 1 or not all(0 < each < 1 for each in targets):
+            raise ValueError("Aim at either a specificity or a sensitivity, between 0 and 1.")
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Two classes."""
 
+import math
 from dataclasses import dataclass
 from typing import Self
 
@@ -54,12 +55,19 @@ class Calibration(Calibrator):
     slope: float
     intercept: float
     threshold: float | None  # on the probability; None leaves the decision to the classifier
-    neutral: float  # the classifier's own boundary, on the score
+    neutral: float  # on the score: the classifier's own boundary, or a target's if the slope is 0
 
     @classmethod
     def fit(cls, scores: Floats, outcome: Outcome, weights: Ints, aim: Aim) -> Self:
         y, threshold = two_classes(outcome).y, aim.threshold
         slope, intercept = fit_calibration(scores, y, weights)
+        if aim.specificity or aim.sensitivity:
+            # A copy of a row says nothing new about the tails.
+            boundary = _boundary(scores[weights > 0], y[weights > 0], aim)
+            probability = float(expit(slope * boundary + intercept))
+            if slope and 0 < probability < 1:
+                return cls(float(slope), float(intercept), probability, aim.neutral)
+            return cls(float(slope), float(intercept), None, boundary)
         # Without a slope all probabilities are the prevalence, and only rounding would decide.
         if threshold == "prevalence" and slope:
             threshold = float(weights @ y / weights.sum())
@@ -85,3 +93,24 @@ class Calibration(Calibrator):
 
     def predicted(self, scores: Floats) -> Bools:
         return self.margin(scores) > 0
+
+
+def needed_for(target: float, training_share: float = 1.0) -> int:
+    """The controls that a specificity needs, or the cases that a sensitivity needs.
+
+    A new subject lies beyond all of n others with chance 1 / (n + 1), so no threshold among them
+    reaches more than n / (n + 1). `training_share` is the share of them that a resample trains on.
+    """
+    in_training = math.ceil(max(target, 1 - target) / min(target, 1 - target) - 1e-9)
+    return math.ceil(in_training / training_share - 1e-9)
+
+
+def _boundary(scores: Floats, y: Ints, aim: Aim) -> float:
+    """The score that new samples respect as often as the aim asks, on average."""
+    label, side, target = (0, 1, aim.specificity) if aim.specificity else (1, -1, aim.sensitivity)
+    own = side * scores[y == label]
+    if not len(own) or target is None:
+        return aim.neutral
+    # Scores that tie with the boundary go to the target's side, whatever the rounding.
+    clearance = 1e-7 * (float(np.abs(scores).max()) or 1.0)
+    return side * (float(np.quantile(own, target, method="weibull")) + clearance)

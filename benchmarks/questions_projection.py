@@ -1,0 +1,58 @@
+"""The projection from a third of a real cohort, beside the default study of all of it.
+
+python benchmarks/questions_projection.py DATA_FOLDER [--draws N]
+"""
+
+import argparse
+import time
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from questions_cohorts import some_samples, studied
+
+import panelist
+from panelist.data.preparation.splits import assign_folds
+from panelist.study.evaluation.learning import learning
+from panelist.study.execution.progress import Progress
+from panelist.validation.associations.table import associations
+
+SETS = ["alzheimer_csf_apoe", "sex_urine_lcms", "crc_kostic", "pneumo_penicillin"]
+SETS += ["gravier_breast", "alzheimer_proteomics", "famuss_crp"]
+
+
+def projections(folder, name, draws):
+    data = panelist.read(folder / "tidy" / f"{name}.csv.gz", outcome="outcome", assay="plain")
+    with studied(data) as (plan, worklist, comparison):
+        truth, start = comparison.verdict.performance.estimate, time.process_time()
+        learning(plan, worklist, Progress(), comparison)
+        associations(data)
+        print(
+            f"{name}: curve and associations take {time.process_time() - start:.2f} s", flush=True
+        )
+    for draw in range(draws):
+        rng = np.random.default_rng(draw // 3)
+        third = assign_folds(data.y, np.ones_like(data.y), data.groups, 3, rng) == draw % 3
+        with studied(some_samples(data, np.flatnonzero(third))) as (plan, worklist, comparison):
+            found = learning(plan, worklist, Progress(), comparison)
+        if found.projection:
+            projected = found.projection[-1].performance
+            yield {
+                "set": name,
+                "whole": truth,
+                "error": projected.estimate - truth,
+                "absolute": abs(projected.estimate - truth),
+                "absolute if flat": abs(comparison.verdict.performance.estimate - truth),
+                "covered": projected.low <= truth <= projected.high,
+                "width": projected.high - projected.low,
+            }
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--draws", type=int, default=3)
+    arguments = parser.parse_args()
+    rows = [row for name in SETS for row in projections(arguments.folder, name, arguments.draws)]
+    table = pd.DataFrame(rows).set_index("set").astype(float)
+    print(table.round(3).to_string(), table.mean().round(3).to_string(), sep="\n")

@@ -1,0 +1,90 @@
+"""The model of a test that is already in use: one column, beside the covariates."""
+
+from dataclasses import replace
+from typing import Self
+
+import numpy as np
+from msgspec import Struct
+
+from panelist.arrays import Floats, Ints
+from panelist.data.dataset import Columns
+from panelist.outcomes.base import Outcome
+from panelist.outcomes.ranks import midranks
+
+KNOTS = 21
+
+
+class Coding(Struct, frozen=True):
+    """From a column to terms, with 0 for what the training rows did not teach."""
+
+    levels: list[str]
+    knots: list[float]  # a number is interpolated between these
+    heights: list[float]
+    powers: int = 1
+
+    @classmethod
+    def fit(cls, column: Columns, rows: Ints, outcome: Outcome) -> Self:
+        values = column.values[0, rows]
+        values = values[np.isfinite(values)]
+        if column.levels or not len(values):
+            return cls([column.levels[0][int(code)] for code in np.unique(values)], [], [])
+        if outcome.kind == "continuous":
+            ends = np.array([values.min(), values.max()])
+            return cls([], ends.tolist(), ((ends - values.mean()) / (values.std() or 1)).tolist())
+        # Ranks tame a skewed test, and their square finds a class that lies between others.
+        knots = np.unique(np.quantile(values, np.linspace(0, 1, KNOTS)))
+        heights = np.interp(knots, np.sort(values), np.sort(midranks(values))) - 0.5
+        return cls([], knots.tolist(), heights.tolist(), 1 + (outcome.kind == "classes"))
+
+    def terms(self, column: Columns) -> Floats:
+        values = column.values[0]
+        if self.knots:
+            height = np.nan_to_num(np.interp(values, self.knots, self.heights))
+            return height ** np.arange(1, self.powers + 1)[:, None]
+        codes = {name: code for code, name in enumerate(column.levels.get(0, ()))}
+        return 1.0 * (values == np.array([codes.get(name, -1) for name in self.levels])[:, None])
+
+
+class ExistingTest(Struct, frozen=True):
+    """Least squares on the outcome's response. A lone number that ranks needs only a direction."""
+
+    codings: list[Coding]  # of the column, and then of each covariate
+    coefficients: list[list[float]]  # (1 + terms, responses)
+    direction: int | None = None
+
+    @classmethod
+    def fit(cls, column: Columns, covariates: Columns, outcome: Outcome, weights: Ints) -> Self:
+        """To the rows of positive weight that have the column."""
+        weights = weights * ~np.isnan(column.values[0])
+        rows = np.repeat(np.arange(len(weights)), weights)
+        codings = [Coding.fit(each, rows, outcome) for each in _each(column, covariates)]
+        design = _design(codings, column, covariates)[rows]
+        solution = np.linalg.lstsq(design, outcome.response(weights).T[rows], rcond=1e-9)[0]
+        only_ranks = outcome.kind in ("binary", "survival") and not len(covariates)
+        direction = (1 if solution[1, 0] >= 0 else -1) if only_ranks and codings[0].knots else None
+        return cls(codings, solution.tolist(), direction)
+
+    def score(self, column: Columns, covariates: Columns) -> Floats:
+        if self.direction:
+            return self.direction * np.nan_to_num(column.values[0], posinf=1e300, neginf=-1e300)
+        # Equal rows must tie, which the rounding of a matrix product does not promise.
+        design = _design(self.codings, column, covariates)
+        scores = np.sum(design[..., None] * np.array(self.coefficients), axis=1)
+        return scores[:, 0] if scores.shape[1] == 1 else scores
+
+    def readable(self, column: Columns) -> Columns:
+        """With a gap for each level that it never saw."""
+        names = column.levels.get(0, ())
+        unseen = [code for code, name in enumerate(names) if name not in self.codings[0].levels]
+        return replace(
+            column, values=np.where(np.isin(column.values, unseen), np.nan, column.values)
+        )
+
+
+def _each(column: Columns, covariates: Columns) -> list[Columns]:
+    return [column, *(covariates.take([at]) for at in range(len(covariates)))]
+
+
+def _design(codings: list[Coding], column: Columns, covariates: Columns) -> Floats:
+    terms = map(Coding.terms, codings, _each(column, covariates))
+    return np.vstack([np.ones(column.values.shape[1]), *terms]).T

@@ -1,0 +1,106 @@
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from questions_support import cohorts, questions
+from scipy.stats import ttest_ind
+
+from panelist.data.dataset import Assay
+from panelist.outcomes.binary import Binary
+from panelist.outcomes.classes import Classes
+from panelist.outcomes.continuous import Continuous
+from panelist.outcomes.survival import Survival
+from panelist.validation.associations.table import associations
+
+REFERENCE = Path(__file__).parents[1] / "reference" / "limma"
+DATA = pd.read_csv(REFERENCE / "data.csv")
+FIGURES = pd.read_csv(REFERENCE / "figures.csv", index_col=0)
+VALUES, STATUS = DATA[FIGURES.index].to_numpy().T, Binary(DATA["y"].to_numpy())
+
+
+def table(values=VALUES, outcome=STATUS, **more):
+    data = cohorts.dataset(values, outcome, **more)
+    return associations(data).table().set_index("feature").loc[data.features.names]
+
+
+def test_two_classes_equal_limma_and_proc():
+    found = table().rename(columns={"effect_low": "low"})
+    for name in ("effect", "low", "p", "q", "auc"):
+        assert found[name].to_numpy() == pytest.approx(FIGURES[name].to_numpy(), rel=1e-4)
+
+
+def test_covariates_and_values_equal_limma():
+    adjusted, dose = table(covariates=DATA["age"]), table(outcome=Continuous(DATA["dose"]))
+    assert adjusted.p.to_numpy() == pytest.approx(FIGURES.adjusted.to_numpy(), rel=1e-4)
+    assert dose.p.to_numpy() == pytest.approx(FIGURES.dose.to_numpy(), rel=1e-4)
+    assert dose.effect["f0"] == pytest.approx(np.polyfit(DATA["dose"], VALUES[0], 1)[0])
+
+
+def test_pairs_and_several_classes_rank_as_in_limma():
+    paired = table(groups=DATA["pair"].to_numpy() - 1)
+    classes = table(outcome=Classes(DATA["class"].to_numpy(), ("a", "b", "c")))
+    assert paired.p[:40].to_numpy() == pytest.approx(FIGURES.paired[:40].to_numpy(), rel=1e-4)
+    assert paired.p.corr(FIGURES.paired, method="spearman") > 0.9
+    assert classes.p.corr(FIGURES.classes, method="spearman") > 0.98
+    assert classes.label[classes.p.idxmin()] == "b"
+
+
+def test_hazard_ratios_and_concordance_equal_those_of_r():
+    found = table(outcome=Survival(DATA["time"].to_numpy(), DATA["event"].to_numpy()))
+    assert found.effect.to_numpy() == pytest.approx(FIGURES.hazard_ratio.to_numpy(), rel=1e-3)
+    assert found.auc.to_numpy() == pytest.approx(FIGURES.harrell.to_numpy(), rel=1e-5)
+
+
+def test_copies_of_samples_add_no_evidence():
+    rows = np.repeat(np.arange(30), 4)
+    copied = table(VALUES[:, rows], STATUS.take(rows), groups=rows)
+    assert copied.p.to_numpy() == pytest.approx(FIGURES.p.to_numpy(), rel=1e-4)
+
+
+def test_a_marker_in_other_units_is_not_lost():
+    values = VALUES.copy()
+    best = FIGURES.p.argmin()
+    values[best] *= 1e-6
+    own = ttest_ind(*(values[best, STATUS.y == label] for label in (0, 1))).pvalue
+    assert table(values).p.iloc[best] == pytest.approx(own)
+
+
+@pytest.mark.parametrize("kind", cohorts.KINDS)
+def test_levels_and_columns_that_cannot_be_tested(kind):
+    rng = np.random.default_rng(0)
+    latent, age = rng.standard_normal((2, 200))
+    doses = np.digitize(latent + rng.standard_normal(200), [0.3, 2])
+    beyond = np.where(latent < -1, -np.inf, latent + rng.standard_normal(200))
+    rows = [
+        doses,
+        doses,
+        beyond,
+        np.full(200, 0.1),
+        np.full(200, np.nan),
+        2 * age,
+        np.arange(200) < 2,
+    ]
+    levels = {0: ("A/A", "A/G", "G/G"), 1: ("x", "y", "z"), 6: ("no", "yes")}
+    features = cohorts.columns(rows, levels=levels, genotypes=frozenset([0]))
+    found = table(features, cohorts.outcome_of(kind, latent, rng), covariates=age)
+    assert (found.q[:3] < 1e-4).all()
+    assert found.q[3:].isna().all()
+    assert found.level[:3].tolist() == ["G", "x", ""]
+    assert np.isneginf(features.values[2]).any()
+
+
+def test_the_effect_is_named_in_the_assays_terms():
+    data = replace(cohorts.dataset(VALUES, STATUS), assays=[Assay(None, "counts", np.arange(3))])
+    scales = associations(data).table().set_index("feature").scale
+    assert scales[["f2", "f3"]].tolist() == ["log2 fold change", "difference"]
+
+
+@pytest.mark.parametrize("design", ["repeated", "pairs", "mixed", "confounded"])
+@pytest.mark.parametrize("kind", ["binary", "survival"])
+def test_false_discoveries_stay_rare(kind, design):
+    found = questions.means(questions.discoveries, (kind, design), 8)
+    assert found["null p < 0.05"] < 0.065
+    assert found["false discovery rate"] < 0.12
+    assert found["power"] > 0.05

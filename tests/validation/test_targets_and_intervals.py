@@ -1,0 +1,112 @@
+import numpy as np
+import pandas as pd
+import pytest
+from questions_support import cohorts, questions
+from scipy.special import expit, ndtr
+from scipy.stats import binomtest
+from validation.held_out_tables import REFERENCE, proc_reference
+
+from panelist.outcomes.base import Aim
+from panelist.outcomes.binary import Binary, Calibration, needed_for
+from panelist.outcomes.survival import Survival
+from panelist.validation.measure_intervals import (
+    class_intervals,
+    probability_intervals,
+    risk_intervals,
+    threshold_intervals,
+    value_intervals,
+)
+from panelist.validation.metrics import measures
+from panelist.validation.shares import Predictions
+
+GRID = np.linspace(-8, 8, 8001)
+
+
+@pytest.mark.parametrize("shift", [0.0, 1.5])
+@pytest.mark.parametrize("name", ["specificity", "sensitivity"])
+def test_a_target_is_met_on_new_samples(name, shift):
+    rng, y, met = np.random.default_rng(0), np.arange(50) % 2, []
+    for _ in range(200):
+        scores = rng.standard_normal(50) + shift * y
+        fitted = Calibration.fit(scores, Binary(y), np.ones_like(y), Aim(**{name: 0.9}))
+        cut = GRID[fitted.predicted(GRID).argmax()]
+        met.append(ndtr(cut) if name == "specificity" else ndtr(shift - cut))
+    assert np.mean(met) == pytest.approx(0.9, abs=0.012)
+
+
+def test_tied_scores_fall_on_the_targets_side():
+    y, scores = np.repeat([0, 0, 1, 1], 20), np.repeat([0.0, 1, 1, 2], 20)
+    for name, expected in ("specificity", scores > 1), ("sensitivity", scores > 0):
+        fitted = Calibration.fit(scores, Binary(y), np.ones_like(y), Aim(**{name: 0.9}))
+        assert (fitted.predicted(scores) == expected).all()
+
+
+def test_the_number_that_a_target_needs():
+    assert [needed_for(each) for each in (0.5, 0.9, 0.95, 0.99)] == [1, 9, 19, 99]
+    assert needed_for(0.95, training_share=0.9) == 22
+    for wrong in {"specificity": 95}, {"specificity": 0.9, "sensitivity": 0.9}:
+        with pytest.raises(ValueError, match="either"):
+            Aim(**wrong)
+
+
+def test_external_intervals_agree_with_proc_and_wilson():
+    y, (score, *_), _ = proc_reference()
+    whose, called = Predictions.of_cohort(np.arange(len(y))), score > 0.55
+    found = threshold_intervals(whose, y, called, y.mean())
+    for name, limits in pd.read_csv(REFERENCE / "thresholds.csv", index_col=0).iterrows():
+        own = getattr(found, name)
+        assert [own.low, own.high] == pytest.approx(limits.tolist(), abs=0.025)
+    exact = binomtest(int(called[y == 1].sum()), 50).proportion_ci(method="wilson")
+    assert [found.sensitivity.low, found.sensitivity.high] == pytest.approx(exact, abs=0.003)
+    line = probability_intervals(whose, y, expit(score))
+    plain = measures(score, expit(score), called, y, np.zeros_like(y))
+    assert (found.ppv.estimate, line.brier.estimate) == pytest.approx(
+        (plain["ppv"], plain["brier"])
+    )
+    assert line.slope.estimate == pytest.approx(plain["calibration"]["slope"])
+
+
+def test_copies_narrow_nothing_and_the_undefined_is_none():
+    y, rows = np.arange(40) % 2, np.repeat(np.arange(40), 5)
+    once, copied = Predictions.of_cohort(np.arange(40)), Predictions.of_cohort(rows)
+    nobody = threshold_intervals(copied, y[rows], np.zeros(200, bool))
+    assert nobody.ppv is None
+    assert nobody.specificity.low == pytest.approx(once.take(y == 0).share(np.ones(20)).low)
+    assert probability_intervals(once, y, 0.1 + 0.8 * y).slope is None
+
+
+def test_the_other_kinds_intervals_cover():
+    rng, covered, whose = np.random.default_rng(0), [], Predictions.of_cohort(np.arange(100))
+    for _ in range(60):
+        x, noise = rng.standard_normal((2, 100))
+        values = value_intervals(whose, 0.8 * x + 0.6 * noise, 0.8 * x + 0.1)
+        time, end = rng.exponential(np.exp(-x)), rng.exponential(3, 100)
+        outcome = Survival(np.minimum(time, end), time <= end)
+        risks = risk_intervals(whose, outcome, -np.expm1(-0.1 * np.exp(x)), 0.1)
+        risk = -np.expm1(-0.1 * np.exp(GRID))
+        brier = np.average(risk * (1 - risk), weights=np.exp(-(GRID**2) / 2))
+        y = cohorts.outcome_of("classes", x, rng).y
+        guessed, *_, absent = class_intervals(
+            whose, y, np.full((100, 4), 0.25), rng.integers(4, size=100)
+        )
+        assert absent is None
+        found = (
+            values.rmse,
+            values.bias,
+            values.slope,
+            risks.slope,
+            risks.brier,
+            guessed[0].sensitivity,
+        )
+        covered.append(list(map(questions.covers, found, (0.37**0.5, 0.1, 1, 1, brier, 0.25))))
+    assert np.mean(covered, axis=0).min() > 0.86
+
+
+def test_external_intervals_cover_with_repeated_samples():
+    assert questions.means(questions.external, (40, 1.5, 3), 60).min() > 0.85
+
+
+def test_a_studys_intervals_cover_and_its_target_is_met():
+    found = questions.means(questions.thresholds, (80, 0.9, 1, ("specificity", 0.9)), 10)
+    assert found.met == pytest.approx(0.9, abs=0.05)
+    assert found.drop(["met", "level's bias"]).mean() > 0.88
