@@ -23,7 +23,7 @@ COMPILED, LOADED = 0, 1
 def kernels(tmp_path):
     folder = tmp_path / "first/panelist/kernels"
     folder.mkdir(parents=True)
-    for name in ("source.py", "kernels/jit.py", "kernels/cache.py"):
+    for name in ("source.py", "kernels/jit.py", "kernels/cache.py", "kernels/linking.py"):
         shutil.copy(PACKAGE / name, folder.parent / name)
     (folder.parent / "__init__.py").touch()
     (folder / "caller.py").write_text(CALLER)

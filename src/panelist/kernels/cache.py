@@ -30,6 +30,14 @@ def cache_for(function: Callable[..., Any]) -> Any:
         return NullCache()
 
 
+def is_worth_saving(kernel: Any) -> bool:
+    """Whether another process could save this one from compiling a kernel."""
+    cache = kernel._cache
+    with suppress(OSError):
+        return isinstance(cache, _KernelCache) and cache.awaits(kernel.targetctx.codegen())
+    return False
+
+
 class _KernelCache(FunctionCache):
     """A disk that is full or forbidden costs a compilation, and no more."""
 
@@ -43,6 +51,10 @@ class _KernelCache(FunctionCache):
         with suppress(OSError):
             self._turn_to(sig, data.codegen)
             super().save_overload(sig, data)
+
+    def awaits(self, codegen: Any) -> bool:
+        folder = _folder(self.cache_path, codegen.magic_tuple())
+        return not any(folder.glob(f"{self._impl.filename_base}-*.nbc"))
 
     def _turn_to(self, signature: Any, codegen: Any) -> None:
         # Numba numbers the entries of one index without a lock, so two processes that start

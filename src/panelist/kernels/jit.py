@@ -7,6 +7,7 @@ from numba import njit
 from numba.extending import register_jitable
 
 from panelist.kernels.cache import cache_for
+from panelist.kernels.linking import KernelCompiler, PartCompiler
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -15,7 +16,7 @@ def _compiler(**options: Any) -> Callable[[Function], Function]:
     options |= {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
     def compile_lazily(function: Function) -> Function:
-        dispatcher = njit(**options)(function)
+        dispatcher = njit(pipeline_class=KernelCompiler, **options)(function)
         dispatcher._cache = cache_for(function)
         return cast(Function, dispatcher)
 
@@ -23,16 +24,15 @@ def _compiler(**options: Any) -> Callable[[Function], Function]:
 
 
 def _part(**options: Any) -> Callable[[Function], Function]:
-    """For short, hot functions that only kernels call and that allocate nothing.
+    """For functions that only kernels call, which compile much faster than kernels do.
 
-    They need no entry point for Python, which takes long to compile, and count no references to
-    their arrays, which can take longer than their loops.
+    Unless they allocate, they count no references to their arrays, which can take longer than
+    their loops.
     """
+    options = {"_nrt": False, "error_model": "numpy", "pipeline_class": PartCompiler} | options
 
     def register(function: Function) -> Function:
-        return cast(
-            Function, register_jitable(_nrt=False, error_model="numpy", **options)(function)
-        )
+        return cast(Function, register_jitable(**options)(function))
 
     return register
 
@@ -47,3 +47,4 @@ inline_kernel = _compiler(inline="always")
 exact_part = _part()
 vector_part = _part(fastmath=_REORDER)
 inline_part = _part(forceinline=True)
+allocating_part = _part(fastmath=_REORDER, _nrt=True)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from panelist.arrays import Floats, Ints
-from panelist.kernels.jit import vector_kernel, vector_part
+from panelist.kernels.jit import allocating_part, vector_part
 from panelist.kernels.logistic import (
     ResampleScores,
     Scaled,
@@ -51,7 +51,7 @@ class Newton(NamedTuple):
     direction: Floats
 
 
-@vector_kernel
+@allocating_part
 def new_newton(slots: int, rows: int) -> Newton:
     return Newton(
         np.zeros(1, np.int64),
@@ -234,7 +234,7 @@ def solve_by_newton(
             newton.wasted[0] += 1.0
 
 
-@vector_kernel
+@allocating_part
 def solve_by_coordinates(
     data: Scaled, fit: ResampleScores, active: Active, penalty: float, tolerance: float
 ) -> None:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from panelist.arrays import Floats
-from panelist.kernels.jit import vector_kernel, vector_part
+from panelist.kernels.jit import allocating_part, vector_kernel, vector_part
 
 
 class ResampleScores(NamedTuple):
@@ -113,7 +113,7 @@ def advance(fit: ResampleScores, step: float) -> None:
         fit.curvature[row] = fit.weights[row] * lesser * (1.0 - lesser)
 
 
-@vector_kernel
+@allocating_part
 def null_fit(y: Floats, weights: Floats) -> ResampleScores:
     """The best model that has an intercept alone."""
     rows = len(y)
@@ -166,7 +166,7 @@ def ridge(data: Scaled, y: Floats, weights: Floats, penalties: Floats) -> tuple[
     return beta, intercept
 
 
-@vector_kernel
+@allocating_part
 def _newton_direction(
     data: Scaled, fit: ResampleScores, penalties: Floats, beta: Floats
 ) -> tuple[Floats, float, float]:

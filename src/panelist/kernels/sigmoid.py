@@ -3,10 +3,10 @@
 import math
 
 from panelist.arrays import Floats
-from panelist.kernels.jit import kernel
+from panelist.kernels.jit import exact_part, kernel
 
 
-@kernel
+@exact_part
 def _loss(z: Floats, targets: Floats, weights: Floats, slope: float, intercept: float) -> float:
     loss = 0.0
     for row in range(len(z)):

@@ -9,7 +9,7 @@ that a singular direction becomes a very long step, which a bound then cuts shor
 import numpy as np
 
 from panelist.arrays import Floats, Ints
-from panelist.kernels.jit import inline_kernel, vector_kernel
+from panelist.kernels.jit import allocating_part, vector_part
 
 RIDGE = 1e-11  # relative to the mean diagonal
 SPARE = 128  # rows that may enter before the factor is full and the caller starts afresh
@@ -17,14 +17,14 @@ SPARE = 128  # rows that may enter before the factor is full and the caller star
 RESIDUALS, ONES, FIRST = 0, 1, 2
 
 
-@vector_kernel
+@vector_part
 def subtract_row(matrix: Floats, row: int, multiple: float, target: Floats) -> None:
     if multiple != 0.0:
         for column in range(len(target)):
             target[column] -= multiple * matrix[row, column]
 
 
-@vector_kernel
+@allocating_part
 def finish(
     gram: Floats, low: Floats, high: Floats, dual: Floats, residual: Floats, tolerance: float
 ) -> None:
@@ -78,7 +78,7 @@ def finish(
         count += 1
 
 
-@vector_kernel
+@vector_part
 def _append(
     factor: Floats,
     free: Ints,
@@ -106,7 +106,7 @@ def _append(
     factor[count, RESIDUALS], factor[count, ONES] = residual / root, one / root
 
 
-@inline_kernel
+@vector_part
 def _newton_direction(factor: Floats, count: int, direction: Floats) -> float:
     """Fill in the step to the optimum over the free rows, and return the intercept there."""
     together, squares = 0.0, 0.0
@@ -127,7 +127,7 @@ def _newton_direction(factor: Floats, count: int, direction: Floats) -> float:
     return intercept
 
 
-@inline_kernel
+@vector_part
 def _advance(
     factor: Floats,
     free: Ints,
@@ -155,7 +155,7 @@ def _advance(
     return blocked
 
 
-@vector_kernel
+@vector_part
 def _remove(factor: Floats, free: Ints, count: int, leaving: int) -> None:
     """Delete a column, and rotate pairs of rows until the factor is triangular again."""
     for place in range(count):

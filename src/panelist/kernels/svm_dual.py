@@ -12,7 +12,7 @@ singular on the free rows, so an active-set method finishes once it promises to 
 import numpy as np
 
 from panelist.arrays import Floats
-from panelist.kernels.jit import inline_kernel, vector_kernel
+from panelist.kernels.jit import vector_kernel, vector_part
 from panelist.kernels.svm_active_set import finish, subtract_row
 
 TOLERANCE = 1e-6  # on the margin, which is 1
@@ -59,7 +59,7 @@ def solve(gram: Floats, signs: Floats, limit: Floats, dual: Floats) -> tuple[Flo
     return residual, intercept
 
 
-@inline_kernel
+@vector_part
 def _make_feasible(dual: Floats, low: Floats, high: Floats) -> None:
     """Clip to the bounds, then take the excess from the heavier class, free rows first."""
     excess = 0.0
@@ -74,7 +74,7 @@ def _make_feasible(dual: Floats, low: Floats, high: Floats) -> None:
                 excess -= taken
 
 
-@vector_kernel
+@vector_part
 def _refresh(gram: Floats, signs: Floats, dual: Floats, residual: Floats) -> None:
     for row in range(len(dual)):
         residual[row] = signs[row]
@@ -82,7 +82,7 @@ def _refresh(gram: Floats, signs: Floats, dual: Floats, residual: Floats) -> Non
         subtract_row(gram, row, dual[row], residual)
 
 
-@inline_kernel
+@vector_part
 def _snap_to_bounds(dual: Floats, limit: Floats) -> None:
     """A row that only rounding keeps off its bound would pin the intercept to its residual."""
     dust = 0.0
@@ -95,14 +95,14 @@ def _snap_to_bounds(dual: Floats, limit: Floats) -> None:
             dual[row] = limit[row]
 
 
-@inline_kernel
+@vector_part
 def _key(value: float, row: int) -> int:
     """An integer that sorts as `value` and ends in `row`, so that an argmax vectorises."""
     bits = np.float64(value).view(np.int64)
     return ((bits ^ ((bits >> 63) & LARGEST)) & ~ROW_BITS) | row  # type: ignore[return-value]
 
 
-@vector_kernel
+@vector_part
 def _worst_pair(low: Floats, high: Floats, dual: Floats, residual: Floats) -> tuple[int, int]:
     """The row that gains most by rising, and the one that gains most by falling."""
     top, bottom = ~LARGEST, LARGEST & ~ROW_BITS
@@ -113,7 +113,7 @@ def _worst_pair(low: Floats, high: Floats, dual: Floats, residual: Floats) -> tu
     return top & ROW_BITS, bottom & ROW_BITS
 
 
-@vector_kernel
+@vector_part
 def _step_pairs(
     gram: Floats, diagonal: Floats, low: Floats, high: Floats, dual: Floats, residual: Floats
 ) -> bool:
