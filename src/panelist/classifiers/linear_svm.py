@@ -1,5 +1,6 @@
 """The linear support vector machine."""
 
+from collections.abc import Callable
 from typing import ClassVar
 
 import numpy as np
@@ -9,13 +10,40 @@ from panelist.classifiers.base import Classifier
 from panelist.classifiers.rules import LinearRule
 from panelist.classifiers.scaled import SCALING, Scaled
 from panelist.classifiers.svm import signs_and_limits
+from panelist.classifiers.svm_primal import solve_primal
 from panelist.data.preparation.training import Training
-from panelist.kernels.svm_linear import leave_one_out, linear_weights
+from panelist.kernels.svm_dual import solve
+from panelist.kernels.svm_linear import flat_level, leave_one_out
 from panelist.methods import Traits
 from panelist.parameters import POSITIVE
 
 # The dual cannot leave a term unpenalised. Stretching one divides its penalty by the square.
 COVARIATE_STRETCH = 100.0
+# With more rows than both of these, the primal is faster and needs no matrix of all pairs.
+MOST_DUAL_ROWS = 500
+MOST_DUAL_ROWS_A_TERM = 5
+
+
+def fit_hyperplane(
+    columns: Floats, signs: Floats, limit: Floats, gram: Callable[[], Floats]
+) -> tuple[Floats, float]:
+    """The weights and the intercept. `gram` gives the products of all rows, if they are needed.
+
+    Where classes overlap the best weights can all be zero, and they are then exactly zero.
+    """
+    terms, rows = columns.shape
+    is_tall = rows > max(MOST_DUAL_ROWS, MOST_DUAL_ROWS_A_TERM * terms)
+    if is_tall and limit.min() < 0 < limit.max():
+        present = np.flatnonzero(limit)
+        columns, limit = columns.take(present, axis=1), limit[present]
+        weights, intercept, dual = solve_primal(columns, signs[present], limit)
+        fitted = weights @ columns
+    else:
+        dual = np.zeros(rows)
+        fitted, intercept = solve(gram(), signs, limit, dual)
+        weights = columns @ dual
+    level = flat_level(fitted, limit, dual)
+    return (weights, intercept) if np.isnan(level) else (np.zeros(terms), intercept + level)
 
 
 class LinearSVM(Classifier):
@@ -44,22 +72,22 @@ class LinearSVM(Classifier):
         self.scaling = scaling
 
     def train(self, data: Training, rng: np.random.Generator) -> LinearRule:
-        scaled, gram, signs, limit = self._problem(data)
-        terms, dual = np.arange(data.terms), np.zeros(len(signs))
-        weights, intercept = linear_weights(gram, scaled.columns, terms, signs, limit, dual)
+        scaled, signs, limit = self._problem(data)
+        columns = scaled.columns
+        weights, intercept = fit_hyperplane(columns, signs, limit, lambda: columns.T @ columns)
         coefficients = weights * scaled.factor
         return LinearRule(coefficients, float(intercept - coefficients @ scaled.centre))
 
     def leave_one_out(self, data: Training, rng: np.random.Generator) -> Floats:
         """Refits only without support vectors. The scaling stays that of all the rows."""
-        scaled, gram, signs, limit = self._problem(data)
+        scaled, signs, limit = self._problem(data)
         margins = np.zeros(len(data.y))
-        margins[scaled.rows] = leave_one_out(gram, signs, limit)
+        margins[scaled.rows] = leave_one_out(scaled.columns.T @ scaled.columns, signs, limit)
         return margins
 
-    def _problem(self, data: Training) -> tuple[Scaled, Floats, Floats, Floats]:
+    def _problem(self, data: Training) -> tuple[Scaled, Floats, Floats]:
         signs, limit = signs_and_limits(data, self.cost)
         scaled = Scaled.of(data, self.scaling)
         scaled.columns[: data.forced] *= COVARIATE_STRETCH
         scaled.factor[: data.forced] *= COVARIATE_STRETCH
-        return scaled, scaled.columns.T @ scaled.columns, signs[scaled.rows], limit[scaled.rows]
+        return scaled, signs[scaled.rows], limit[scaled.rows]

@@ -17,20 +17,26 @@ def linear_weights(
     are then exactly zero.
     """
     fitted, intercept = solve(gram, signs, limit, dual)
-    lowest, highest, largest = np.inf, -np.inf, 0.0
-    for row in range(len(dual)):
-        if limit[row] != 0.0:
-            lowest, highest = min(lowest, fitted[row]), max(highest, fitted[row])
-            largest = max(largest, abs(dual[row]))
-    weights = np.zeros(len(terms))
-    if highest - lowest <= 10 * TOLERANCE * min(largest, 1.0):
-        return weights, intercept + highest
+    weights, level = np.zeros(len(terms)), flat_level(fitted, limit, dual)
+    if not np.isnan(level):
+        return weights, intercept + level
     for place in range(len(terms)):
         term, total = terms[place], 0.0
         for row in range(len(dual)):
             total += columns[term, row] * dual[row]
         weights[place] = total
     return weights, intercept
+
+
+@vector_kernel
+def flat_level(fitted: Floats, limit: Floats, dual: Floats) -> float:
+    """The one value that the rows are fitted, but for the solver's error; NaN if they differ."""
+    lowest, highest, largest = np.inf, -np.inf, 0.0
+    for row in range(len(dual)):
+        if limit[row] != 0.0:
+            lowest, highest = min(lowest, fitted[row]), max(highest, fitted[row])
+            largest = max(largest, abs(dual[row]))
+    return highest if highest - lowest <= 10 * TOLERANCE * min(largest, 1.0) else np.nan
 
 
 @vector_kernel

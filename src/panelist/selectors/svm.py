@@ -5,9 +5,9 @@ from typing import ClassVar
 import numpy as np
 
 from panelist.arrays import Floats
+from panelist.classifiers.linear_svm import fit_hyperplane
 from panelist.classifiers.svm import signs_and_limits
 from panelist.data.preparation.training import Training
-from panelist.kernels.svm_linear import linear_weights
 from panelist.methods import Traits
 from panelist.parameters import POSITIVE
 from panelist.selectors.base import Selection, Selector
@@ -40,7 +40,7 @@ class SVMSelector(Selector):
         The price of a unit of margin violation.
     """
 
-    traits = Traits("linear SVM weights", classifier="svm", bags=50, compares_all_samples=True)
+    traits = Traits("linear SVM weights", classifier="svm", bags=50)
     constraints: ClassVar = {"cost": POSITIVE}
 
     def __init__(self, size: int | None = 10, cost: float = 1.0) -> None:
@@ -49,7 +49,6 @@ class SVMSelector(Selector):
 
     def select(self, data: Training, depth: int | None, rng: np.random.Generator) -> Selection:
         signs, limit = signs_and_limits(data, self.cost)
-        terms, dual = np.arange(data.terms), np.zeros(len(signs))
-        weights, _ = linear_weights(shared_gram(data), data.columns, terms, signs, limit, dual)
+        weights, _ = fit_hyperplane(data.columns, signs, limit, lambda: shared_gram(data))
         scores = without_rounding_noise(data.best_of_terms(np.abs(weights)))
         return Selection.from_scores(scores, depth)
