@@ -147,3 +147,19 @@ def test_covariates_that_separate_the_classes_stay_finite():
 def test_bad_parameters_are_named(bad):
     with pytest.raises(ValueError, match=next(iter(bad))):
         LogisticLasso(**bad).fit(np.eye(4), [0, 0, 1, 1])
+
+
+@pytest.mark.parametrize(("effect", "ends_early"), [(0.0, True), (3.0, False)])
+def test_many_indicators_end_a_path_only_past_its_best_penalty(effect, ends_early):
+    rng = np.random.default_rng(0)
+    level, numbers = np.arange(2400) % 300, rng.normal(size=(2400, 3))
+    y = rng.random(2400) < expit(numbers[:, 0] + effect * rng.choice([-1, 0, 1, 2], 300)[level])
+    apart = Training.of(np.column_stack([numbers, np.eye(300)[level]]), y)
+    data = replace(apart, feature_of_term=np.minimum(np.arange(303), 3), nominal=np.arange(4) == 3)
+    (path, deviance), (whole, expected) = (
+        lasso_path.cross_validate(each, 3, np.random.default_rng(1)) for each in (data, apart)
+    )
+    assert (len(deviance) < len(expected)) == ends_early
+    assert deviance.argmin() == expected.argmin()
+    assert_allclose(deviance, expected[: len(deviance)])
+    assert_allclose(coefficients(path), coefficients(whole)[: len(deviance)])

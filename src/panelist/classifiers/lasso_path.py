@@ -1,6 +1,6 @@
 """The lasso's path and its cross-validation, shared by the classifier and the selector."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -19,6 +19,11 @@ FOLD_TOLERANCE = 5e-4
 LARGEST_COPY = 2**21
 # A penalty this small means that no term has any bearing on the outcome.
 NEGLIGIBLE_PENALTY = 1e-12
+# Hundreds of indicators make the end of a path slow, and mostly fit noise there.
+MANY_INDICATORS = 256
+# The minimum is past once the deviance of all rows has risen so far above it, and goes on rising.
+CLEAR_RISE = 20.0
+RISING_STEPS = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,7 +125,23 @@ class LassoProblem:
 def cross_validate(
     data: Training, folds: int, rng: np.random.Generator
 ) -> tuple[LassoPath, Floats]:
-    """The path, and the cross-validated deviance of each of its steps."""
+    """The path, and the cross-validated deviance of each of its steps.
+
+    With many indicators it ends early, if the deviance has clearly passed its minimum by the time
+    that many terms are in. The `sizes` of that path count terms.
+    """
     problem = LassoProblem.of(data)
+    fold_of_row = data.folds(folds, rng)
+    if data.terms - data.features > MANY_INDICATORS:
+        apart = replace(
+            data, feature_of_term=np.arange(data.terms), nominal=np.zeros(data.terms, bool)
+        )
+        by_terms = replace(problem, training=apart)
+        path = by_terms.path(most_features=MANY_INDICATORS)
+        deviance = by_terms.deviance(path, fold_of_row)
+        is_rising = (np.diff(deviance[-RISING_STEPS - 1 :]) > 0).all()
+        rise = (deviance[-1] - deviance.min()) * data.weights.sum()
+        if path.sizes[-1] <= MANY_INDICATORS or (is_rising and rise > CLEAR_RISE):
+            return path, deviance
     path = problem.path()
-    return path, problem.deviance(path, data.folds(folds, rng))
+    return path, problem.deviance(path, fold_of_row)
