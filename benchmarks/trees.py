@@ -50,6 +50,19 @@ def train_and_score(data, rng):
     RandomForest().train(data, rng).score(data.columns)
 
 
+def estimators(X, y, bag):
+    """Through scikit-learn's interface, which takes a bootstrap as repeated rows."""
+    rows = np.repeat(np.arange(len(y)), bag)
+    X, y = X[rows], y[rows]
+    for job, estimator, options in [
+        ("RandomForest.fit", RandomForest(random_state=0), 'importance = "impurity"'),
+        ("ForestSelector.fit", ForestSelector(random_state=0), GINI),
+    ]:
+        ours = seconds(partial(estimator.fit, X, y))
+        peer = seconds_in_r(["ranger"], FOREST.format(500, options), X, y, once(y))
+        print_ratio(f"{job} on repeated rows, {len(y)} × {X.shape[1]}", ours, "ranger", peer)
+
+
 def main():
     X, y = planted()
     bags = doubly_bootstrapped(len(y), 20)
@@ -58,6 +71,7 @@ def main():
     compare("CART importance", cart, "rpart", "rpart(y ~ ., frame, xval = 0)", X, y, bags)
     call = f"predict({FOREST.format(500, 'oob.error = FALSE')}, x, num.threads = 1)"
     compare("Forest, fit and score", train_and_score, "ranger", call, X[:, :10], y, once(y))
+    estimators(X, y, bags[0])
 
     X, y = leukemia()
     forest_importance("Forest importance, all_bcrabl", X, y, once(y))

@@ -18,7 +18,7 @@ from tree_cases import (
     rng,
 )
 
-from panelist.classifiers.base import Classifier
+from panelist.classifiers.base import Classifier, generator
 from panelist.classifiers.cart import CART
 from panelist.classifiers.forest import RandomForest
 from panelist.classifiers.growth import Growth
@@ -72,6 +72,9 @@ def test_forest_is_within_the_spread_of_random_forest(weights):
         (60, 40, 0.5, slice(6, 15)),
         (60, 1, 0.5, slice(12, 24)),
         (30, 1200, 0.2, slice(12, 24)),
+        (119, 1, 0.4, slice(0, 1)),
+        (90, 20, 0.3, slice(4, 8)),
+        (120, 1, 0.4, slice(20, 24)),
     ],
 )
 def test_every_forest_split_is_the_best_at_its_node(rows, copies, positive_share, terms):
@@ -149,6 +152,45 @@ def test_neighbouring_floats_are_told_apart(classifier, low):
     y = np.arange(40) % 2
     data = Training.of(np.where(y, np.nextafter(low, np.inf), low)[:, None], y)
     np.testing.assert_array_equal(classifier.train(data, rng()).score(data.columns), y)
+
+
+@pytest.mark.parametrize("rows", [3, 18, 67, 300, 1100, 9000])
+def test_a_forest_cuts_a_few_terms_as_it_cuts_many(rows):
+    """Up to four candidates have a search of their own. Copies of a term offer the same cuts."""
+    values, y = planted(rows, 1, signals=1, seed=rows)
+    y[:2] = 0, 1
+    values = values.round(2)
+    few, many = (
+        RandomForest(1, mtry=terms).train(Training.of(np.tile(values, terms), y), rng())
+        for terms in (4, 5)
+    )
+    np.testing.assert_array_equal(few.threshold, many.threshold)
+    np.testing.assert_array_equal(few.counts, many.counts)
+
+
+@pytest.mark.parametrize("values", [2, 3, 4])
+def test_terms_of_few_values_give_the_tree_that_sorting_gives(values):
+    X = rng().integers(values, size=(300, 11)) * 1.0
+    y = X[:, 0] + X[:, 10] + rng(1).normal(size=300) > values - 1
+    # Absent rows of other values leave no term with few.
+    more = np.vstack([X, np.tile(np.arange(5, 10)[:, None], 11)])
+    sorted_data = Training.of(more, np.append(y, [0] * 5), np.arange(305) < 300)
+    for classifier in (CART(cp=0.0), RandomForest(20), RandomForest(20, mtry=9)):
+        assert_same_rule(*(classifier.train(d, rng()) for d in (Training.of(X, y), sorted_data)))
+
+
+def test_large_trees_vote_by_the_leaves_reached():
+    values, y = planted(1000, 3, signals=1, seed=0)
+    forest = RandomForest(3, random_state=0).fit(values, y)
+    rule = forest.rule_
+    assert len(rule.term) > 3 * 200
+    votes = np.array(
+        [[rule.value[leaf_of(rule, root, row)] for row in values] for root in rule.roots]
+    )
+    np.testing.assert_allclose(forest.predict_proba(values)[:, 1], votes.mean(axis=0))
+    _, in_bag = next(Growth.plan(Training.of(values, y), generator(forest)).batches(3))
+    agreement = np.sign(((2 * votes - 1) * ~in_bag).sum(axis=0)) * (2 * y - 1)
+    assert forest.oob_score_ == pytest.approx((1 + agreement[~in_bag.all(axis=0)].mean()) / 2)
 
 
 def test_constant_columns_give_a_single_leaf():

@@ -5,13 +5,10 @@ from typing import ClassVar
 import numpy as np
 
 from panelist.arrays import Floats
-from panelist.classifiers.trees import (
-    TreeClassifier,
-    TreeRule,
-    shared_ranks,
-)
+from panelist.classifiers.trees import TreeClassifier, TreeRule, ranked_for_trees
 from panelist.data.preparation.training import Training
 from panelist.kernels.cart import grow_cart
+from panelist.kernels.entries import search_space
 from panelist.methods import Traits
 from panelist.parameters import COUNT, SHARE
 
@@ -51,7 +48,8 @@ class CART(TreeClassifier):
         """The tree, and each term's total improvement as a split or as a competitor."""
         term, threshold, left, counts, importance = grow_cart(
             data.columns,
-            shared_ranks(data),
+            ranked_for_trees(data),
+            search_space(len(data.y), int(data.weights.sum())),
             data.y,
             data.weights,
             int(self.min_split),

@@ -2,17 +2,18 @@
 
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from math import isqrt
 from typing import Self
 
 import numpy as np
 
-from panelist.arrays import Bools, Floats, Ints
-from panelist.classifiers.trees import TreeRule, shared_ranks
+from panelist.arrays import Array, Bools, Floats, Ints
+from panelist.classifiers.trees import TreeRule, ranked_for_trees, shared_ranks
 from panelist.data.preparation.training import Training
 from panelist.kernels.descent import add_votes
 from panelist.kernels.forest import add_gini_decrease, grow_trees
+from panelist.kernels.ranks import fingerprints
 from panelist.parameters import whole_number
 
 # Trees × rows in one kernel call, which bounds its memory and its time.
@@ -28,6 +29,7 @@ class Growth:
 
     data: Training
     pool: Ints  # a row once for each copy
+    twins: Ints  # for each copy, the first row of the pool with the same values and class
     draws: int  # from the pool, for each tree
     mtry: int
     node_size: int
@@ -41,22 +43,25 @@ class Growth:
         # A panel can have fewer terms than the user's mtry.
         mtry = isqrt(data.terms) if mtry is None else min(whole_number("mtry", mtry), data.terms)
         node_size = whole_number("node_size", node_size)
-        return cls(data, pool, len(pool), mtry, node_size, int(rng.integers(2**63)))
+        return cls(
+            data, pool, _twins(data, pool), len(pool), mtry, node_size, int(rng.integers(2**63))
+        )
 
     def batches(
         self, trees: int, *, first: int = 0, threads: int = 1, with_thresholds: bool = True
     ) -> Iterator[Batch]:
         """So many trees from the index `first`, in order. Trees without thresholds cannot score."""
-        data, ranks, stop = self.data, shared_ranks(self.data), first + trees
+        data, ranked, stop = self.data, ranked_for_trees(self.data), first + trees
         most = min(_BATCH_ROWS, _BATCH_CANDIDATES // self.mtry) // len(data.y)
         step = 1 + min(most, (trees - 1) // threads)
 
         def grow(start: int) -> Batch:
             roots, term, threshold, left, counts, value, in_bag = grow_trees(
                 data.columns,
-                ranks,
+                ranked,
                 data.y,
                 self.pool,
+                self.twins,
                 self.draws,
                 self.mtry,
                 self.node_size,
@@ -73,6 +78,19 @@ class Growth:
         else:
             with ThreadPoolExecutor(threads) as executor:
                 yield from executor.map(grow, starts)
+
+
+def _twins(data: Training, pool: Ints) -> Ints:
+    """Repeated rows give the same trees as weights do, and this way in the same time."""
+
+    def marks() -> Array:
+        marks = np.ones(len(data.y), np.uint64)
+        fingerprints(shared_ranks(data), marks)
+        return marks
+
+    kinds = data.shared("fingerprints of rows", marks) << 1 | data.y.astype(np.uint64)
+    _, first, kind = np.unique(kinds[pool], return_index=True, return_inverse=True)
+    return pool[first[kind]]
 
 
 class OutOfBag:
@@ -100,22 +118,19 @@ class OutOfBag:
 
 def joined(rules: Iterable[TreeRule]) -> TreeRule:
     """All the trees as one rule, in arrays of its own."""
-    parts, nodes = [], 0
+    whole: dict[str, Array] = {}
+    nodes = 0
     for rule in rules:
-        left = rule.left + (rule.left > 0) * np.int32(nodes)
-        # Copies, so that each batch's spare room is freed before the next is grown.
-        parts.append(
-            (
-                rule.roots + nodes,
-                rule.term.copy(),
-                rule.threshold.copy(),
-                left,
-                rule.counts.copy(),
-                rule.value.copy(),
-            )
-        )
-        nodes += len(left)
-    return TreeRule(*map(np.concatenate, zip(*parts, strict=True)))
+        parts = {field.name: getattr(rule, field.name) for field in fields(rule)}
+        parts["roots"] = rule.roots + nodes
+        parts["left"] = rule.left + (rule.left > 0) * np.int32(nodes)
+        for name, part in parts.items():
+            array = whole.setdefault(name, part[:0].copy())
+            # Grown in place, so that a large forest is never held twice.
+            array.resize((len(array) + len(part), *part.shape[1:]), refcheck=False)
+            array[-len(part) :] = part
+        nodes += len(rule.term)
+    return TreeRule(**whole)
 
 
 def gini_importance(rules: Iterable[TreeRule], terms: int) -> Floats:

@@ -9,9 +9,9 @@ from panelist.arrays import Array, Floats
 from panelist.classifiers.base import Classifier
 from panelist.classifiers.rules import Rule
 from panelist.data.preparation.training import Training
-from panelist.kernels.cuts import LEAF, MOST_ROWS
 from panelist.kernels.descent import Nodes, add_votes
-from panelist.kernels.ranks import dense_ranks
+from panelist.kernels.entries import LEAF, MOST_ROWS
+from panelist.kernels.ranks import Ranked, dense_ranks
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,3 +78,7 @@ def shared_ranks(data: Training) -> Array:
     if len(data.y) > MOST_ROWS:
         raise ValueError(f"Trees take at most {MOST_ROWS:,} rows, not {len(data.y):,}.")
     return data.shared("dense ranks", lambda: dense_ranks(data.columns))
+
+
+def ranked_for_trees(data: Training) -> Ranked:
+    return data.shared("ranks for trees", lambda: Ranked.of(shared_ranks(data)))

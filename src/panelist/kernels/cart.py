@@ -3,9 +3,11 @@
 import numpy as np
 
 from panelist.arrays import Array, Floats, Ints
-from panelist.kernels.cuts import LEAF, best_cuts, divide, midpoint, plant, search_space
+from panelist.kernels.cuts import best_cuts
+from panelist.kernels.entries import LEAF, Space, divide, plant, rows_beside
 from panelist.kernels.jit import exact_part, kernel
 from panelist.kernels.lanes import LANES
+from panelist.kernels.ranks import Ranked
 
 # What pruning tracks for a node, in misclassified copies.
 _OWN_ERRORS = 0  # as a leaf
@@ -17,7 +19,8 @@ _WORTH = 3  # errors saved a split; until the branch is finished, a ceiling on t
 @kernel
 def grow_cart(
     columns: Floats,
-    ranks: Array,
+    ranked: Ranked,
+    space: Space,
     y: Ints,
     weights: Ints,
     min_split: int,
@@ -30,11 +33,7 @@ def grow_cart(
 
     At each split of the pruned tree, the `credited` best terms earn their own improvement.
     """
-    terms, rows = ranks.shape
-    copies = 0
-    for row in range(rows):
-        copies += weights[row]
-    space = search_space(rows, copies)
+    terms, rows = columns.shape
     width = (terms + LANES - 1) // LANES * LANES
     candidates = np.empty(width, np.int64)
     for place in range(width):
@@ -59,12 +58,14 @@ def grow_cart(
         ceiling = min(worklist[node, _OWN_ERRORS], worklist[node, _WORTH])
         chosen = LEAF
         if total >= max(min_split, 2 * min_leaf) and ceiling > price and depth < max_depth:
-            best_cuts(ranks, candidates, space, counts, node, min_leaf, np.inf, merits, cuts)
+            best_cuts(ranked, candidates, space, counts, node, min_leaf, np.inf, merits, cuts)
             _find_leaders(merits, terms, leaders[node], leading_merits[node])
             chosen = leaders[node, 0]
         if chosen != LEAF:
-            divide(ranks, chosen, cuts[chosen], space, counts, node, nodes)
-            below, above, mean = midpoint(columns, chosen, space, nodes)
+            divide(ranked.ranks[chosen], cuts[chosen], space, counts, node, nodes)
+            low, high = rows_beside(ranked.ranks[chosen], cuts[chosen], space, nodes)
+            below, above = columns[chosen, low], columns[chosen, high]
+            mean = below / 2 + above / 2
             term[node], threshold[node], left[node] = chosen, mean if mean > below else above, nodes
             parent[nodes] = parent[nodes + 1] = node
             # The more negative child goes first; its branch sets the ceiling of the other.

@@ -1,66 +1,43 @@
 """The best Gini cut of a tree's node, for eight terms at a time. CART and the forest share it.
 
-A node is a stretch of *entries*. An entry packs a row, its copies and its positive copies into
-32 bits; a row with more than 15 copies takes several entries. A *key* is an entry with the row's
-rank in place of the row, so sorting the keys brings the counts along.
+A *key* is an entry (see `entries`) with the row's rank in place of the row, so sorting the keys
+brings the counts along.
 """
 
 from typing import Any
 
 import numpy as np
 
-from panelist.arrays import Array, Floats, Ints
-from panelist.kernels.jit import exact_part, inline_kernel, inline_part
-from panelist.kernels.lane_sort import sort_lanes
-from panelist.kernels.lanes import LANES, any_lane, as_floats, gather, load, spread, store, where
+from panelist.arrays import Array, Ints
+from panelist.kernels.entries import COUNT_BITS, COUNTS, MOST_COPIES, ROW_SHIFT, Space
+from panelist.kernels.jit import exact_part, inline_part
+from panelist.kernels.lane_sort import padded_length, sort_bitonic_lanes, sort_lanes
+from panelist.kernels.lanes import (
+    LANES,
+    any_lane,
+    as_floats,
+    gather,
+    inner_halves,
+    load,
+    low_halves,
+    spread,
+    store,
+    where,
+)
+from panelist.kernels.ranks import WORD, Ranked
 
-LEAF = -1  # in place of a node's term
-_COUNT_BITS = 4
-_MOST_COPIES = 2**_COUNT_BITS - 1
-_ROW_SHIFT = 2 * _COUNT_BITS
-_COUNTS = 2**_ROW_SHIFT - 1
-MOST_ROWS = 2 ** (31 - _ROW_SHIFT) - 1
 # A tally holds copies above this bit and positive copies below it.
 _TALLY_SHIFT = 16
 _MOST_TALLIED = 2**15 - 1
 _FEW_RARE = 8  # up to so many entries of the rarer class, counting beats sorting
-
-# Entries, each node's stretch of them, and scratch: keys, tallies and places of the rarer class.
-Space = tuple[Array, Ints, Array, Array, Array]
-
-
-@inline_kernel
-def search_space(rows: int, copies: int) -> Space:
-    """Room to grow a tree on so many rows with so many copies in all."""
-    most = rows + copies // _MOST_COPIES + 1
-    entries, spans = np.empty(most, np.uint32), np.empty((2 * rows, 2), np.int64)
-    keys, tallies = np.empty((2 * most + 8) * LANES, np.int32), np.empty(most * LANES, np.int32)
-    return entries, spans, keys, tallies, np.empty(most, np.int32)
-
-
-@exact_part
-def plant(y: Ints, weights: Ints, space: Space, counts: Array) -> None:
-    """Make node 0 of the weighted rows. `counts` (nodes, 2) holds the copies of each class."""
-    entries, spans = space[0], space[1]
-    count = total = positives = 0
-    for row in range(len(y)):
-        copies = weights[row]
-        total += copies
-        positives += copies * y[row]
-        one_copy = (1 << _COUNT_BITS) + y[row]
-        while copies > _MOST_COPIES:
-            entries[count] = (row << _ROW_SHIFT) + _MOST_COPIES * one_copy
-            count += 1
-            copies -= _MOST_COPIES
-        entries[np.uint64(count)] = (row << _ROW_SHIFT) + copies * one_copy
-        count += copies > 0
-    spans[0, 0], spans[0, 1] = 0, count
-    counts[0, 0], counts[0, 1] = total - positives, positives
+# The notes on a node's entries: each one's tally, its bit in a plane's word and that word's place
+# among the node's words; then those words, and the places of the rarer class.
+_TALLY, _BIT, _SLOT, _WORDS, _RARE = range(5)
 
 
 @exact_part
 def best_cuts(
-    ranks: Array,
+    ranked: Ranked,
     candidates: Ints,
     space: Space,
     counts: Array,
@@ -78,7 +55,8 @@ def best_cuts(
 
     Stops once a merit reaches `enough`, and returns how many candidates were searched.
     """
-    entries, spans, keys, tallies, rare = space
+    ranks, top_rank, planes = ranked
+    entries, spans, keys, notes = space
     start, count = spans[node, 0], spans[node, 1] - spans[node, 0]
     total, positives = counts[node, 0] + counts[node, 1], counts[node, 1]
     totals = spread(total, merits), spread(positives, merits), min_leaf * (total - min_leaf)
@@ -88,60 +66,127 @@ def best_cuts(
     # pays only if they may be few and several batches use the list.
     may_be_few = min(positives, total - positives) <= 4 * _FEW_RARE
     try_rare = can_count and may_be_few and min_leaf == 1 and len(candidates) > LANES
-    rare_count = _tally(space, start, count, 2 * positives < total) if try_rare else -1
+    words = rare_count = -1
     for batch in range(len(candidates) // LANES):
-        starts = load(candidates, batch) * ranks.shape[1]
-        all_bits = spread(0, keys)
-        for place in range(count):
-            entry = np.int64(entries[np.uint64(start + place)])
-            key = gather(ranks, starts, entry >> _ROW_SHIFT) << _ROW_SHIFT | entry & _COUNTS
-            store(keys, place, key)
-            all_bits = all_bits | key
-        best = nothing
-        if can_count and not any_lane(all_bits >> _ROW_SHIFT > 3):
-            # Indicators and genotypes.
-            if rare_count < 0:
-                rare_count = _tally(space, start, count, 2 * positives < total)
-            for rank in range(1, 4 if any_lane(all_bits >> _ROW_SHIFT > 1) else 2, 2):
-                best = _try_beside(
-                    spread(rank << _ROW_SHIFT, keys), keys, tallies, count, totals, best
-                )
-        elif try_rare and rare_count <= _FEW_RARE:
-            for place in range(rare_count):
-                best = _try_beside(load(keys, rare[place]), keys, tallies, count, totals, best)
+        terms, best = load(candidates, batch), nothing
+        in_planes = can_count and has_few_values(ranked, terms)
+        if words < 0 and (in_planes or try_rare):
+            words, rare_count = _take_notes(entries, notes, start, count, 2 * positives < total)
+        if in_planes:
+            top, rank = gather(top_rank, terms, 0, 0), 0
+            while any_lane(top > rank):
+                starts = (terms + rank * len(top_rank)) * planes.shape[2]
+                for slot in range(words):
+                    word = notes[slot, _WORDS]
+                    store(keys, slot, gather(planes, starts, word, word))
+                tally = zero = spread(0, keys)
+                for place in range(count):
+                    is_above = load(keys, notes[place, _SLOT]) & notes[place, _BIT] != 0
+                    tally = tally + where(is_above, zero, spread(notes[place, _TALLY], keys))
+                best = _better(spread(rank << ROW_SHIFT, keys), tally, totals, best)
+                rank += 1
         else:
-            sort_lanes(keys, count)
-            best = _try_all(keys, count, totals, best)
+            starts = terms * ranks.shape[1]
+            for place in range(count):
+                entry = np.int64(entries[np.uint64(start + place)])
+                row = entry >> ROW_SHIFT
+                store(keys, place, gather(ranks, starts, row, row) << ROW_SHIFT | entry & COUNTS)
+            if try_rare and rare_count <= _FEW_RARE:
+                for place in range(rare_count):
+                    pivot = load(keys, notes[place, _RARE])
+                    best = _try_beside(pivot, keys, notes, count, totals, best)
+            else:
+                sort_lanes(keys, count)
+                best = _try_all(keys, count, totals, best)
         store(merits, batch, best[0])
-        store(cuts, batch, best[1] >> _ROW_SHIFT)
+        store(cuts, batch, best[1] >> ROW_SHIFT)
         if any_lane(best[0] >= enough):
             return (batch + 1) * LANES
     return len(candidates)
 
 
+@inline_part
+def has_few_values(ranked: Ranked, terms: Any) -> bool:
+    """Whether the planes hold all these terms, as they do indicators and genotypes."""
+    planes = len(ranked.planes)
+    return planes > 0 and not any_lane(gather(ranked.top_rank, terms, 0, 0) > planes)
+
+
 @exact_part
-def _tally(space: Space, start: int, count: int, rare_class: bool) -> int:
-    """Note each entry's counts in a form that adds up, and list the places of the rarer class."""
-    entries, _, _, tallies, rare = space
-    rare_count = 0
+def best_cuts_of_four(
+    ranks: Array, terms: Any, space: Space, counts: Array, node: int, merits: Array, cuts: Array
+) -> None:
+    """`best_cuts` for four terms and no least leaf. `terms` holds them twice, in its two halves.
+
+    Each term has two lanes with half the entries each. The keys of the high lanes are inverted, so
+    that after one exchange a low lane holds the keys above the median, and a high lane those below,
+    both sorted from the median outwards.
+    """
+    entries, spans, keys, _ = space
+    start, last = spans[node, 0], spans[node, 1] - 1
+    half = (last - start) // 2 + 1
+    starts = terms * ranks.shape[1]
+    inverted = low_halves(spread(0, keys), spread(-1, keys))
+    for place in range(half):
+        low, high = entries[np.uint64(start + place)], entries[np.uint64(last - place)]
+        key = gather(ranks, starts, low >> ROW_SHIFT, high >> ROW_SHIFT) << ROW_SHIFT
+        copies = low_halves(spread(low, keys), spread(high, keys)) & COUNTS
+        store(keys, place, (key | copies) ^ inverted)
+    if (last - start) % 2 == 0:  # both halves took the middle entry; one gives up its copies
+        store(keys, half - 1, load(keys, half - 1) | inverted & COUNTS)
+    sort_lanes(keys, half)
+    for place in range(half):
+        key = load(keys, place)
+        other = inner_halves(key, key) ^ -1
+        store(keys, place, where(key > other, key, other))
+    sort_bitonic_lanes(keys, half, padded_length(half))
+
+    total, positives = counts[node, 0] + counts[node, 1], counts[node, 1]
+    totals = spread(total, merits), spread(positives, merits), 1
+    best_merit = no_merit = spread(-1, merits)
+    best_key = outer = outer_positives = spread(0, keys)
+    across = inner_halves(load(keys, 0), load(keys, 0)) ^ -1
+    for place in range(half - 1, -1, -1):
+        key, inner = load(keys, place), load(keys, place - 1) if place else across
+        outer = outer + ((key ^ inverted) >> COUNT_BITS & MOST_COPIES)
+        outer_positives = outer_positives + ((key ^ inverted) & MOST_COPIES)
+        merit = where(key > inner | COUNTS, _merit(outer, outer_positives, totals)[0], no_merit)
+        # Of equal cuts the lowest wins: the first met from below, the last from above.
+        wins = (merit > best_merit) | (merit >= best_merit) & (inverted > -1)
+        best_key = where(wins, key, best_key)
+        best_merit = where(merit > best_merit, merit, best_merit)
+    lower_merit = inner_halves(best_merit, best_merit)
+    lower_cut = (inner_halves(best_key, best_key) ^ -1) >> ROW_SHIFT
+    store(merits, 0, where(best_merit > lower_merit, best_merit, lower_merit))
+    store(cuts, 0, where(best_merit > lower_merit, (best_key >> ROW_SHIFT) - 1, lower_cut))
+
+
+@exact_part
+def _take_notes(
+    entries: Array, notes: Array, start: int, count: int, rare_class: bool
+) -> tuple[int, int]:
+    """Returns how many words of a plane the node needs, and its entries of the rarer class."""
+    slot, last_word, rare_count = -1, -1, 0
     for place in range(count):
         entry = entries[np.uint64(start + place)]
-        positives = entry & _MOST_COPIES
-        tally = (entry >> _COUNT_BITS & _MOST_COPIES) << _TALLY_SHIFT | positives
-        store(tallies, place, spread(tally, tallies))
-        rare[np.uint64(rare_count)] = place
+        positives, word = entry & MOST_COPIES, (entry >> ROW_SHIFT) // WORD
+        slot, last_word = slot + (word != last_word), word
+        notes[place, _TALLY] = (entry >> COUNT_BITS & MOST_COPIES) << _TALLY_SHIFT | positives
+        notes[place, _BIT] = 1 << (entry >> ROW_SHIFT) % WORD
+        notes[place, _SLOT], notes[np.uint64(slot), _WORDS] = slot, word
+        notes[np.uint64(rare_count), _RARE] = place
         rare_count += (positives > 0) == rare_class
-    return rare_count
+    return slot + 1, rare_count
 
 
 @inline_part
-def _try_beside(pivot: Any, keys: Array, tallies: Array, count: int, totals: Any, best: Any) -> Any:
+def _try_beside(pivot: Any, keys: Array, notes: Array, count: int, totals: Any, best: Any) -> Any:
     """`best`, a merit and a key, after trying the cuts just below and just above a key's rank."""
-    above = pivot | _COUNTS
-    below = above - (1 << _ROW_SHIFT)
+    above = pivot | COUNTS
+    below = above - (1 << ROW_SHIFT)
     up_to_below = up_to_above = zero = spread(0, keys)
     for place in range(count):
-        key, tally = load(keys, place), load(tallies, place)
+        key, tally = load(keys, place), spread(notes[place, _TALLY], keys)
         up_to_below = up_to_below + where(key > below, zero, tally)
         up_to_above = up_to_above + where(key > above, zero, tally)
     return _better(above, up_to_above, totals, _better(below, up_to_below, totals, best))
@@ -162,10 +207,10 @@ def _try_all(keys: Array, count: int, totals: Any, nothing: Any) -> Any:
     left = left_positives = spread(0, keys)
     for place in range(count - 1):
         key = load(keys, place)
-        left = left + (key >> _COUNT_BITS & _MOST_COPIES)
-        left_positives = left_positives + (key & _MOST_COPIES)
+        left = left + (key >> COUNT_BITS & MOST_COPIES)
+        left_positives = left_positives + (key & MOST_COPIES)
         merit, allowed = _merit(left, left_positives, totals)
-        merit = where(allowed & (load(keys, place + 1) > key | _COUNTS), merit, nothing[0])
+        merit = where(allowed & (load(keys, place + 1) > key | COUNTS), merit, nothing[0])
         best_key = where(merit > best_merit, key, best_key)
         best_merit = where(merit > best_merit, merit, best_merit)
     return best_merit, best_key
@@ -178,42 +223,3 @@ def _merit(left_copies: Any, left_positives: Any, totals: Any) -> tuple[Any, Any
     excess = as_floats(left_positives, total) * total - left * positives
     product = left * (total - left)
     return excess * excess / product, product >= least_product
-
-
-@inline_part
-def divide(
-    ranks: Array, term: int, cut: int, space: Space, counts: Array, node: int, child: int
-) -> None:
-    """Make the nodes `child`, of the entries up to the cut, and `child + 1`, of the others."""
-    entries, spans = space[0], space[1]
-    start, stop = spans[node, 0], spans[node, 1]
-    middle = start
-    copies = positives = 0
-    for place in range(start, stop):
-        entry = entries[np.uint64(place)]
-        goes_left = ranks[np.uint64(term), np.uint64(entry >> _ROW_SHIFT)] <= cut
-        entries[np.uint64(place)] = entries[np.uint64(middle)]
-        entries[np.uint64(middle)] = entry
-        middle += goes_left
-        moved = entry & _COUNTS * goes_left
-        copies += moved >> _COUNT_BITS
-        positives += moved & _MOST_COPIES
-    spans[child, 0], spans[child, 1] = start, middle
-    spans[child + 1, 0], spans[child + 1, 1] = middle, stop
-    counts[child, 0], counts[child, 1] = copies - positives, positives
-    for label in range(2):
-        counts[child + 1, label] = counts[node, label] - counts[child, label]
-
-
-@inline_part
-def midpoint(columns: Floats, term: int, space: Space, child: int) -> tuple[float, float, float]:
-    """The highest value in a left child, the lowest in its sibling, and their mean."""
-    entries, spans = space[0], space[1]
-    below, above = -np.inf, np.inf
-    for place in range(spans[child, 0], spans[child, 1]):
-        value = columns[np.uint64(term), np.uint64(entries[np.uint64(place)] >> _ROW_SHIFT)]
-        below = value if value > below else below
-    for place in range(spans[child + 1, 0], spans[child + 1, 1]):
-        value = columns[np.uint64(term), np.uint64(entries[np.uint64(place)] >> _ROW_SHIFT)]
-        above = value if value < above else above
-    return below, above, below / 2 + above / 2

@@ -1,18 +1,20 @@
 """Sending rows down fitted trees: scores, out-of-bag votes and permutation importance.
 
-Splits are visited once each, parents first, and each looks at all rows. That is more comparisons
-than following each row's path, but they vectorise and no branch depends on the values.
+In a small tree, splits are visited once each, parents first, and each looks at all rows. That is
+more comparisons than following each row's path, but they vectorise. In a large tree all rows go
+down their paths together, a level at a time. Either way no branch depends on the values.
 """
 
 import numpy as np
 
 from panelist.arrays import Array, Bools, Floats, Ints
-from panelist.kernels.cuts import LEAF
+from panelist.kernels.entries import LEAF
 from panelist.kernels.forest import draw_below, tree_state
 from panelist.kernels.jit import exact_part, kernel
 
 Nodes = tuple[Array, Array, Floats, Array, Floats]  # roots, term, threshold, left, value
 _NONE = -1
+_SMALL_TREE = 128  # nodes
 
 
 @exact_part
@@ -25,6 +27,21 @@ def _pass_on(
         places[row] += step * (places[row] == node)
 
 
+@exact_part
+def _follow_paths(nodes: Nodes, columns: Floats, places: Ints, moving: Ints, count: int) -> None:
+    """Move the first `count` rows of `moving` from the splits they are at to their leaves."""
+    _, term, threshold, left, _ = nodes
+    while count:
+        still = 0
+        for index in range(count):
+            row = np.uint64(moving[index])
+            node = np.uint64(places[row])
+            child = left[node] + (columns[np.uint64(term[node]), row] >= threshold[node])
+            places[row], moving[np.uint64(still)] = child, row
+            still += term[np.uint64(child)] != LEAF
+        count = still
+
+
 @kernel
 def add_votes(nodes: Nodes, columns: Floats, barred: Bools, wanted: Ints, votes: Floats) -> None:
     """Add leaf values to each row's `votes`, counting `wanted` (rows,) down to 0 as trees vote.
@@ -33,14 +50,21 @@ def add_votes(nodes: Nodes, columns: Floats, barred: Bools, wanted: Ints, votes:
     """
     roots, term, threshold, left, value = nodes
     rows = len(votes)
-    places = np.empty(rows, np.int64)
+    places, moving = np.empty(rows, np.int64), np.empty(rows, np.int64)
     for tree in range(len(roots)):
-        root = roots[tree]
+        root, end = roots[tree], roots[tree + 1] if tree + 1 < len(roots) else len(term)
         for row in range(rows):
             places[row] = root
-        for node in range(root, roots[tree + 1] if tree + 1 < len(roots) else len(term)):
-            if term[node] != LEAF:
-                _pass_on(columns, term[node], threshold[node], node, left[node], places, rows)
+        if end - root <= _SMALL_TREE:
+            for node in range(root, end):
+                if term[node] != LEAF:
+                    _pass_on(columns, term[node], threshold[node], node, left[node], places, rows)
+        elif term[root] != LEAF:
+            count = 0
+            for row in range(rows):
+                moving[np.uint64(count)] = row
+                count += len(barred) == 0 or not barred[tree, row]
+            _follow_paths(nodes, columns, places, moving, count)
         for row in range(rows):
             may_vote = (wanted[row] > 0) & (len(barred) == 0 or not barred[tree, row])
             votes[row] += value[np.uint64(places[row])] * may_vote

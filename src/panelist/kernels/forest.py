@@ -3,9 +3,11 @@
 import numpy as np
 
 from panelist.arrays import Array, Bools, Floats, Ints
-from panelist.kernels.cuts import LEAF, best_cuts, divide, midpoint, plant, search_space
+from panelist.kernels.cuts import best_cuts, best_cuts_of_four, has_few_values
+from panelist.kernels.entries import LEAF, Space, divide, plant, rows_beside, search_space
 from panelist.kernels.jit import exact_part, kernel
-from panelist.kernels.lanes import LANES
+from panelist.kernels.lanes import HALF, LANES, load, low_halves
+from panelist.kernels.ranks import Ranked
 
 _ATTEMPTS = 30  # at a bootstrap draw that holds both classes
 
@@ -37,6 +39,8 @@ def _draw_candidates(state: np.uint64, mtry: int, taken: Bools, candidates: Ints
         taken[term] = True
     for place in range(mtry):
         taken[np.uint64(candidates[place])] = False
+    for place in range(mtry, len(candidates)):
+        candidates[place] = candidates[mtry - 1]  # spare lanes must not slow their batch
     return state
 
 
@@ -49,12 +53,12 @@ def _first_highest(merits: Array, count: int) -> int:
     return best
 
 
-@kernel
 def grow_trees(
     columns: Floats,
-    ranks: Array,
+    ranked: Ranked,
     y: Ints,
     pool: Ints,
+    twins: Ints,
     draws: int,
     mtry: int,
     node_size: int,
@@ -65,41 +69,63 @@ def grow_trees(
 ) -> tuple[Array, Array, Floats, Array, Array, Floats, Bools]:
     """Grow trees, each on `draws` draws from `pool`, which lists a row once for each copy.
 
+    `twins` names for each copy a row with the same values and class, which stands in for it.
     Returns the fields of a `TreeRule`, as views of larger arrays, and which rows each tree drew.
     """
-    terms, rows = ranks.shape
+    terms, rows = columns.shape
     capacity = trees * 2 * min(rows, draws)
-    roots = np.empty(trees, np.int32)
     # One block, because the allocator keeps that for the next call but hands several back.
-    block = np.empty(4 * capacity, np.float64)
-    threshold, value = block[:capacity], block[capacity : 2 * capacity]
-    whole_numbers = block[2 * capacity :].view(np.int32)
-    term, left = whole_numbers[:capacity], whole_numbers[capacity : 2 * capacity]
-    counts = whole_numbers[2 * capacity :].reshape(capacity, 2)
-    in_bag = np.empty((trees, rows), np.bool_)
-
+    threshold, value, links, counts = np.empty((4, capacity))
+    term, left = links.view(np.int32).reshape(2, capacity)
+    nodes = term, threshold, left, counts.view(np.int32).reshape(capacity, 2), value
+    roots, in_bag = np.empty(trees, np.int32), np.zeros((trees, rows), np.bool_)
+    width = -(-mtry // LANES) * LANES
+    scratch = (
+        np.empty(rows, np.int64),
+        np.empty((rows, 3), np.int64),
+        np.zeros(terms, np.bool_),
+        np.zeros(width, np.int64),
+        np.empty(width, np.float32),
+        np.empty(width, np.int32),
+    )
+    settings = draws, mtry, node_size, seed, first_tree, with_thresholds
     space = search_space(rows, draws)
-    drawn = np.empty(rows, np.int64)
-    taken = np.zeros(terms, np.bool_)
-    width = (mtry + LANES - 1) // LANES * LANES
-    candidates = np.zeros(width, np.int64)
-    merits, cuts = np.empty(width, np.float32), np.empty(width, np.int32)
+    used = _grow(columns, ranked, y, pool, twins, settings, space, scratch, roots, nodes, in_bag)
+    return roots, term[:used], threshold[:used], left[:used], nodes[3][:used], value[:used], in_bag
 
+
+@kernel
+def _grow(
+    columns: Floats,
+    ranked: Ranked,
+    y: Ints,
+    pool: Ints,
+    twins: Ints,
+    settings: tuple[int, int, int, int, int, bool],
+    space: Space,
+    scratch: tuple[Ints, Ints, Bools, Ints, Array, Array],
+    roots: Array,
+    node_arrays: tuple[Array, Floats, Array, Array, Floats],
+    in_bag: Bools,
+) -> int:
+    """Fill in the last three arguments, and return the number of nodes."""
+    draws, mtry, node_size, seed, first_tree, with_thresholds = settings
+    drawn, splits, taken, candidates, merits, cuts = scratch
+    term, threshold, left, counts, value = node_arrays
     root = 0
-    for tree in range(trees):
+    for tree in range(len(roots)):
         state = tree_state(seed, first_tree + tree)
         tree_counts = counts[root:]
         for _ in range(_ATTEMPTS):
-            for row in range(rows):
-                drawn[row] = 0
+            for row in range(len(y)):
+                drawn[row], in_bag[tree, row] = 0, False
             for _ in range(draws):
                 state, copy = draw_below(state, len(pool))
-                drawn[np.uint64(pool[copy])] += 1
+                drawn[np.uint64(twins[copy])] += 1
+                in_bag[tree, np.uint64(pool[copy])] = True
             plant(y, drawn, space, tree_counts)
             if 0 < tree_counts[0, 1] < draws:
                 break
-        for row in range(rows):
-            in_bag[tree, row] = drawn[row] > 0
         roots[tree] = root
         node, nodes = 0, 1
         while node < nodes:
@@ -111,21 +137,32 @@ def grow_trees(
             flawless = float(negatives * positives)  # the merit of a cut that parts the classes
             if flawless > 0 and negatives + positives > node_size:
                 state = _draw_candidates(state, mtry, taken, candidates)
-                searched = best_cuts(
-                    ranks, candidates, space, tree_counts, node, 1, flawless, merits, cuts
-                )
+                four, searched = low_halves(load(candidates, 0), load(candidates, 0)), mtry
+                if mtry <= HALF and not has_few_values(ranked, four):
+                    best_cuts_of_four(ranked.ranks, four, space, tree_counts, node, merits, cuts)
+                else:
+                    searched = best_cuts(
+                        ranked, candidates, space, tree_counts, node, 1, flawless, merits, cuts
+                    )
                 best = _first_highest(merits, min(mtry, searched))
                 if merits[best] >= 0:
-                    divide(ranks, candidates[best], cuts[best], space, tree_counts, node, nodes)
+                    ranks, cut = ranked.ranks[np.uint64(candidates[best])], cuts[best]
+                    divide(ranks, cut, space, tree_counts, node, nodes)
                     term[at], left[at] = candidates[best], root + nodes
                     if with_thresholds:
-                        _, above, mean = midpoint(columns, candidates[best], space, nodes)
-                        # A value exactly at the midpoint goes left.
-                        threshold[at] = np.nextafter(mean, above)
+                        split = splits[np.uint64(nodes >> 1)]
+                        split[0], (split[1], split[2]) = at, rows_beside(ranks, cut, space, nodes)
                     nodes += 2
             node += 1
+        # Apart from the search, so that the waits for far-flung values overlap.
+        for split in range(nodes >> 1 if with_thresholds else 0):
+            at = np.uint64(splits[split, 0])
+            below = columns[np.uint64(term[at]), np.uint64(splits[split, 1])]
+            above = columns[np.uint64(term[at]), np.uint64(splits[split, 2])]
+            # A value exactly at the midpoint goes left.
+            threshold[at] = np.nextafter(below / 2 + above / 2, above)
         root += nodes
-    return roots, term[:root], threshold[:root], left[:root], counts[:root], value[:root], in_bag
+    return root
 
 
 @kernel

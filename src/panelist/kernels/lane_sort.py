@@ -29,14 +29,20 @@ _sort_bitonic_8 = network([(i, i + gap) for gap in (4, 2, 1) for i in range(8) i
 
 
 @exact_part
+def padded_length(count: int) -> int:
+    padded = 8
+    while padded < count:
+        padded *= 2
+    return padded
+
+
+@exact_part
 def sort_lanes(keys: Array, count: int) -> None:
     """Sort the first `count` runs of int32 `keys`, which needs room for 2·count + 8 runs.
 
     This is a bitonic merge sort that takes three of its levels in each pass over memory.
     """
-    padded = 8
-    while padded < count:
-        padded *= 2
+    padded = padded_length(count)
     for run in range(count, padded):
         store(keys, run, spread(_LAST, keys))
     if padded == 8:
@@ -52,14 +58,23 @@ def sort_lanes(keys: Array, count: int) -> None:
             for step in range(stride):
                 _merge_8(keys, start + step, start + half + stride - 1 - step, stride)
             start += 2 * half
-        merged = min(start, count)
-        while stride > 8:
-            stride >>= 3
-            start = 0
-            while start < merged:
-                for first in range(start, start + stride):
-                    _sort_bitonic_8(keys, first, first + 4 * stride, stride)
-                start += 8 * stride
-        for start in range(0, merged, 8):
-            _sort_bitonic_8(keys, start, start + 4, 1)
+        sort_bitonic_lanes(keys, min(start, count), stride)
         half *= 2
+
+
+@exact_part
+def sort_bitonic_lanes(keys: Array, count: int, length: int) -> None:
+    """Sort each stretch of `length` runs, a power of two, whose keys fall and then rise.
+
+    Beyond `count`, the last stretch must hold the padding that `sort_lanes` leaves.
+    """
+    stride = length
+    while True:
+        stride = max(stride >> 3, 1)
+        start = 0
+        while start < count:
+            for first in range(start, start + stride):
+                _sort_bitonic_8(keys, first, first + 4 * stride, stride)
+            start += 8 * stride
+        if stride == 1:
+            return

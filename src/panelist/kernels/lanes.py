@@ -15,6 +15,7 @@ from numba.core import cgutils
 from numba.extending import lower_builtin, models, register_model, type_callable
 
 LANES = 8
+HALF = LANES // 2
 # Kernels call an intrinsic without its first parameter, which a type checker cannot follow.
 intrinsic: Callable[[Any], Any] = extending.intrinsic
 
@@ -26,10 +27,11 @@ _INSTRUCTIONS = {
     operator.truediv: ("sdiv", "fdiv"),
     operator.and_: ("and_", None),
     operator.or_: ("or_", None),
+    operator.xor: ("xor", None),
     operator.lshift: ("shl", None),
     operator.rshift: ("ashr", None),
 }
-_COMPARISONS = {operator.lt: "<", operator.gt: ">", operator.ge: ">="}
+_COMPARISONS = {operator.lt: "<", operator.gt: ">", operator.ge: ">=", operator.ne: "!="}
 
 
 class Lanes(types.Type):
@@ -154,18 +156,41 @@ def store(_typing: Any, array: Any, _index: Any, _lanes: Any) -> Any:
 
 
 @intrinsic
-def gather(_typing: Any, array: Any, starts: Any, _offset: Any) -> Any:
-    """The unsigned elements at the flat positions `starts + offset`, as 32-bit lanes."""
+def gather(_typing: Any, array: Any, starts: Any, _low: Any, _high: Any) -> Any:
+    """The unsigned elements at the flat positions `starts + offset`, as 32-bit lanes.
+
+    The first four lanes take the offset `low`, and the others `high`.
+    """
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         data = _data(context, builder, signature, arguments)
         elements = []
         for lane in range(LANES):
             start = builder.extract_element(arguments[1], cgutils.int32_t(lane))
-            elements.append(builder.load(builder.gep(builder.gep(data, [start]), [arguments[2]])))
+            offset = arguments[2 + lane // HALF]
+            elements.append(builder.load(builder.gep(builder.gep(data, [start]), [offset])))
         return builder.zext(_vector(builder, elements), ir.VectorType(cgutils.int32_t, LANES))
 
-    return Lanes(types.int32)(array, starts, types.intp), emit
+    return Lanes(types.int32)(array, starts, types.intp, types.intp), emit
+
+
+def _shuffle(order: Sequence[int]) -> Any:
+    """A function that picks lanes from two values, whose lanes are numbered 0 to 15."""
+
+    def emit(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        picks = ir.Constant(ir.VectorType(cgutils.int32_t, LANES), list(order))
+        return builder.shuffle_vector(*arguments, picks)
+
+    @intrinsic
+    def apply(_typing: Any, first: Any, second: Any) -> Any:
+        return first(first, second), emit
+
+    return apply
+
+
+low_halves = _shuffle([*range(HALF), *range(LANES, LANES + HALF)])
+# The high half of the first and the low half of the second: given one value twice, its halves swap.
+inner_halves = _shuffle(range(HALF, LANES + HALF))
 
 
 def network(comparators: Sequence[tuple[int, int]]) -> Any:
