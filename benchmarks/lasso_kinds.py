@@ -25,7 +25,6 @@ SETS = [
     "continuous/eye_trim32",
     "survival/dlbcl_rosenwald",
     "survival/lung_beer",
-    "survival/breast_gse7390",
     "classes/breast_tcga_train",
     "classes/glioma",
     "classes/breast_sorlie",
