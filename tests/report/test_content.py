@@ -159,7 +159,7 @@ def test_the_first_screen_gives_sensitivity_and_specificity_and_no_pipelines_nam
 @pytest.mark.parametrize(("high", "is_named"), [(0.47, False), (0.502, False), (0.64, True)])
 def test_only_a_limit_above_chance_is_said_to_be_allowed(result_of, high, is_named):
     view = edited(result_of("noise"))
-    view.verdict.auc = Interval(0.4, 0.3, high)
+    view.verdict.performance = Interval(0.4, 0.3, high)
     assert ("an AUC of up to" in study_card(view)) == is_named
 
 

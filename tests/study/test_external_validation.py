@@ -53,9 +53,11 @@ def test_near_clones_of_training_samples_are_new_samples():
     isolates = pd.DataFrame(genes.astype(int)).add_prefix("g").assign(status=lineage % 2)
     isolates.insert(0, "sample", [f"isolate{row}" for row in range(160)])
     result = study(isolates[::2], size=20, keep="g*")
-    for columns in (isolates.columns, ["sample", "status", *result.panel]):
-        assert result.predict(isolates[1::2][columns], outcome="status").validation["samples"] == 80
-    assert result.predict(isolates, outcome="status").validation["in_training"] == 80
+    # Lineages are held out whole, so the study finds nothing and the model must be named.
+    best = {"outcome": "status", "pipeline": result.verdict["pipeline"]}
+    for columns in (isolates.columns, ["sample", "status", *result.pipelines[0]["panel"]]):
+        assert result.predict(isolates[1::2][columns], **best).validation["samples"] == 80
+    assert result.predict(isolates, **best).validation["in_training"] == 80
 
 
 def test_text_in_a_column_that_the_model_does_not_use_is_no_obstacle(result):

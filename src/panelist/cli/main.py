@@ -101,6 +101,8 @@ def inspect(
         "run cohort.csv --outcome diagnosis --out study",
         "run cohort.csv --outcome diagnosis --covariate age --group patient --out study",
         "run matrix.tsv --samples sheet.csv --outcome status --size 5 --out study",
+        "run cohort.csv --outcome died --time months --horizon 60 --out study",
+        "run cohort.csv --outcome subtype --classes all --out study",
         "run cohort.csv --outcome CRP --split median --selector rls --protocol loo --out study",
     )
 )

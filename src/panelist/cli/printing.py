@@ -12,6 +12,7 @@ from panelist.text import printable
 
 if TYPE_CHECKING:
     from panelist.api import Prediction
+    from panelist.report.words.base import Words
     from panelist.study.results.schema.result import Summary
     from panelist.validation.intervals import Interval
 
@@ -51,19 +52,22 @@ def _listed(names: list[str]) -> str:
 
 def study(document: dict[str, Any], folder: Path) -> None:
     # Imported here, so that `panelist --help` loads no numeric library.
-    from panelist.study.results.schema.base import typed
-    from panelist.study.results.schema.result import Summary
+    from panelist.report.words import of_study
+    from panelist.study.kinds import summary_of
 
-    summary = typed(document, Summary)
-    _pipelines(summary)
+    summary = summary_of(document)
+    _pipelines(summary, of_study(summary))
     verdict = summary.verdict
     if verdict.signal:
         say(f"Panel of {len(verdict.panel)}, by {verdict.pipeline}: " + _listed(verdict.panel))
-    elif verdict.added_auc:
+    elif verdict.added_performance:
         say("No usable panel: no markers clearly add to the covariates.")
     else:
         say("No usable panel: no pipeline does clearly better than chance.")
-    say(f"Held-out AUC (95% interval), allowing for the choice: {_interval(verdict.auc)}")
+    figure = _interval(verdict.performance)
+    say(f"Held-out {verdict.metric} (95% interval), allowing for the choice: {figure}")
+    if verdict.signal and verdict.kind != "binary":
+        say(of_study(summary).in_practice(summary.best.held_out))
     if (compact := verdict.compact) and compact.size < len(verdict.panel):
         say(
             f"Compact panel of {compact.size}, with {_interval(compact.performance)}: "
@@ -71,11 +75,11 @@ def study(document: dict[str, Any], folder: Path) -> None:
         )
     if verdict.overall_level:
         say(f"The samples' overall level alone: {_interval(verdict.overall_level)}")
-    top = max(summary.pipelines, key=lambda each: each.held_out.auc.estimate).name
+    top = max(summary.pipelines, key=lambda each: each.held_out.performance.estimate).name
     if verdict.signal and top != verdict.pipeline == summary.settings.get("favourite"):
         say(f"{top} is not clearly better than the favourite; `predict --pipeline` can use it.")
-    if verdict.added_auc:
-        say(f"Gain over the covariates alone: {_interval(verdict.added_auc, '+')}")
+    if verdict.added_performance:
+        say(f"Gain over the covariates alone: {_interval(verdict.added_performance, '+')}")
     if verdict.p_value is not None:
         say(f"Permutation test: p = {verdict.p_value:.3g} ({verdict.permutations} shuffles)")
     for entry in summary.blocks:
@@ -86,21 +90,23 @@ def study(document: dict[str, Any], folder: Path) -> None:
     say(f"Report: {folder / 'report.html'}")
 
 
-def _pipelines(summary: "Summary") -> None:
-    protocol = summary.settings["protocol"]
+def _pipelines(summary: "Summary", words: "Words") -> None:
+    # The papers' figures exist for two classes only.
+    protocol = summary.settings["protocol"] if summary.verdict.kind == "binary" else ""
     papers = {
         "bootstrap": ["Optimistic: 'validated' AUC"],
         "loo": ["Optimistic: leave-one-out error"],
     }.get(protocol, [])
-    best_first = sorted(summary.pipelines, key=lambda each: -each.held_out.auc.estimate)
+    best_first = sorted(summary.pipelines, key=lambda each: -each.held_out.performance.estimate)
+    other = words.foremost(summary.best.held_out).name
     _table(
-        ["Pipeline", "Size", "Held-out AUC", "Held-out error", "Stability", *papers],
+        ["Pipeline", "Size", f"Held-out {words.metric}", other, "Stability", *papers],
         [
             [
-                each.name,
+                each.name + " (dropped early)" * bool(each.resamples),
                 str(each.size),
-                _interval(each.held_out.auc),
-                _number(each.held_out.error.estimate),
+                _interval(each.held_out.performance),
+                words.foremost(each.held_out).shown,
                 _number(each.stability),
                 *[_number(each.optimistic.validated_auc)] * (protocol == "bootstrap"),
                 *[_number(each.optimistic.loo_error)] * (protocol == "loo"),
@@ -134,23 +140,24 @@ def _plain(value: Any) -> str:
 
 
 def prediction(found: "Prediction", files: list[Path]) -> None:
-    scores = found.scores
+    from panelist.report.words import of_scores
+    from panelist.study.kinds import KINDS
+
+    scores, words = found.scores, of_scores(found.scores)
     for note in scores.notes:
         warn(f"Note: {note}")
     say(f"Scored {len(scores.table):,} sample(s) with {scores.pipeline}.")
-    if withheld := scores.table["predicted"].isna().sum():
-        say(f"No class for {withheld:,} of them; the column 'flag' says why.")
+    if withheld := (~scores.judged).sum():
+        say(f"No {KINDS[scores.kind].answer} for {withheld:,} of them; the column 'flag' says why.")
     if validation := scores.validation:
-        measures = validation.measures
-        auc = f"AUC on {validation.samples} samples (95% interval): {_interval(measures.auc)}"
+        figure = _interval(validation.measures.performance)
+        found_here = f"on {validation.samples} samples (95% interval): {figure}"
         if validation.external:
-            say(f"External {auc}")
+            say(f"External {words.metric} {found_here}")
         else:
-            say(f"{auc}. They are not shown to be a new cohort, so it may be optimistic.")
+            doubt = "They are not shown to be a new cohort, so it may be optimistic."
+            say(f"{words.heading} {found_here}. {doubt}")
         if scores.study:
-            say(f"The study's own held-out AUC: {_interval(scores.study.auc)}")
-        say(
-            f"Sensitivity {measures.sensitivity.estimate:.2f}, specificity "
-            f"{measures.specificity.estimate:.2f}, Brier score {measures.brier.estimate:.2f}"
-        )
+            say(f"The study's own held-out {words.metric}: {_interval(scores.study.performance)}")
+        say(words.in_brief(validation.measures))
     say(f"Written: {', '.join(map(str, files))}")

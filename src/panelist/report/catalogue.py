@@ -2,12 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from panelist.data.preparation.cohort import ALL
 from panelist.errors import InputError, suggestion
 from panelist.report.view import View, first_of_each
-from panelist.study.results.schema.details import TwoClassDetails
 
 Exhibit = TypeVar("Exhibit")
 Subjects = Callable[[View], list[View]]
@@ -32,7 +31,7 @@ def rls_runs(study: View) -> list[View]:
     return first_of_each(runs, lambda view: (view.entry.selector, view.entry.block))
 
 
-def best_with(part: Callable[[TwoClassDetails], object]) -> Subjects:
+def best_with(part: Callable[[Any], object]) -> Subjects:
     """The best pipeline whose model has that part, such as an equation."""
     return lambda study: [view for view in study.ranked if part(view.own)][:1]
 
@@ -49,16 +48,20 @@ class Catalogue(Generic[Exhibit]):
     """A maker gives None where the study or the pipeline has no such exhibit."""
 
     noun: str
-    makers: dict[str, tuple[Callable[[View], Exhibit | None], Subjects]]
+    common: dict[str, tuple[Callable[[View], Exhibit | None], Subjects]]
+    by_kind: dict[str, dict[str, tuple[Callable[[View], Exhibit | None], Subjects]]]
+
+    def makers(self, study: View) -> dict[str, tuple[Callable[[View], Exhibit | None], Subjects]]:
+        return self.common | self.by_kind[study.kind]
 
     def every(self, study: View) -> dict[str, dict[str, Exhibit]]:
         """All that the study has, by name and then by pipeline."""
-        made = {name: self._made(name, self.makers[name][1](study)) for name in self.makers}
+        made = {name: self._made(name, of(study)) for name, (_, of) in self.makers(study).items()}
         return {name: exhibits for name, exhibits in made.items() if exhibits}
 
     def named(self, name: str, study: View, pipeline: str | None) -> dict[str, Exhibit]:
-        if name in self.makers:
-            views = [study.at(pipeline)] if pipeline else self.makers[name][1](study)
+        if name in self.makers(study):
+            views = [study.at(pipeline)] if pipeline else self.makers(study)[name][1](study)
             if exhibits := self._made(name, views):
                 return exhibits
             if pipeline:
@@ -70,5 +73,5 @@ class Catalogue(Generic[Exhibit]):
         )
 
     def _made(self, name: str, views: list[View]) -> dict[str, Exhibit]:
-        made = {view.name: self.makers[name][0](view) for view in views}
+        made = {view.name: self.makers(view)[name][0](view) for view in views}
         return {pipeline: each for pipeline, each in made.items() if each is not None}

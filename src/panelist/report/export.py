@@ -23,5 +23,5 @@ def exhibits(study: View, figure_format: str) -> dict[str, bytes]:
             stem = name if len(charts) == 1 else f"{name}-{number}-{words}"
             files[f"{stem}.{figure_format}"] = chart.file(figure_format)
     for name, tables in TABLES.every(study).items():
-        files[f"{name}.csv"] = csv_bytes(frame_of(name, tables))
+        files[f"{name}.csv"] = csv_bytes(frame_of(name, study, tables))
     return files

@@ -5,22 +5,19 @@ from itertools import accumulate
 from panelist.data.preparation.cohort import ALL
 from panelist.data.wording import counted
 from panelist.report import wording
-from panelist.report.names import told_apart
-from panelist.report.tables.markers import REPLICATED, about_choice, direction
+from panelist.report.names import shortened, told_apart
+from panelist.report.tables.markers import REPLICATED, about_choice
 from panelist.report.tables.table import scale_start
 from panelist.report.view import View
 from panelist.report.wording import Context, decimal, listed, percent
+from panelist.report.words.base import Words
 from panelist.validation.intervals import Interval
 
 MOST_MARKERS, LONGEST_NAME = 20, 38
-ROOM_FOR_NAMES = 80  # letters, for the markers that a phone shows under the AUC
+ROOM_FOR_NAMES = 80  # letters, for the markers that a phone shows under the figure
 MOST_FAILURES_NAMED = 2
 # These words mark a note on reading the data that casts doubt on a good result.
 WARNING = "derived from the outcome"
-WEAK_AUC = 0.7
-WEAK = (
-    f"An AUC below {WEAK_AUC} is weak: the classes overlap so much that many calls will be wrong."
-)
 ONE_COHORT = (
     "Every figure comes from this one cohort. Another site, assay or population can give less, "
     "so test the panel on new samples before relying on it."
@@ -28,25 +25,27 @@ ONE_COHORT = (
 
 
 def first_screen(study: View) -> Context:
-    verdict, data = study.verdict, study.data
+    verdict, data, words = study.verdict, study.data, study.words
     split = data.split
     cut = "" if split is None else f", split at {wording.cut(split)}"
     return {
         "signal": verdict.signal,
         "source": data.source,
         "outcome": data.outcome,
-        "positive": study.classes[1],
+        "metric": words.metric,
+        "direction_heading": words.direction_heading,
         "headline": _headline(study),
         "lead": (
             f"{counted(data.features, 'candidate marker')} measured in {study.samples}: "
-            f"{listed(study.class_sizes[::-1])}{cut}.{_search(study)}"
+            f"{words.make_up(data)}{cut}.{_search(study)}"
         ),
-        "auc": auc_card(verdict.auc),
-        "rates": _rates(study) if verdict.signal else [],
+        "performance": performance_card(verdict.performance, words),
+        "beside": _beside(study),
+        "rates": words.rates(study.held_out) if verdict.signal else [],
         "explained": _explained(study),
         "markers": _markers(study) if verdict.signal else [],
         "more_markers": max(0, len(verdict.panel) - MOST_MARKERS),
-        "in_brief": _in_brief(verdict.panel),
+        "in_brief": _in_brief([study.gene(name) or name for name in verdict.panel]),
         "replicated": REPLICATED if study.replication else "",
         "about_choice": about_choice(study),
         "meaning": [] if verdict.signal else _meaning_of_no_panel(study),
@@ -63,55 +62,59 @@ def _cautions(study: View) -> list[str]:
     if not study.verdict.signal:
         return cautions
     warnings = [note for note in study.data.notes if WARNING in note]
-    weak = [WEAK] if round(study.verdict.auc.estimate, 2) < WEAK_AUC else []
+    words, weak = study.words, []
+    if round(study.verdict.performance.estimate, 2) < words.weak_below:
+        weak = [f"{_opening(words)} below {words.weak_below} is weak: {words.if_weak}."]
     return list(dict.fromkeys([*warnings, *cautions, *weak, ONE_COHORT]))
 
 
-def _rates(study: View) -> list[tuple[str, str]]:
+def _opening(words: Words) -> str:
+    return "A" + words.a_metric[1:]
+
+
+def _beside(study: View) -> list[Context]:
+    """The figures that the panel's should be held against."""
+    verdict, words, others = study.verdict, study.words, []
+    if (compact := verdict.compact) and compact.size < len(verdict.panel):
+        names = [study.known_as(name) for name in compact.panel]
+        is_head = set(compact.panel) == set(verdict.panel[: compact.size])
+        first = "The first marker" if compact.size == 1 else f"The first {compact.size} markers"
+        name = f"{first} alone" if is_head else f"A compact panel of {compact.size}"
+        others.append((name, compact.performance, listed(names)))
+    if verdict.overall_level:
+        about = "The mean z-score of all numeric candidates, with no marker chosen"
+        others.append(("The samples' overall level alone", verdict.overall_level, about))
     return [
-        ("Sensitivity", percent(study.held_out.sensitivity.estimate)),
-        ("Specificity", percent(study.held_out.specificity.estimate)),
+        {"name": name, "figure": words.interval(figure), "about": about}
+        for name, figure, about in others
     ]
 
 
-def auc_card(auc: Interval) -> Context:
+def performance_card(figure: Interval, words: Words) -> Context:
     return {
-        "figure": auc,
-        "start": scale_start([auc]),
-        "estimate": decimal(auc.estimate),
-        "limits": wording.limits(auc),
+        "figure": figure,
+        "start": scale_start([figure], words.chance),
+        "chance": words.chance,
+        "at_chance": f"{words.chance:g} guessing",
+        "estimate": decimal(figure.estimate),
+        "limits": words.limits(figure),
     }
 
 
-def pairs_in_order(auc: Interval, classes: list[str]) -> str:
-    return (
-        f"Given one new {classes[1]} sample and one new {classes[0]} sample, the model ranks "
-        f"them correctly about {auc.estimate * 100:.0f} times in 100. Guessing gets 50."
-    )
-
-
-def calls(sensitivity: float, specificity: float, classes: list[str]) -> str:
-    return (
-        f"At its threshold it recognised {percent(sensitivity)} of the {classes[1]} samples "
-        f"(sensitivity) and {percent(specificity)} of the {classes[0]} samples (specificity)."
-    )
-
-
 def _headline(study: View) -> str:
-    negative, positive = study.classes
     if not study.verdict.signal:
         return "No usable panel was found"
-    size = len(study.verdict.panel)
+    size, (verb, gerund, what) = len(study.verdict.panel), study.words.aim()
     panel = "One marker" if size == 1 else f"A panel of {size:,} markers"
-    if study.verdict.added_auc:
-        return f"{panel} adds to the covariates in telling {positive} from {negative}"
-    return f"{panel} helps to tell {positive} from {negative}"
+    if study.verdict.added_performance:
+        return f"{panel} adds to the covariates in {gerund} {what}"
+    return f"{panel} helps to {verb} {what}"
 
 
 def _search(study: View) -> str:
     tried = len(study.summary.pipelines)
     if not study.verdict.signal:
-        rival = "the covariates alone" if study.verdict.added_auc else "chance"
+        rival = "the covariates alone" if study.verdict.added_performance else "chance"
         if tried == 1:
             return f" The method tried did not do clearly better than {rival}."
         return f" None of the {tried} methods tried did clearly better than {rival}."
@@ -121,24 +124,19 @@ def _search(study: View) -> str:
 
 
 def _explained(study: View) -> list[str]:
-    verdict = study.verdict
-    sentences = ["An AUC of 0.5 is guessing and 1 is perfect."]
+    verdict, words = study.verdict, study.words
+    sentences = [f"{_opening(words)} of {words.chance:g} is {words.at_chance} and 1 is perfect."]
     if verdict.signal:
-        sentences = [
-            pairs_in_order(verdict.auc, study.classes),
-            calls(
-                study.held_out.sensitivity.estimate,
-                study.held_out.specificity.estimate,
-                study.classes,
-            ),
-        ]
-    elif round(verdict.auc.estimate, 2) < 0.5:
-        sentences.append("A figure below 0.5 is common when there is nothing to find.")
-    if verdict.added_auc and verdict.baseline:
+        sentences = [words.meaning(verdict.performance), words.in_practice(study.held_out)]
+    elif round(verdict.performance.estimate, 2) < words.chance:
+        sentences.append(
+            f"A figure below {words.chance:g} is common when there is nothing to find."
+        )
+    if verdict.added_performance and verdict.baseline:
         sentences.append(
             f"The covariates ({listed(study.data.covariates, 5)}) reach "
-            f"{decimal(verdict.baseline.auc.estimate)} alone; the markers add "
-            f"{wording.gain(verdict.added_auc)}."
+            f"{decimal(verdict.baseline.performance.estimate)} alone; the markers add "
+            f"{wording.gain(verdict.added_performance)}."
         )
     if verdict.p_value is not None:
         is_least = round(verdict.p_value * (verdict.permutations + 1), 6) == 1
@@ -147,7 +145,7 @@ def _explained(study: View) -> list[str]:
             f"outcomes, p = {wording.measurement(verdict.p_value, 2)}"
             + (", the smallest possible with so many." if is_least else ".")
         )
-    allowance = ", and the AUC allows for picking the best of "
+    allowance = f", and {words.the_metric} allows for picking the best of "
     tries = verdict.configurations
     what = "tries (methods and panel sizes)" if tries > len(study.everyone) else "tries"
     return [
@@ -159,12 +157,14 @@ def _explained(study: View) -> list[str]:
 
 def _markers(study: View) -> list[Context]:
     markers = study.details.markers[:MOST_MARKERS]
-    names = told_apart([marker.name for marker in markers], LONGEST_NAME)
+    room = LONGEST_NAME // (2 if any(study.gene(marker.name) for marker in markers) else 1)
+    names = told_apart([marker.name for marker in markers], room)
     return [
         {
             "name": marker.name,
             "short": short,
-            "direction": direction(marker),
+            "gene": shortened(study.gene(marker.name) or "", room),
+            "direction": study.words.direction(marker),
             "replication": (share := study.replication.get(marker.name)),
             "percent": "" if share is None else percent(share),
         }
@@ -179,22 +179,26 @@ def _in_brief(panel: list[str]) -> str:
 
 
 def _left_open(study: View) -> str:
-    auc, added = study.verdict.auc, study.verdict.added_auc
+    words = study.words
+    figure, added = study.verdict.performance, study.verdict.added_performance
     if added and round(added.high, 2) > 0:
         return f"for this model the data allow a gain of up to {decimal(added.high)}."
-    if not added and round(auc.high, 2) > 0.5:
-        return f"for this model the data allow an AUC of up to {decimal(auc.high)}."
+    if not added and round(figure.high, 2) > words.chance:
+        return f"for this model the data allow {words.a_metric} of up to {decimal(figure.high)}."
     return "this model showed no benefit, but a weak marker can go unseen among the candidates."
 
 
 def _meaning_of_no_panel(study: View) -> list[tuple[str, str]]:
-    added = study.verdict.added_auc
+    added = study.verdict.added_performance
     if not study.entry.panel:
         why = "The best pipeline kept no marker when it was given all samples."
     elif added and added.low <= 0:
         why = "The interval of the markers' gain over the covariates does not lie above 0."
     else:
-        why = "The interval does not lie above 0.5, so luck alone could explain the best result."
+        why = (
+            f"The interval does not lie above {study.words.chance:g}, so luck alone could explain "
+            "the best result."
+        )
     return [
         ("Why", why),
         (
@@ -208,7 +212,7 @@ def _meaning_of_no_panel(study: View) -> list[tuple[str, str]]:
         ),
         (
             "What could help",
-            "More samples, above all of the rarer class; fewer candidates, chosen from prior "
+            f"{study.words.more_samples}; fewer candidates, chosen from prior "
             "knowledge; a check that the outcome and the columns were read as you meant.",
         ),
     ]

@@ -13,7 +13,7 @@ def laid_out(view: View) -> Context:
     members = [each for each in view.everyone if each.entry.block == view.entry.block]
     classifiers = list(dict.fromkeys(each.entry.classifier for each in members))
     lines: list[tuple[str, str, Callable[[View], str]]] = [
-        ("Held-out AUC", "", lambda each: wording.interval(each.auc))
+        (f"Held-out {view.words.metric}", "", lambda each: view.words.interval(each.performance))
     ]
     if view.settings["protocol"] == "loo":
         lines.append(("Held-out error ± SD", "", _held_out_error))

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable
 
 from panelist.data.wording import counted
-from panelist.report import wording
+from panelist.report import normalisation, wording
 from panelist.report.references import PAPER_1, PAPER_2, cited_in
 from panelist.report.view import ROLES, Role, View, first_of_each
 from panelist.report.wording import listed, percent
@@ -53,8 +53,7 @@ def _by_setting(study: View, describe: Callable[[Open], str | None]) -> str:
 
 
 def _data(study: View) -> list[str]:
-    data, (negatives, positives) = study.data, study.class_sizes
-    split = data.split
+    data, split = study.data, study.data.split
 
     def filler(pipeline: Open) -> str:
         if pipeline["impute"] == "nearest":
@@ -65,8 +64,8 @@ def _data(study: View) -> list[str]:
 
     blocks = [f"{name} ({count:,})" for name, count in data.blocks.items()]
     return [
-        f"We analysed {study.samples} ({positives}, taken as positive, "
-        f"and {negatives}) with {counted(data.features, 'candidate feature')}.",
+        f"We analysed {study.samples} ({study.words.analysed(data)}) "
+        f"with {counted(data.features, 'candidate feature')}.",
         ""
         if split is None
         else f"The classes came from splitting {data.outcome} at {wording.cut(split)}.",
@@ -74,6 +73,7 @@ def _data(study: View) -> list[str]:
         f"Every model also held the covariates {listed(data.covariates)}."
         if data.covariates
         else "",
+        normalisation.for_methods(study),
         "Constant features were dropped, as were features and then training samples with more "
         f"than {percent(study.settings['max_gaps'])} gaps. Any other gaps were filled, blind to "
         f"the outcome, with {_by_setting(study, filler)}. "
@@ -82,6 +82,8 @@ def _data(study: View) -> list[str]:
 
 
 def _pipelines(study: View) -> list[str]:
+    words, metric = study.words, study.words.metric
+
     def titles(role: Role) -> str:
         views = first_of_each(study.everyone, lambda view: view.method(role))
         return listed([_cited(view, role) for view in views], len(views))
@@ -96,10 +98,10 @@ def _pipelines(study: View) -> list[str]:
             if price := study.details.procedure.size_price:
                 return (
                     f"the one of {listed(sizes)} nearest to a mean that weighs each size by its "
-                    f"AUC less {price} a marker, but at most the smallest within {tolerance} of "
-                    "the best AUC"
+                    f"{metric} less {price} a marker, but at most the smallest within {tolerance} "
+                    f"of the best {metric}"
                 )
-            return f"the smallest of {listed(sizes)} within {tolerance} of the best AUC"
+            return f"the smallest of {listed(sizes)} within {tolerance} of the best {metric}"
         return SIZE_RULES.get(rule, f"at most {rule}")
 
     def vote(pipeline: Open) -> str | None:
@@ -114,12 +116,11 @@ def _pipelines(study: View) -> list[str]:
     each_block = ", on each block and on all together" if study.summary.blocks else ""
     return [
         f"We ran {counted(len(study.settings['pipelines']), 'pipeline')}{each_block}. The "
-        f"selectors were {titles('selector')}; the classifiers were {titles('classifier')}.",
+        f"selectors were {titles('selector')}; the {words.model}s were {titles('classifier')}.",
         votes and f"Panels were the features named most often in a vote ({PAPER_1}) of {votes}.",
         sizes and f"The panel's size was {sizes}.",
         _costs(study) if study.settings.get("cost") else "",
-        "Scores became probabilities by logistic scaling (Platt 1999) on inner folds of the "
-        f"training samples, and classes at {_by_setting(study, threshold)}.",
+        words.calibration(_by_setting(study, threshold) if study.kind == "binary" else ""),
     ]
 
 
@@ -143,37 +144,41 @@ def _cited(view: View, role: Role) -> str:
 
 def _validation(study: View) -> list[str]:
     settings, verdict, resamples = study.settings, study.verdict, study.summary.resamples
+    words, metric = study.words, study.words.metric
     design = (
         f"the out-of-bag samples of {counted(resamples, 'bootstrap resample')}"
         if settings["protocol"] == "bootstrap"
         else f"{counted(settings['repeats'], 'repeat')} of stratified "
         f"{round(resamples / settings['repeats'])}-fold cross-validation"
     )
+    values = "AUCs" if study.kind == "binary" else "figures"
     grouped = f", keeping together the samples linked by {study.data.group}"
-    choice = "The pipeline with the highest held-out AUC at its size was chosen."
+    choice = f"The pipeline with the highest held-out {metric} at its size was chosen."
     if favourite := settings.get("favourite"):
         choice = (
-            f"The pipeline {favourite} was chosen unless a rival's held-out AUC was higher by "
-            f"{study.details.procedure.rival_margin} plus one standard error."
+            f"The pipeline {favourite} was chosen unless a rival's held-out {metric} was higher by "
+            f"{study.details.procedure.rival_margin} plus one standard error.{_race(study)}"
         )
     return [
         f"Performance was estimated on {design}{grouped if study.data.group else ''}. "
         "Filtering, imputation, scaling, selection, tuning and calibration were repeated on the "
-        "training samples of each resample. The AUC was averaged within resamples. Its 95% "
-        "interval is a score interval from two pooled variances (DeLong et al. 1988; Hanley and "
-        "McNeil 1982), widened because the resamples share training samples, by factors that "
-        "panelist set by simulation.",
+        f"training samples of each resample. {words.estimation}, widened because the resamples "
+        "share training samples, by factors that panelist set by simulation.",
         choice if len(study.summary.pipelines) > 1 else "",
-        f"The reported AUC was corrected for the choice among {verdict.configurations:,} "
-        "combinations of pipeline and size, by choosing on one noisy copy of the AUCs and "
+        f"The reported {metric} was corrected for the choice among {verdict.configurations:,} "
+        f"combinations of pipeline and size, by choosing on one noisy copy of the {values} and "
         "judging on another (panelist's variant of Tsamardinos et al. 2018) and, near chance, "
         "shrinking it towards the average combination."
         if verdict.configurations > 1
         else "",
-        "A panel counted as usable if the interval lay above 0.5"
-        + (" and that of its gain over the covariates above 0." if verdict.added_auc else "."),
+        f"A panel counted as usable if the interval lay above {words.chance:g}"
+        + (
+            " and that of its gain over the covariates above 0."
+            if verdict.added_performance
+            else "."
+        ),
         f"The whole search was repeated on {counted(verdict.permutations, 'permutation')} of "
-        + ("the outcome and covariates together." if verdict.added_auc else "the outcome.")
+        + ("the outcome and covariates together." if verdict.added_performance else "the outcome.")
         if verdict.permutations
         else "",
         "Stability is a chance-corrected index of agreement between panels (Nogueira et al. 2018).",
@@ -185,13 +190,40 @@ def _validation(study: View) -> list[str]:
     ]
 
 
+def _race(study: View) -> str:
+    if not study.is_calibrated_once:
+        return ""
+    dropped = [view.name for view in study.everyone if view.entry.resamples]
+    return (
+        " After repeat r, a rival was scored further only if its lead exceeded 1 − 1/r of that "
+        "margin"
+        + (
+            f"; this dropped {listed(dropped)}, whose earlier scores still counted."
+            if dropped
+            else "."
+        )
+        + " Pipelines other than the chosen one were calibrated in the first repeat only."
+    )
+
+
+def _compact(study: View) -> str:
+    compact, words = study.verdict.compact, study.words
+    if not compact or compact.size >= len(study.verdict.panel):
+        return ""
+    return (
+        f"Its compact panel, the smallest within {study.details.procedure.compact_tolerance} of "
+        f"that {words.metric} before correction, kept {counted(compact.size, 'marker')} and "
+        f"reached {words.interval(compact.performance)}, corrected in the same way."
+    )
+
+
 def _optimistic(study: View) -> str:
     figures = {
         "bootstrap": f"The apparent, bootstrap and “validated” AUC ({PAPER_1}) and the .632 "
         "estimates (Efron and Tibshirani 1997)",
         "loo": f"The apparent and leave-one-out errors after selection on all samples ({PAPER_2})",
     }.get(study.settings["protocol"])
-    if not figures:
+    if not figures or study.kind != "binary":
         return ""
     audit = study.entry.audit
     audited = (
@@ -204,16 +236,17 @@ def _optimistic(study: View) -> str:
 
 def _result(study: View) -> list[str]:
     verdict, versions = study.verdict, dict(study.summary.versions)
-    estimate, limits = wording.decimal(verdict.auc.estimate), wording.limits(verdict.auc)
-    auc = f"{estimate} (95% interval {limits})"
+    estimate, words = wording.decimal(verdict.performance.estimate), study.words
+    figure = f"{words.metric} of {estimate} (95% interval {words.limits(verdict.performance)})"
     own = versions.pop("panelist")
     libraries = ", ".join(f"{name} {version}" for name, version in versions.items())
     preset = f"the preset {study.settings['preset']}, " if "preset" in study.settings else ""
     return [
         f"The chosen pipeline, {study.name}, kept {counted(len(verdict.panel), 'marker')} and "
-        f"had a held-out AUC of {auc}."
+        f"had a held-out {figure}."
         if verdict.signal
-        else f"No usable panel was found; the best pipeline had a held-out AUC of {auc}.",
+        else f"No usable panel was found; the best pipeline had a held-out {figure}.",
+        _compact(study),
         f"The analysis used panelist {own} ({libraries}) with {preset}seed "
         f"{study.settings['seed']}, on data with the checksum {study.data.checksum}.",
     ]

@@ -5,11 +5,11 @@ from typing import Any
 
 import jinja2
 
-from panelist.report import grid
-from panelist.report.figures import FIGURES
+from panelist.report import grid, normalisation
+from panelist.report.figures import FIGURES, MEASURED_FIGURES
 from panelist.report.first_screen import first_screen
 from panelist.report.methods_text import methods_text
-from panelist.report.tables import TABLES
+from panelist.report.tables import MEASURED_TABLES, TABLES
 from panelist.report.tables.markers import OVERLAPPING
 from panelist.report.view import View
 
@@ -39,11 +39,19 @@ def render(template: str, **summary: Any) -> str:
     return _environment().get_template(template).render(summary)
 
 
+def measured_exhibits(kind: str) -> dict[str, list[str]]:
+    """The names of those that show how well a model did."""
+    return {"figures": list(MEASURED_FIGURES[kind]), "tables": list(MEASURED_TABLES[kind])}
+
+
 def study_page(study: View) -> str:
     tables, figures = TABLES.every(study), FIGURES.every(study)
     return render(
         "study.html",
         first=first_screen(study),
+        words=study.words,
+        own=measured_exhibits(study.kind),
+        normalised="" if study.name in tables.get("equation", {}) else normalisation.in_full(study),
         best=study.name,
         selector=study.title("selector") if study.selects else "",
         classifier=study.title("classifier"),

@@ -9,6 +9,7 @@ from rich.console import Console
 
 from panelist.data.dataset import Dataset
 from panelist.study.execution.progress import Progress, duration
+from panelist.study.kinds import KINDS
 from panelist.text import printable
 
 SECONDS_BETWEEN_LINES = 10
@@ -16,11 +17,9 @@ SECONDS_BETWEEN_LINES = 10
 
 class Introduced(Progress):
     def introduce(self, dataset: Dataset) -> None:
-        positives = int(dataset.y.sum())
+        outcome = KINDS[dataset.target.kind].introduction(dataset.target)
         self.note(
-            f"{len(dataset.y):,} samples and {len(dataset.features):,} features: {positives} "
-            f"{dataset.positive!r} (positive) against {len(dataset.y) - positives} "
-            f"{dataset.negative!r}."
+            f"{len(dataset.samples):,} samples and {len(dataset.features):,} features: {outcome}."
         )
         for note in dataset.notes:
             self.note(f"Note: {note}")

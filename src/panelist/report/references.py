@@ -15,6 +15,11 @@ WORKS = {
     "Journal of the American Statistical Association 92:548–560.",
     "Hanley and McNeil 1982": "The meaning and use of the area under a receiver operating "
     "characteristic (ROC) curve. Radiology 143:29–36.",
+    "Graf et al. 1999": "Assessment and comparison of prognostic classification schemes for "
+    "survival data. Statistics in Medicine 18:2529–2545.",
+    "Harrell et al. 1982": "Evaluating the yield of medical tests. JAMA 247:2543–2546.",
+    "Uno et al. 2011": "On the C-statistics for evaluating overall adequacy of risk prediction "
+    "procedures with censored survival data. Statistics in Medicine 30:1105–1117.",
     "Nogueira et al. 2018": "On the stability of feature selection algorithms. Journal of Machine "
     "Learning Research 18(174):1–54.",
     "Platt 1999": "Probabilistic outputs for support vector machines and comparisons to "

@@ -1,5 +1,6 @@
 """The objects that users hold: a study's result, and the scores of new samples."""
 
+import csv
 from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike
@@ -10,13 +11,14 @@ import pandas as pd
 
 from panelist.data.wording import counted
 from panelist.errors import InputError, suggestion
-from panelist.report import wording
+from panelist.report import words
 from panelist.report.export import exhibits
 from panelist.report.figures import FIGURES
 from panelist.report.page import study_card, study_page
 from panelist.report.scores_page import score_figures, scores_card, scores_page
 from panelist.report.tables import TABLES, frame_of
 from panelist.report.view import View
+from panelist.study.model.estimators import estimator_of
 from panelist.study.model.model import Model
 from panelist.study.model.predict import COLUMNS, Scores, score_new_samples
 from panelist.study.results import outputs, storage
@@ -109,11 +111,11 @@ class Prediction:
         return [table, page, validation] if self.validation else [table, page]
 
     def __repr__(self) -> str:
-        auc = ""
+        figure = ""
         if validation := self.scores.validation:
-            external = "external " * validation.external
-            auc = f", {external}AUC {wording.interval(validation.measures.auc)}"
-        return f"<Prediction: {counted(len(self.table), 'sample')} by {self.pipeline}{auc}>"
+            external, own = "external " * validation.external, words.of_scores(self.scores)
+            figure = f", {external}{own.metric} {own.interval(validation.measures.performance)}"
+        return f"<Prediction: {counted(len(self.table), 'sample')} by {self.pipeline}{figure}>"
 
     def _repr_html_(self) -> str:
         return scores_card(self.scores)
@@ -175,11 +177,14 @@ class Result:
     @property
     def model(self) -> Model:
         """The verdict's model. Without a usable panel, take one from `models` by name."""
-        return Model(self.finished.saved_models.pick(None))
+        return estimator_of(self.finished.saved_models.pick(None))
 
     @property
     def models(self) -> dict[str, Model]:
-        return {name: Model(fitted) for name, fitted in self.finished.saved_models.by_name.items()}
+        return {
+            name: estimator_of(fitted)
+            for name, fitted in self.finished.saved_models.by_name.items()
+        }
 
     def predict(self, new: Any, **options: Any) -> Prediction:
         """Score a DataFrame or a file, with the options of `panelist predict`."""
@@ -216,11 +221,14 @@ class Result:
     @property
     def tables(self) -> dict[str, pd.DataFrame]:
         """Every table of this study, by name."""
-        return {name: frame_of(name, each) for name, each in TABLES.every(self._view).items()}
+        return {
+            name: frame_of(name, self._view, each)
+            for name, each in TABLES.every(self._view).items()
+        }
 
     def table(self, name: str, pipeline: str | None = None) -> pd.DataFrame:
         """One table: as the report has it, or for another `pipeline`."""
-        return frame_of(name, TABLES.named(name, self._view, pipeline))
+        return frame_of(name, self._view, TABLES.named(name, self._view, pipeline))
 
     @property
     def figures(self) -> list[str]:
@@ -241,7 +249,7 @@ class Result:
         found = f"{counted(len(self.panel), 'marker')} by {verdict.pipeline}"
         return (
             f"<Result: {found if verdict.signal else 'no usable panel'}, "
-            f"held-out AUC {wording.interval(verdict.auc)}>"
+            f"held-out {verdict.metric} {self._view.words.interval(verdict.performance)}>"
         )
 
     def _repr_html_(self) -> str:
@@ -250,5 +258,11 @@ class Result:
 
 def _holds_only_scores(content: bytes) -> bool:
     """A column that the user added makes the file theirs."""
-    header = content.partition(b"\n")[0].decode(errors="replace").split(",")
-    return header[:3] == COLUMNS[:3] and set(header) <= set(COLUMNS)
+    header = next(csv.reader(content[:4096].decode(errors="replace").splitlines()), [])
+    is_ours = all(name in COLUMNS or name.startswith("probability_") for name in header)
+    return (
+        is_ours
+        and len(header) > 3
+        and header[0] == "sample"
+        and header[1] in ("score", "predicted")
+    )

@@ -2,15 +2,19 @@
 
 from panelist.data.wording import counted
 from panelist.report import wording
-from panelist.report.figures import curves, rls
+from panelist.report.figures import MEASURED_FIGURES, rls
 from panelist.report.figures.chart import Chart
-from panelist.report.figures.scores import histogram
-from panelist.report.first_screen import auc_card, calls, pairs_in_order
+from panelist.report.figures.scores import HISTOGRAMS
+from panelist.report.first_screen import performance_card
 from panelist.report.names import told_apart
-from panelist.report.page import render
-from panelist.report.tables.measures import decision_rule, measures_table
-from panelist.report.tables.table import Column, Table
-from panelist.report.wording import Context, class_sizes, decimal, listed, precise
+from panelist.report.page import measured_exhibits, render
+from panelist.report.source import Source
+from panelist.report.tables import MEASURED_TABLES
+from panelist.report.tables.measures import measures_table
+from panelist.report.tables.table import Column, Table, performance_column
+from panelist.report.wording import Context, decimal, listed
+from panelist.report.words import of_scores
+from panelist.report.words.base import Answer
 from panelist.study.model.predict import Scores
 from panelist.study.results.schema.new_samples import StudyCohort, Validation
 
@@ -22,6 +26,7 @@ def scores_page(scores: Scores) -> str:
     return render(
         "scores.html",
         first=_first_screen(scores),
+        own=measured_exhibits(scores.kind),
         tables=score_tables(scores),
         figures=score_figures(scores),
     )
@@ -34,16 +39,21 @@ def scores_card(scores: Scores) -> str:
 
 
 def score_figures(scores: Scores) -> dict[str, Chart]:
-    figures = {"probabilities": histogram(scores, _classes(scores))}
+    words, judged = of_scores(scores), scores.table[scores.judged]
+    name, histogram = HISTOGRAMS[scores.kind]
+    figures = {name: histogram(judged, words)}
     if scores.map:
-        judged = scores.table.dropna(subset="predicted")
         places = judged["map_x"].tolist(), judged["map_y"].tolist()
-        figures["map"] = rls.map_chart(scores.map, _classes(scores), scores.pipeline, places)
-    if validation := scores.validation:
-        counts = [validation.classes[label] for label in scores.classes]
-        source = curves.Source(validation.curves, _classes(scores), counts, "in these samples")
-        figures |= {name: chart(source) for name, chart in curves.CHARTS.items()}
+        figures["map"] = rls.map_chart(scores.map, words.classes, scores.pipeline, places)
+    if scores.validation:
+        source = _source(scores, scores.validation)
+        figures |= {name: chart(source) for name, chart in MEASURED_FIGURES[scores.kind].items()}
     return figures
+
+
+def _source(scores: Scores, validation: Validation) -> Source:
+    counts, where = list((validation.classes or {}).values()), "in these samples"
+    return Source(validation.measures, validation.curves, of_scores(scores), counts, where)
 
 
 def score_tables(scores: Scores) -> dict[str, Table]:
@@ -53,8 +63,10 @@ def score_tables(scores: Scores) -> dict[str, Table]:
         if scores.rescaled:
             guide = "The model was not refitted, but its columns were rescaled on these samples."
         tables["measures"] = measures_table(
-            "Measures in these samples", guide, scores.validation.measures, _classes(scores)
+            "Measures in these samples", guide, scores.validation.measures, of_scores(scores)
         )
+        source = _source(scores, scores.validation)
+        tables |= {name: make(source) for name, make in MEASURED_TABLES[scores.kind].items()}
         if scores.study:
             tables["cohorts"] = _cohorts(scores, scores.validation, scores.study)
     if shifts := scores.shifts:
@@ -82,34 +94,26 @@ def score_tables(scores: Scores) -> dict[str, Table]:
 
 
 def _cohorts(scores: Scores, validation: Validation, study: StudyCohort) -> Table:
-    both = [study.classes, validation.classes]
+    words, both = of_scores(scores), (study, validation)
+    is_pair = scores.kind == "binary"
+    keys = ["negatives", "positives"] if is_pair else [f"samples_{each}" for each in words.labels]
     sizes = [
-        Column(key, name, [each[label] for each in both], wording.whole)
-        for key, name, label in zip(
-            ("negatives", "positives"), _classes(scores), scores.classes, strict=True
-        )
-    ]
+        Column(key, name, [(each.classes or {})[label] for each in both], wording.whole)
+        for key, name, label in zip(keys, words.classes, words.labels, strict=True)
+    ] or [Column("samples", "Samples", [each.samples for each in both], wording.whole)]
+    figures = [study.performance, validation.measures.performance]
     return Table(
         "Beside the study",
-        "The study's AUC comes from its own held-out samples. A lower one here can be chance, "
-        "another population or another assay.",
+        f"The study's {words.metric} comes from its own held-out samples. A lower one here can be "
+        "chance, another population or another assay.",
         [
             Column("cohort", "Cohort", ["The study", "These samples"]),
             Column("file", "File", [study.source or "a DataFrame", listed(scores.files)]),
-            *sizes[::-1],
-            Column(
-                "auc",
-                "AUC (95% interval)",
-                [study.auc, validation.measures.auc],
-                wording.interval,
-                bar="auc",
-            ),
+            *(sizes[::-1] if is_pair else sizes),
+            Column("events", "Events", [each.events for each in both], wording.whole),
+            performance_column(words, words.heading, figures),
         ],
     )
-
-
-def _classes(scores: Scores) -> list[str]:
-    return wording.class_names(scores.classes, "class ")
 
 
 def _scores(scores: Scores) -> Table:
@@ -122,33 +126,30 @@ def _scores(scores: Scores) -> Table:
         values[key] = [short.get(label, label) for label in values[key]]
     if "precedents" in values:
         values["precedents"] = list(map(_first_precedents, values["precedents"]))
-    positive = _classes(scores)[1]
+    words = of_scores(scores)
+
+    def shown(answers: list[Answer]) -> list[Column]:
+        return [
+            Column(key, heading, values[key], show, bar="share" if is_share else "")
+            for key, heading, show, is_share in answers
+            if key in values
+        ]
+
     columns = [
         Column("sample", "Sample", values["sample"]),
-        Column("score", "Score", values["score"], precise),
-        Column(
-            "probability",
-            f"Probability of {positive}",
-            values["probability"],
-            wording.probability_beside(scores.threshold),
-            bar="share",
-        ),
-        Column("predicted", "Call", values["predicted"]),
+        *shown(words.answers(scores.threshold)),
         Column("flag", "Flag", [flag or None for flag in values["flag"]]),
+        *shown(words.truth),
     ]
     optional = {
-        "outcome": "Outcome",
         "in_training": "Was in training",
         "precedents": "Nearest precedents",
         "precedent_vote": "Their vote",
     }
     columns += [Column(key, name, values[key]) for key, name in optional.items() if key in values]
-    guide = (
-        f"A sample is called {positive} {decision_rule(scores.threshold)}. Probabilities assume "
-        f"that {positive} is as common as in the study."
-    )
-    if None in values["predicted"]:
-        guide += " A sample that the model cannot judge has no call; its flag says why."
+    guide = words.about_answers(scores.threshold)
+    if not scores.judged.all():
+        guide += f" A sample that the model cannot judge has no {words.answer}; its flag says why."
     if "precedents" in values:
         guide += " Precedents are the study's samples that lie nearest on the map."
     return Table("Scores", guide, columns, most_shown=MOST_SCORES)
@@ -163,13 +164,11 @@ def _first_precedents(precedents: str | None) -> str | None:
 
 
 def _first_screen(scores: Scores) -> Context:
-    negative, positive = classes = _classes(scores)
-    samples = len(scores.table)
-    called = [int((scores.table["predicted"] == label).sum()) for label in scores.classes]
-    withheld = samples - sum(called)
+    words, withheld = of_scores(scores), int((~scores.judged).sum())
+    tally = [words.tally(scores.table[scores.judged])] if scores.judged.any() else []
+    tally += [f"{withheld:,} without a {words.answer}"] if withheld else []
     first: Context = {
-        "headline": f"{counted(samples, 'sample')} scored: {called[1]:,} called {positive}, "
-        f"{called[0]:,} called {negative}" + (f", {withheld:,} without a call" if withheld else ""),
+        "headline": f"{counted(len(scores.table), 'sample')} scored: {', '.join(tally)}",
         "lead": f"Read from {listed(scores.files)}. The model is {scores.pipeline}"
         + (
             f" from the study of {source}"
@@ -179,27 +178,26 @@ def _first_screen(scores: Scores) -> Context:
         + f", with {counted(len(scores.panel), 'marker')}"
         + (f": {listed(told_apart(scores.panel, 40), 10)}." if scores.panel else "."),
         "cautions": scores.notes,
-        "auc": None,
+        "performance": None,
     }
     if validation := scores.validation:
-        measures, auc = validation.measures, validation.measures.auc
-        sizes = class_sizes((validation.classes[label] for label in scores.classes), classes)
-        first["auc"] = auc_card(auc)
-        external = validation.external
+        figure, external = validation.measures.performance, validation.external
+        first["performance"] = performance_card(figure, words)
         first["validation"] = "External validation" if external else "Not shown to be a new cohort"
-        first["auc_title"] = "AUC in the new cohort" if external else "AUC, perhaps optimistic"
+        first["title"] = words.heading + (
+            " in the new cohort" if external else ", perhaps optimistic"
+        )
         first["explained"] = explained = [
-            f"Measured on {listed(sizes[::-1])} samples." + _provisos(validation),
-            pairs_in_order(auc, classes)
-            if auc.low > 0.5
-            else "The interval does not lie above 0.5, so this cohort does not show that the "
-            "model does better than guessing.",
-            calls(measures.sensitivity.estimate, measures.specificity.estimate, classes),
+            f"Measured on {words.samples(validation)}." + _provisos(validation),
+            words.meaning(figure)
+            if figure.low > words.chance
+            else f"The interval does not lie above {words.chance:g}, so this cohort does not show "
+            f"that the model does better than {words.at_chance}.",
+            words.in_practice(validation.measures),
         ]
         if study := scores.study:
-            sizes = class_sizes((study.classes[label] for label in scores.classes), classes)
-            own = f"{wording.interval(study.auc)}, on {listed(sizes[::-1])} samples"
-            explained.insert(1, f"The study's own held-out AUC was {own}.")
+            own = f"{words.interval(study.performance)}, on {words.samples(study)}"
+            explained.insert(1, f"The study's own held-out {words.metric} was {own}.")
     return first
 
 

@@ -2,23 +2,22 @@
 
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, replace
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from panelist.data.preparation.cohort import ALL
 from panelist.data.wording import counted
 from panelist.errors import InputError, suggestion
-from panelist.methods import CLASSIFIERS, SELECTORS, Traits, load
-from panelist.report.wording import class_names, class_sizes
+from panelist.methods import Traits, available, load
+from panelist.report.words import of_study
+from panelist.report.words.base import Words
 from panelist.study.results.finished import FinishedStudy
 from panelist.study.results.schema.base import Open
-from panelist.study.results.schema.details import Details, TwoClassDetails
+from panelist.study.results.schema.details import Details
 from panelist.study.results.schema.result import Data, PipelineEntry, Summary, Timing, VerdictEntry
-from panelist.study.results.schema.two_classes import Measures
 from panelist.validation.intervals import Interval
 
 Role = Literal["selector", "classifier"]
 ROLES: tuple[Role, ...] = ("selector", "classifier")
-_BUILT_INS = {"selector": SELECTORS, "classifier": CLASSIFIERS}
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,22 +51,31 @@ class View:
         return self.summary.settings
 
     @property
-    def classes(self) -> list[str]:
-        """The negative and the positive class, as sentences name them."""
-        return self._class_names(whole=False)
+    def kind(self) -> str:
+        return self.verdict.kind
 
-    def _class_names(self, whole: bool) -> list[str]:
-        labels = self.data.negative, self.data.positive
-        return class_names(labels, f"{self.data.outcome}=", whole)
+    @property
+    def words(self) -> Words:
+        return of_study(self.summary)
+
+    @property
+    def classes(self) -> list[str]:
+        """As sentences name them, the negative first; or else the bands of the outcome."""
+        return self.words.classes or [band.label for band in self.details.bands]
 
     @property
     def class_counts(self) -> list[int]:
-        return [self.data.classes[label] for label in (self.data.negative, self.data.positive)]
+        if classes := self.data.classes:
+            return [classes[label] for label in self.data.labels]
+        return [band.samples for band in self.details.bands]
 
-    @property
-    def class_sizes(self) -> list[str]:
-        """Such as "242 Control" and "91 Impaired", with the labels in full."""
-        return class_sizes(self.class_counts, self._class_names(whole=True))
+    def gene(self, marker: str) -> str | None:
+        """Or the like, where the file gave one that the name does not show."""
+        label = self.details.labels.get(marker)
+        return label if label and label not in marker.split() else None
+
+    def known_as(self, marker: str) -> str:
+        return f"{gene} ({marker})" if (gene := self.gene(marker)) else marker
 
     @property
     def samples(self) -> str:
@@ -84,23 +92,35 @@ class View:
         return self.name == self.verdict.pipeline
 
     @property
-    def own(self) -> TwoClassDetails:
-        """The pipeline's curves and the description of its model."""
+    def own(self) -> Any:
+        """The pipeline's curves and the description of its model, by the kind of outcome."""
         return self.details.pipelines[self.name]
 
     @property
-    def auc(self) -> Interval:
-        return self.entry.held_out.auc
+    def performance(self) -> Interval:
+        return self.entry.held_out.performance
 
     @property
-    def auc_at_chosen_size(self) -> Interval:
-        """Before the allowance for choosing that size."""
-        chosen = (each.auc for each in self.entry.size_curve if each.size == self.entry.chosen_size)
-        return next(chosen, self.auc)
+    def at_chosen_size(self) -> Interval:
+        """The performance before the allowance for choosing that size."""
+        chosen = (each for each in self.entry.size_curve if each.size == self.entry.chosen_size)
+        return next(chosen, self.entry.held_out).performance
 
     @property
-    def held_out(self) -> Measures:
+    def held_out(self) -> Any:
+        """The measures of the study's kind of outcome."""
         return self.entry.held_out
+
+    @property
+    def resamples(self) -> int:
+        return self.entry.resamples or self.summary.resamples
+
+    @property
+    def is_calibrated_once(self) -> bool:
+        """Whether all pipelines but the verdict's were calibrated in the first repeat alone."""
+        settings = self.settings
+        has_repeats = settings["protocol"] != "bootstrap" and settings["repeats"] > 1
+        return bool(self.details.procedure.races and settings.get("favourite") and has_repeats)
 
     def method(self, role: Role) -> str:
         return self.entry.selector if role == "selector" else self.entry.classifier
@@ -108,7 +128,9 @@ class View:
     def traits(self, role: Role) -> Traits:
         """Of the "selector" or the "classifier", which users may rename or bring themselves."""
         name = self.method(role)
-        location = _BUILT_INS[role].get(self.settings[f"{role}s"][name].get("method", name))
+        location = available(role, self.kind).get(
+            self.settings[f"{role}s"][name].get("method", name)
+        )
         return load(location).traits if location else Traits(name)
 
     def title(self, role: Role) -> str:
@@ -134,8 +156,10 @@ class View:
 
     @property
     def ranked(self) -> list[Self]:
-        """The verdict's pipeline, then the others by held-out AUC."""
-        return sorted(self.everyone, key=lambda view: (not view.is_best, -view.auc.estimate))
+        """The verdict's pipeline, then the others by held-out performance."""
+        return sorted(
+            self.everyone, key=lambda view: (not view.is_best, -view.performance.estimate)
+        )
 
     @property
     def leaders(self) -> list["View"]:

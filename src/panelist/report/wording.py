@@ -112,15 +112,15 @@ def seconds(value: float) -> str:
     return f"{measurement(value * 1000, 2)} ms" if value < 1 else f"{measurement(value, 2)} s"
 
 
-def limits(figure: Interval) -> str:
-    """Of an AUC. A lower limit above 0.5 decides the verdict, and so never reads 0.50."""
+def limits(figure: Interval, chance: float = 0.5) -> str:
+    """A lower limit above chance decides the verdict, and so never reads as chance."""
     low = figure.low
-    places = _places_apart(low, [0.5], 2) if low > 0.5 else 2
+    places = _places_apart(low, [chance], 2) if low > chance else 2
     return f"{_minus(f'{low:.{places}f}')} to {decimal(figure.high)}"
 
 
-def interval(figure: Interval) -> str:
-    return f"{decimal(figure.estimate)} ({limits(figure)})"
+def interval(figure: Interval, chance: float = 0.5) -> str:
+    return f"{decimal(figure.estimate)} ({limits(figure, chance)})"
 
 
 def gain(figure: Interval) -> str:

@@ -29,9 +29,8 @@ from panelist.study.results.details import details
 from panelist.study.results.finished import FinishedStudy
 from panelist.study.results.markers import MOST_DESCRIBED
 from panelist.study.results.schema.new_samples import Origin
-from panelist.study.results.summary import summarise, timing
+from panelist.study.results.summary import measure, summarise, timing
 from panelist.study.results.tables import predictions_table, selections_table
-from panelist.study.results.two_classes import measure
 
 LARGE_BYTES = 2**30
 
@@ -115,10 +114,14 @@ class Study:
             plan, self.checksum, comparison, models, measured, replication, shuffles, test
         )
         data, verdict = summary.data, summary.verdict
-        aucs = {each.name: each.held_out.auc for each in summary.pipelines}
-        aucs[COMPACT] = comparison.verdict.compact_performance
+        figures = {name: each.performance for name, each in by_name.items()}
+        figures[COMPACT] = comparison.verdict.compact_performance
         origin = Origin(
-            source=data.source, classes=data.classes, auc=aucs | {verdict.pipeline: verdict.auc}
+            source=data.source,
+            samples=data.samples,
+            classes=data.classes,
+            events=data.events,
+            performance=figures | {verdict.pipeline: verdict.performance},
         )
         scored = filter(None, [*comparison.pipelines, comparison.baseline])
         configurations = [one for each in scored for one in each.scores.configurations]

@@ -1,14 +1,12 @@
 """ROC, precision–recall, calibration and decision curves, of a study or of a new cohort."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from panelist.report.figures import style
 from panelist.report.figures.chart import Chart
-from panelist.report.view import View
-from panelist.study.results.schema.details import TwoClassDetails
-from panelist.study.results.schema.two_classes import Curves
+from panelist.report.source import Source
+from panelist.study.results.schema.two_classes import Curves, Measures
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -16,15 +14,7 @@ if TYPE_CHECKING:
 SHARES = [0, 0.25, 0.5, 0.75, 1]
 
 
-@dataclass(frozen=True)
-class Source:
-    curves: Curves | TwoClassDetails
-    classes: list[str]
-    counts: list[int]  # of the classes
-    where: str  # ends each title
-
-
-def _in_the_unit_square(
+def in_the_unit_square(
     title: str,
     guide: str,
     axes: tuple[str, str],
@@ -44,9 +34,9 @@ def _in_the_unit_square(
     return Chart(title, guide, draw, 2.8, wide=False, legend_lines=0)
 
 
-def roc(source: Source) -> Chart:
+def roc(source: Source[Measures, Curves]) -> Chart:
     curve = source.curves.roc
-    return _in_the_unit_square(
+    return in_the_unit_square(
         f"ROC curve {source.where}",
         "Each point is one threshold, and the shading its 95% interval. The nearer the top left, "
         "the better; the diagonal is guessing.",
@@ -56,9 +46,9 @@ def roc(source: Source) -> Chart:
     )
 
 
-def precision_recall(source: Source) -> Chart:
+def precision_recall(source: Source[Measures, Curves]) -> Chart:
     curve = source.curves.precision_recall
-    return _in_the_unit_square(
+    return in_the_unit_square(
         f"Precision and recall {source.where}",
         f"How many calls of {source.classes[1]} are right, as more of those samples are found. "
         "The shading is the 95% interval; the dashed line is guessing.",
@@ -69,9 +59,9 @@ def precision_recall(source: Source) -> Chart:
     )
 
 
-def calibration(source: Source) -> Chart:
+def calibration(source: Source[Measures, Curves]) -> Chart:
     curve = source.curves.calibration
-    return _in_the_unit_square(
+    return in_the_unit_square(
         f"Calibration {source.where}",
         "Each dot is a group of similar predictions; on the diagonal, probabilities mean what "
         "they say.",
@@ -81,7 +71,7 @@ def calibration(source: Source) -> Chart:
     )
 
 
-def decision(source: Source) -> Chart:
+def decision(source: Source[Measures, Curves]) -> Chart:
     curve = source.curves.decision_curve
     thresholds, top = curve.threshold, max(0.01, *curve.net_benefit, *curve.treat_all)
 
@@ -98,15 +88,9 @@ def decision(source: Source) -> Chart:
     return Chart(f"Decision curve {source.where}", guide, draw, 2.55, wide=False)
 
 
-CHARTS = {
+CHARTS: dict[str, Callable[[Source], Chart]] = {
     "roc": roc,
     "calibration": calibration,
     "decision": decision,
     "precision_recall": precision_recall,
 }
-
-
-def of_pipeline(chart: Callable[[Source], Chart]) -> Callable[[View], Chart]:
-    return lambda view: chart(
-        Source(view.own, view.classes, view.class_counts, "on held-out samples")
-    )

@@ -6,7 +6,7 @@ import numpy as np
 
 from panelist.report.figures import style
 from panelist.report.figures.chart import LINE, Chart
-from panelist.report.tables.optimistic import AUCS, HEADLINE
+from panelist.report.tables.optimistic import ERRORS, headline
 from panelist.report.view import View
 
 if TYPE_CHECKING:
@@ -17,39 +17,46 @@ ALWAYS_THE_COMMONER = "always calling the commoner class."
 
 
 def pipelines(study: View) -> Chart:
-    views = study.ranked
-    estimates = [view.auc.estimate for view in views]
-    lows, highs = [view.auc.low for view in views], [view.auc.high for view in views]
+    views, metric, chance = study.ranked, study.words.metric, study.words.chance
+    estimates = [view.performance.estimate for view in views]
+    lows, highs = (
+        [view.performance.low for view in views],
+        [view.performance.high for view in views],
+    )
 
     def draw(ax: "Axes") -> None:
         places = range(len(views))
-        style.rows(ax, [view.name for view in views], "Held-out AUC with its 95% interval")
-        style.reference(ax, [0.5, 0.5], [-1, len(views)])
+        style.rows(ax, [view.name for view in views], f"Held-out {metric} with its 95% interval")
+        style.reference(ax, [chance, chance], [-1, len(views)])
         ax.hlines(places, lows, highs, color=style.HELD_OUT, linewidth=2)
         style.dots(ax, estimates, places, style.HELD_OUT, clip_on=False)
-        ax.set_xlim(min(0.45, min(lows) - 0.02), 1)
+        ax.set_xlim(min(chance - 0.05, min(lows) - 0.02), 1)
 
-    guide = "Further right is better, and a line that crosses 0.5 may be no better than chance."
+    guide = (
+        f"Further right is better, and a line that crosses {chance:g} may be no better than chance."
+    )
     return Chart("All pipelines", guide, draw, LINE * (len(views) + 1), legend_lines=0)
 
 
 def optimism(study: View) -> Chart | None:
-    figure, words = HEADLINE[study.settings["protocol"]]
-    is_auc = figure in AUCS
+    figure, words = headline(study)
+    is_metric = figure not in ERRORS
     views = study.ranked if len(study.ranked) <= MOST_PIPELINES else study.leaders
     if not (views := [view for view in views if figure.of(view.entry.optimistic) is not None]):
         return None
     entries = [view.entry for view in views]
-    held_out = [(view.auc if is_auc else view.held_out.error).estimate for view in views]
+    held_out = [(view.performance if is_metric else view.held_out.error).estimate for view in views]
     optimistic = np.array([figure.of(each.optimistic) for each in entries])
     audit = [figure.audited(each) for each in entries]
     is_audited = any(value is not None for value in audit)
 
     def draw(ax: "Axes") -> None:
         places = range(len(views))
-        style.rows(ax, [each.name for each in entries], "AUC" if is_auc else "Error")
+        style.rows(
+            ax, [each.name for each in entries], study.words.heading if is_metric else "Error"
+        )
         # Always calling the commoner class is wrong for just the rarer one.
-        chance = 0.5 if is_auc else min(study.class_counts) / study.data.samples
+        chance = study.words.chance if is_metric else min(study.class_counts) / study.data.samples
         style.reference(ax, [chance, chance], [-1, len(views)])
         ax.hlines(places, held_out, optimistic, color=style.RULE, linewidth=4, zorder=1)
         hollow = style.dots(
@@ -62,7 +69,7 @@ def optimism(study: View) -> Chart | None:
         if is_audited:
             crosses = style.dots(ax, audit, places, style.MUTED, "x")
             shown.append((crosses, "The same, on shuffled outcomes"))
-        if not is_auc:
+        if not is_metric:
             ax.set_xlim(left=-0.01)
         style.legend(ax, shown)
 
@@ -70,7 +77,7 @@ def optimism(study: View) -> Chart | None:
         "The gap between the filled and the hollow dot is how much the optimistic figure flatters"
     )
     guide += "; the cross is what it gives when there is nothing to find" if is_audited else ""
-    guide += "; the dashed line is " + ("guessing." if is_auc else ALWAYS_THE_COMMONER)
+    guide += "; the dashed line is " + ("guessing." if is_metric else ALWAYS_THE_COMMONER)
     some = ", for each selector's best" if len(study.ranked) > MOST_PIPELINES else ""
     return Chart(f"Optimistic against held out{some}", guide, draw, LINE * (len(views) + 1))
 
@@ -90,21 +97,24 @@ def size(view: View) -> Chart | None:
         return None
     others = [each for each in view.leaders if each.name != view.name]
     rivals = [each for each in others if len(each.entry.size_curve) > 1]
-    sizes, estimates = [each.size for each in curve], [each.auc.estimate for each in curve]
+    sizes, estimates = [each.size for each in curve], [each.performance.estimate for each in curve]
     chosen = sizes.index(chosen_size)
     looks = list(zip(rivals, style.RIVAL_COLOURS, style.RIVAL_MARKERS, strict=False))
     room = min(32, 90 // (len(looks) + 1))  # letters for each name in the legend
 
     def draw(ax: "Axes") -> None:
-        style.frame(ax, "Most markers allowed in the panel", "Held-out AUC")
-        lows, highs = [each.auc.low for each in curve], [each.auc.high for each in curve]
+        style.frame(ax, "Most markers allowed in the panel", f"Held-out {view.words.metric}")
+        lows, highs = (
+            [each.performance.low for each in curve],
+            [each.performance.high for each in curve],
+        )
         ax.fill_between(sizes, lows, highs, color=style.HELD_OUT, alpha=0.1, linewidth=0)
-        style.reference(ax, [sizes[0], sizes[-1]], [0.5, 0.5])
+        style.reference(ax, [sizes[0], sizes[-1]], [view.words.chance] * 2)
         (own,) = ax.plot(sizes, estimates, "o-", color=style.HELD_OUT, linewidth=2, ms=4, zorder=3)
         shown = [(own, style.label(view.name, room + 4))]
         for rival, colour, marker in looks:
             points = rival.entry.size_curve
-            x, y = [each.size for each in points], [each.auc.estimate for each in points]
+            x, y = [each.size for each in points], [each.performance.estimate for each in points]
             (line,) = ax.plot(x, y, color=colour, marker=marker, linewidth=1, markersize=4)
             shown.append((line, style.label(rival.name, room)))
         style.dots(ax, sizes[chosen], estimates[chosen], style.INK, markersize=12, fillstyle="none")

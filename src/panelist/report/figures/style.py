@@ -13,7 +13,9 @@ if TYPE_CHECKING:
 INK, MUTED, FAINT, RULE = "#1d2730", "#5b6770", "#aab3ba", "#e4e8eb"
 HELD_OUT, OPTIMISTIC = "#14607a", "#b26a00"
 # From the palette of Okabe and Ito. A shape or a label always says the same as the colour.
-CLASS_COLOURS, CLASS_MARKERS = ("#0072b2", "#d55e00"), ("o", "^")
+CLASS_COLOURS = "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#1d2730"
+CLASS_MARKERS = "o^sDvPX*"
+RISK_COLOURS = {"low": "#0072b2", "intermediate": "#7a858d", "high": "#d55e00"}
 RIVAL_COLOURS, RIVAL_MARKERS = ("#e69f00", "#cc79a7", "#009e73", "#56b4e9"), "s^Dv"
 
 NARROW_WIDTH = 3.6  # inches
@@ -29,6 +31,11 @@ SETTINGS = {
     "svg.fonttype": "none",
     "pdf.fonttype": 42,
 }
+
+
+def class_look(code: int) -> tuple[str, str]:
+    """A colour and a shape."""
+    return CLASS_COLOURS[code % len(CLASS_COLOURS)], CLASS_MARKERS[code % len(CLASS_MARKERS)]
 
 
 def label(text: str, most: int = 40) -> str:
@@ -56,12 +63,12 @@ def frame(ax: "Axes", x: str, y: str = "") -> None:
     ax.set(xlabel=x, ylabel=y, axisbelow=True)
 
 
-def rows(ax: "Axes", names: Sequence[str], x: str) -> None:
+def rows(ax: "Axes", names: Sequence[str], x: str, most: int = 40) -> None:
     """A labelled row for each name, from the top down."""
     frame(ax, x)
     ax.spines["left"].set_visible(False)
     ax.tick_params(axis="y", left=False)
-    ax.set_yticks(range(len(names)), labels(names, 19 if is_narrow(ax) else 40))
+    ax.set_yticks(range(len(names)), labels(names, min(most, 19) if is_narrow(ax) else most))
     ax.set_ylim(len(names) - 0.4, -0.6)
 
 

@@ -1,17 +1,18 @@
 """Tables of the samples and of the settings."""
 
+from panelist.report import normalisation
 from panelist.report.tables.table import Column, Table
 from panelist.report.view import View
 from panelist.report.wording import listed, measurement, percent, rate, whole
 from panelist.study.results.schema.two_classes import ColumnByClass
 
-Row = tuple[str, str, str, str, int | None]
+Row = tuple[str, str, list[str], int]  # the column, the summary, each class's, and the gaps
 
 
 def flow(view: View) -> Table:
     data, entry = view.data, view.entry
     trained = data.samples - len(entry.dropped_samples)
-    classes = listed(view.class_sizes[::-1])
+    classes = view.words.make_up(data)
     kinds = ", ".join(f"{count:,} {kind}" for kind, count in data.kinds.items() if count)
     usable = "Features that vary and have few enough gaps"
     if entry.dropped_samples:
@@ -41,23 +42,28 @@ def characteristics(study: View) -> Table | None:
     described = study.details.covariates + study.details.markers
     if not (rows := [row for column in described for row in _characteristic(column)]):
         return None
-    names, summaries, negatives, positives, gaps = map(list, zip(*rows, strict=True))
-    negative, positive = (
+    names, summaries, cells, gaps = zip(*rows, strict=True)
+    headings = [
         f"{name} (n\xa0=\xa0{count:,})"
         for name, count in zip(study.classes, study.class_counts, strict=True)
-    )
+    ]
+    keys = {"binary": ["negative", "positive"], "classes": study.data.labels}.get(study.kind)
+    by_class = [
+        Column(key, heading, list(own))
+        for key, heading, *own in zip(keys or study.classes, headings, *cells, strict=True)
+    ]
     markers = len(study.details.markers)
     which = "markers" if markers == study.entry.size else f"first {markers} markers"
     return Table(
-        "Characteristics by class",
+        f"Characteristics by {study.words.by_band}",
         f"Any covariates, then the {which} of {study.name}, before gaps were filled. Markers "
-        "are chosen because they differ here, so expect smaller differences in a new cohort.",
+        "are chosen because they differ here, so expect smaller differences in a new cohort."
+        + normalisation.in_short(study),
         [
-            Column("column", "Column", names),
-            Column("summary", "Summary", summaries),
-            Column("positive", positive, positives),
-            Column("negative", negative, negatives),
-            Column("gaps", "Gaps", gaps, whole),
+            Column("column", "Column", list(names)),
+            Column("summary", "Summary", list(summaries)),
+            *(by_class[::-1] if len(by_class) == 2 else by_class),
+            Column("gaps", "Gaps", list(gaps), whole),
         ],
     )
 
@@ -65,14 +71,13 @@ def characteristics(study: View) -> Table | None:
 def _characteristic(column: ColumnByClass) -> list[Row]:
     name, gaps = column.name, sum(column.gaps)
     if not column.levels:
-        negative, positive = map(_median, column.quartiles)
-        return [(name, "median (quartiles)", negative, positive, gaps)]
-    negatives, positives = (
+        return [(name, "median (quartiles)", list(map(_median, column.quartiles)), gaps)]
+    by_class = [
         [f"{count:,} ({percent(count / max(sum(counts), 1))})" for count in counts]
         for counts in column.counts
-    )
+    ]
     return [
-        (f"{name} = {level}", "count (share)", negatives[index], positives[index], gaps)
+        (f"{name} = {level}", "count (share)", [each[index] for each in by_class], gaps)
         for index, level in enumerate(column.levels)
         if index or not column.values  # of a number with two values, the higher says all
     ]

@@ -1,14 +1,11 @@
-"""A model's equation, the steps from it to a risk and a call, and a worked example."""
+"""A model's equation, a worked example, and the frame for the steps that follow."""
 
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
-from scipy.special import expit
-
-from panelist.outcomes.binary import Calibration
-from panelist.report import wording
+from panelist.report import normalisation, wording
 from panelist.report.tables.table import Column, Table
 from panelist.report.view import View
 from panelist.study.results.schema.details import Equation, Term
@@ -17,20 +14,29 @@ DIGITS = range(6, 18)
 TOLERANCE = 1e-5  # what rounding the printed numbers may do to the log odds
 
 
+class Step(NamedTuple):
+    name: str
+    rule: str
+    example: str
+
+
 @dataclass(frozen=True)
 class Printed:
     """The numbers of a model as the page prints them."""
 
     found: Equation
-    calibration: Calibration
+    slope: float  # by which the score is multiplied next
     digits: int
 
     @classmethod
     def of(cls, view: View) -> Self | None:
+        found = view.own.equation
+        return cls.exact(found, getattr(view.entry.calibration, "slope", 1.0)) if found else None
+
+    @classmethod
+    def exact(cls, found: Equation, slope: float) -> Self:
         """With more digits where terms cancel, as when values vary little around a large mean."""
-        if not (found := view.own.equation):
-            return None
-        candidates = [cls(found, view.entry.calibration, digits) for digits in DIGITS]
+        candidates = [cls(found, slope, digits) for digits in DIGITS]
         return next(each for each in candidates if each._rounding_error <= TOLERANCE)
 
     @property
@@ -44,7 +50,7 @@ class Printed:
                 total += abs(term.coefficient) * error(term.centre) / term.scale
             else:
                 total += error(term.coefficient) * abs(term.example or 0)
-        return total * max(1, self.calibration.slope)
+        return total * max(1, self.slope)
 
     def rounded(self, number: float) -> float:
         return float(self.show(number).replace("−", "-"))
@@ -63,6 +69,10 @@ class Printed:
         if self.found.terms[0].example is None:
             return None
         return [self.rounded(self.found.intercept), *map(self._part, self.found.terms)]
+
+    @property
+    def score(self) -> float:
+        return sum(self.parts or ())
 
     def _part(self, term: Term) -> float:
         value = term.example or 0.0
@@ -83,8 +93,7 @@ def terms(view: View) -> Table | None:
 
     return Table(
         f"The equation of {view.name}",
-        "Values are in your file's units. A term such as name=level is 1 if the sample has that "
-        "level, and otherwise 0. For a sample with a gap or a new level, use panelist predict.",
+        about_values(view),
         [
             Column("term", "Term", equation.names),
             Column(
@@ -106,41 +115,54 @@ def terms(view: View) -> Table | None:
     )
 
 
-def risk(view: View) -> Table | None:
-    if not (equation := Printed.of(view)):
-        return None
-    (negative, positive), calibration = view.classes, equation.calibration
-    slope, intercept = map(equation.show, (calibration.slope, calibration.intercept))
-    bar = (
-        f"the score is above {equation.show(calibration.neutral)}"
-        if calibration.threshold is None
-        else f"the probability is above {wording.threshold(calibration.threshold)}"
-    )
-    steps = {
-        "1. Score": f"The intercept, plus for each term: {_summand(equation)}",
-        "2. Log odds": f"{intercept} + {slope} × score",
-        "3. Probability": "1 / (1 + exp(−log odds))",
-        "4. Call": f"{positive} if {bar}; otherwise {negative}",
-    }
-    guide = (
-        f"The probability of {positive} holds where {positive} is as common as in this study "
-        f"({wording.fine_percent(view.class_counts[1] / sum(view.class_counts))})."
-    )
+def steps_table(title: str, guide: str, equation: Printed, steps: list[Step]) -> Table:
     if equation.found.softened:
         guide += (
             " asinh(x) = ln(x + √(x² + 1)), the inverse hyperbolic sine, tames extreme values; "
             "spreadsheets call it ASINH."
         )
     return Table(
-        "From the equation to a risk",
+        f"From the equation to {title}",
         guide,
         [
-            Column("step", "Step", list(steps)),
-            Column("rule", "How", list(steps.values())),
-            Column("example", "Example", _results(equation, view.classes)),
+            Column("step", "Step", [f"{at}. {each.name}" for at, each in enumerate(steps, 1)]),
+            Column("rule", "How", [each.rule for each in steps]),
+            Column(
+                "example", "Example", [each.example if equation.parts else None for each in steps]
+            ),
         ],
         whole=True,
     )
+
+
+def scoring(equation: Printed, name: str = "Score") -> Step:
+    rule = f"The intercept, plus for each term: {_summand(equation)}"
+    return Step(name, rule, equation.show(equation.score))
+
+
+def about_values(view: View) -> str:
+    units = "Values are in your file's units."
+    if view.own.normalisations:
+        units = f"{normalisation.in_full(view)} Any other values are in your file's units."
+    return (
+        f"{units} A term such as name=level is 1 if the sample has that level, and otherwise 0. "
+        "For a sample with a gap or a new level, use panelist predict."
+    )
+
+
+def about_example(view: View) -> str:
+    like = view.classes[-1]
+    like = f"{like} samples" if view.data.classes else f"samples with {like}"
+    normalised = ", after normalisation" * bool(view.own.normalisations)
+    return (
+        f"A made-up sample with the median, or the commonest level, of the {like} in each "
+        f"column{normalised}."
+    )
+
+
+def example_values(equation: Printed) -> Column:
+    values = [None, *(term.example for term in equation.found.terms)]
+    return Column("value", "Value", values, lambda value: wording.measurement(value, 15))
 
 
 def _summand(equation: Printed) -> str:
@@ -151,36 +173,16 @@ def _summand(equation: Printed) -> str:
     return f"coefficient × asinh((value − centre) / scale){others}"
 
 
-def _results(equation: Printed, classes: list[str]) -> list[str | None]:
-    """Of each step, for the example."""
-    if not equation.parts:
-        return [None] * 4
-    score, calibration = sum(equation.parts), equation.calibration
-    slope, intercept = map(equation.rounded, (calibration.slope, calibration.intercept))
-    log_odds, threshold = intercept + slope * score, calibration.threshold
-    probability = float(expit(log_odds))
-    is_positive = score > calibration.neutral if threshold is None else probability > threshold
-    shown = wording.threshold(probability) if 1e-9 < probability < 1 - 1e-9 else None
-    return [
-        equation.show(score),
-        equation.show(log_odds),
-        shown or wording.percent(probability),
-        classes[is_positive],
-    ]
-
-
 def example(view: View) -> Table | None:
     if not (equation := Printed.of(view)) or not (parts := equation.parts):
         return None
-    values = [None, *(term.example for term in equation.found.terms)]
     return Table(
         "The worked example",
-        f"A made-up sample with the median, or the commonest level, of the {view.classes[1]} "
-        f"samples in each column. Its score is the sum of the last column: "
-        f"{equation.show(sum(parts))}.",
+        f"{about_example(view)} Its score is the sum of the last column: "
+        f"{equation.show(equation.score)}.",
         [
             Column("term", "Term", equation.names),
-            Column("value", "Value", values, lambda value: wording.measurement(value, 15)),
+            example_values(equation),
             Column("part", "Adds to the score", parts, equation.show),
         ],
         whole=True,

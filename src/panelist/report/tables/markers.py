@@ -7,7 +7,6 @@ from panelist.report.view import View
 from panelist.report.wording import decimal, percent, whole
 from panelist.study.results.markers import MOST_DESCRIBED
 from panelist.study.results.schema.result import StandInEntry
-from panelist.study.results.schema.two_classes import ColumnByClass
 from panelist.validation.intervals import Interval
 
 TOP = 10
@@ -31,13 +30,6 @@ def about_choice(view: View) -> str:
     )
 
 
-def direction(marker: ColumnByClass) -> str:
-    """How the positive class differs in this marker, taken alone."""
-    if marker.levels:
-        return f"more often {marker.level_of_positives}"
-    return marker.direction if isinstance(marker.direction, str) else "about the same"
-
-
 def panel(view: View) -> Table | None:
     names = view.entry.panel
     if not names:
@@ -50,6 +42,7 @@ def panel(view: View) -> Table | None:
         guide += " A stand-in is a correlated feature that was chosen when the member was not."
     if len(names) > MOST_DESCRIBED:
         guide += f" Only the first {MOST_DESCRIBED} are described."
+    direction = view.words.direction
     directions = [direction(described[name]) if name in described else None for name in names]
     shares = [view.entry.frequency.get(name, 0.0) for name in names]
     replication = [view.replication.get(name) for name in names]
@@ -59,7 +52,8 @@ def panel(view: View) -> Table | None:
         guide,
         [
             Column("marker", "Marker", names),
-            Column("direction", f"In {view.classes[1]} samples", directions),
+            Column("label", "Known as", [view.gene(name) for name in names]),
+            Column("direction", view.words.direction_heading, directions),
             Column("frequency", "", shares, percent, on_page=False),
             Column("replication", REPLICATED, replication, percent, bar="share"),
             Column("stand_ins", "Stand-ins (correlation)", [_named(each) for each in substitutes]),
@@ -79,7 +73,7 @@ def top_features(view: View) -> Table | None:
     top = list(view.entry.frequency.items())[:TOP]
     if not top:
         return None
-    resamples = view.summary.resamples
+    resamples = view.resamples
     return Table(
         view.name,
         f"{counted(view.entry.size, 'marker')}, {_stability(view)}",

@@ -42,6 +42,8 @@ ERRORS = [
     Figure("error_632", ".632", lambda each: each.error_632),
     Figure("error_632_plus", ".632+", lambda each: each.error_632_plus),
 ]
+PERFORMANCE = Figure("apparent_performance", "Apparent", lambda each: each.apparent_performance)
+ABOUT_APPARENT = "Apparent: the model fitted to all samples, scored on those same samples."
 # The figure that each protocol's paper reports, and its name in a legend.
 HEADLINE = {
     "cv": (APPARENT, "apparent AUC"),
@@ -50,15 +52,32 @@ HEADLINE = {
 }
 
 
+def headline(study: View) -> tuple[Figure, str]:
+    if study.kind == "binary":
+        return HEADLINE[study.settings["protocol"]]
+    return PERFORMANCE, f"apparent {study.words.metric}"
+
+
+def apparent(study: View) -> Table | None:
+    """Two classes have the papers' fuller tables instead."""
+    if study.kind == "binary":
+        return None
+    values = [view.performance.estimate for view in study.ranked]
+    held_out = Column("held_out_performance", study.words.heading, values, precise, HELD_OUT)
+    return _beside(
+        held_out, study, f"Optimistic {study.words.metric}", ABOUT_APPARENT, [PERFORMANCE]
+    )
+
+
 def aucs(study: View) -> Table:
-    guide = "Apparent: the model fitted to all samples, scored on those same samples."
+    guide = ABOUT_APPARENT
     if study.settings["protocol"] == "bootstrap":
         guide += (
             " Bootstrap: each resample's model on its own resample. “Validated”: that model on all "
             "samples, most of which trained it. Optimism is the difference of those two, and "
             "Corrected is Apparent less Optimism. The .632 rules blend Apparent with Held out."
         )
-    values = [view.auc.estimate for view in study.ranked]
+    values = [view.performance.estimate for view in study.ranked]
     held_out = Column("held_out_auc", "AUC", values, precise, HELD_OUT)
     return _beside(held_out, study, "Optimistic AUC", guide, AUCS)
 
@@ -87,7 +106,7 @@ def _beside(held_out: Column, study: View, title: str, guide: str, figures: list
         columns.append(
             Column(f"optimistic_{figure.key}", figure.heading, values, precise, OPTIMISTIC)
         )
-    audited, _ = HEADLINE[study.settings["protocol"]]
+    audited, _ = headline(study)
     if audited in figures:
         values = [audited.audited(each) for each in entries]
         columns.append(Column(f"audit_{audited.key}", audited.heading, values, precise, AUDIT))

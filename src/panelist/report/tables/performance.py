@@ -3,17 +3,33 @@
 from collections import Counter
 
 from panelist.report import wording
-from panelist.report.tables.table import Column, Table, pipeline_column, size_column
+from panelist.report.tables.table import (
+    Column,
+    Table,
+    performance_column,
+    pipeline_column,
+    size_column,
+)
 from panelist.report.view import View
-from panelist.report.wording import decimal, percent, precise, whole
+from panelist.report.wording import decimal, precise, whole
+from panelist.study.results.schema.result import PipelineEntry
 from panelist.validation.intervals import Interval
 
-AUC = "Held-out AUC (95% interval)"
+
+def _held_out(study: View, figures: list[Interval]) -> Column:
+    return performance_column(study.words, f"Held-out {study.words.metric}", figures)
+
+
+def _compared(views: list[View]) -> list[Column]:
+    by_measure = zip(*(view.words.compared(view.held_out) for view in views), strict=True)
+    return [
+        Column(row[0].key, row[0].name, [each.value for each in row], row[0].show)
+        for row in by_measure
+    ]
 
 
 def pipelines(study: View) -> Table:
     entries = [view.entry for view in study.ranked]
-    measures = [each.held_out for each in entries]
     failed = [each.failed_resamples or None for each in entries]
     return Table(
         "All pipelines",
@@ -21,23 +37,10 @@ def pipelines(study: View) -> Table:
         [
             pipeline_column(entries),
             size_column(entries),
-            Column(
-                "auc", AUC, [each.held_out.auc for each in entries], wording.interval, bar="auc"
-            ),
-            Column(
-                "sensitivity",
-                "Sensitivity",
-                [each.sensitivity.estimate for each in measures],
-                percent,
-            ),
-            Column(
-                "specificity",
-                "Specificity",
-                [each.specificity.estimate for each in measures],
-                percent,
-            ),
-            Column("error", "Error", [each.error.estimate for each in measures], percent),
+            _held_out(study, [view.performance for view in study.ranked]),
+            *_compared(study.ranked),
             Column("stability", "Stability", [each.stability for each in entries], decimal),
+            Column("dropped_after", "Dropped after", [each.resamples for each in entries], whole),
             Column("failed", "Failed", failed, whole),
         ],
         marked=[0],
@@ -45,22 +48,30 @@ def pipelines(study: View) -> Table:
 
 
 def _about_pipelines(study: View) -> str:
+    words = study.words
     guide = (
-        "A pipeline is a way to choose markers plus a classifier"
+        f"A pipeline is a way to choose markers plus a {words.model}"
         + (", on the block named after any @" if study.summary.blocks else "")
         + ". Stability is 1 if every resample chose the same panel, and near 0 if at random."
     )
     if not (rivals := study.ranked[1:]):
         return guide
     guide += (
-        " Where intervals overlap widely, the order may be luck. Each AUC allows for the choice of "
-        "its size, but only the verdict's allows for picking the best row."
+        f" Where intervals overlap widely, the order may be luck. Each {words.metric} allows for "
+        "the choice of its size, but only the verdict's allows for picking the best row."
     )
-    if rivals[0].auc.estimate > study.auc.estimate:
+    if any(view.entry.resamples for view in rivals):
+        guide += (
+            " A rival that could not catch up with the favourite was dropped after so many of the "
+            f"{study.summary.resamples} resamples."
+        )
+    if study.is_calibrated_once:
+        guide += f" Below the first row, the {words.calibrated} come from the first repeat."
+    if rivals[0].performance.estimate > study.performance.estimate:
         guide += " The chosen pipeline comes first although another scores higher here: " + (
             "it was the favourite beforehand, and yields only to a clear lead."
             if study.settings.get("favourite") == study.name
-            else "the choice compares AUCs before the allowance for size, as Methods describes."
+            else "the choice compares figures before the allowance for size, as Methods describes."
         )
     return guide
 
@@ -73,11 +84,8 @@ def grid(view: View) -> Table | None:
         return None
     timings = [view.timing.selectors[each.name] for each in entries]
     figures: dict[str, list] = {
-        "auc": [each.held_out.auc for each in entries],
-        "error": [each.held_out.error.estimate for each in entries],
-        "error_sd": [each.held_out.error.sd for each in entries],
-        "optimistic_loo_error": [each.optimistic.loo_error for each in entries],
-        "optimistic_loo_sd": [each.optimistic.loo_sd for each in entries],
+        view.words.key: [each.held_out.performance for each in entries],
+        **(_errors(entries) if view.kind == "binary" else {}),
         "terms": [each.terms for each in entries],
     }
     return Table(
@@ -97,22 +105,42 @@ def grid(view: View) -> Table | None:
     )
 
 
+def _errors(entries: list[PipelineEntry]) -> dict[str, list]:
+    return {
+        "error": [each.held_out.error.estimate for each in entries],
+        "error_sd": [each.held_out.error.sd for each in entries],
+        "optimistic_loo_error": [each.optimistic.loo_error for each in entries],
+        "optimistic_loo_sd": [each.optimistic.loo_sd for each in entries],
+    }
+
+
 def blocks(study: View) -> Table | None:
     if not (entries := study.summary.blocks):
         return None
-    aucs = {view.name: view.auc_at_chosen_size.estimate for view in study.everyone}
-    entries = sorted(entries, key=lambda each: -aucs[each.pipeline])
-    gains = [each.gain for each in entries]
+    figures = {view.name: view.at_chosen_size.estimate for view in study.everyone}
+    entries = sorted(entries, key=lambda each: -figures[each.pipeline])
+    gains, key, metric = [each.gain for each in entries], study.words.key, study.words.heading
     return Table(
         "Does combining the blocks help?",
-        "The gain is the held-out AUC with all blocks less that with one block, on the same "
-        "resamples; combining clearly helps only where the whole interval is above 0. Nothing here "
-        "allows for the choice of each panel's size, or for the number of comparisons.",
+        f"The gain is the held-out {study.words.metric} with all blocks less that with one block, "
+        "on the same resamples; combining clearly helps only where the whole interval is above 0. "
+        "Nothing here allows for the choice of each panel's size, or for the number "
+        "of comparisons.",
         [
             Column("pipeline", "Pipeline", [each.pipeline for each in entries]),
             Column("block", "Block", [each.block for each in entries]),
-            Column("auc_alone", "AUC alone", [aucs[each.alone] for each in entries], decimal),
-            Column("auc_all", "AUC with all", [aucs[each.pipeline] for each in entries], decimal),
+            Column(
+                f"{key}_alone",
+                f"{metric} alone",
+                [figures[each.alone] for each in entries],
+                decimal,
+            ),
+            Column(
+                f"{key}_all",
+                f"{metric} with all",
+                [figures[each.pipeline] for each in entries],
+                decimal,
+            ),
             Column("gain", "Gain (95% interval)", gains, wording.gain),
             Column("reading", "Combining", [_reading(each) for each in gains]),
         ],
@@ -134,14 +162,8 @@ def added_value(study: View) -> Table | None:
         f"{wording.listed(study.data.covariates)} alone is above 0.",
         [
             Column("model", "Model", models),
-            Column(
-                "auc",
-                AUC,
-                [verdict.baseline.auc, verdict.auc],
-                wording.interval,
-                bar="auc",
-            ),
-            Column("gain", "Gain (95% interval)", [None, verdict.added_auc], wording.gain),
+            _held_out(study, [verdict.baseline.performance, verdict.performance]),
+            Column("gain", "Gain (95% interval)", [None, verdict.added_performance], wording.gain),
         ],
     )
 
@@ -153,7 +175,8 @@ def failures(study: View) -> Table | None:
     first = {(each.pipeline, each.cause): each.resample for each in reversed(found)}
     return Table(
         "Fits that failed",
-        "A failed resample counts as chance (AUC 0.5), so failing never helps a pipeline.",
+        f"A failed resample counts as chance ({study.words.metric} {study.words.chance:g}), so "
+        "failing never helps a pipeline.",
         [
             Column("pipeline", "Pipeline", [pipeline for pipeline, _ in counts]),
             Column("times", "Times", list(counts.values()), whole),

@@ -9,6 +9,7 @@ import pandas as pd
 
 from panelist.report import wording
 from panelist.report.wording import Context
+from panelist.report.words.base import Words
 from panelist.study.results.schema.result import PipelineEntry
 from panelist.validation.intervals import Interval
 
@@ -23,8 +24,10 @@ class Column:
     values: list[Any]  # None where undefined
     show: Callable[[Any], str] = str  # anything but `str` makes it a column of numbers
     group: str = ""  # a heading over several columns
-    bar: Literal["", "share", "shade", "auc"] = ""  # how the page draws the value
+    bar: Literal["", "share", "shade", "interval"] = ""  # how the page draws the value
     on_page: bool = True  # or in DataFrames and CSV files only
+    chance: float = 0.5  # where an interval's bar marks it
+    texts: list[str] | None = None  # where each row has a way of its own to show its number
 
 
 @dataclass(frozen=True)
@@ -61,7 +64,7 @@ class Table:
         """All that the template needs, with every value as text."""
         columns = [each for each in self.filled if each.on_page]
         cells = [
-            [_cell(each, value) for value in each.values[: self.most_shown]] for each in columns
+            [_cell(each, row) for row in range(min(len(self), self.most_shown))] for each in columns
         ]
         groups = [(name, len(list(run))) for name, run in groupby(each.group for each in columns)]
         return {
@@ -72,7 +75,8 @@ class Table:
                 {
                     "heading": each.heading,
                     "bar": each.bar,
-                    "start": scale_start(each.values) if each.bar == "auc" else 0,
+                    "start": scale_start(each.values, each.chance) if each.bar == "interval" else 0,
+                    "chance": each.chance,
                     "style": ("text" if each.show is str else "number")
                     + (" optimistic" if each.group in (OPTIMISTIC, AUDIT) else ""),
                 }
@@ -86,15 +90,15 @@ class Table:
         }
 
 
-def scale_start(aucs: list[Interval]) -> float:
+def scale_start(figures: list[Interval], chance: float) -> float:
     """Where a scale that ends at 1 must start to show chance and these intervals."""
-    return min(0.4, *(auc.low for auc in aucs))
+    return max(-1, min(chance - (1 - chance) / 5, *(each.low for each in figures if each)))
 
 
-def _cell(column: Column, value: Any) -> Context:
-    if value is None:
+def _cell(column: Column, row: int) -> Context:
+    if (value := column.values[row]) is None:
         return {"text": "" if column.show is str else "–", "order": None}
-    text = column.show(value)
+    text = column.texts[row] if column.texts else column.show(value)
     if column.show is str:
         return {"text": text, "order": None}
     if isinstance(value, Interval):
@@ -108,3 +112,8 @@ def pipeline_column(entries: list[PipelineEntry]) -> Column:
 
 def size_column(entries: list[PipelineEntry]) -> Column:
     return Column("size", "Markers", [each.size for each in entries], wording.whole)
+
+
+def performance_column(words: Words, heading: str, figures: list[Interval]) -> Column:
+    heading += " (95% interval)"
+    return Column(words.key, heading, figures, words.interval, bar="interval", chance=words.chance)

@@ -41,11 +41,11 @@ TOPICS = {
 
 
 def tripod(study: View) -> Table:
-    data = study.data
-    negative, positive = study.classes
+    data, words = study.data, study.words
+    has_equation = study.own.equation or study.own.class_equations
     supplied = {
         "7": "Data: every repair. Methods",
-        "8a": f"Only the column and its classes: {data.outcome}, {positive} against {negative}",
+        "8a": f"Only the {words.definition(data)}",
         "9a": f"Only their number: {counted(data.features, 'feature')} entered selection",
         "11": f"Methods; {counted(data.gaps, 'gap')} among the features. No reasons for them",
         "12a": "Methods",
@@ -56,10 +56,10 @@ def tripod(study: View) -> Table:
         "15": "Performance: held-out measures. Methods",
         "18f": f"panelist {study.summary.own_version} and study.toml",
         "20a": "Data: from the file onward",
-        "20b": "Data: the covariates and markers by class",
-        "21": f"{study.samples}: {' and '.join(study.class_sizes[::-1])}",
-        "22": "The model/ folder" + (". Models: the equation" if study.own.equation else ""),
-        "23a": "Verdict. Performance. Only the AUC has an interval; no subgroups",
+        "20b": f"Data: the covariates and markers by {words.by_band}",
+        "21": f"{study.samples}: {words.make_up(data)}",
+        "22": "The model/ folder" + (". Models: the equation" if has_equation else ""),
+        "23a": f"Verdict. Performance. Only {words.the_metric} has an interval; no subgroups",
     }
     return Table(
         "TRIPOD+AI items",

@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 
 from panelist.outcomes.auc import auc
-from panelist.outcomes.binary import two_classes
+from panelist.outcomes.binary import Binary, two_classes
 from panelist.study.evaluation.scores import ResampleScores
+from panelist.study.kinds.binary import error_sd
 from panelist.validation import optimism
 
 Figures = dict[str, Any]
@@ -18,14 +19,13 @@ NAMES = (
 )
 
 
-def error_sd(error: float) -> float:
-    """What the tables of Bobrowski et al. call SD: that of one sample's error, not of the mean."""
-    return float(np.sqrt(error * (1 - error)))
-
-
 def optimistic_figures(final: ResampleScores, fits: list[ResampleScores], protocol: str) -> Figures:
     """Errors use the classifier's own boundary, as the papers do."""
-    y = two_classes(final.resample.outcome).y
+    outcome = final.resample.outcome
+    if not isinstance(outcome, Binary):
+        rows = np.arange(len(outcome))
+        return {"apparent_performance": outcome.metric(rows).value(final.scores, rows)}
+    y = outcome.y
     figures: Figures = dict.fromkeys(NAMES)
     figures["apparent_auc"] = auc(final.scores, y)
     figures["apparent_error"] = float(np.mean((final.scores > final.neutral) != y))
@@ -70,5 +70,5 @@ def _bootstrap_figures(
 def mean_figures(each: list[Figures]) -> Figures:
     return {
         name: None if each[0][name] is None else float(np.mean([one[name] for one in each]))
-        for name in NAMES
+        for name in each[0]
     }

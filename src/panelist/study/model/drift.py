@@ -11,6 +11,7 @@ from panelist.arrays import Bools, Floats
 from panelist.data.reading.new_samples import Submission
 from panelist.data.wording import listing, quoted
 from panelist.errors import InputError
+from panelist.study.kinds import KINDS
 from panelist.study.model.reference import NEAR_ZERO, Reference, quartile_range
 from panelist.study.results.schema.new_samples import Shift
 
@@ -56,7 +57,7 @@ BEYOND_CHANCE = 3.0
 @dataclass(frozen=True, eq=False)
 class Doubts:
     flags: list[str]  # each row's reasons; empty for none
-    withheld: Bools  # the rows that get no class
+    withheld: Bools  # the rows that get no prediction
 
 
 def doubts_about(model: "FinalModel", new: Submission) -> Doubts:
@@ -194,14 +195,15 @@ def _is_z_scored(reference: Reference, values: Floats, at: int) -> bool:
 
 
 def _is_swayed(model: "FinalModel", values: Floats, far: Bools) -> Bools:
-    """Rows whose far values matter: the model relies on them, or they move the probability."""
+    """Rows whose far values matter: the model relies on them, or they move the prediction."""
     swayed = model.reference.reliance @ far >= IMPORTANT
     if len(rows := np.flatnonzero(far.any(axis=0) & ~swayed)):
+        standing = KINDS[model.kind].standing
         given, without = (
-            model.calibration.probability(model.scorer.score(each.take(rows, axis=1)))
+            standing(model.calibration, model.scorer.score(each.take(rows, axis=1)))
             for each in (values, np.where(far, np.nan, values))
         )
-        swayed[rows] = ~(np.abs(given - without) < IMPORTANT)
+        swayed[rows] = ~(np.abs(given - without) < IMPORTANT).reshape(len(rows), -1).all(axis=1)
     return swayed
 
 

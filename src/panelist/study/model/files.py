@@ -19,8 +19,11 @@ from panelist.data.preparation.encoding import Encoding
 from panelist.data.preparation.imputation import Donors, Imputer
 from panelist.data.preparation.normalisation import NORMALISERS
 from panelist.data.preparation.prepare import Preparation
-from panelist.methods import CLASSIFIERS, load
+from panelist.methods import every_location, load
 from panelist.outcomes.binary import Calibration
+from panelist.outcomes.classes import ClassCalibration
+from panelist.outcomes.continuous import ValueCalibration
+from panelist.outcomes.survival import RiskCalibration
 from panelist.study.model.diagnostic_map import DiagnosticMap
 from panelist.study.model.model import FinalModel, Models
 from panelist.study.model.profiles import Profile
@@ -39,6 +42,9 @@ PARTS = {
     "donors": Donors,
     "encoding": Encoding,
     "calibration": Calibration,
+    "class calibration": ClassCalibration,
+    "value calibration": ValueCalibration,
+    "risk calibration": RiskCalibration,
     "map": DiagnosticMap,
     "reference": Reference,
     "profile": Profile,
@@ -86,7 +92,7 @@ class StoredModels:
     @classmethod
     def read(cls, folder: Path) -> Self:
         document = read_json(folder / INDEX)
-        for classifier in CLASSIFIERS.values():
+        for classifier in every_location("classifier"):
             load(classifier)  # registers its kind of rule
         with reading(folder):
             content, checksum = document["content"], document["checksum"]

@@ -1,7 +1,6 @@
 """Fitting each pipeline's model to all rows, with the panel that its task on all rows chose."""
 
 from dataclasses import replace
-from typing import cast
 
 import numpy as np
 
@@ -9,9 +8,9 @@ from panelist.classifiers.rules import LinearRule
 from panelist.data.dataset import Columns, Dataset
 from panelist.data.preparation.cohort import Cohort
 from panelist.data.preparation.prepare import Panel, panel_values
-from panelist.outcomes.binary import Calibration
 from panelist.study.evaluation.scores import Configuration, PipelineScores
 from panelist.study.fitting import ClassifierTrainer
+from panelist.study.kinds import KINDS
 from panelist.study.model.diagnostic_map import DiagnosticMap
 from panelist.study.model.model import FinalModel
 from panelist.study.model.profiles import Profile
@@ -29,13 +28,17 @@ def final_model(plan: Plan, scores: PipelineScores, configuration: Configuration
     scorer = ClassifierTrainer(cohort, dataset.target, weights, pipeline, streams).fit(final.panel)
     columns = with_covariates(dataset, list(final.panel.features))
     rows = np.flatnonzero(weights)
+    kind = KINDS[dataset.target.kind]
+    bands = kind.bands(dataset.target, plan.settings.horizon)
     return FinalModel(
         name=pipeline.name,
-        classes=[dataset.negative, dataset.positive],
+        kind=dataset.target.kind,
+        outcome=dataset.outcome,
+        classes=kind.labels(dataset.target),
         columns=replace(columns, values=np.empty((len(columns), 0))),
         covariates=len(dataset.covariates),
         scorer=scorer,
-        calibration=cast(Calibration, final.calibration),
+        calibration=final.calibration,
         profiles=[
             Profile([dataset.features.names[at] for at in assay.columns.tolist()], normaliser)
             for assay, normaliser in zip(plan.cohort.assays, normalisers, strict=True)
@@ -45,7 +48,7 @@ def final_model(plan: Plan, scores: PipelineScores, configuration: Configuration
         if pipeline.classifier.traits.has_map
         else None,
         reference=Reference.of(
-            replace(columns, values=columns.values[:, rows]), dataset.y[rows], scorer
+            replace(columns, values=columns.values[:, rows]), bands[rows], scorer
         ),
     )
 

@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, ClassifierMixin
+from msgspec.structs import asdict
+from sklearn.base import BaseEstimator
 
 from panelist.arrays import Array, Floats
 from panelist.data.dataset import Columns
@@ -13,11 +14,12 @@ from panelist.data.preparation.cohort import ColumnValues
 from panelist.data.preparation.encoding import NUMERIC
 from panelist.data.reading.new_samples import Submission
 from panelist.errors import InputError, suggestion
-from panelist.outcomes.binary import Calibration
+from panelist.study.kinds import KINDS
 from panelist.study.model.diagnostic_map import DiagnosticMap
 from panelist.study.model.drift import doubts_about
 from panelist.study.model.profiles import Profile, needed_columns, read_normalised
 from panelist.study.model.reference import Reference
+from panelist.study.results.schema.base import typed
 from panelist.study.results.schema.new_samples import Origin, StudyCohort
 from panelist.study.scorer import Scorer
 
@@ -29,14 +31,16 @@ class FinalModel:
     """All that is saved of one pipeline's model."""
 
     name: str
-    classes: list[str]  # negative, positive
+    classes: list[str]  # by their codes, so the negative comes first; empty if there are none
     columns: Columns = field(repr=False)  # the covariates, then the panel; no samples
     covariates: int = field(repr=False)
     scorer: Scorer = field(repr=False)
-    calibration: Calibration = field(repr=False)
+    calibration: Any = field(repr=False)  # the kind's calibrator
     map: DiagnosticMap | None = field(repr=False)
     reference: Reference = field(repr=False)  # what new samples are held against
     profiles: list[Profile] = field(default_factory=list, repr=False)
+    kind: str = "binary"
+    outcome: str = field(default="", repr=False)  # its name
 
     def read(self, source: Any, **options: Any) -> Submission:
         return read_normalised(
@@ -60,6 +64,11 @@ class FinalModel:
         """Raise ValueError unless the parts fit together."""
         self.scorer.preparation.check(ColumnValues.of(self.columns).levels)
         self.scorer.rule.check(len(self.term_names))
+        if not isinstance(self.calibration, KINDS[self.kind].calibrator):
+            raise ValueError("the calibration does not match the kind of outcome")
+        scores = self.scorer.rule.score(np.zeros((len(self.term_names), 1)))
+        if scores.shape[1:] != ((len(self.classes),) if self.kind == "classes" else ()):
+            raise ValueError("the scores do not match the classes")
         if self.map:
             self.map.check(len(self.term_names))
         self.reference.check(len(self.columns))
@@ -67,10 +76,10 @@ class FinalModel:
             profile.normaliser.check(len(profile.names))
 
 
-class Model(ClassifierMixin, BaseEstimator):
-    """A fitted scikit-learn classifier of DataFrames, which finds its columns by name.
+class Model(BaseEstimator):
+    """A fitted scikit-learn estimator of DataFrames, which finds its columns by name.
 
-    As in scikit-learn, `classes_` is sorted and orders the columns of `predict_proba`.
+    Each kind of outcome has a subclass: a classifier, a regressor or a survival model.
     A row that the model cannot judge gets NaN for a number and None for a class, and `flags` says
     why. A cohort that it cannot judge raises InputError.
 
@@ -100,35 +109,9 @@ class Model(ClassifierMixin, BaseEstimator):
     def n_features_in_(self) -> int:
         return len(self.feature_names_in_)
 
-    @property
-    def classes_(self) -> Array:
-        return np.sort(self._labels)
-
-    def decision_function(self, X: pd.DataFrame) -> Floats:
-        """Above 0 where `predict` gives `classes_[1]`."""
-        margins = self.fitted.calibration.margin(self._scores(X))
-        return margins if self._positive_is_last else -margins
-
-    def predict_proba(self, X: pd.DataFrame) -> Floats:
-        positive = self.fitted.calibration.probability(self._scores(X))
-        last = positive if self._positive_is_last else 1 - positive
-        return np.column_stack([1 - last, last])
-
-    def predict(self, X: pd.DataFrame) -> Array:
-        scores = self._scores(X)
-        labels = self._labels[self.fitted.calibration.predicted(scores).astype(int)]
-        if np.isnan(scores).any():
-            labels = labels.astype(object)
-            labels[np.isnan(scores)] = None
-        return labels
-
     def flags(self, X: pd.DataFrame) -> Array:
         """Why each row deserves doubt; empty where nothing does."""
         return np.array(doubts_about(self.fitted, self._read(X)).flags, object)
-
-    def score(self, X: pd.DataFrame, y: Any, sample_weight: Any = None) -> float:
-        """Accuracy, in which a row without a class counts as wrong."""
-        return float(np.average(self.predict(X) == np.ravel(y), weights=sample_weight))
 
     def fit(self, X: Any, y: Any) -> "Model":
         raise TypeError(
@@ -147,21 +130,9 @@ class Model(ClassifierMixin, BaseEstimator):
     def _scores(self, X: pd.DataFrame) -> Floats:
         new = self._read(X)
         withheld = doubts_about(self.fitted, new).withheld
-        return np.where(withheld, np.nan, self.fitted.scorer.score(new.columns.values))
-
-    @property
-    def _labels(self) -> Array:
-        """Negative and positive, as the numbers or truth values that they may have been."""
-        labels = self.fitted.classes
-        if set(labels) == {"False", "True"}:
-            return np.array([label == "True" for label in labels])
-        if all(label.removeprefix("-").isdecimal() for label in labels):
-            return np.array([int(label) for label in labels])
-        return np.array(labels, object)
-
-    @property
-    def _positive_is_last(self) -> bool:
-        return bool(self._labels[1] > self._labels[0])
+        scores = self.fitted.scorer.score(new.columns.values)
+        scores[withheld] = np.nan
+        return scores
 
 
 @dataclass(frozen=True, eq=False)
@@ -177,7 +148,9 @@ class Models:
     def study_cohort(self, pipeline: str) -> StudyCohort | None:
         if not (study := self.study):
             return None
-        return StudyCohort(source=study.source, classes=study.classes, auc=study.auc[pipeline])
+        figure = study.performance[pipeline]
+        auc = KINDS[self.by_name[pipeline].kind].auc(figure)
+        return typed(asdict(study) | {"performance": figure, "auc": auc}, StudyCohort)
 
     def pick(self, pipeline: str | None) -> FinalModel:
         """The pipeline of that name, or else the verdict's."""

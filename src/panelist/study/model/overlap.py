@@ -94,7 +94,7 @@ def _telltale_columns(dataset: Dataset, cohort: Cohort) -> Ints:
     variety = _varieties(dataset.features.values[arbitrary])
     count = CONTINUOUS_TELLTALES
     if np.count_nonzero(variety >= FEWEST_CONTINUOUS_VALUES) < count:
-        count = max(count, min(MOST_TELLTALES, MOST_TELLTALE_VALUES // len(dataset.y)))
+        count = max(count, min(MOST_TELLTALES, MOST_TELLTALE_VALUES // len(dataset.samples)))
     return arbitrary[np.argsort(-variety, kind="stable")[:count]]
 
 

@@ -5,14 +5,17 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from msgspec.structs import asdict
 
 from panelist.arrays import Bools, Floats
-from panelist.data.reading.new_samples import Design, Submission, read_new
+from panelist.data.reading.new_samples import Submission, read_new
+from panelist.data.reading.targets import Design
 from panelist.data.wording import listing
 from panelist.errors import InputError
 from panelist.options.declaration import checked
 from panelist.options.study import STUDY_OPTIONS
-from panelist.outcomes.binary import Binary
+from panelist.study.kinds import KINDS
+from panelist.study.kinds.base import Predicted
 from panelist.study.model.diagnostic_map import PRECEDENTS
 from panelist.study.model.drift import Doubts, doubts_about, shifted_terms
 from panelist.study.model.model import FinalModel, Models
@@ -21,22 +24,25 @@ from panelist.study.model.rescaling import rescaled
 from panelist.study.results.schema.base import Open
 from panelist.study.results.schema.new_samples import Shift, StudyCohort, Validation
 from panelist.study.results.schema.two_classes import MapPoints
-from panelist.study.results.two_classes import Measured
 from panelist.validation.intervals import external_interval
-from panelist.validation.metrics import measures
 
 COLUMNS = [
     *("sample", "score", "probability", "predicted", "flag", "outcome", "in_training"),
     *("map_x", "map_y", "precedents", "precedent_vote", "precedent_share"),
+    *("low", "high", "risk", "risk_group", "time", "event"),
 ]
-NEED_AN_OUTCOME = "positive", "negative", "split", "group", "group_pattern"
+NEED_AN_OUTCOME = "positive", "negative", "split", "group", "group_pattern", "time", "classes"
 
 
 @dataclass(frozen=True, eq=False)
 class Scores:
     table: pd.DataFrame  # a row for each row given
+    judged: Bools  # the rows that have a prediction
     pipeline: str
-    classes: list[str]  # negative, positive
+    kind: str
+    outcome: str  # its name in the study
+    classes: list[str]  # by their codes
+    horizon: float | None
     panel: list[str]
     threshold: float | None  # on the probability; None where the classifier's own boundary decides
     notes: list[str]
@@ -59,8 +65,10 @@ def score_new_samples(
 ) -> Scores:
     model = models.pick(pipeline)
     prevalence = checked({"prevalence": prevalence}, STUDY_OPTIONS).get("prevalence")
-    classes = model.classes[0], model.classes[1]
-    design = Design("binary", classes, models.split, known.grouping if known else {})
+    kind, calibration = KINDS[model.kind], model.calibration
+    if prevalence and model.kind != "binary":
+        raise InputError("--prevalence has no effect: only two classes have predictive values.")
+    design = Design(model.kind, tuple(model.classes), models.split, known.grouping if known else {})
     new = model.read(source, design=design, **options)
     if not new.is_labelled:
         _refuse_idle(options)
@@ -70,24 +78,17 @@ def score_new_samples(
     judged = ~doubts.withheld
     terms = model.scorer.preparation.apply(new.columns.values.copy())
     scores = model.scorer.rule.score(terms)
-    labels = np.array(classes, object)
-    table = pd.DataFrame(
-        {
-            "sample": new.samples,
-            "score": scores,
-            "probability": model.calibration.probability(scores),
-            "predicted": labels[model.calibration.predicted(scores).astype(int)],
-            "flag": doubts.flags,
-        }
-    )
+    answers = kind.answers(scores, calibration.predictions(scores), model.classes)
+    table = pd.DataFrame({"sample": new.samples, **answers, "flag": doubts.flags})
     if model.map:
         table = table.assign(**_on_the_map(model, terms, known))
-    for name in table.columns.difference(["sample", "score", "flag", "map_x", "map_y"]):
+    kept = ["score"] * (model.kind == "binary")  # elsewhere a score is itself the prediction
+    for name in table.columns.difference(["sample", "flag", "map_x", "map_y", *kept]):
         table[name] = table[name].where(judged)
-    notes, validation = _doubt_notes(new, doubts) + new.notes, None
+    notes, validation = _doubt_notes(new, doubts, kind.answer) + new.notes, None
     if not models.signal:
         notes.append("The study found no usable panel, so these scores may mean nothing.")
-    if not model.calibration.slope:
+    if kind.is_uncalibrated(calibration):
         notes.append("This model could not be calibrated: every sample gets the same probability.")
     if new.is_labelled:
         seen, related = np.zeros((2, len(scores)), bool)
@@ -96,11 +97,11 @@ def score_new_samples(
             related = _related_to_training(known, new, new.has_outcome & judged & ~seen, notes)
         else:
             notes.insert(0, "Without the study's folder, any training samples here count as new.")
-        table = table.assign(
-            outcome=pd.Series(labels[new.y]).where(new.has_outcome),
-            in_training=seen if known else None,
-        )
-        validation = _validate(model, new, scores, judged, seen, related, prevalence)
+        assert new.target is not None
+        for name, column in kind.truth(new.target).items():
+            table[name] = pd.Series(column).where(new.has_outcome)
+        table["in_training"] = seen if known else None
+        validation = _validate(model, new, scores, judged, seen, related, prevalence, notes)
         validation.external &= known is not None
     elif prevalence:
         raise InputError("--prevalence has no effect: the predictive values need --outcome.")
@@ -110,10 +111,14 @@ def score_new_samples(
         notes.append(f"Unlike the study in distribution, through units or population: {shifted}.")
     return Scores(
         table=table,
+        judged=judged,
         pipeline=model.name,
+        kind=model.kind,
+        outcome=model.outcome,
+        horizon=getattr(calibration, "horizon", None),
         classes=model.classes,
         panel=model.columns.names[model.covariates :],
-        threshold=model.calibration.threshold,
+        threshold=getattr(calibration, "threshold", None),
         notes=notes,
         shifts=shifts,
         map=model.map.samples() if model.map else None,
@@ -133,10 +138,11 @@ def _refuse_idle(options: Open) -> None:
             )
 
 
-def _doubt_notes(new: Submission, doubts: Doubts) -> list[str]:
+def _doubt_notes(new: Submission, doubts: Doubts, answer: str) -> list[str]:
     notes, gaps = [], np.isnan(new.columns.values)
     flagged = np.array(doubts.flags, bool) & ~doubts.withheld
-    for rows, fate in ((doubts.withheld, "get no class"), (flagged, "have a class, but in doubt")):
+    fates = (doubts.withheld, f"get no {answer}"), (flagged, f"have a {answer}, but in doubt")
+    for rows, fate in fates:
         if names := [new.samples[row] for row in np.flatnonzero(rows)]:
             notes.append(
                 f"{len(names):,} sample(s) {fate}: {listing(names)}. The column 'flag' gives each "
@@ -215,30 +221,36 @@ def _validate(
     seen: Bools,
     related: Bools,
     prevalence: float | None,
+    notes: list[str],
 ) -> Validation:
-    counted = new.has_outcome & judged & ~seen
-    y, scores = new.y[counted], scores[counted]
-    if len(set(y)) < 2:
+    assert new.target is not None
+    counted, kind = new.has_outcome & judged & ~seen, KINDS[model.kind]
+    outcome, scores = new.target.take(counted), scores[counted]
+    if not kind.can_validate(outcome):
         cause = f"{seen.sum()} of {len(seen)} samples were in training, and " if seen.any() else ""
         cause += "" if judged.all() else f"{np.sum(~judged)} could not be judged, and "
         raise InputError(
-            f"Cannot validate: {cause}the {len(y)} new sample(s) with an outcome do not hold both "
-            "classes. Give a new cohort, or leave out --outcome to get scores alone."
+            f"Cannot validate: {cause}the {len(outcome)} new sample(s) with an outcome do not "
+            f"{kind.lacking}. Give a new cohort, or leave out --outcome to get scores alone."
         )
-    probability, predicted = (
-        model.calibration.probability(scores),
-        model.calibration.predicted(scores),
+    groups, rows = np.unique(new.groups[counted], return_inverse=True)[1], np.arange(len(outcome))
+    predicted = Predicted(
+        *(outcome, groups, rows, np.zeros_like(rows)),
+        *(scores, model.calibration.predictions(scores)),
+        external_interval(scores, outcome, groups),
+        *(prevalence, getattr(model.calibration, "horizon", None)),
+        is_external=True,
     )
-    groups = np.unique(new.groups[counted], return_inverse=True)[1]
-    found = measures(scores, probability, predicted, y, np.zeros_like(y), prevalence, groups=groups)
-    measured = Measured.of(found, external_interval(scores, Binary(y), groups))
+    measured = kind.measure(predicted)
+    notes += kind.validation_notes(predicted)
     return Validation(
-        samples=len(y),
-        classes={label: int(np.sum(y == code)) for code, label in enumerate(model.classes)},
+        **asdict(kind.census(outcome)),
+        kind=model.kind,
+        metric=outcome.metric(groups).name,
         in_training=int(seen.sum()),
         not_judged=int(np.sum(new.has_outcome & ~judged & ~seen)),
         related=int(related.sum()),
         measures=measured.measures,
         curves=measured.curves,
-        external=bool(related.sum() <= len(y) / 2),
+        external=bool(related.sum() <= len(outcome) / 2),
     )

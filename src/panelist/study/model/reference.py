@@ -30,22 +30,23 @@ class Reference:
     sd: Floats
     smallest: Floats  # in magnitude, zeros aside
     middle: Floats  # the median magnitude, zeros aside
-    narrowest: Floats  # the smaller of the two classes' interquartile ranges, zeros aside
-    usual: Floats  # (columns, 2) the lowest and highest quartile of either class's magnitudes
-    alleles: Floats  # (columns, 2) the first allele's frequency in each class
+    narrowest: Floats  # the smallest of the classes' interquartile ranges, zeros aside
+    usual: Floats  # (columns, 2) the lowest and highest quartile of any class's magnitudes
+    alleles: Floats  # (columns, 2) the first allele's frequency in the two classes most apart
     reliance: Floats  # each column's share in moving the score
     gap_limit: float
 
     @classmethod
     def of(cls, columns: Columns, y: Ints, scorer: Scorer) -> Self:
-        """From the training rows."""
+        """From the training rows. `y` codes their classes, or bands of like outcome."""
         figures, alleles = np.full((7, len(columns)), np.nan), np.full((len(columns), 2), np.nan)
         usual = alleles.copy()
         for at, values in enumerate(columns.values):
-            classes = [values[np.isfinite(values) & (y == code)] for code in (0, 1)]
+            classes = [values[np.isfinite(values) & (y == code)] for code in np.unique(y)]
             if at in columns.genotypes and all(map(len, classes)):
                 shares = first_allele_shares(columns.levels[at])
-                alleles[at] = [shares[codes.astype(int)].mean() for codes in classes]
+                own = [shares[codes.astype(int)].mean() for codes in classes]
+                alleles[at] = own if len(own) == 2 else (min(own), max(own))
             elif at not in columns.levels and len(np.unique(known := np.hstack(classes))) > 1:
                 sizes = np.abs(known[known != 0])
                 middle = np.median(sizes)

@@ -40,12 +40,14 @@ def rescaled(model: FinalModel, new: Submission) -> Submission:
             "--rescale has no effect here: the panel holds only genotypes, categories or codes. "
             "Leave it out."
         )
+    alike, biased, extreme = "share of each class", "probabilities and calls", "only cases"
+    if not model.classes:
+        alike, biased, extreme = "outcomes", "predictions", "only the sickest"
     note = (
         f"--rescale gave {listing(list(done.values()))} the study's means and SDs. "
-        "This assumes that the cohort has the study's mix of people and share of each class, and "
-        "that the two scales are linearly related. Otherwise the probabilities and calls are "
-        "biased: a cohort of only cases is pulled towards the middle. Each score depends on the "
-        "other samples."
+        f"This assumes that the cohort has the study's mix of people and {alike}, and that the two "
+        f"scales are linearly related. Otherwise the {biased} are biased: a cohort of {extreme} is "
+        "pulled towards the middle. Each score depends on the other samples."
     )
     columns = replace(new.columns, values=values)
     return replace(new, columns=columns, notes=[note, *new.notes], rescaled=tuple(done))

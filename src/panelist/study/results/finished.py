@@ -10,6 +10,7 @@ import tomli_w
 
 from panelist.data.export import write_csv
 from panelist.errors import InputError
+from panelist.study.kinds import details_of, summary_of
 from panelist.study.model.files import INDEX, save_models
 from panelist.study.model.model import Models
 from panelist.study.model.overlap import KnownSamples
@@ -72,9 +73,9 @@ class FinishedStudy:
             )
         stored = current_study(folder)
         with reading(folder / "result.json"):
-            summary = typed(stored.summary, Summary)
+            summary = summary_of(stored.summary)
         with reading(folder / "details.json"):
-            details = typed(stored.details, Details)
+            details = details_of(stored.details, summary)
         with reading(folder / "timing.json"):
             timing = typed(stored.timing, Timing)
         with reading(folder / "samples.json"):

@@ -18,16 +18,16 @@ MOST_DESCRIBED = 40
 LEAST_DIFFERENCE = 0.03
 
 
-def by_class(columns: Columns, y: Ints) -> list[ColumnByClass]:
-    """Each column's gaps, and its values or counts, for the negative and the positive class."""
+def by_class(columns: Columns, y: Ints, count: int = 2) -> list[ColumnByClass]:
+    """Each column's gaps, and its values or counts, for each of `count` codes in `y`."""
     described = []
     for index, (name, values) in enumerate(zip(columns.names, columns.values, strict=True)):
-        classes = [values[y == label] for label in (0, 1)]
+        classes = [values[y == code] for code in range(count)]
         column = ColumnByClass(name=name, gaps=[int(np.isnan(each).sum()) for each in classes])
         if index in columns.levels:
             _count_levels(column, columns.levels[index], classes)
         else:
-            _describe_numbers(column, values, y, classes)
+            _describe_numbers(column, values[y >= 0], y[y >= 0], classes)
         described.append(column)
     return described
 
@@ -36,7 +36,12 @@ def _count_levels(column: ColumnByClass, levels: tuple[str, ...], classes: list[
     counts = np.array([[np.sum(each == code) for code in range(len(levels))] for each in classes])
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
     column.levels, column.counts = list(levels), counts.tolist()
-    column.level_of_positives = levels[int(np.argmax(shares[1] - shares[0]))]
+    excess = shares - shares.mean(axis=0)
+    if len(classes) == 2:
+        column.level_of_positives = levels[int(np.argmax(shares[1] - shares[0]))]
+    else:
+        column.highest, level = divmod(int(excess.argmax()), len(levels))
+        column.level_of_positives = levels[level]
 
 
 def _describe_numbers(
@@ -47,9 +52,17 @@ def _describe_numbers(
     column.quartiles = [
         np.quantile(each, [0.25, 0.5, 0.75]).tolist() if len(each) else None for each in measured
     ]
-    column.auc = auc(values[known], y[known]) if len(set(y[known])) == 2 else 0.5
-    direction = "higher" if column.auc > 0.5 else "lower"
-    column.direction = direction if abs(column.auc - 0.5) >= LEAST_DIFFERENCE else None
+
+    def against_the_rest(code: int) -> float:
+        is_own = (y[known] == code).astype(np.int64)
+        return auc(values[known], is_own) if len(set(is_own)) == 2 else 0.5
+
+    if len(classes) == 2:
+        column.auc = against_the_rest(1)
+        direction = "higher" if column.auc > 0.5 else "lower"
+        column.direction = direction if abs(column.auc - 0.5) >= LEAST_DIFFERENCE else None
+    elif np.ptp(aucs := list(map(against_the_rest, range(len(classes))))) >= 2 * LEAST_DIFFERENCE:
+        column.highest, column.lowest = int(np.argmax(aucs)), int(np.argmin(aucs))
     # Quartiles say little of a column such as a gene's presence.
     if len(distinct := np.unique(values[known])) == 2:
         codes = [np.searchsorted(distinct, each[~np.isnan(each)]).astype(float) for each in classes]

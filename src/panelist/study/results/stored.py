@@ -8,11 +8,13 @@ from typing import Self
 import pandas as pd
 
 from panelist.data.reading.spelling import FORMULA_STARTS
+from panelist.study.kinds import KINDS
 from panelist.study.model.files import StoredModels
 from panelist.study.results.schema.base import Open
 from panelist.study.results.storage import read_json, reading
 
-TEXT_COLUMNS = ["sample", "group", "pipeline", "block", "outcome", "predicted", "feature"]
+TEXT_COLUMNS = ["sample", "group", "pipeline", "block", "feature"]
+MAY_BE_EMPTY = "predicted", "risk_group"
 # The apostrophe that keeps a spreadsheet from running a name as a formula.
 DISARMED = rf"^'(\s*[{re.escape(''.join(FORMULA_STARTS))}])"
 
@@ -29,23 +31,26 @@ class StoredStudy:
 
     @classmethod
     def read(cls, folder: Path) -> Self:
+        summary = read_json(folder / "result.json")
+        with reading(folder / "result.json"):
+            kind = KINDS[summary["verdict"].get("kind", "binary")]
         return cls(
-            read_json(folder / "result.json"),
+            summary,
             read_json(folder / "details.json"),
             read_json(folder / "timing.json"),
             read_json(folder / "samples.json"),
-            _read_table(folder / "predictions.csv"),
+            _read_table(folder / "predictions.csv", kind.text_columns),
             _read_table(folder / "selections.csv"),
             StoredModels.read(folder / "model"),
         )
 
 
-def _read_table(path: Path) -> pd.DataFrame:
+def _read_table(path: Path, texts: tuple[str, ...] = ()) -> pd.DataFrame:
     with reading(path):
-        kinds = dict.fromkeys(TEXT_COLUMNS, "str")
+        kinds = dict.fromkeys([*TEXT_COLUMNS, *texts], "str")
         # Only an empty cell is a gap, and only among predictions: "NA" may be somebody's label.
         columns = pd.read_csv(path, nrows=0).columns
-        gaps = {name: [""] for name in columns if name not in kinds or name == "predicted"}
+        gaps = {name: [""] for name in columns if name not in kinds or name in MAY_BE_EMPTY}
         table = pd.read_csv(path, dtype=kinds, keep_default_na=False, na_values=gaps)
         for name in kinds.keys() & set(table.columns):
             table[name] = table[name].str.replace(DISARMED, r"\1", regex=True)

@@ -4,20 +4,22 @@ from importlib.metadata import version
 
 import panelist
 from panelist.data.preparation.cohort import ALL
-from panelist.outcomes.binary import Calibration
 from panelist.study.evaluation.choice import Comparison, SizedPipeline
+from panelist.study.evaluation.optimistic import optimistic_figures
 from panelist.study.evaluation.overall_level import overall_level
 from panelist.study.evaluation.permutations import Permutations
 from panelist.study.evaluation.replication import Replication
-from panelist.study.evaluation.scores import held_out
+from panelist.study.evaluation.scores import held_out, held_out_rows
 from panelist.study.execution.records import Failure
+from panelist.study.kinds import KINDS
+from panelist.study.kinds.base import Findings, Predicted
 from panelist.study.leave_one_out import size_grid
 from panelist.study.model.model import FinalModel
 from panelist.study.plan import Plan
-from panelist.study.results import two_classes
 from panelist.study.results.cautions import cautions
 from panelist.study.results.markers import substitutes
 from panelist.study.results.schema.base import typed
+from panelist.study.results.schema.measures import Measured
 from panelist.study.results.schema.result import (
     Baseline,
     BlockGain,
@@ -32,7 +34,7 @@ from panelist.study.results.schema.result import (
     Timing,
     VerdictEntry,
 )
-from panelist.study.results.schema.two_classes import Audit, Measures
+from panelist.study.results.schema.two_classes import Audit, Optimistic
 from panelist.validation.intervals import difference_interval
 from panelist.validation.permutation import PermutationTest
 from panelist.validation.stability import frequencies, nogueira, overlap
@@ -40,12 +42,23 @@ from panelist.validation.stability import frequencies, nogueira, overlap
 LIBRARIES = ("numpy", "scipy", "numba", "scikit-learn", "pandas")
 
 
+def measure(plan: Plan, sized: SizedPipeline) -> Findings:
+    chosen, dataset, settings = sized.chosen, plan.dataset, plan.settings
+    resample, row = held_out_rows(plan, chosen.calibrated)
+    predicted = Predicted(
+        *(dataset.target, dataset.groups, row, resample),
+        *(chosen.scores[: len(row)], chosen.predictions, sized.performance),
+        *(settings.prevalence, settings.horizon),
+    )
+    return KINDS[dataset.target.kind].measure(predicted)
+
+
 def summarise(
     plan: Plan,
     checksum: str,
     comparison: Comparison,
     models: dict[str, FinalModel],
-    measured: dict[str, two_classes.Measured],
+    measured: dict[str, Findings],
     replication: Replication,
     shuffles: Permutations,
     test: PermutationTest | None,
@@ -76,7 +89,7 @@ def summarise(
         data_options=plan.dataset.options,
         versions={"panelist": panelist.__version__} | {each: version(each) for each in LIBRARIES},
     )
-    summary.cautions = cautions(summary)
+    summary.cautions = cautions(summary, plan.dataset.target.metric(plan.dataset.groups).chance)
     return summary
 
 
@@ -92,16 +105,25 @@ def timing(comparison: Comparison, seconds: float, workers: int) -> Timing:
 
 
 def _verdict(plan: Plan, comparison: Comparison, test: PermutationTest | None) -> VerdictEntry:
-    baseline = comparison.baseline
+    baseline, outcome, verdict = comparison.baseline, plan.dataset.target, comparison.verdict
+    auc = KINDS[outcome.kind].auc
     return VerdictEntry(
+        kind=outcome.kind,
+        metric=outcome.metric(plan.dataset.groups).name,
         signal=comparison.signal,
         pipeline=comparison.winner.scores.pipeline.name,
         panel=_panel(plan, comparison.winner) if comparison.signal else [],
-        auc=comparison.verdict.performance,
+        performance=verdict.performance,
+        auc=auc(verdict.performance),
         p_value=test.p_value if test else None,
         permutations=test.permutations if test else 0,
-        added_auc=comparison.verdict.added,
-        baseline=Baseline(name=baseline.scores.pipeline.name, auc=baseline.performance)
+        added_performance=verdict.added,
+        added_auc=auc(verdict.added),
+        baseline=Baseline(
+            name=baseline.scores.pipeline.name,
+            auc=auc(baseline.performance),
+            performance=baseline.performance,
+        )
         if baseline
         else None,
         configurations=sum(len(each.curve) for each in comparison.pipelines),
@@ -113,15 +135,19 @@ def _verdict(plan: Plan, comparison: Comparison, test: PermutationTest | None) -
 def _compact(plan: Plan, comparison: Comparison) -> Compact:
     panel = [plan.dataset.features.names[at] for at in comparison.compact.final.panel.features]
     figure = comparison.verdict.compact_performance
-    return Compact(size=len(panel), panel=panel, auc=figure, performance=figure)
+    auc = KINDS[plan.dataset.target.kind].auc(figure)
+    return Compact(size=len(panel), panel=panel, auc=auc, performance=figure)
 
 
 def _pipeline(
-    plan: Plan, sized: SizedPipeline, model: FinalModel | None, measures: Measures
+    plan: Plan, sized: SizedPipeline, model: FinalModel | None, measures: Measured
 ) -> PipelineEntry:
     scores, chosen, pipeline = sized.scores, sized.chosen, sized.scores.pipeline
     names, usable = plan.dataset.features.names, scores.final.usable_features
     stability = nogueira(chosen.panels, len(plan.cohort.members(pipeline.block)))
+    kind, optimistic = KINDS[plan.dataset.target.kind], {}
+    if scores.has_model:
+        optimistic = optimistic_figures(chosen.final, chosen.fits, plan.settings.protocol)
     return PipelineEntry(
         name=pipeline.name,
         selector=pipeline.selector.name,
@@ -141,17 +167,17 @@ def _pipeline(
         if pipeline.selector.traits.selects
         else [],
         held_out=measures,
-        optimistic=two_classes.optimistic(plan, sized),
+        optimistic=Optimistic(**optimistic),
         audit=None,
         size_curve=[
-            SizePoint(size=each.size, auc=point)
+            SizePoint(size=each.size, auc=kind.auc(point), performance=point)
             for each, point in zip(scores.configurations, sized.curve, strict=True)
             if each.size
         ],
         size_grid=SizeGrid(all_rows=size_grid(usable, True), resamples=size_grid(usable, False))
         if pipeline.size == "loo"
         else None,
-        calibration=typed(chosen.final.calibration, Calibration),
+        calibration=typed(chosen.final.calibration, kind.calibrator),
         usable_features=usable,
         dropped_samples=[plan.dataset.samples[i] for i in scores.final.dropped_samples],
         resamples=len(chosen.fits) if len(chosen.fits) < len(plan.resamples) else None,

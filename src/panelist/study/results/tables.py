@@ -4,6 +4,8 @@ import numpy as np
 import pandas as pd
 
 from panelist.study.evaluation.scores import Configuration, held_out_rows
+from panelist.study.kinds import KINDS
+from panelist.study.kinds.base import texts
 from panelist.study.plan import Plan
 
 SELECTION_COLUMNS = ["resample", "pipeline", "size", "block", "feature", "rank"]
@@ -21,18 +23,14 @@ def predictions_table(plan: Plan, configurations: list[Configuration]) -> pd.Dat
     counts = [len(each.scores) for each in configurations]
     entry = np.concatenate([np.arange(count) for count in counts])
     rows, owner = row[entry], np.repeat(np.arange(len(configurations)), counts)
-    labels = [dataset.negative, dataset.positive]
-
-    def texts(choices: list[str], codes: np.ndarray) -> pd.Series:
-        return pd.Series(pd.array(choices, "str").take(codes, allow_fill=True))
-
-    def calibrated(name: str, otherwise: float) -> np.ndarray:
-        column = np.full(len(rows), otherwise)
-        for start, each in zip(np.cumsum(counts) - counts, configurations, strict=True):
-            own = each.predictions.get(name, ())
-            column[start : start + len(own)] = own
-        return column
-
+    kind, starts = KINDS[dataset.target.kind], np.cumsum(counts) - counts
+    labels, calibrated = kind.labels(dataset.target), {}
+    for start, each in zip(starts, configurations, strict=True):
+        for name, own in each.predictions.items():
+            if name not in calibrated:
+                calibrated[name] = np.full((len(rows), *own.shape[1:]), np.nan)
+            calibrated[name][start : start + len(own)] = own
+    scores = np.concatenate([each.scores for each in configurations])
     sizes = [np.array(_sizes(each))[resample[: len(each.scores)]] for each in configurations]
     return pd.DataFrame(
         {
@@ -42,10 +40,9 @@ def predictions_table(plan: Plan, configurations: list[Configuration]) -> pd.Dat
             "pipeline": texts([each.pipeline.name for each in configurations], owner),
             "size": np.concatenate(sizes),
             "block": texts([each.pipeline.block for each in configurations], owner),
-            "outcome": texts(labels, dataset.y[rows]),
-            "score": np.concatenate([each.scores for each in configurations]),
-            "probability": calibrated("probability", np.nan),
-            "predicted": texts(labels, calibrated("predicted", -1)),
+            **kind.truth(dataset.target.take(rows)),
+            **kind.raw_scores(scores, labels),
+            **kind.answers(scores, calibrated, labels),
         }
     )
 

@@ -33,8 +33,13 @@ def study(stored: StoredStudy) -> None:
     if verdict["signal"]:
         summary["cautions"][:0] = data["warnings"]
     details["procedure"] = PROCEDURE
+    verdict |= {"kind": "binary", "metric": "AUC", "added_performance": verdict["added_auc"]}
+    for part in filter(None, [verdict, verdict["baseline"]]):
+        part["performance"] = part["auc"]
     for entry in summary["pipelines"]:
         entry["replication"] = None
+        for part in (entry["held_out"], *entry["size_curve"]):
+            part["performance"] = part["auc"]
         # The values for a worked example were not kept.
         for term in details["pipelines"][entry["name"]].get("equation", {}).get("terms", []):
             term["example"] = None
@@ -42,8 +47,9 @@ def study(stored: StoredStudy) -> None:
     aucs = {entry["name"]: entry["held_out"]["auc"] for entry in summary["pipelines"]}
     stored.models.content["study"] = {
         "source": data["source"],
+        "samples": data["samples"],
         "classes": data["classes"],
-        "auc": aucs | {verdict["pipeline"]: verdict["auc"]},
+        "performance": aucs | {verdict["pipeline"]: verdict["auc"]},
     }
 
 

@@ -1,12 +1,14 @@
 """details.json: the curves, model descriptions and marker values behind the report's figures."""
 
-from typing import Literal
+from typing import Generic, Literal, TypeVar
 
 from msgspec import Struct
 
 from panelist.study.results.schema import two_classes
 from panelist.study.results.schema.base import Open
 from panelist.study.results.storage import FORMAT
+
+Own = TypeVar("Own")  # a pipeline's details, by the kind of outcome
 
 
 class Procedure(Struct, kw_only=True):
@@ -18,6 +20,7 @@ class Procedure(Struct, kw_only=True):
     training_gaps: Literal["mean", "draws"]
     size_price: float | None = None  # None where the smallest size within the tolerance was taken
     compact_tolerance: float | None = None
+    races: bool = False  # whether a favourite's rivals could be dropped
 
 
 class Term(Struct, kw_only=True, omit_defaults=True):
@@ -42,9 +45,29 @@ class Equation(Struct, kw_only=True):
     softened: bool
 
 
+class Normalisation(Struct, kw_only=True, omit_defaults=True):
+    """What a model does to the values of one assay before it scores them."""
+
+    assay: str
+    members: list[str]  # of the panel
+    reads: int  # the columns that it needs of each sample
+    levels_detection: bool  # it thins counts, or censors intensities
+    depth: float | None = None
+    whole: float | None = None
+
+
+class Band(Struct):
+    """Samples of like outcome, by which markers are described where there are no classes."""
+
+    label: str
+    samples: int
+
+
 class PipelineDetails(Struct, kw_only=True, omit_defaults=True):
     size_search: Open | None  # what the selector tells of it
     equation: Equation | None = None
+    class_equations: list[Equation] = []  # for several classes, in their order
+    normalisations: list[Normalisation] = []
 
 
 class TwoClassDetails(PipelineDetails, kw_only=True):
@@ -57,11 +80,12 @@ class TwoClassDetails(PipelineDetails, kw_only=True):
     map: two_classes.MapPoints | None = None
 
 
-class Details(Struct, kw_only=True):
+class Details(Struct, Generic[Own], kw_only=True):
     format: int = FORMAT
     procedure: Procedure
     labels: dict[str, str] = {}  # a gene or the like, for members of panels
+    bands: list[Band] = []
     markers: list[two_classes.ColumnByClass]  # the head of the verdict's panel
     covariates: list[two_classes.ColumnByClass]
     misclassified: list[two_classes.Misclassified]
-    pipelines: dict[str, TwoClassDetails]
+    pipelines: dict[str, Own]

@@ -1,26 +1,27 @@
 """What scoring new samples finds, and what a model recalls of its study to compare with."""
 
+from typing import Any
+
 from msgspec import Struct
 
 from panelist.study.results.schema.base import Open, plain
-from panelist.study.results.schema.two_classes import Curves, Measures
+from panelist.study.results.schema.measures import Census
 from panelist.validation.intervals import Interval
 
 
-class Origin(Struct, kw_only=True):
+class Origin(Census, kw_only=True):
     """The study, as `model/` recalls it."""
 
     source: str | None
-    classes: dict[str, int]
-    auc: dict[str, Interval]  # held out, by pipeline
+    performance: dict[str, Interval]  # held out, by pipeline
 
 
-class StudyCohort(Struct, kw_only=True):
+class StudyCohort(Census, kw_only=True):
     """The same, for the pipeline that scored."""
 
     source: str | None
-    classes: dict[str, int]
-    auc: Interval
+    auc: Interval | None
+    performance: Interval
 
 
 class Shift(Struct, kw_only=True):
@@ -29,14 +30,16 @@ class Shift(Struct, kw_only=True):
     sd_ratio: float
 
 
-class Validation(Struct, kw_only=True):
-    samples: int  # those that count
-    classes: dict[str, int]
+class Validation(Census, kw_only=True):
+    """Of the samples that count."""
+
+    kind: str
+    metric: str
     in_training: int
     not_judged: int
     related: int
-    measures: Measures
-    curves: Curves
+    measures: Any  # these two follow the kind of outcome
+    curves: Any
     external: bool
 
     def document(self) -> Open:

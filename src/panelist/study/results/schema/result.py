@@ -1,13 +1,19 @@
 """result.json, whose keys docs/report.md explains, and timing.json."""
 
-from msgspec import Struct
+from typing import Generic, TypeVar
 
-from panelist.outcomes.binary import Calibration
+from msgspec import Struct, field
+
 from panelist.study.execution.records import Failure
 from panelist.study.results.schema.base import Open
-from panelist.study.results.schema.two_classes import Audit, Measures, Optimistic
+from panelist.study.results.schema.measures import Census
+from panelist.study.results.schema.two_classes import Audit, Optimistic
 from panelist.study.results.storage import FORMAT
 from panelist.validation.intervals import Interval
+
+# Both follow the kind of outcome. Each `auc` repeats `performance` for two classes, or is None.
+Measures = TypeVar("Measures")
+Calibration = TypeVar("Calibration")
 
 
 class AssayEntry(Struct, kw_only=True):
@@ -16,14 +22,15 @@ class AssayEntry(Struct, kw_only=True):
     features: int
 
 
-class Data(Struct, kw_only=True):
+class Data(Census, kw_only=True):
     """`Dataset.summary`, and the checksum."""
 
-    samples: int
+    kind: str = "binary"
     features: int
-    classes: dict[str, int]
-    positive: str
-    negative: str
+    positive: str | None = None
+    negative: str | None = None
+    time: str | None = None  # the column's name
+    range: list[float] | None = None  # the least, the median and the greatest value or time
     outcome: str
     source: str | None
     kinds: dict[str, int]
@@ -35,8 +42,15 @@ class Data(Struct, kw_only=True):
     reading: Open  # each file format tells other things
     notes: list[str]
     warnings: list[str]
-    assays: list[AssayEntry] = []
+    assays: list[AssayEntry] = field(default_factory=list)
     checksum: str
+
+    @property
+    def labels(self) -> list[str]:
+        """The classes, by their codes."""
+        if self.negative is None or self.positive is None:
+            return list(self.classes or ())
+        return [self.negative, self.positive]
 
     @property
     def split(self) -> float | None:
@@ -50,7 +64,8 @@ class Data(Struct, kw_only=True):
 
 class Baseline(Struct, kw_only=True):
     name: str
-    auc: Interval
+    auc: Interval | None
+    performance: Interval
 
 
 class Compact(Struct, kw_only=True):
@@ -58,17 +73,21 @@ class Compact(Struct, kw_only=True):
 
     size: int
     panel: list[str]
-    auc: Interval
+    auc: Interval | None
     performance: Interval
 
 
 class VerdictEntry(Struct, kw_only=True):
+    kind: str
+    metric: str
     signal: bool
     pipeline: str
     panel: list[str]
-    auc: Interval
+    performance: Interval
+    auc: Interval | None
     p_value: float | None
     permutations: int
+    added_performance: Interval | None  # the gain over the baseline
     added_auc: Interval | None
     baseline: Baseline | None
     configurations: int
@@ -86,7 +105,8 @@ class StandInEntry(Struct, kw_only=True):
 
 class SizePoint(Struct, kw_only=True):
     size: int
-    auc: Interval
+    auc: Interval | None
+    performance: Interval
 
 
 class SizeGrid(Struct, kw_only=True):
@@ -94,7 +114,7 @@ class SizeGrid(Struct, kw_only=True):
     resamples: list[int]
 
 
-class PipelineEntry(Struct, kw_only=True):
+class PipelineEntry(Struct, Generic[Measures, Calibration], kw_only=True):
     name: str
     selector: str
     classifier: str
@@ -136,14 +156,14 @@ class Overlap(Struct, kw_only=True):
     common: list[str]
 
 
-class Summary(Struct, kw_only=True):
+class Summary(Struct, Generic[Measures, Calibration], kw_only=True):
     """result.json."""
 
     format: int = FORMAT
     data: Data
     verdict: VerdictEntry
     cautions: list[str]
-    pipelines: list[PipelineEntry]
+    pipelines: list[PipelineEntry[Measures, Calibration]]
     blocks: list[BlockGain]
     overlap: Overlap | None
     failures: list[Failure]
@@ -153,7 +173,7 @@ class Summary(Struct, kw_only=True):
     versions: dict[str, str]  # by package
 
     @property
-    def best(self) -> PipelineEntry:
+    def best(self) -> PipelineEntry[Measures, Calibration]:
         return next(each for each in self.pipelines if each.name == self.verdict.pipeline)
 
     @property

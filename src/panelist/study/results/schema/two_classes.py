@@ -2,22 +2,15 @@
 
 from msgspec import UNSET, Struct, UnsetType
 
+from panelist.study.results.schema.measures import Estimate, EstimateIfDefined, Measured
 from panelist.validation.intervals import Interval
-
-
-class Estimate(Struct):
-    estimate: float
-
-
-class EstimateIfDefined(Struct):
-    estimate: float | None
 
 
 class ErrorRate(Estimate):
     sd: float  # of one sample's error
 
 
-class Measures(Struct, kw_only=True):
+class Measures(Measured, kw_only=True):
     auc: Interval
     error: ErrorRate
     sensitivity: Estimate
@@ -69,6 +62,7 @@ class Curves(Struct, kw_only=True):
 class Optimistic(Struct, kw_only=True):
     """The papers' figures; None where the protocol gives none."""
 
+    apparent_performance: float | None = None  # for other outcomes, which have no more
     apparent_auc: float | None = None
     apparent_error: float | None = None
     bootstrap_auc: float | None = None
@@ -123,7 +117,7 @@ class Node(Struct, kw_only=True, omit_defaults=True):
 
 
 class ColumnByClass(Struct, kw_only=True, omit_defaults=True):
-    """Each list but `levels` has an entry for the negative and for the positive class."""
+    """Each list but `levels` has an entry for each class or band; of two, the negative first."""
 
     name: str
     gaps: list[int]
@@ -136,6 +130,9 @@ class ColumnByClass(Struct, kw_only=True, omit_defaults=True):
     levels: list[str] = []
     counts: list[list[int]] = []
     level_of_positives: str | None = None
+    # Among several classes, by their codes:
+    highest: int | None = None  # for a category, the class that differs most
+    lowest: int | None = None
 
 
 class Misclassified(Struct, kw_only=True):

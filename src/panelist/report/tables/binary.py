@@ -1,0 +1,43 @@
+"""From the equation of two classes to a call."""
+
+from scipy.special import expit
+
+from panelist.report import wording
+from panelist.report.tables.equation import (
+    Printed,
+    Step,
+    scoring,
+    steps_table,
+)
+from panelist.report.tables.table import Table
+from panelist.report.view import View
+from panelist.report.wording import percent
+
+
+def risk(view: View) -> Table | None:
+    if not (equation := Printed.of(view)):
+        return None
+    positive, calibration, show = view.classes[1], view.entry.calibration, equation.show
+    slope, intercept = map(equation.rounded, (calibration.slope, calibration.intercept))
+    log_odds, threshold = intercept + slope * equation.score, calibration.threshold
+    probability = float(expit(log_odds))
+    bar, is_positive = (
+        f"score is above {show(calibration.neutral)}",
+        equation.score > calibration.neutral,
+    )
+    if threshold is not None:
+        bar = f"probability is above {wording.threshold(threshold)}"
+        is_positive = probability > threshold
+    shown = wording.threshold if 1e-9 < probability < 1 - 1e-9 else percent
+    call = f"{positive} if the {bar}; otherwise {view.classes[0]}"
+    steps = [
+        scoring(equation),
+        Step("Log odds", f"{show(intercept)} + {show(slope)} × score", show(log_odds)),
+        Step("Probability", "1 / (1 + exp(−log odds))", shown(probability)),
+        Step("Call", call, view.classes[is_positive]),
+    ]
+    guide = (
+        f"The probability of {positive} holds where {positive} is as common as in this study "
+        f"({wording.fine_percent(view.class_counts[1] / sum(view.class_counts))})."
+    )
+    return steps_table("a risk", guide, equation, steps)

@@ -1,0 +1,167 @@
+"""The phrases that a kind of outcome supplies to sentences that all kinds share."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
+
+import pandas as pd
+
+from panelist.report import wording
+from panelist.study.results.schema.measures import Census
+from panelist.study.results.schema.result import Data
+from panelist.study.results.schema.two_classes import ColumnByClass
+from panelist.validation.intervals import Interval
+
+Measures = TypeVar("Measures")
+
+
+class Measure(NamedTuple):
+    key: str
+    name: str
+    value: float | None
+    show: Callable[[float], str]
+    meaning: str = ""
+
+    @property
+    def shown(self) -> str:
+        return "–" if self.value is None else self.show(self.value)
+
+
+class Answer(NamedTuple):
+    """A column of the table of new samples."""
+
+    key: str
+    heading: str
+    show: Callable[[Any], str] = str
+    is_share: bool = False
+
+
+@dataclass(frozen=True)
+class Words(ABC, Generic[Measures]):
+    metric: ClassVar[str]
+    a_metric: ClassVar[str]  # with its article
+    key: ClassVar[str] = "performance"  # of the metric's columns
+    chance: ClassVar[float] = 0.5
+    at_chance: ClassVar[str] = "guessing"
+    weak_below: ClassVar[float] = 0.7
+    if_weak: ClassVar[str]
+    more_samples: ClassVar[str] = "More samples"
+    model: ClassVar[str] = "model"  # what stands on a panel
+    models_by: ClassVar[str] = "predicts"
+    answer: ClassVar[str] = "call"
+    calibrated: ClassVar[str]  # the measures that need a calibration
+    by_band: ClassVar[str] = "class"
+    estimation: ClassVar[str]  # of the metric and its interval, for the methods text
+
+    outcome: str
+    labels: list[str]
+    prefix: str  # for a label that says nothing alone
+    horizon: float | None
+
+    @property
+    def classes(self) -> list[str]:
+        """By their codes, as sentences name them."""
+        return wording.class_names(self.labels, self.prefix)
+
+    @property
+    def heading(self) -> str:
+        return self.metric[0].upper() + self.metric[1:]
+
+    @property
+    def the_metric(self) -> str:
+        return self.metric if "'s" in self.metric else f"the {self.metric}"
+
+    def limits(self, figure: Interval) -> str:
+        return wording.limits(figure, self.chance)
+
+    def interval(self, figure: Interval) -> str:
+        return wording.interval(figure, self.chance)
+
+    def class_sizes(self, cohort: Census, whole: bool = True) -> list[str]:
+        """Such as "242 Control" and "91 Impaired"."""
+        counts = [(cohort.classes or {})[label] for label in self.labels]
+        return wording.class_sizes(counts, wording.class_names(self.labels, self.prefix, whole))
+
+    @abstractmethod
+    def aim(self) -> tuple[str, str, str]:
+        """What the panel is for: a verb, its -ing form and its object."""
+
+    @abstractmethod
+    def make_up(self, data: Data) -> str:
+        """The study's outcomes in brief."""
+
+    def analysed(self, data: Data) -> str:
+        """The same, for the methods text."""
+        return self.make_up(data)
+
+    @abstractmethod
+    def definition(self, data: Data) -> str:
+        """The outcome's columns."""
+
+    def samples(self, cohort: Census) -> str:
+        return f"{cohort.samples:,} samples"
+
+    @abstractmethod
+    def meaning(self, performance: Interval) -> str: ...
+
+    @abstractmethod
+    def in_practice(self, measures: Measures) -> str: ...
+
+    @abstractmethod
+    def measures(self, measures: Measures) -> list[Measure]:
+        """All, with the two for the first screen first."""
+
+    def rates(self, measures: Measures) -> list[Measure]:
+        return self.measures(measures)[:2]
+
+    def compared(self, measures: Measures) -> list[Measure]:
+        """Those that stand beside the metric where pipelines are compared."""
+        return self.rates(measures)
+
+    def foremost(self, measures: Measures) -> Measure:
+        """The one for which a terminal has room."""
+        return self.measures(measures)[0]
+
+    def in_brief(self, measures: Measures) -> str:
+        return ", ".join(f"{each.name} {each.shown}" for each in self.measures(measures)[:3])
+
+    @abstractmethod
+    def rule(self, threshold: float | None) -> str:
+        """How a score becomes a prediction."""
+
+    @abstractmethod
+    def calibration(self, thresholds: str) -> str:
+        """The same, for the methods text."""
+
+    @property
+    @abstractmethod
+    def direction_heading(self) -> str: ...
+
+    def direction(self, marker: ColumnByClass) -> str:
+        """How the last class or band differs in this marker, taken alone."""
+        if marker.levels:
+            return f"more often {marker.level_of_positives}"
+        return marker.direction if isinstance(marker.direction, str) else "about the same"
+
+    @abstractmethod
+    def answers(self, threshold: float | None) -> list[Answer]: ...
+
+    @property
+    def truth(self) -> list[Answer]:
+        return [Answer("outcome", "Outcome")]
+
+    def about_answers(self, threshold: float | None) -> str:
+        return self.rule(threshold)
+
+    def tally(self, judged: pd.DataFrame) -> str:
+        """The predictions of new samples in brief."""
+        called = [int((judged["predicted"] == label).sum()) for label in self.labels]
+        return ", ".join(
+            self._in_order(
+                [f"{n:,} called {name}" for n, name in zip(called, self.classes, strict=True)]
+            )
+        )
+
+    def _in_order(self, by_code: list[str]) -> list[str]:
+        return by_code

@@ -1,0 +1,123 @@
+"""What results and predictions need of a kind of outcome, beyond what fitting does."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
+
+import numpy as np
+import pandas as pd
+from msgspec import Struct
+from msgspec.structs import asdict
+
+from panelist.arrays import Array, Floats, Ints
+from panelist.data.dataset import Columns
+from panelist.outcomes.base import Calibrator, Outcome
+from panelist.study.results.schema.base import Open
+from panelist.study.results.schema.details import PipelineDetails
+from panelist.study.results.schema.measures import Census, Measured
+from panelist.study.results.schema.result import Data
+from panelist.validation.intervals import Interval
+
+Target = TypeVar("Target", bound=Outcome)
+FEW_SAMPLES = 20  # of a class, or events
+NO_BAND = -1
+
+
+@dataclass(frozen=True, eq=False)
+class Predicted(Generic[Target]):
+    """Predictions of a cohort's samples. An external cohort is a single resample."""
+
+    outcome: Target  # (samples,)
+    groups: Ints  # (samples,)
+    row: Ints  # (predictions,), as are the next three
+    resample: Ints
+    scores: Floats
+    calibrated: dict[str, Array]
+    performance: Interval
+    prevalence: float | None
+    horizon: float | None
+    is_external: bool = False
+
+
+class Findings(NamedTuple):
+    measures: Any  # for result.json
+    curves: Any  # for details.json; None where the kind has none
+
+
+class Kind(ABC, Generic[Target]):
+    calibrator: ClassVar[type[Calibrator]]
+    measures: ClassVar[type[Measured]]
+    details: ClassVar[type[PipelineDetails]]
+    answer: ClassVar[str]  # what a judged sample gets
+    text_columns: ClassVar[tuple[str, ...]] = ()  # among `answers` and `truth`
+    lacking: ClassVar[str]  # what samples fail to do that cannot validate a model
+    near_perfect: ClassVar[float] = 0.99
+    too_good: ClassVar[str]
+
+    @abstractmethod
+    def measure(self, predicted: Predicted[Target]) -> Findings: ...
+
+    @abstractmethod
+    def answers(self, scores: Floats, calibrated: dict[str, Array], labels: Sequence[str]) -> Open:
+        """The columns of predictions, by name. NaN in `calibrated` gives an empty cell."""
+
+    def raw_scores(self, scores: Floats, labels: Sequence[str]) -> Open:
+        """The columns from which predictions.csv gives the verdict again."""
+        return {"score": scores}
+
+    @abstractmethod
+    def truth(self, outcome: Target) -> Open:
+        """The columns of outcomes, by name."""
+
+    @abstractmethod
+    def standing(self, calibrator: Any, scores: Floats) -> Floats:
+        """Predictions on a scale like a probability's, where a change of 0.1 matters."""
+
+    @abstractmethod
+    def bands(self, outcome: Target, horizon: float | None) -> Ints:
+        """Codes from 0, or NO_BAND, by which markers are described."""
+
+    def band_labels(self, outcome: Target, name: str, horizon: float | None) -> list[str]:
+        """Empty where the bands are the classes."""
+        return []
+
+    def labels(self, outcome: Target) -> list[str]:
+        return []
+
+    def census(self, outcome: Target) -> Census:
+        return Census(samples=len(outcome))
+
+    @abstractmethod
+    def introduction(self, outcome: Target) -> str:
+        """How the outcome was understood, in a few words."""
+
+    @abstractmethod
+    def scarcity(self, data: Data) -> str | None:
+        """What the cohort has too few of, if anything."""
+
+    def can_validate(self, outcome: Target) -> bool:
+        return outcome.can_fit(np.ones(len(outcome)))
+
+    def validation_notes(self, predicted: Predicted[Target]) -> list[str]:
+        return []
+
+    def is_uncalibrated(self, calibrator: Any) -> bool:
+        return not calibrator.slope
+
+    def auc(self, performance: Interval | None) -> Interval | None:
+        """The documents' `auc`, which only two classes have."""
+        return None
+
+    def unadjusted(self, columns: Columns, outcome: Target, groups: Ints) -> Open:
+        """Further fields of a pipeline's details, from its covariates and panel."""
+        return {}
+
+
+def estimates(found: Struct) -> Open:
+    return {name: {"estimate": value} for name, value in asdict(found).items()}
+
+
+def texts(choices: Sequence[str], codes: Array) -> pd.Series:
+    places = np.nan_to_num(codes.astype(np.float64), nan=-1).astype(np.int64)
+    return pd.Series(pd.array(list(choices), "str").take(places, allow_fill=True))

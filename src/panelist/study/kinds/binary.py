@@ -1,0 +1,65 @@
+"""Two classes."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from panelist.arrays import Array, Floats
+from panelist.outcomes.binary import Binary, Calibration
+from panelist.study.kinds.base import (
+    Findings,
+    Predicted,
+    texts,
+)
+from panelist.study.kinds.labelled import LabelledKind
+from panelist.study.results.schema.base import Open, typed
+from panelist.study.results.schema.details import TwoClassDetails
+from panelist.study.results.schema.two_classes import Curves, Measures
+from panelist.validation.intervals import Interval
+from panelist.validation.metrics import measures
+
+
+def error_sd(error: float) -> float:
+    """What the tables of Bobrowski et al. call SD: that of one sample's error, not of the mean."""
+    return float(np.sqrt(error * (1 - error)))
+
+
+class BinaryKind(LabelledKind):
+    calibrator, measures, details = Calibration, Measures, TwoClassDetails
+    lacking = "hold both classes"
+
+    def measure(self, predicted: Predicted[Binary]) -> Findings:
+        auc, row = predicted.performance, predicted.row
+        found = measures(
+            predicted.scores,
+            predicted.calibrated["probability"],
+            predicted.calibrated["predicted"],
+            predicted.outcome.y[row],
+            predicted.resample,
+            predicted.prevalence,
+            groups=predicted.groups[row],
+            expected_auc=None if predicted.is_external else auc,
+        )
+        curves = typed(found, Curves)
+        line = curves.calibration
+        numbers = found | {"calibration_slope": line.slope, "calibration_intercept": line.intercept}
+        figures = {name: {"estimate": value} for name, value in numbers.items()}
+        figures["error"]["sd"] = error_sd(found["error"])
+        return Findings(typed(figures | {"auc": auc, "performance": auc}, Measures), curves)
+
+    def answers(self, scores: Floats, calibrated: dict[str, Array], labels: Sequence[str]) -> Open:
+        return {
+            "score": scores,
+            "probability": calibrated["probability"],
+            "predicted": texts(labels, calibrated["predicted"]),
+        }
+
+    def standing(self, calibrator: Calibration, scores: Floats) -> Floats:
+        return calibrator.probability(scores)
+
+    def introduction(self, outcome: Binary) -> str:
+        (negative, negatives), (positive, positives) = self.counts(outcome).items()
+        return f"{positives} {positive!r} (positive) against {negatives} {negative!r}"
+
+    def auc(self, performance: Interval | None) -> Interval | None:
+        return performance

@@ -1,0 +1,80 @@
+"""A continuous outcome."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from panelist.arrays import Array, Floats, Ints
+from panelist.outcomes.continuous import Continuous, ValueCalibration
+from panelist.study.kinds.base import (
+    FEW_SAMPLES,
+    Findings,
+    Kind,
+    Predicted,
+    estimates,
+)
+from panelist.study.results.schema.base import Open, typed
+from panelist.study.results.schema.continuous import ValueCurves, ValueDetails, ValueMeasures
+from panelist.study.results.schema.result import Data
+from panelist.validation.continuous_measures import continuous_measures
+
+FEWEST_TO_VALIDATE = 3
+LEAST_COVERAGE = 0.5
+
+
+class ContinuousKind(Kind[Continuous]):
+    calibrator, measures, details = ValueCalibration, ValueMeasures, ValueDetails
+    answer = "value"
+    lacking = f"number {FEWEST_TO_VALIDATE} or more and differ in it"
+    near_perfect = 0.98
+    too_good = (
+        "The outcome is predicted almost perfectly. Check that it was not computed from a panel "
+        "member, nor a member from it."
+    )
+
+    def measure(self, predicted: Predicted[Continuous]) -> Findings:
+        found = continuous_measures(predicted.outcome, predicted.row, **predicted.calibrated)
+        measures = typed(estimates(found) | {"performance": predicted.performance}, ValueMeasures)
+        return Findings(measures, ValueCurves(points=found.points))
+
+    def answers(self, scores: Floats, calibrated: dict[str, Array], labels: Sequence[str]) -> Open:
+        return dict(calibrated)
+
+    def truth(self, outcome: Continuous) -> Open:
+        return {"outcome": outcome.values}
+
+    def standing(self, calibrator: ValueCalibration, scores: Floats) -> Floats:
+        return scores / (calibrator.below + calibrator.above or 1.0)
+
+    def bands(self, outcome: Continuous, horizon: float | None) -> Ints:
+        return (outcome.values > _middle(outcome.values)).astype(np.int64)
+
+    def band_labels(self, outcome: Continuous, name: str, horizon: float | None) -> list[str]:
+        return [f"{name} {side} {_middle(outcome.values):.4g}" for side in "≤>"]
+
+    def introduction(self, outcome: Continuous) -> str:
+        return f"a continuous outcome from {outcome.values.min():g} to {outcome.values.max():g}"
+
+    def scarcity(self, data: Data) -> str | None:
+        return f"{data.samples} samples were measured" if data.samples < 2 * FEW_SAMPLES else None
+
+    def can_validate(self, outcome: Continuous) -> bool:
+        return len(outcome) >= FEWEST_TO_VALIDATE and super().can_validate(outcome)
+
+    def validation_notes(self, predicted: Predicted[Continuous]) -> list[str]:
+        values, calibrated = predicted.outcome.values, predicted.calibrated
+        if np.mean((calibrated["low"] <= values) & (values <= calibrated["high"])) > LEAST_COVERAGE:
+            return []
+        return [
+            "Half or more of the outcomes lie outside their 95% intervals. Check that the outcome "
+            "has the study's units."
+        ]
+
+    def is_uncalibrated(self, calibrator: Any) -> bool:
+        return False
+
+
+def _middle(values: Floats) -> float:
+    """The median or, where most values are at a ceiling, the greatest below that."""
+    return float(min(np.median(values), values[values < values.max()].max()))

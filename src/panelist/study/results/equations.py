@@ -1,0 +1,59 @@
+"""A linear model's score in the user's units, beside the factors of Bobrowski et al."""
+
+import numpy as np
+
+from panelist.arrays import Ints
+from panelist.classifiers.rules import LinearRule, MultinomialRule
+from panelist.classifiers.stagewise import KNEE, SoftenedRule
+from panelist.data.dataset import Dataset
+from panelist.study.model.final import with_covariates
+from panelist.study.model.model import FinalModel
+from panelist.study.results.markers import pearson, typical_positive
+from panelist.study.results.schema.details import Equation, Term
+
+MOST_TERMS = 500
+
+
+def equations(
+    dataset: Dataset, features: list[int], bands: Ints, model: FinalModel
+) -> list[Equation]:
+    """One for each of a sample's scores, with their terms in the same order; or none."""
+    rule, names = model.scorer.rule, model.term_names
+    linear = rule.linear if isinstance(rule, SoftenedRule) else rule
+    if not 0 < len(names) <= MOST_TERMS or not isinstance(linear, LinearRule | MultinomialRule):
+        return []
+    weights = np.atleast_2d(linear.coefficients)
+    intercepts = [linear.intercept] if isinstance(linear, LinearRule) else list(linear.intercepts)
+    preparation, encoding = model.scorer.preparation, model.scorer.preparation.encoding
+    columns, outcome = with_covariates(dataset, features), dataset.measured_outcome
+    responses = dataset.target.response(np.ones(len(bands))) if outcome is None else [outcome]
+    centre, factor = preparation.centre, preparation.factor
+    is_soft, per_sd = np.zeros(len(centre), bool), np.ones(len(centre))
+    if isinstance(rule, SoftenedRule):
+        # The terms are z-scores of the same rows already, so the rule's own centre is 0.
+        per_sd = rule.factor / KNEE
+        is_soft[rule.forced :] = factor[rule.forced :] > 0
+    is_last = (bands == bands.max()).astype(np.int64)
+    example = encoding.apply(typical_positive(columns, is_last)[:, None])[:, 0]
+    order, found = np.argsort(-np.abs(weights).max(axis=0), kind="stable"), []
+    for own, intercept, response in zip(weights, intercepts, responses, strict=True):
+        per_unit, terms = own * per_sd * factor * ~is_soft, []
+        for term in order:
+            column, level = int(encoding.column_of_term[term]), int(encoding.level_of_term[term])
+            correlation, p_value = pearson(columns, column, level, response)
+            entry = Term(
+                term=names[term],
+                covariate=column < model.covariates,
+                coefficient=float(per_unit[term]),
+                factor=float(own[term] * per_sd[term]),
+                correlation=correlation,
+                p_value=p_value,
+                example=float(example[term]),
+            )
+            if is_soft[term]:
+                entry.coefficient, entry.centre = float(own[term]), float(centre[term])
+                entry.scale = float(1 / (factor[term] * per_sd[term]))
+            terms.append(entry)
+        at_zero = float(intercept - per_unit @ centre)
+        found.append(Equation(intercept=at_zero, terms=terms, softened=rule is not linear))
+    return found

@@ -1,0 +1,30 @@
+"""The parts of the documents that survival has."""
+
+from msgspec import Struct
+
+from panelist.study.results.schema.details import PipelineDetails
+from panelist.study.results.schema.measures import Estimate, EstimateIfDefined, Measured
+from panelist.validation.hazard_ratios import TermHazard
+from panelist.validation.survival_measures import RiskBin, RiskGroup
+
+
+class RiskMeasures(Measured, kw_only=True):
+    uno_c: EstimateIfDefined
+    horizon_auc: EstimateIfDefined
+    brier: EstimateIfDefined
+    null_brier: EstimateIfDefined
+    predicted_risk: Estimate
+    observed_risk: EstimateIfDefined
+
+
+class RiskCurves(Struct, kw_only=True):
+    calibration: list[RiskBin]
+    ticks: list[float]
+    risk_groups: list[RiskGroup]
+
+
+class RiskDetails(PipelineDetails, kw_only=True):
+    calibration: list[RiskBin]
+    ticks: list[float]
+    risk_groups: list[RiskGroup]
+    hazard_ratios: dict[str, TermHazard]  # by term; unadjusted for selection
