@@ -4,7 +4,10 @@ BIN = $(VENV)/bin
 OLDEST ?= $(VENV)-minimums
 TESTS ?= tests
 
-.PHONY: demo test test-minimums lint
+.PHONY: app demo test test-minimums lint
+
+app: $(VENV)/.product
+	$(BIN)/panelist serve
 
 demo: $(VENV)/.product
 	$(BIN)/panelist demo

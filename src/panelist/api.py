@@ -1,6 +1,6 @@
 """The Python interface."""
 
-from contextlib import ExitStack
+from contextlib import ExitStack, nullcontext
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,7 @@ from panelist.errors import InputError
 from panelist.examples import locate
 from panelist.options.declaration import checked
 from panelist.options.study import OPTIONS, SETTING_OPTIONS
-from panelist.report.progress import shown_progress
+from panelist.report.progress import Introduced, shown_progress
 from panelist.report.result import Prediction, Result
 from panelist.study.config.idle_options import refuse_idle_options, without_idle_costs
 from panelist.study.config.options import configuration, layered
@@ -48,7 +48,7 @@ def run(
     overwrite: bool = False,
     jobs: int | None = None,
     scheduler: Any = None,
-    progress: bool = True,
+    progress: bool | Introduced = True,
     **options: Any,
 ) -> Result:
     """Run a study. Keywords are the options of `panelist run`, with `_` for `-`.
@@ -65,7 +65,10 @@ def run(
         raise InputError("--jobs has no effect with --scheduler, whose workers have their threads.")
     if out is not None:
         protect_inputs((Path(out, name) for name in TABLES), data, merged.get("samples"))
-    with shown_progress(progress) as shown, ExitStack() as held:
+    display = (
+        shown_progress(progress) if not isinstance(progress, Introduced) else nullcontext(progress)
+    )
+    with display as shown, ExitStack() as held:
         # The papers take values as they are.
         if as_given := "preset" in merged and "assay" not in merged:
             merged["assay"] = "plain"

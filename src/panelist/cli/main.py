@@ -11,6 +11,7 @@ import typer
 import panelist
 from panelist.cli import printing
 from panelist.cli.options import given, with_options
+from panelist.cli.serve import serve
 from panelist.errors import InputError, Stop
 from panelist.examples import EXAMPLES, locate
 
@@ -164,6 +165,9 @@ def report(
         printing.say(f"Exported {len(files)} files to {export}")
     result.write_report(folder / "report.html")
     printing.say(f"Report: {folder / 'report.html'}")
+
+
+app.command(epilog=_examples("serve", "serve --dir studies --port 8000 --no-browser"))(serve)
 
 
 def main() -> None:

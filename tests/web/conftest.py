@@ -1,0 +1,39 @@
+import shutil
+
+import pytest
+from served_page import Server
+
+OFFLINE = [
+    *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),
+    *("--disable-background-networking", "--disable-component-update"),
+]
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
+    with Server(tmp_path_factory.mktemp("page") / "studies") as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
+        pytest.skip("chromium is not on PATH")
+    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=OFFLINE)
+
+
+@pytest.fixture
+def page(browser, server):
+    """The first screen at a phone's width. Fails on a script's error, a dialog or the network."""
+    context, events = browser.new_context(viewport={"width": 375, "height": 740}), []
+    context.set_default_timeout(300_000)  # a first study compiles its methods
+    context.on("weberror", lambda error: events.append(str(error.error)))
+    context.on("dialog", lambda dialog: (events.append(dialog.message), dialog.dismiss()))
+    context.on("console", lambda said: "Content Security" in said.text and events.append(said.text))
+    context.on("request", lambda each: "//127.0.0.1:" in each.url or events.append(each.url))
+    page = context.new_page()
+    page.goto(server.address)
+    yield page
+    context.close()
+    assert events == []

@@ -1,0 +1,44 @@
+import json
+
+import pytest
+
+from panelist.options.study import OPTIONS
+from panelist.web.forms import STUDY_FIELDS, answered
+from panelist.web.uploads import ending
+from panelist.web.wording import without_flags
+
+
+def test_the_form_has_every_option_of_run_but_those_that_name_a_place():
+    of_run = {name for name, each in OPTIONS.items() if "run" in each.commands}
+    assert of_run - STUDY_FIELDS.keys() == {"samples", "config", "scheduler", "overwrite"}
+
+
+def test_an_answer_adds_to_lists_and_takes_options_away():
+    given = {"exclude": ["a"], "split": "median", "outcome": "days"}
+    answer = json.dumps({"exclude": ["a", "b"], "split": None, "outcome": "died", "header": 2})
+    expected = {"exclude": ["a", "b"], "outcome": "died", "header": "2"}
+    assert answered(given, answer, STUDY_FIELDS) == expected
+
+
+@pytest.mark.parametrize(
+    ("message", "shown"),
+    [
+        ("Leave --group-pattern out.", "Leave “Group in the id” out."),
+        (
+            "Give --split median or --split NUMBER.",
+            "Give “Cut the outcome at: median” or “Cut the outcome at”.",
+        ),
+        ("--exclude '--keep' matches nothing", "“Leave out” '--keep' matches nothing"),
+        ("'a--id' is constant; use --make-bed.", "'a--id' is constant; use --make-bed."),
+    ],
+)
+def test_our_flags_become_labels_and_other_text_stays(message, shown):
+    assert without_flags(message) == shown
+
+
+@pytest.mark.parametrize(
+    ("name", "kept"),
+    [("a.b.VCF.gz", ".vcf.gz"), ("a.gz", ".gz"), ("counts", ""), ("a.c/../v", ""), ("a.<b>", "")],
+)
+def test_only_a_plain_ending_of_a_files_name_is_kept(name, kept):
+    assert ending(name) == kept

@@ -1,0 +1,202 @@
+import json
+import shlex
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import psutil
+import pytest
+from cohorts import QUICK, cohort, results_in, study
+from served_page import (
+    ENDLESS,
+    FLAG,
+    Server,
+    as_file,
+    check_screen,
+    fill,
+    press,
+    run_quickly,
+    upload,
+)
+from typer.testing import CliRunner
+
+import panelist
+from panelist.cli.main import app
+
+FILES = Path(__file__).parents[1] / "data" / "files"
+
+
+def downloaded(page, link):
+    with page.expect_download() as download:
+        page.get_by_role("link", name=link).click()
+    return download.value.path()
+
+
+def repeat_by_command(page):
+    """Gives the command's --out."""
+    _, *arguments = shlex.split(page.text_content("#command"))
+    done = CliRunner().invoke(app, arguments, catch_exceptions=False)
+    assert done.exit_code == 0, done.output
+    return Path(arguments[-1])
+
+
+def start(page, **options):
+    upload(page, as_file("cohort.csv", cohort()))
+    press(page, "status")
+    fill(page, **options)
+    page.get_by_role("button", name="Run the study").click()
+
+
+def test_from_a_matrix_and_its_sheet_to_a_report_and_new_scores(
+    page, server, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    people = cohort().round(3).set_index("sample")
+    matrix = people.drop(columns="status").T.rename_axis("gene").reset_index()
+    upload(
+        page, as_file("my genes.csv", matrix), as_file("who.csv", people["status"].reset_index())
+    )
+    first_row = page.locator(".understood tbody tr").first.locator("th, td").all_inner_texts()
+    assert first_row[:3] == ["s0-000", "control", str(people["m0"].iloc[0])]
+    press(page, "status")
+    assert page.locator(".facts dd").all_inner_texts()[:2] == ["80", "12"]
+    run_quickly(page)
+    folder, result_screen = server.folder_of(page) / "study", page.url
+    result = panelist.load(folder)
+    assert page.inner_text(".estimate strong") == f"{result.verdict['auc']['estimate']:.2f}"
+    assert results_in(repeat_by_command(page)) == results_in(folder)
+    zipfile.ZipFile(downloaded(page, "Download the study")).extractall("unpacked")
+    assert panelist.load("unpacked/study").document == result.document
+
+    page.get_by_role("link", name="Open the full report").click()
+    page.wait_for_selector("footer")
+    assert page.locator(".panel .name").all_inner_texts() == result.panel
+    assert "my genes.csv" in page.inner_text("header")
+    assert not FLAG.search(" ".join(page.locator("main :is(p, li, td)").all_text_contents()))
+
+    page.goto(result_screen)
+    new = cohort(30, seed=1)
+    upload(page, as_file("new.csv", new.drop(columns="m0")), button="Score the samples")
+    assert "'m0'" in page.inner_text("main > .problem")
+    page.get_by_text("replace the data").click()
+    page.set_input_files("#other-data", as_file("whole.csv", new))
+    press(page, "Use these files")
+    scores = pd.read_csv(downloaded(page, "Download the scores"))
+    np.testing.assert_allclose(scores["probability"], result.predict(new).table["probability"])
+    pd.testing.assert_frame_equal(pd.read_csv(repeat_by_command(page)), scores)
+
+    scoring = server.folder_of(page)
+    page.goto(result_screen)
+    page.get_by_role("link", name="Delete", exact=True).click()
+    page.wait_for_selector("text=the scores of whole.csv")
+    assert folder.exists()
+    press(page, "Delete it")
+    assert not folder.parent.exists() and not scoring.exists()
+
+
+def test_a_stop_is_a_question_that_the_keyboard_answers(page):
+    people = cohort()
+    north = (people["status"] == "case") ^ (people.index % 7 == 0)
+    upload(page, as_file("sites.csv", people.assign(site=np.where(north, "north", "south"))))
+    press(page, "status")
+    assert "'site'" in page.inner_text(".question p")
+    assert page.get_by_role("button", name="Run the study").count() == 0
+    for _ in range(10):
+        page.keyboard.press("Tab")
+        if "add to it" in page.inner_text(":focus"):
+            break
+    with page.expect_navigation():
+        page.keyboard.press("Enter")
+    check_screen(page)
+    assert page.locator(".question").count() == 0
+    assert page.input_value("#option-covariate") == "site"
+
+
+def test_bad_input_gets_its_cause_and_keeps_what_was_entered(page):
+    page.get_by_role("button", name="Read the data").click()
+    page.wait_for_selector("text=Choose a data file first")
+    upload(page, as_file("nothing.csv", ""))
+    assert page.inner_text("main > .problem").startswith("nothing.csv is empty.")
+    page.set_input_files("#other-data", as_file("cohort.csv", cohort()))
+    press(page, "Use these files")
+    press(page, "status")
+    fill(page, exclude="m11", folds="ten")
+    press(page, "Run the study")
+    assert page.inner_text("main > .problem") == "“Folds” must be a whole number from 2, not 'ten'."
+    assert [page.input_value(f"#option-{name}") for name in ("exclude", "folds")] == ["m11", "ten"]
+    page.fill("#option-folds", "")
+    with page.expect_response("**/settings") as saved:
+        page.locator("#option-folds").blur()
+    saved.value.finished()
+    page.reload()
+    assert page.input_value("#option-folds") == ""
+
+
+def test_plinks_three_files_and_a_sheet_can_be_dropped_together(page):
+    upload(page, [FILES / name for name in ("p.fam", "pheno_header.txt", "p.bim", "p.bed")])
+    assert page.inner_text("h1") == "p.bed"
+    assert "pheno_header.txt" in page.inner_text(".lead")
+    assert page.locator(".facts dd").all_inner_texts() == ["12", "5"]
+
+
+def test_an_example_is_ready_to_run(page):
+    press(page, "Alzheimer")
+    assert page.locator(".facts dd").all_inner_texts()[:2] == ["333", "130"]
+    assert page.get_by_role("button", name="Run the study").is_visible()
+
+
+def test_studies_queue_and_can_be_cancelled_and_a_crash_is_shown(page, server):
+    start(page, **ENDLESS)
+    page.wait_for_selector("#left:has-text('left')")
+    second = page.context.new_page()
+    second.goto(server.origin)
+    start(second, **ENDLESS)
+    second.wait_for_selector("h2:has-text('Waiting for its turn')")
+    process = server.computing(page)
+    press(page, "Cancel")
+    assert not process.is_running()
+    assert "Cancelled" in page.inner_text(".notice")
+    assert page.input_value("#option-repeats") == str(ENDLESS["repeats"])
+
+    second.wait_for_selector("#left:has-text('left')")
+    server.computing(second).kill()
+    check_screen(second)
+    assert "ended unexpectedly" in second.inner_text("main > .problem")
+    assert server.ask("GET", "/")[0] == 200
+
+
+def test_a_study_resumes_after_the_server_was_killed(page, tmp_path):
+    longer = QUICK | {"repeats": 100}
+    with Server(tmp_path) as first:
+        page.goto(first.address)
+        start(page, **longer)
+        page.wait_for_selector("#left:has-text('left')")
+        process, folder = first.computing(page), first.folder_of(page) / "study"
+    page.wait_for_selector("text=panelist is not answering")
+    while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+        page.wait_for_timeout(50)
+    assert not (folder / "result.json").exists()
+    with Server(tmp_path) as second:
+        page.goto(second.address)
+        page.get_by_role("link", name="cohort.csv", exact=True).click()
+        page.wait_for_selector("#notes:has-text('Resuming')")
+        page.wait_for_selector(".result")
+    resumed = json.loads((folder / "result.json").read_text())
+    assert resumed["verdict"] == study(folder.with_name("data.csv"), **longer).verdict
+
+
+@pytest.mark.skipif(not hasattr(psutil.Process, "rlimit"), reason="limits another process")
+def test_a_disk_that_takes_no_more_is_shown_and_the_server_goes_on(page, server):
+    process = psutil.Process(server.process.pid)
+    usual = process.rlimit(psutil.RLIMIT_FSIZE)
+    page.set_input_files("#data", as_file("cohort.csv", cohort()))
+    process.rlimit(psutil.RLIMIT_FSIZE, (1000, usual[1]))
+    try:
+        page.get_by_role("button", name="Read the data").click()
+        page.wait_for_selector("text=could not be written")
+    finally:
+        process.rlimit(psutil.RLIMIT_FSIZE, usual)
+    assert list(server.folder.glob(".panelist-incoming/*")) == []
+    press(page, "Read the data")
+    assert page.inner_text("h1") == "cohort.csv"
