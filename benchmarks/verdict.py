@@ -30,6 +30,15 @@ COLUMNS = {
     "width_ratio": ("Width ratio", "{:.2f}"),
     "signal": ("Signal", "{:.1%}"),
 }
+CHOICE_COLUMNS = {
+    "runs": ("Runs", "{}"),
+    "rival_won": ("A rival wins", "{:.0%}"),
+    "size": ("Size", "{:.1f}"),
+    "compact_size": ("Compact size", "{:.1f}"),
+    "compact_truth": ("Its true AUC", "{:.3f}"),
+    "compact_estimate": ("Its verdict", "{:.3f}"),
+    "compact_covered": ("Its coverage", "{:.1%}"),
+}
 GAIN_COLUMNS = {
     "true_gain": ("True gain", "{:.3f}"),
     "gain": ("Verdict", "{:.3f}"),
@@ -64,6 +73,7 @@ def print_totals(summaries):
         f"\nCoverage: mean {covered.mean():.1%}, least {covered.min():.1%}.",
         f"Width ratio: mean {summaries['width_ratio'].mean():.2f},",
         f"of the mean widths {summaries['width'].mean() / summaries['ideal_width'].mean():.2f}.",
+        f"\nCoverage of the compact panel: least {summaries['compact_covered'].min():.1%}.",
         f"\nCoverage of differences: mean {differences.mean():.1%}, least {differences.min():.1%}.",
         f"\nTrue AUC lost to the smaller panel: at most {summaries['size_loss'].max():.3f}.",
         f"\nStandard error of a mean verdict: at most {summaries['estimate_error'].max():.3f}.",
@@ -101,7 +111,8 @@ def main():
                 continue
             summaries = pd.concat({scenario.name: summary(scenario) for scenario in wanted})
             print(f"\n### {title} scenarios")
-            print_table(summaries, COLUMNS)
+            print_table(summaries, COLUMNS | {"width": ("Width", "{:.3f}")})
+            print_table(summaries.xs(True, level=1, drop_level=False), CHOICE_COLUMNS)
             if "gain" in summaries:
                 print_table(summaries.dropna(subset="gain"), GAIN_COLUMNS)
             print_totals(summaries)

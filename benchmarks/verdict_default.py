@@ -1,54 +1,51 @@
-"""The default study's own pipelines and favourite, as a search for the verdict's simulation."""
+"""The default study itself, race included, as a search for the verdict's simulation."""
+
+from dataclasses import replace
 
 import numpy as np
 from harness import as_dataset
-from verdict_pipelines import SIZES, Search
+from verdict_pipelines import Search
 
-from panelist.data.preparation.cohort import Cohort
-from panelist.data.preparation.prepare import PreparedBlock
-from panelist.outcomes.binary import Binary
 from panelist.study.config.resolve import resolve
+from panelist.study.evaluation.race import Race
+from panelist.study.evaluation.scores import held_out
+from panelist.study.execution.checkpoints import Checkpoints
+from panelist.study.execution.progress import Progress
+from panelist.study.execution.tasks import TaskRunner
+from panelist.study.execution.threads import threads
+from panelist.study.execution.worklist import Worklist
 from panelist.study.fitting import ClassifierTrainer
-from panelist.validation.scores import HeldOut
-
-SETTINGS = resolve({"bags": 3})
+from panelist.study.plan import Plan
 
 
 def default_study(cohort, weights, rng):
-    data = Cohort.of(as_dataset(cohort.columns.T.astype(float), cohort.y), SETTINGS.cost)
-    resample, row = np.nonzero(weights == 0)
-    scores = [
-        _scores(_models(data, cohort.y, each, rng), cohort.columns[:, each == 0])
-        for each in weights
-    ]
-    final = _models(data, cohort.y, np.ones_like(weights[0]), rng)
-    names = [pipeline.name for pipeline in SETTINGS.pipelines]
+    """The study draws its own ten folds, as many times over as `weights` holds out each sample."""
+    data = replace(as_dataset(cohort.columns.T.astype(float), cohort.y), groups=cohort.groups)
+    options = {"repeats": int(np.sum(weights[:, 0] == 0)), "seed": int(rng.integers(2**31))}
+    plan = Plan.of(data, resolve(options, data))
+    configurations = [one for each in _raced(plan) for one in each.scores.configurations]
+    names = [pipeline.name for pipeline in plan.pipelines]
     return Search(
-        HeldOut(Binary(cohort.y), cohort.groups, row, resample, np.hstack(scores)),
-        pipeline=np.repeat(np.arange(len(names)), len(SIZES)),
-        size=np.tile(SIZES, len(names)),
-        score=lambda new: _scores(final, new.columns),
-        favourite=names.index(SETTINGS.favourite),
+        held_out(plan, configurations),
+        pipeline=np.array([names.index(each.pipeline.name) for each in configurations]),
+        size=np.array([each.size for each in configurations]),
+        score=lambda new: np.array([_final_scores(plan, each, new) for each in configurations]),
+        favourite=names.index(plan.settings.favourite),
     )
 
 
-def _models(data, y, weights, rng):
-    """A panel and its scorer for each pipeline and size. AUCs need no calibration."""
-    models = []
-    pool = PreparedBlock.prepare(
-        data, Binary(y), weights, SETTINGS.pipelines[0].block, "mean", SETTINGS.max_gaps
-    )
-    for pipeline in SETTINGS.pipelines:
-        selection = pipeline.build_selector().select(pool.training, int(SIZES[-1]), rng)
-        trainer = ClassifierTrainer(data, Binary(y), weights, pipeline, lambda *purpose: rng)
-        models += [
-            (panel, trainer.fit(panel))
-            for panel in (pool.panel(selection.panel(size), None) for size in SIZES.tolist())
-        ]
-    return models
+def _raced(plan):
+    with threads(TaskRunner(plan.cohort, plan.settings, cached=2), 1) as executor:
+        worklist = Worklist("", plan.settings, Checkpoints(), executor, Progress())
+        resamples = [plan.whole, *plan.resamples]
+        worklist.compute(
+            worklist.missing(resamples, plan.pipelines, lambda each: plan.opening(each) + 1)
+        )
+        return Race(plan, worklist, Progress()).run().pipelines
 
 
-def _scores(models, columns):
-    return np.array(
-        [scorer.score(columns[list(panel.features)].astype(float)) for panel, scorer in models]
-    )
+def _final_scores(plan, configuration, new):
+    whole, pipeline, panel = plan.whole, configuration.pipeline, configuration.final.panel
+    streams = whole.streams(plan.settings.seed, pipeline.block)
+    trainer = ClassifierTrainer(plan.cohort, whole.outcome, whole.weights, pipeline, streams)
+    return trainer.fit(panel).score(new.columns[list(panel.features)].astype(float))

@@ -39,6 +39,7 @@ class Gaussian:
     features: int = 200
     fading: float = 1.0  # each signal's shift over the previous one's
     spread: float = 1.0  # the signals' SD among positives
+    interaction: float = 0.0  # the first two signals' correlation: plus in positives, else minus
     correlation: float = 0.0  # within runs of five features
     design: str = "independent"  # or repeated, uneven, pairs, sites
     likeness: float = (
@@ -77,6 +78,9 @@ class Gaussian:
         if self.likeness:
             common = normal(clusters.max() + 1)[:, clusters]
             columns = (1 - self.likeness) ** 0.5 * columns + self.likeness**0.5 * common
+        if self.interaction:
+            columns[1] *= (1 - self.interaction**2) ** 0.5
+            columns[1] += self.interaction * (2 * y - 1) * columns[0]
         columns[: self.signals] *= np.where(y, self.spread, 1)
         columns[: self.signals] += np.outer(self.shift * self.fading ** np.arange(self.signals), y)
         covariates = np.empty((0, len(y)), np.float32)
@@ -205,6 +209,7 @@ def tuning_scenarios(folder):
         _default("0.85, 100", G(100, 0.5, 6, 0.73, 100)),
         _default("0.85, 100, 1:4", G(100, 0.2, 4, 0.89, 100)),
         _default("spread, 80", G(80, 0.5, 4, 0.4, 100, spread=2.5)),
+        _default("faint spread, 90", G(90, 0.5, 4, 0.45, 60, spread=2.0)),
         *_real(folder, ["alon_colon", "cachexia", "ssi_multiomics", "alzheimer_csf_apoe"], 100),
     ]
 
@@ -212,6 +217,8 @@ def tuning_scenarios(folder):
 def checking_scenarios(folder):
     """Those that had no say in the constants."""
     G, unrelated = Gaussian, unrelated_pipelines
+    grouped_noise = G(72, features=60, design="repeated", likeness=0.9)
+    interacting = G(100, 0.5, 2, features=20, interaction=0.85)
     return [
         Scenario("noise, 44", G(44, features=300)),
         Scenario("noise, 80, 1:4", G(80, 0.2, features=150)),
@@ -237,6 +244,10 @@ def checking_scenarios(folder):
         _default("0.85, 100, five markers", G(100, 0.5, 5, 0.78, 80)),
         _default("0.85, 100, 1:4, three markers", G(100, 0.2, 3, 1.04, 80)),
         _default("spread, 100", G(100, 0.5, 3, 0.5, 80, spread=2.2)),
+        _default("identity, 24 × 3, 5 × 10 folds", grouped_noise, TEN_FOLDS_FIVE_TIMES),
+        _default("weak, 60, 5 × 10 folds", G(60, 0.5, 5, 0.75, 60), TEN_FOLDS_FIVE_TIMES),
+        _default("spread, 80, 5 × 10 folds", G(80, 0.5, 3, 0, 40, spread=3), TEN_FOLDS_FIVE_TIMES),
+        _default("interaction, 100, 5 × 10 folds", interacting, TEN_FOLDS_FIVE_TIMES),
         *_real(folder, ["golub_leukemia", "labor_train", "alzheimer_proteomics"], 80),
     ]
 

@@ -72,6 +72,12 @@ def _record(run, favourite, seed):
         "covered": _covers(decision.performance, truth),
         "width": decision.performance.high - decision.performance.low,
         "signal": decision.signal,
+        "rival_won": run.pipeline[decision.chosen] != run.favourite,
+        "size": run.size[decision.chosen],
+        "compact_size": run.size[decision.compact],
+        "compact_truth": run.truth[decision.compact],
+        "compact_estimate": decision.compact_performance.estimate,
+        "compact_covered": _covers(decision.compact_performance, run.truth[decision.compact]),
         "size_loss": run.truth[same_pipeline[observed[same_pipeline].argmax()]] - truth,
     }
     if decision.added is not None:
@@ -89,6 +95,7 @@ def summarise(records):
     """Means of a scenario's records, in a row without the favourite and a row with it."""
     rules = pd.DataFrame(records).groupby("favourite")
     summary = rules.mean()
+    summary["runs"] = rules.size()
     summary["estimate_error"] = rules["estimate"].sem()
     summary["ideal_width"] = [
         _narrowest_window(runs["truth"] - runs["estimate"]) for _, runs in rules

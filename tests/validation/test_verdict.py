@@ -78,3 +78,69 @@ def test_with_a_baseline_only_a_gain_is_a_signal():
     assert markers.added.estimate == pytest.approx(markers.performance.estimate - alone)
     assert markers.performance.estimate < held_out.means[markers.chosen]
     assert markers.signal
+
+
+SIZES = np.array([1, 2, 3, 5, 7, 10, 15, 20])
+
+
+def along_sizes(scores):
+    held_out = table(scores, Y)
+    return held_out, decide(held_out, np.zeros(len(SIZES), int), SIZES, seed=0)
+
+
+def test_the_size_is_steady_where_the_peak_of_a_flat_curve_is_not():
+    shifts = np.array([0.6, 0.9, 1.2, 1.5, 1.5, 1.5, 1.5, 1.5])[:, None]
+    chosen, peaks = [], []
+    for seed in range(30):
+        wobble = 0.12 * np.random.default_rng(seed).standard_normal((len(SIZES), len(Y)))
+        held_out, decision = along_sizes(NOISE[0] + shifts * Y + wobble)
+        chosen.append(SIZES[decision.chosen])
+        peaks.append(SIZES[held_out.means.argmax()])
+    assert set(peaks) == {5, 7, 10, 15, 20}
+    assert set(chosen) <= {5, 7, 10}
+    assert np.log(chosen).std() < np.log(peaks).std() / 2
+
+
+@pytest.mark.parametrize("shift", [1.5, 20])
+def test_one_marker_is_taken_where_one_suffices(shift):
+    _, decision = along_sizes([NOISE[0] + shift * Y] * len(SIZES))
+    assert decision.chosen == decision.compact == 0
+    assert decision.compact_performance == decision.performance
+
+
+def test_markers_that_keep_helping_are_all_taken():
+    _, decision = along_sizes(NOISE[0] + 0.35 * np.sqrt(SIZES)[:, None] * Y)
+    assert SIZES[decision.chosen] == SIZES[decision.compact] == 20
+
+
+def test_the_compact_panel_is_the_smallest_that_is_nearly_as_good_with_a_figure_of_its_own():
+    shifts = np.array([0.8, 1.2, 1.5, 1.5, 1.52, 1.62, 1.62, 1.62])[:, None]
+    held_out, decision = along_sizes(NOISE[0] + shifts * Y)
+    assert SIZES[decision.compact] == 3 < SIZES[decision.chosen]
+    compact = decision.compact_performance
+    assert compact.low < compact.estimate <= held_out.means[decision.compact] < compact.high
+    assert compact.estimate == pytest.approx(held_out.means[decision.compact], abs=0.02)
+
+
+def test_the_compact_panel_comes_from_the_winning_pipeline():
+    held_out = table(NOISE[0] + np.array([1.5, 0.5, 1.55])[:, None] * Y, Y)
+    decision = decide(held_out, np.array([0, 1, 1]), np.array([1, 1, 5]), seed=0)
+    assert decision.chosen == decision.compact == 2
+
+
+def test_a_compact_panel_of_noise_is_corrected_too():
+    held_out, decision = along_sizes(
+        NOISE[np.argsort(table(NOISE, Y).means)[[0, 1, 2, 3, 28, 4, 5, 29]]]
+    )
+    assert held_out.means[decision.compact] > 0.55
+    assert decision.compact_performance.estimate < 0.52
+
+
+def test_only_a_chosen_models_lower_limit_stops_just_below_chance():
+    few = Y[:40]
+    held_out = table(NOISE[:, :40] + 0.2 * few, few)
+    decision = decide(held_out, np.arange(30), np.ones(30), seed=0)
+    assert decision.performance.estimate > 0.5
+    assert decision.performance.low == pytest.approx(0.45)
+    fixed = held_out.take([np.abs(held_out.means - decision.performance.estimate).argmin()])
+    assert decide(fixed, np.arange(1), np.ones(1), seed=0).performance.low < 0.4

@@ -22,4 +22,5 @@ COMPACT_TOLERANCE = 0.025  # the performance that the compact panel may give up
 RIVAL_MARGIN = 0.01  # a rival must lead the favourite by this and one standard error
 JITTER = 0.5  # in standard errors, on the values from which a replay chooses
 OVERSHOOT = 0.5  # the share that is given back of what a replay falls below the average
-TRUST = (2.25, 3.25)  # standard errors above chance at which trust in a winner starts, and is full
+TRUST = (2.25, 3.6)  # standard errors above chance at which trust in a winner starts, and is full
+BELOW_CHANCE = 0.1  # how far a winner's lower limit may go from chance towards the least value

@@ -54,11 +54,11 @@ def decide(
     rule = _Rule.of(np.asarray(pipeline), np.asarray(size), favourite, held_out)
     observed, metric = held_out.means, held_out.metric
     chosen, compact = (int(pick(observed[None])[0]) for pick in (rule.winners, rule.compact))
-    average, best = float(observed[:configurations].mean()), float(observed[chosen])
-    performance, replayed = _corrected(held_out, rule.winners, average, seed)
+    tried, best = observed[:configurations], float(observed[chosen])
+    performance, replayed = _corrected(held_out, rule.winners, tried, seed)
     estimate, of_compact = performance.estimate, performance
     if compact != chosen:
-        of_compact = _corrected(held_out, rule.compact, average, seed)[0]
+        of_compact = _corrected(held_out, rule.compact, tried, seed)[0]
 
     added = None
     if baseline is not None:
@@ -73,24 +73,25 @@ def decide(
     return Verdict(chosen, finalists, performance, added, signal, compact, of_compact)
 
 
-def _corrected(held_out: HeldOut, pick: Pick, average: float, seed: int) -> tuple[Interval, float]:
-    """The performance of the configuration that `pick` takes, and what replays make of it."""
-    chosen = int(pick(held_out.means[None])[0])
-    best = float(held_out.means[chosen])
-    replayed = float(np.clip(_replayed(pick, held_out, seed), held_out.metric.least, best))
+def _corrected(held_out: HeldOut, pick: Pick, tried: Floats, seed: int) -> tuple[Interval, float]:
+    """The performance of what `pick` takes from the values `tried`, and what replays make of it."""
+    chosen, metric = int(pick(held_out.means[None])[0]), held_out.metric
+    own, average = float(tried[chosen]), float(tried.mean())
+    if len(tried) == 1:
+        return interval(held_out, chosen, own), own
+    replayed = float(np.clip(_replayed(pick, held_out, seed), metric.least, own))
     # A winner is not expected to be worse than the average, so a replay that says so overshoots.
-    replayed += constants.OVERSHOOT * max(min(average, best) - replayed, 0)
-
-    def by_trust(doubted: float, claimed: float) -> float:
-        errors = errors_above_chance(held_out, chosen, claimed)
-        return float(np.interp(errors, constants.TRUST, (doubted, claimed)))
-
+    replayed += constants.OVERSHOOT * max(min(average, own) - replayed, 0)
     # Replays undo only the luck that the scores show. Near chance the rest is large, and the
     # average configuration, which nobody picked, is the better guide.
-    estimate = by_trust(min(average, replayed), replayed)
+    errors = errors_above_chance(held_out, chosen, replayed)
+    estimate = float(np.interp(errors, constants.TRUST, (min(average, replayed), replayed)))
+    # A useless ranking is at chance, not far below it. A metric with no least value has no floor.
+    floor = min(estimate, metric.chance) - constants.BELOW_CHANCE * (metric.chance - metric.least)
+    low = max(interval(held_out, chosen, estimate).low, floor)
     # Doubt about the winner is no evidence against it, so the upper limit is corrected less.
-    high = interval(held_out, chosen, by_trust(replayed, best)).high
-    return replace(interval(held_out, chosen, estimate), high=high), replayed
+    high = interval(held_out, chosen, (replayed + float(tried.max())) / 2).high
+    return Interval(estimate, low, high), replayed
 
 
 @dataclass(frozen=True, eq=False)

@@ -23,6 +23,13 @@ class Race:
     progress: Progress
 
     def compare(self) -> Comparison:
+        comparison = self.run()
+        if self.plan.settings.favourite:
+            self._calibrate(comparison)
+        return comparison
+
+    def run(self) -> Comparison:
+        """The comparison, for which no calibration is needed."""
         plan = self.plan
         scores = {each.name: self._scores(each, plan.opening(each)) for each in plan.pipelines}
         baselines = [self._scores(each, len(plan.resamples)) for each in plan.baselines]
@@ -35,8 +42,6 @@ class Race:
         while len(comparison.winner.chosen.fits) < len(plan.resamples):
             scores |= self._extended([comparison.winner.scores.pipeline], len(plan.resamples))
             comparison = Comparison.of(plan, list(scores.values()), baselines)
-        if plan.settings.favourite:
-            self._calibrate(comparison)
         return comparison
 
     def _scores(self, pipeline: Pipeline, count: int) -> PipelineScores:
