@@ -118,6 +118,8 @@ def best_cuts_of_four(
 ) -> None:
     """`best_cuts` for four terms and no least leaf. `terms` holds them twice, in its two halves.
 
+    `cuts` gets the ranks just below the four cuts, and then those just above.
+
     Each term has two lanes with half the entries each. The keys of the high lanes are inverted, so
     that after one exchange a low lane holds the keys above the median, and a high lane those below,
     both sorted from the median outwards.
@@ -144,7 +146,7 @@ def best_cuts_of_four(
     total, positives = counts[node, 0] + counts[node, 1], counts[node, 1]
     totals = spread(total, merits), spread(positives, merits), 1
     best_merit = no_merit = spread(-1, merits)
-    best_key = outer = outer_positives = spread(0, keys)
+    best_key = best_inner = outer = outer_positives = spread(0, keys)
     across = inner_halves(load(keys, 0), load(keys, 0)) ^ -1
     for place in range(half - 1, -1, -1):
         key, inner = load(keys, place), load(keys, place - 1) if place else across
@@ -153,12 +155,14 @@ def best_cuts_of_four(
         merit = where(key > inner | COUNTS, _merit(outer, outer_positives, totals)[0], no_merit)
         # Of equal cuts the lowest wins: the first met from below, the last from above.
         wins = (merit > best_merit) | (merit >= best_merit) & (inverted > -1)
-        best_key = where(wins, key, best_key)
+        best_key, best_inner = where(wins, key, best_key), where(wins, inner, best_inner)
         best_merit = where(merit > best_merit, merit, best_merit)
     lower_merit = inner_halves(best_merit, best_merit)
-    lower_cut = (inner_halves(best_key, best_key) ^ -1) >> ROW_SHIFT
-    store(merits, 0, where(best_merit > lower_merit, best_merit, lower_merit))
-    store(cuts, 0, where(best_merit > lower_merit, (best_key >> ROW_SHIFT) - 1, lower_cut))
+    is_upper = best_merit > lower_merit
+    below = where(is_upper, best_inner, inner_halves(best_key, best_key) ^ -1)
+    above = where(is_upper, best_key, inner_halves(best_inner, best_inner) ^ -1)
+    store(merits, 0, where(is_upper, best_merit, lower_merit))
+    store(cuts, 0, low_halves(below, above) >> ROW_SHIFT)
 
 
 @exact_part

@@ -83,6 +83,7 @@ def grow_trees(
     scratch = (
         np.empty(rows, np.int64),
         np.empty((rows, 3), np.int64),
+        np.empty((terms if with_thresholds and mtry <= HALF else 0, rows), np.int32),
         np.zeros(terms, np.bool_),
         np.zeros(width, np.int64),
         np.empty(width, np.float32),
@@ -103,15 +104,18 @@ def _grow(
     twins: Ints,
     settings: tuple[int, int, int, int, int, bool],
     space: Space,
-    scratch: tuple[Ints, Ints, Bools, Ints, Array, Array],
+    scratch: tuple[Ints, Ints, Array, Bools, Ints, Array, Array],
     roots: Array,
     node_arrays: tuple[Array, Floats, Array, Array, Floats],
     in_bag: Bools,
 ) -> int:
     """Fill in the last three arguments, and return the number of nodes."""
     draws, mtry, node_size, seed, first_tree, with_thresholds = settings
-    drawn, splits, taken, candidates, merits, cuts = scratch
+    drawn, splits, row_of_rank, taken, candidates, merits, cuts = scratch
     term, threshold, left, counts, value = node_arrays
+    for line in range(len(row_of_rank)):
+        for row in range(len(y)):
+            row_of_rank[line, ranked.ranks[line, row]] = row
     root = 0
     for tree in range(len(roots)):
         state = tree_state(seed, first_tree + tree)
@@ -138,7 +142,8 @@ def _grow(
             if flawless > 0 and negatives + positives > node_size:
                 state = _draw_candidates(state, mtry, taken, candidates)
                 four, searched = low_halves(load(candidates, 0), load(candidates, 0)), mtry
-                if mtry <= HALF and not has_few_values(ranked, four):
+                by_four = mtry <= HALF and not has_few_values(ranked, four)
+                if by_four:
                     best_cuts_of_four(ranked.ranks, four, space, tree_counts, node, merits, cuts)
                 else:
                     searched = best_cuts(
@@ -146,12 +151,16 @@ def _grow(
                     )
                 best = _first_highest(merits, min(mtry, searched))
                 if merits[best] >= 0:
-                    ranks, cut = ranked.ranks[np.uint64(candidates[best])], cuts[best]
-                    divide(ranks, cut, space, tree_counts, node, nodes)
-                    term[at], left[at] = candidates[best], root + nodes
-                    if with_thresholds:
-                        split = splits[np.uint64(nodes >> 1)]
-                        split[0], (split[1], split[2]) = at, rows_beside(ranks, cut, space, nodes)
+                    chosen, cut = np.uint64(candidates[best]), cuts[best]
+                    divide(ranked.ranks[chosen], cut, space, tree_counts, node, nodes)
+                    term[at], left[at] = chosen, root + nodes
+                    split = splits[np.uint64(nodes >> 1)]
+                    split[0] = at
+                    if with_thresholds and by_four:
+                        split[1] = row_of_rank[chosen, np.uint64(cut)]
+                        split[2] = row_of_rank[chosen, np.uint64(cuts[best + HALF])]
+                    elif with_thresholds:
+                        split[1], split[2] = rows_beside(ranked.ranks[chosen], cut, space, nodes)
                     nodes += 2
             node += 1
         # Apart from the search, so that the waits for far-flung values overlap.
