@@ -45,7 +45,7 @@ def seconds(work, repeats=3):
     return min(times)
 
 
-def seconds_in_r(libraries, call, X, y, weights):
+def seconds_in_r(libraries, call, X, y, weights, passes=3):
     """Mean processor time of the R expression `call` over the rows of `weights`.
 
     It repeats as `seconds` does, and takes the best pass.
@@ -64,7 +64,7 @@ def seconds_in_r(libraries, call, X, y, weights):
         }}
         invisible(one_bag(1))
         passes <- c(); until <- Sys.time() + {LEAST_SECONDS}
-        while (length(passes) < 3 || Sys.time() < until)
+        while (length(passes) < {passes} || Sys.time() < until)
             passes <- c(passes, mean(sapply(seq_len(ncol(weights)), one_bag)))
         cat(min(passes))
     """

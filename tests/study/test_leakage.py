@@ -8,7 +8,7 @@ from cohorts import cohort, study
 
 import panelist
 from panelist.data.preparation.cohort import Cohort
-from panelist.methods import CLASSIFIERS, SELECTORS
+from panelist.methods import CLASSIFIERS, OTHER_KINDS, SELECTORS, available
 from panelist.outcomes.binary import Binary
 from panelist.study.config.options import layered
 from panelist.study.config.resolve import resolve
@@ -22,7 +22,8 @@ SMALL_FORESTS = {
 
 
 def fits(dataset, weights, **options):
-    settings = resolve(layered(options | SMALL_FORESTS, None, []))
+    small = SMALL_FORESTS if dataset.target.kind == "binary" else {}
+    settings = resolve(layered(options | small, None, []), dataset)
     task = Task(Resample("one", dataset.target, weights, keeps="all"), settings.pipelines)
     return [each.sizes for each in TaskRunner(Cohort.of(dataset, {}), settings, 1).run(task)]
 
@@ -67,6 +68,35 @@ def test_changing_held_out_rows_changes_nothing_that_was_fitted(options, impute)
         assert first == second
         assert len(probe) > 5
         np.testing.assert_array_equal(np.delete(scores, changed), np.delete(other_scores, changed))
+
+
+@pytest.mark.parametrize("kind", OTHER_KINDS)
+def test_held_out_outcomes_of_every_kind_change_nothing_that_was_fitted(kind):
+    rng, frame = np.random.default_rng(0), cohort(90, mixed=True).drop(columns="status")
+    hidden = frame["m0"].fillna(0) + rng.standard_normal(90)
+    columns, options = {
+        "continuous": ({"y": hidden}, {}),
+        "survival": ({"y": rng.random(90) < 0.7, "time": np.exp(-hidden)}, {"time": "time"}),
+        "classes": ({"y": np.digitize(hidden, [0, 1.3])}, {"classes": "all"}),
+    }[kind]
+    dataset = panelist.read(frame.assign(**columns), outcome="y", covariate="m11", **options)
+    weights = np.bincount(rng.integers(90, size=90), minlength=90)
+    held_out = np.flatnonzero(weights == 0)
+    changed, taken = held_out[::2], np.arange(90)
+    taken[held_out] = rng.integers(90, size=len(held_out))
+    other = replace(
+        dataset,
+        target=dataset.target.take(taken),
+        features=scrambled(dataset.features, changed, rng),
+        covariates=scrambled(dataset.covariates, changed, rng),
+    )
+    for name in available("selector", kind):
+        options = {"selector": name, "size": 4, "bags": 0}
+        ((first,),), ((second,),) = (fits(each, weights, **options) for each in (dataset, other))
+        scores, other_scores = np.array(first.scores), np.array(second.scores)
+        first.scores = second.scores = []
+        assert first == second
+        np.testing.assert_array_equal(*(np.delete(e, changed, 0) for e in (scores, other_scores)))
 
 
 def test_a_held_out_score_is_what_a_model_of_the_other_rows_predicts():
