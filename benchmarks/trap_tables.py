@@ -122,6 +122,36 @@ def gaps(design, recode=None):
     return frame, OUTCOME
 
 
+def _abundances(design, y, spread):
+    """Log abundances of very different sizes. The true markers are among the plentiful."""
+    typical = design.rng.normal(0, spread, design.markers)
+    typical[:3] = spread / 2
+    logs = typical + 0.7 * design.noise()
+    logs[:, :3] += 0.7 * SIGNAL * design.signal * y[:, None]
+    return np.exp(logs)
+
+
+def as_table(y, values):
+    """The values as they are, since any signal is in them already."""
+    return Design(None).table(y, values), OUTCOME
+
+
+def counts(design, depth, reads=30, as_shares=False):
+    y = design.classes()
+    shares = _abundances(design, y, 2.0)
+    shares /= shares.sum(axis=1, keepdims=True)
+    depths = reads * design.markers * design.rng.lognormal(0, 0.2, len(y)) * np.where(y, depth, 1)
+    values = design.rng.poisson(shares * depths[:, None]).astype(float)
+    return as_table(y, 100 * values / values.sum(axis=1, keepdims=True) if as_shares else values)
+
+
+def intensities(design, loading, undetected=0.0):
+    y = design.classes()
+    loadings = design.rng.lognormal(0, 0.15, len(y)) * np.where(y, loading, 1)
+    values = 1e6 * _abundances(design, y, 1.5) * loadings[:, None]
+    return as_table(y, np.where(values < np.quantile(values, undetected), np.nan, values))
+
+
 def _day(place, count):
     return pd.Timestamp("2024-03-01") + pd.Timedelta(days=int(20 * place // count))
 
@@ -179,4 +209,11 @@ GAPS = {
         gaps, recode=lambda z: np.array(["low", "mid", "high"])[np.digitize(z, [-0.5, 0.5])]
     ),
 }
-TRAPS = RELATIVES | PAIRS | BATCHES | RESTATEMENTS | GAPS
+DEPTHS = {
+    "counts, cases at 60% depth": partial(counts, depth=0.6),
+    "counts, cases at 20% depth": partial(counts, depth=0.2),
+    "shares, cases at 20% depth": partial(counts, depth=0.2, as_shares=True),
+    "intensities, cases loaded 1.5×": partial(intensities, loading=1.5),
+    "intensities with gaps, cases loaded 1.5×": partial(intensities, loading=1.5, undetected=0.25),
+}
+TRAPS = RELATIVES | PAIRS | BATCHES | RESTATEMENTS | GAPS | DEPTHS

@@ -4,11 +4,14 @@ A stop is answered as a careful user would, and the study then runs.
 """
 
 import argparse
+import re
+from contextlib import chdir
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from trap_tables import TRAPS, TRUE_MARKERS, Design
+from trap_tables import TRAPS, TRUE_MARKERS, Design, as_table
 
 import panelist
 from panelist.errors import Stop
@@ -49,21 +52,67 @@ def labor_without_subjects(folder, design):
     return design.table(y[order], values[order]), {"outcome": "outcome"}
 
 
+EXPORTS = {
+    "counts_geuvadis": ("geuvadis.tsv.gz", {"samples": "geuvadis_sheet.csv", "outcome": "sex"}),
+    "counts_cervical": ("cervical.txt", {"outcome": "id prefix"}),
+    "mothur_baxter": (
+        "glne007.final.an.unique_list.0.03.subsample.0.03.filter.shared",
+        {
+            "samples": "metadata.tsv",
+            "outcome": "dx",
+            "classes": "all",
+            "exclude": ["Site", "Location"],
+        },
+    ),
+    "maxquant_liver": (
+        "proteinGroups.txt.gz",
+        {"samples": "metadata.xlsx", "outcome": "disease", "classes": "all"},
+    ),
+}
+
+
+@cache
+def export_values(folder, name):
+    file, options = EXPORTS[name]
+    with chdir(folder / "exports" / name):
+        return np.nan_to_num(panelist.read(file, independent=True, **options).features.values.T)
+
+
+def uneven_export(folder, name, factor, design):
+    """Real values with random classes, and the cases thinned or loaded by a factor."""
+    values = export_values(folder, name)
+    values = values[:, np.argsort(-np.median(values, axis=0), kind="stable")]
+    y = design.classes(len(values))
+    values[:, :3] *= 1 + 7 * design.signal * y[:, None]
+    factors = np.where(y, factor, 1)[:, None]
+    if factor > 1:
+        return as_table(y, values * factors)
+    return as_table(y, design.rng.binomial(values.astype(np.int64), factors).astype(float))
+
+
+def real_traps(folder):
+    traps = {"labor_train": partial(labor_without_subjects, folder)}
+    for name in EXPORTS:
+        for factor in (1.5,) if name.startswith("maxquant") else (0.6, 0.2):
+            traps[f"{name}, cases × {factor}"] = partial(uneven_export, folder, name, factor)
+    return traps
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
         "--runs", type=int, default=40, help="on noise; a fifth as many with signal"
     )
-    parser.add_argument("--data", type=Path, help="the folder of real data, for one more trap")
-    parser.add_argument("--only", default="", help="traps with this in their name")
+    parser.add_argument("--data", type=Path, help="the folder of real data, for more traps")
+    parser.add_argument("--only", default="", help="a pattern to find in the names of traps")
     parser.add_argument("--default", action="store_true", help="run the whole default study")
     given = parser.parse_args()
     traps, study = dict(TRAPS), {} if given.default else QUICK
     if given.data:
-        traps["labor_train"] = lambda design: labor_without_subjects(given.data, design)
+        traps |= real_traps(given.data.resolve())
     print("| Trap | Stopped | False panels | Signal found |\n|---|---|---|---|")
     for name, make in traps.items():
-        if given.only in name:
+        if re.search(given.only, name):
             noise = [trial(make, seed, False, study) for seed in range(given.runs)]
             real = [trial(make, seed, True, study) for seed in range(max(4, given.runs // 5))]
             (stopped, false), found = np.sum(noise, axis=0), np.sum(real, axis=0)[1]

@@ -109,6 +109,12 @@ class PipelineOptions:
     max_size: FromOne | None = _study(
         "Most markers", "N", "No panel has more features than this.", in_view=True
     )
+    ratios: bool = _study(
+        "Panel of ratios",
+        "",
+        "Make a panel of log-ratios, which needs only its own columns.",
+        False,
+    )
     bags: FromZero = _by_method(
         "Bags",
         "N",

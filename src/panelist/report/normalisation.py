@@ -19,6 +19,11 @@ METHODS = {
 
 
 def for_methods(study: View) -> str:
+    if study.own.normalisations and study.own.normalisations[0].takes_logs is not None:
+        return (
+            "Candidates were the well-detected features, as log-ratios to the whole profile. The "
+            "steadiest joined each panel, whose model took its members' centred log-ratios."
+        )
     assays = [each for each in study.data.assays if each.kind in METHODS]
     sentences = [
         METHODS[each.kind].format(f" in the block {each.block}" if each.block else "")
@@ -29,8 +34,8 @@ def for_methods(study: View) -> str:
 
 def in_short(view: View) -> str:
     """To end the guide of a figure or a table of the panel's values."""
-    return " Values are normalised, on a log2 scale; Models says how." * bool(
-        view.own.normalisations
+    return " Values are normalised, on a log2 scale; Models says how." * any(
+        each.assay in METHODS for each in view.own.normalisations
     )
 
 
@@ -39,6 +44,11 @@ def in_full(view: View) -> str:
 
 
 def _steps(found: Normalisation, view: View) -> str:
+    if found.takes_logs is not None:
+        return (
+            f"Take {'log2 of ' * found.takes_logs}each marker's raw value. The markers' coefficients "
+            "add up to zero, so depth and loading cancel, and no other column is needed."
+        )
     members = "the markers" if len(found.members) == view.entry.size else listed(found.members, 5)
     depth = measurement(found.depth or 0, 10)
     how = "log2(intensity), less the sample's median offset from the study's mean log2 profile"

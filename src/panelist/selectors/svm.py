@@ -40,7 +40,7 @@ class SVMSelector(Selector):
         The price of a unit of margin violation.
     """
 
-    traits = Traits("linear SVM weights", classifier="svm", bags=50)
+    traits = Traits("linear SVM weights", classifier="svm", bags=50, compares_all_samples=True)
     constraints: ClassVar = {"cost": POSITIVE}
 
     def __init__(self, size: int | None = 10, cost: float = 1.0) -> None:

@@ -9,7 +9,7 @@ from dataclasses import asdict, dataclass, replace
 import numpy as np
 
 from panelist.arrays import Bools, Floats, Ints
-from panelist.classifiers.rules import LinearRule
+from panelist.classifiers.rules import constant_rule
 from panelist.data.preparation.cohort import Cohort
 from panelist.data.preparation.prepare import Panel, PreparedBlock, panel_values, prepare_panel
 from panelist.outcomes.base import Calibrator, Outcome
@@ -37,7 +37,7 @@ class ClassifierTrainer:
         impute = self.pipeline.impute
         preparation, data = prepare_panel(self.cohort, self.outcome, self.weights, panel, impute)
         if not data.terms:
-            return Scorer(preparation, LinearRule(np.empty(0), 0.0))
+            return Scorer(preparation, constant_rule(data.outcome, data.weights))
         return Scorer(preparation, self.pipeline.build_classifier().train(data, self.stream()))
 
     def score(self, scorer: Scorer, panel: Panel, rows: Ints) -> Floats:
@@ -103,6 +103,8 @@ class SelectorRun:
             return Panel()
         if size is None and len(selection.panel(None)) > (self._max_size or np.inf):
             size = self._max_size
+        if size and self.prepared.reference:
+            size = max(size - 1, 1)
         return self.prepared.panel(selection.panel(size), selection.terms(size))
 
     def _fit(self, trainer: ClassifierTrainer, size: int | None) -> SizeRecord:

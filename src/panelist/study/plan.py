@@ -1,8 +1,7 @@
 """What a study will compute: its pipelines in every block, and its resamples."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Literal, Self
 
 import numpy as np
@@ -44,6 +43,7 @@ class Plan:
     baselines: list[Pipeline]  # models of the covariates alone
     whole: Resample  # all rows, for the final panels
     resamples: list[Resample]
+    _normalised: dict[str, tuple[Dataset, Cohort, list[Normaliser]]] = field(default_factory=dict)
 
     @classmethod
     def of(cls, dataset: Dataset, settings: Settings) -> Self:
@@ -81,20 +81,21 @@ class Plan:
     def sizes(self, pipeline: Pipeline) -> list[int | None]:
         return pipeline.sizes(len(self.cohort.members(pipeline.block)))
 
-    @cached_property
-    def normalised(self) -> Callable[[str], tuple[Dataset, Cohort, list[Normaliser]]]:
-        """For a way to impute: the data as the final models see it, and their normalisers."""
-
-        def after(impute: str) -> tuple[Dataset, Cohort, list[Normaliser]]:
-            cohort, learnt = self.cohort.normalised(self.whole.outcome, self.whole.weights, impute)
+    def normalised(self, pipeline: Pipeline) -> tuple[Dataset, Cohort, list[Normaliser]]:
+        """The data as the pipeline's final model sees it, and its normalisers."""
+        whole = self.whole
+        if pipeline.ratios:
+            return self.dataset, self.cohort.for_ratios(whole.weights), []
+        if pipeline.impute not in self._normalised:
+            cohort, learnt = self.cohort.normalised(whole.outcome, whole.weights, pipeline.impute)
             features = replace(self.dataset.features, values=cohort.features.values)
-            return replace(self.dataset, features=features), cohort, learnt
-
-        return cache(after)
+            dataset = replace(self.dataset, features=features)
+            self._normalised[pipeline.impute] = dataset, cohort, learnt
+        return self._normalised[pipeline.impute]
 
     def described(self, pipeline: Pipeline) -> Dataset:
         """For describing markers; no held-out figure may come from this."""
-        return self.normalised(pipeline.impute)[0]
+        return self.normalised(replace(pipeline, ratios=False))[0]
 
     @cached_property
     def repeat_ends(self) -> list[int]:

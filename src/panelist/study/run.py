@@ -10,6 +10,8 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from panelist.errors import InputError
+from panelist.kernels.ahead import compile_ahead
+from panelist.outcomes.binary import Binary
 from panelist.study.evaluation.choice import Comparison
 from panelist.study.evaluation.permutations import Permutations
 from panelist.study.evaluation.race import Race
@@ -54,7 +56,9 @@ class Study:
 
     def run(self, checkpoints: Checkpoints) -> FinishedStudy:
         start, plan = time.perf_counter(), self.plan
-        with threadpool_limits(1), self._executor() as executor:
+        is_default = plan.settings.favourite and isinstance(plan.dataset.target, Binary)
+        ahead = compile_ahead(self.jobs if is_default else 1)
+        with ahead, threadpool_limits(1), self._executor() as executor:
             worklist = Worklist(self.checksum, plan.settings, checkpoints, executor, self.progress)
             self._compute(worklist, executor.workers)
             comparison = Race(plan, worklist, self.progress).compare()

@@ -10,6 +10,7 @@ import numpy as np
 from panelist.arrays import Bools, Floats, Ints
 from panelist.data.dataset import Assay, Columns, Dataset
 from panelist.data.preparation.normalisation import NORMALISERS, Intensities, Normaliser, normalise
+from panelist.data.preparation.ratios import need_logs
 from panelist.errors import InputError, suggestion
 from panelist.outcomes.base import Outcome
 
@@ -45,6 +46,7 @@ class Cohort:
     tie_breakers: Ints  # (features,) an arbitrary order that follows names, not positions
     assays: list[Assay] = field(default_factory=list)  # those that have yet to be normalised
     has_intensities: bool = False
+    logs_for_ratios: bool | None = None  # None unless panels are of ratios
 
     @classmethod
     def of(cls, dataset: Dataset, costs: dict[str, float]) -> Self:
@@ -69,6 +71,11 @@ class Cohort:
         values = self.features.values.copy()
         learnt = [normalise(values, each, outcome, weights, impute) for each in self.assays]
         return replace(self, features=replace(self.features, values=values), assays=[]), learnt
+
+    def for_ratios(self, weights: Ints) -> Self:
+        """The raw values, of which ratios are taken panel by panel."""
+        training = self.features.values[self.features.levels == 0].compress(weights, axis=1)
+        return replace(self, assays=[], logs_for_ratios=bool(self.assays) or need_logs(training))
 
     def members(self, block: str) -> Ints:
         return np.arange(len(self.tie_breakers)) if block == ALL else self.blocks[block]

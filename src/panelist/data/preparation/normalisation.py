@@ -28,11 +28,6 @@ class Normaliser(ABC):
     least_coverage: ClassVar[float] = 0.9
     reads: Floats  # each column's share in a sample's depth or loading; all 0 if none is needed
 
-    @classmethod
-    @abstractmethod
-    def fit(cls, values: Floats, outcome: Outcome | None, weights: Ints, fills_low: bool) -> Self:
-        """`values` (columns, rows) are those of the training rows."""
-
     @abstractmethod
     def apply(self, values: Floats) -> Floats:
         """A sample that lacks too much of the profile becomes all gaps."""
@@ -146,8 +141,10 @@ class Intensities(Normaliser):
         return logs
 
 
-NORMALISERS: dict[str, type[Normaliser]] = {
-    each.kind: each for each in (Counts, Shares, Intensities)
+NORMALISERS: dict[str, type[Counts | Shares | Intensities]] = {
+    "counts": Counts,
+    "shares": Shares,
+    "intensity": Intensities,
 }
 
 

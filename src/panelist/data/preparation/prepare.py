@@ -10,9 +10,12 @@ from typing import Self
 import numpy as np
 
 from panelist.arrays import Bools, Floats, Ints
+from panelist.data.dataset import Assay
 from panelist.data.preparation.cohort import Cohort
 from panelist.data.preparation.encoding import Encoding
 from panelist.data.preparation.imputation import Imputer
+from panelist.data.preparation.ratios import LogRatios
+from panelist.data.preparation.ratios import candidates as ratio_candidates
 from panelist.data.preparation.training import Candidates, Training
 from panelist.kernels.gaps import count_gaps, gather
 from panelist.kernels.scaling import standardise
@@ -33,9 +36,13 @@ class Preparation:
     encoding: Encoding
     centre: Floats
     factor: Floats  # 1 / SD; 0 for a term that was constant
+    ratios: LogRatios | None = None  # of the panel; a final model holds them as its profile
 
     def apply(self, values: Floats) -> Floats:
         """Terms (terms, rows) of `values` (columns, rows), which it consumes."""
+        if self.ratios:
+            panel = values[-len(self.ratios.low) :]
+            panel[:] = self.ratios.apply(panel)
         self.imputer.fill(values)
         terms = self.encoding.apply(values)
         terms -= self.centre[:, None]
@@ -70,6 +77,10 @@ def prepare_panel(
     is_genotype = np.concatenate(
         [cohort.covariates.is_genotype, cohort.features.is_genotype[features]]
     )
+    ratios = None
+    if cohort.logs_for_ratios is not None and len(features):
+        ratios = LogRatios.of(values[covariates:], weights, cohort.logs_for_ratios)
+        values[covariates:] = ratios.apply(values[covariates:])
     is_low = _fills_low(cohort, impute) & (np.arange(len(levels)) >= covariates)
     imputer = Imputer.fit(values, weights, levels, impute == "nearest", is_low)
     imputer.fill(values, weights)
@@ -84,7 +95,7 @@ def prepare_panel(
     training = _as_training(
         terms, encoding, levels, costs, outcome, weights, cohort.groups[rows], forced
     )
-    return Preparation(imputer, encoding, centre, factor), training
+    return Preparation(imputer, encoding, centre, factor, ratios), training
 
 
 def _fills_low(cohort: Cohort, impute: str) -> bool:
@@ -133,6 +144,7 @@ class PreparedBlock:
     feature: Ints  # the cohort's index of each candidate
     level_of_term: Ints
     covariates: Floats  # (terms, rows)
+    reference: tuple[int, ...] = ()  # the feature that ends every panel of ratios
 
     @classmethod
     def prepare(
@@ -143,14 +155,19 @@ class PreparedBlock:
         block: str,
         impute: str,
         max_gaps: float,
+        ratios: bool = False,
     ) -> Self:
-        cohort = cohort.normalised(outcome, weights, impute)[0]
         table = cohort.features
-        features, weights = _without_gappy(
-            table.values, cohort.members(block), outcome, weights, max_gaps
-        )
+        reference: tuple[int, ...] = ()
+        if ratios:
+            cohort, features, values, reference = _as_ratios(cohort, weights, block)
+        else:
+            cohort = cohort.normalised(outcome, weights, impute)[0]
+            features, weights = _without_gappy(
+                cohort.features.values, cohort.members(block), outcome, weights, max_gaps
+            )
+            values = gather(cohort.features.values, features, np.flatnonzero(weights))
         rows, levels = np.flatnonzero(weights), table.levels[features]
-        values = gather(table.values, features, rows)
         if impute == "nearest":
             for members in cohort.blocks.values():
                 within = np.isin(features, members)
@@ -182,6 +199,7 @@ class PreparedBlock:
             features[candidates.original_feature],
             encoding.level_of_term[candidates.original_term],
             covariates,
+            reference,
         )
 
     def after_covariates(self, candidates: Ints, terms: Ints | None) -> Training:
@@ -200,10 +218,30 @@ class PreparedBlock:
     def panel(self, candidates: Ints, terms: Ints | None) -> Panel:
         """The panel of these candidates, in the cohort's numbering."""
         features = tuple(self.feature[candidates].tolist())
-        if terms is None:
-            return Panel(features)
+        if terms is None or self.reference:
+            return Panel(features + self.reference)
         owners = self.feature[self.training.feature_of_term[terms]].tolist()
         return Panel(features, tuple(zip(owners, self.level_of_term[terms].tolist(), strict=True)))
+
+
+def _as_ratios(
+    raw: Cohort, weights: Ints, block: str
+) -> tuple[Cohort, Ints, Floats, tuple[int, ...]]:
+    """The cohort, the candidates, their training values, and the reference.
+
+    Only the numbers of one assay have ratios that mean anything, so the largest is taken.
+    """
+    members, rows = raw.members(block), np.flatnonzero(weights)
+    numeric = Assay(None, "plain", np.flatnonzero(raw.features.levels == 0))
+    assay = max(raw.assays or [numeric], key=lambda each: np.isin(each.columns, members).sum())
+    features, cohort = np.intersect1d(assay.columns, members), raw.for_ratios(weights)
+    usable, values, steadiest = ratio_candidates(
+        gather(raw.features.values, features, rows),
+        weights[rows],
+        bool(cohort.logs_for_ratios),
+        assay.kind == "counts",
+    )
+    return cohort, features[usable], values, (int(features[steadiest]),) if len(usable) else ()
 
 
 def _without_gappy(

@@ -91,7 +91,8 @@ class Training:
 
     def folds(self, count: int, rng: np.random.Generator) -> Ints:
         """Each row's inner fold; see `assign_folds`."""
-        return assign_folds(self.outcome.strata, self.weights, self.groups, count, rng)
+        strata, bands = self.outcome.strata, self.outcome.bands
+        return assign_folds(strata, self.weights, self.groups, count, rng, bands)
 
     def only(self, terms: Ints) -> Self:
         """The same rows with only these terms, in rising order of index."""

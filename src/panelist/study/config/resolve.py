@@ -9,7 +9,7 @@ import numpy as np
 from panelist.data.assays import INTENSITY
 from panelist.data.dataset import Dataset
 from panelist.errors import InputError, suggestion
-from panelist.methods import OTHER_KINDS, available, load
+from panelist.methods import OTHER_KINDS, Traits, available, load
 from panelist.options.study import ENTRY_OPTIONS, PIPELINE_OPTIONS, STUDY_OPTIONS
 from panelist.outcomes.binary import Binary
 from panelist.selectors.bagged import Bagged
@@ -32,6 +32,8 @@ NOT_PARAMETERS = frozenset({"size", "random_state", "n_jobs", "feature_costs"})
 def resolve(options: dict[str, Any], data: Dataset | None = None) -> Settings:
     """Without `data`, the defaults are those of two classes and plain values."""
     settings = Settings(**{name: options[name] for name in STUDY_OPTIONS.keys() & options.keys()})
+    if options.get("ratios") and "pipelines" not in options:
+        options = {"selector": [FAVOURITE]} | options
     kind = data.target.kind if data else None
     settings = for_the_outcome(settings, options, data.target) if data else settings
     is_default = not options.keys() & {"pipelines", "selector"}
@@ -62,8 +64,9 @@ def resolve(options: dict[str, Any], data: Dataset | None = None) -> Settings:
         for given in entry["selector"]:
             given, implied = _unwrapped(given)
             selector = selectors.method(given)
-            usual = selector.traits.classifier
-            usual = usual if usual in classifiers.built_ins else "ridge"
+            # Only a linear model gives the members of a ratio weights that sum to zero.
+            traits = Traits("ratios") if entry.get("ratios") else selector.traits
+            usual = traits.default_classifier(kind or Binary.kind)
             for classifier in map(classifiers.method, entry.get("classifier", [usual])):
                 pipeline = _pipeline(selector, classifier, implied | entry, settings.protocol)
                 if all(replace(other, name=pipeline.name) != pipeline for other in pipelines):
@@ -101,6 +104,8 @@ def _pipeline(
         )
     if isinstance(size, int) and size > options.get("max_size", size):
         raise InputError(f"--size {size} is above --max-size. Leave one of them out.")
+    if options.get("ratios") and size in (1, "loo"):
+        raise InputError("A ratio takes at least two markers. Give --size auto, or 2 or more.")
     if size == "loo" and bags:
         raise InputError("--size loo searches one ranking, so it needs --bags 0.")
     own_boundary = protocol != "cv" or classifier.traits.has_own_boundary

@@ -70,7 +70,9 @@ class Pipeline(PipelineOptions):
         """The sizes to try; None where each resample finds its own."""
         if self.size == "auto":
             most = min(features, self.max_size or AUTO_SIZES[-1])
-            return [*sorted({min(size, most) for size in (*AUTO_SIZES, most)})]
+            return [
+                *sorted({max(min(size, most), 1 + self.ratios) for size in (*AUTO_SIZES, most)})
+            ]
         return [self.size if isinstance(self.size, int) else None]
 
     def within(self, block: str) -> "Pipeline":

@@ -44,8 +44,10 @@ class TaskRunner:
             cohort = replace(cohort, covariates=replace(cohort.covariates, values=values))
         rows = cohort, resample.outcome, resample.weights
         with self._cache.borrow(
-            (resample.name, first.block, first.impute),
-            lambda: PreparedBlock.prepare(*rows, first.block, first.impute, self.settings.max_gaps),
+            (resample.name, first.block, first.impute, first.ratios),
+            lambda: PreparedBlock.prepare(
+                *rows, first.block, first.impute, self.settings.max_gaps, first.ratios
+            ),
         ) as prepared:
             start = time.thread_time()
             run = _or_failure(SelectorRun, prepared, resample, first, self.settings.seed)

@@ -19,6 +19,7 @@ from panelist.data.preparation.encoding import Encoding
 from panelist.data.preparation.imputation import Donors, Imputer
 from panelist.data.preparation.normalisation import NORMALISERS
 from panelist.data.preparation.prepare import Preparation
+from panelist.data.preparation.ratios import LogRatios
 from panelist.methods import every_location, load
 from panelist.outcomes.binary import Calibration
 from panelist.outcomes.classes import ClassCalibration
@@ -48,6 +49,7 @@ PARTS = {
     "map": DiagnosticMap,
     "reference": Reference,
     "profile": Profile,
+    "ratios": LogRatios,
     **NORMALISERS,
 }
 

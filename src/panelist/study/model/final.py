@@ -21,12 +21,23 @@ from panelist.study.scorer import Scorer
 
 def final_model(plan: Plan, scores: PipelineScores, configuration: Configuration) -> FinalModel:
     pipeline, final = scores.pipeline, configuration.final
-    dataset, cohort, normalisers = plan.normalised(pipeline.impute)
+    dataset, cohort, normalisers = plan.normalised(pipeline)
     weights = plan.whole.weights.copy()
     weights[scores.final.dropped_samples] = 0
     streams = plan.whole.streams(plan.settings.seed, pipeline.block)
     scorer = ClassifierTrainer(cohort, dataset.target, weights, pipeline, streams).fit(final.panel)
     columns = with_covariates(dataset, list(final.panel.features))
+    profiles = [
+        Profile([dataset.features.names[at] for at in assay.columns.tolist()], normaliser)
+        for assay, normaliser in zip(plan.cohort.assays, normalisers, strict=False)
+        if np.isin(final.panel.features, assay.columns).any()
+    ]
+    # New samples are then judged by their ratios, at whatever depth they come.
+    if ratios := scorer.preparation.ratios:
+        first = len(dataset.covariates)
+        profiles = [Profile(columns.names[first:], ratios)]
+        columns.values[first:] = ratios.apply(columns.values[first:])
+        scorer = replace(scorer, preparation=replace(scorer.preparation, ratios=None))
     rows = np.flatnonzero(weights)
     kind = KINDS[dataset.target.kind]
     bands = kind.bands(dataset.target, plan.settings.horizon)
@@ -39,11 +50,7 @@ def final_model(plan: Plan, scores: PipelineScores, configuration: Configuration
         covariates=len(dataset.covariates),
         scorer=scorer,
         calibration=final.calibration,
-        profiles=[
-            Profile([dataset.features.names[at] for at in assay.columns.tolist()], normaliser)
-            for assay, normaliser in zip(plan.cohort.assays, normalisers, strict=True)
-            if np.isin(final.panel.features, assay.columns).any()
-        ],
+        profiles=profiles,
         map=_map(dataset, cohort, final.panel, scorer)
         if pipeline.classifier.traits.has_map
         else None,

@@ -63,6 +63,6 @@ def _about_coverage(profile: Profile, coverage: np.ndarray, file: str) -> list[s
         raise InputError(
             f"{need}; {file} has only {coverage.max():.0%} of that. Give the whole table, as the "
             "study had it. A panel that needs only its own columns comes from a study with "
-            "--selector ratios."
+            "--ratios."
         )
     return [f"{need}."]

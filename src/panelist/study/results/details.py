@@ -3,6 +3,7 @@
 import numpy as np
 
 from panelist.data.preparation.normalisation import Counts, Intensities, Shares
+from panelist.data.preparation.ratios import LogRatios
 from panelist.outcomes.binary import Binary
 from panelist.study.evaluation.choice import Comparison, SizedPipeline
 from panelist.study.fitting import CALIBRATION_FOLDS
@@ -30,14 +31,14 @@ def details(
     plan: Plan, comparison: Comparison, models: dict[str, FinalModel], measured: dict[str, Findings]
 ) -> Details:
     winner, outcome, horizon = comparison.winner, plan.dataset.target, plan.settings.horizon
-    dataset, kind = plan.described(winner.scores.pipeline), KINDS[outcome.kind]
+    dataset, kind = plan.normalised(winner.scores.pipeline)[0], KINDS[outcome.kind]
     panel = list(winner.chosen.final.panel.features[:MOST_DESCRIBED])
     bands, names = kind.bands(outcome, horizon), kind.band_labels(outcome, dataset.outcome, horizon)
     count, is_binary = len(names or kind.labels(outcome)), isinstance(outcome, Binary)
 
     def of_pipeline(sized: SizedPipeline) -> PipelineDetails:
         pipeline, told = sized.scores.pipeline, sized.scores.final.details or None
-        model, own = models.get(pipeline.name), plan.described(pipeline)
+        model, own = models.get(pipeline.name), plan.normalised(pipeline)[0]
         sequence, search = (told, None) if pipeline.selector.kind == "rls" else (None, told)
         features = list(sized.chosen.final.panel.features)
         lines = equations(own, features, bands, model) if model else []
@@ -90,4 +91,6 @@ def _told(profile: Profile, model: FinalModel) -> Normalisation:
         told.depth, told.levels_detection = normaliser.depth, normaliser.thins
     if isinstance(normaliser, Shares):
         told.whole = normaliser.whole
+    if isinstance(normaliser, LogRatios):
+        told.takes_logs = normaliser.takes_logs
     return told

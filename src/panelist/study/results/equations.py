@@ -6,6 +6,7 @@ from panelist.arrays import Ints
 from panelist.classifiers.rules import LinearRule, MultinomialRule
 from panelist.classifiers.stagewise import KNEE, SoftenedRule
 from panelist.data.dataset import Dataset
+from panelist.data.preparation.ratios import LogRatios, logarithms
 from panelist.study.model.final import with_covariates
 from panelist.study.model.model import FinalModel
 from panelist.study.results.markers import pearson, typical_positive
@@ -22,10 +23,17 @@ def equations(
     linear = rule.linear if isinstance(rule, SoftenedRule) else rule
     if not 0 < len(names) <= MOST_TERMS or not isinstance(linear, LinearRule | MultinomialRule):
         return []
+    ratios = [each.normaliser for each in model.profiles if isinstance(each.normaliser, LogRatios)]
+    if ratios and rule is not linear:
+        return []
     weights = np.atleast_2d(linear.coefficients)
     intercepts = [linear.intercept] if isinstance(linear, LinearRule) else list(linear.intercepts)
     preparation, encoding = model.scorer.preparation, model.scorer.preparation.encoding
     columns, outcome = with_covariates(dataset, features), dataset.measured_outcome
+    for each in ratios:
+        columns.values[model.covariates :] = logarithms(
+            columns.values[model.covariates :], each.takes_logs
+        )
     responses = dataset.target.response(np.ones(len(bands))) if outcome is None else [outcome]
     centre, factor = preparation.centre, preparation.factor
     is_soft, per_sd = np.zeros(len(centre), bool), np.ones(len(centre))
@@ -38,6 +46,10 @@ def equations(
     order, found = np.argsort(-np.abs(weights).max(axis=0), kind="stable"), []
     for own, intercept, response in zip(weights, intercepts, responses, strict=True):
         per_unit, terms = own * per_sd * factor * ~is_soft, []
+        at_zero = float(intercept - per_unit @ centre)
+        if ratios:  # which sum to zero, so the same may be taken off every weight
+            is_member = encoding.column_of_term >= model.covariates
+            per_unit[is_member] -= per_unit[is_member].mean()
         for term in order:
             column, level = int(encoding.column_of_term[term]), int(encoding.level_of_term[term])
             correlation, p_value = pearson(columns, column, level, response)
@@ -54,6 +66,5 @@ def equations(
                 entry.coefficient, entry.centre = float(own[term]), float(centre[term])
                 entry.scale = float(1 / (factor[term] * per_sd[term]))
             terms.append(entry)
-        at_zero = float(intercept - per_unit @ centre)
         found.append(Equation(intercept=at_zero, terms=terms, softened=rule is not linear))
     return found

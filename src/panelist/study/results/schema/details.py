@@ -54,6 +54,7 @@ class Normalisation(Struct, kw_only=True, omit_defaults=True):
     levels_detection: bool  # it thins counts, or censors intensities
     depth: float | None = None
     whole: float | None = None
+    takes_logs: bool | None = None  # of a panel of ratios
 
 
 class Band(Struct):
