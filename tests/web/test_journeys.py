@@ -82,6 +82,7 @@ def test_from_a_matrix_and_its_sheet_to_a_report_and_new_scores(
     page.get_by_text("replace the data").click()
     page.set_input_files("#other-data", as_file("whole.csv", new))
     press(page, "Use these files")
+    assert all(name in page.inner_text(".result .lead") for name in ("whole.csv", "my genes.csv"))
     scores = pd.read_csv(downloaded(page, "Download the scores"))
     np.testing.assert_allclose(scores["probability"], result.predict(new).table["probability"])
     pd.testing.assert_frame_equal(pd.read_csv(repeat_by_command(page)), scores)

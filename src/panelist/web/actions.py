@@ -69,7 +69,7 @@ def copy(key: str) -> Response:
 def score(key: str) -> Response:
     verdict = current.entry(key).verdict or abort(404)
     with staging(current.workspace().incoming) as folder:
-        entry = _add(receive(folder), key)
+        entry = _add(receive(folder, to_score=True), key)
     if verdict["signal"]:
         return _begin(entry)
     entry.problem = Problem(
@@ -85,7 +85,7 @@ def replace_files(key: str) -> Response:
     """Other data or another sheet, under the same settings."""
     workspace = current.workspace()
     with staging(workspace.incoming) as folder:
-        files = receive(folder)
+        files = receive(folder, to_score=current.entry(key).model is not None)
         if not (files.data or files.sheet):
             raise InputError("Choose a file first.")
         with _editing(key) as entry:

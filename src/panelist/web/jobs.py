@@ -7,7 +7,6 @@ from typing import Any
 
 from panelist import api
 from panelist.data.dataset import Dataset
-from panelist.data.guards.vocabulary import is_survival
 from panelist.data.reading.layout import lay_out
 from panelist.data.reading.options import DATA_OPTIONS, DataOptions
 from panelist.data.survey import survey
@@ -31,7 +30,6 @@ def read(entry: Entry, folder: Path, tell: Tell) -> None:
         about = {name: each for name, each in options.items() if name not in OF_THE_OUTCOME[1:]}
         found = survey(data, **about)
         first = [*filter(None, [options.get("outcome")]), *found["candidates"]][:1]
-        found["events"] = sorted(found["candidates"], key=lambda name: not is_survival(name))
         tell(survey=found | _preview(data, about, first) | {"made_with": made_with})
     if "outcome" in options or (entry.sheet and entry.sheet.stored.endswith(".cls")):
         tell(summary=api.read(data, **options).summary())

@@ -17,7 +17,7 @@ from panelist.errors import InputError
 from panelist.examples import EXAMPLES
 from panelist.web import current, forms, wording
 from panelist.web.access import REPORT_POLICY
-from panelist.web.workspace import CARD, SCORES, STUDY, Entry
+from panelist.web.workspace import CARD, SCORES, STUDY, Entry, Upload
 
 routes = Blueprint("screens", __name__)
 routes.add_app_template_global(forms.widget, "widget")
@@ -52,7 +52,7 @@ def entry(key: str) -> str:
         "entry": entry,
         "study": current.entry(entry.model or key),
         "fields": current.fields(entry),
-        "plain": partial(wording.plain, entry=entry, folder=folder),
+        "plain": partial(wording.plain, uploads=_uploads(entry), folder=folder),
     }
     if entry.is_busy:
         return render_template("busy.html", status=status(key), **shown)
@@ -129,7 +129,11 @@ def _file(entry: Entry, name: str) -> Path:
 
 
 def _prose(entry: Entry, name: str) -> str:
-    return wording.plain_html(_file(entry, name).read_text(encoding="utf-8"), entry)
+    return wording.plain_html(_file(entry, name).read_text(encoding="utf-8"), _uploads(entry))
+
+
+def _uploads(entry: Entry) -> list[Upload]:
+    return entry.uploads + (current.entry(entry.model).uploads if entry.model else [])
 
 
 def _command(entry: Entry, folder: Path) -> str:

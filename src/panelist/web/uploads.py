@@ -44,8 +44,9 @@ def staging(incoming: Path) -> Iterator[Path]:
         shutil.rmtree(folder, ignore_errors=True)
 
 
-def receive(folder: Path) -> Received:
+def receive(folder: Path, to_score: bool = False) -> Received:
     """Put the request's fields `data` and `sheet` into the folder."""
+    prefix = "new_" * to_score  # one message can name both these files and their study's
     limits.check("The upload", "bytes", request.content_length or 0, limits.FILE_BYTES)
     with ExitStack() as opened:
 
@@ -62,8 +63,8 @@ def receive(folder: Path) -> Received:
     data, sheets = _roles(*([*filter(None, files.getlist(name))] for name in ("data", "sheet")))
     received = Received(
         folder,
-        [_kept(each, "data") for each in data],
-        _kept(sheets[0], "sheet") if sheets else None,
+        [_kept(each, f"{prefix}data") for each in data],
+        _kept(sheets[0], f"{prefix}sheet") if sheets else None,
     )
     for unused in folder.glob("tmp*"):
         unused.unlink()

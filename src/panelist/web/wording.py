@@ -8,13 +8,13 @@ from pathlib import Path
 
 from panelist.options.study import OPTIONS
 from panelist.web.forms import SCORING_FIELDS
-from panelist.web.workspace import Entry
+from panelist.web.workspace import Upload
 
 _BY_FLAG = {each.flag: each for each in (SCORING_FIELDS | OPTIONS).values()}
 # In quotation marks or inside a word, it is a name from the user's file.
 _FLAG = re.compile(r"(?<![\w'\";-])(--[a-z]+(?:-[a-z]+)*)(?: ([\w-]+))?")
 _COMMANDS = {"`panelist inspect`": "the preview", "`predict --pipeline`": "--pipeline"}
-_STORED = re.compile(r"\b(data|sheet)(\.\w+)+")
+_STORED = re.compile(r"\b(new_)?(data|sheet)(\.\w+)+")
 _NO_PROSE = re.compile(r"(<(?:style|script|code)\b.*?</(?:style|script|code)>|<[^>]*>)", re.DOTALL)
 
 
@@ -34,19 +34,19 @@ def _label(found: re.Match[str]) -> str:
     return f"“{option.label}”" + (f" {word}" if word and word not in ("N", "NUMBER") else "")
 
 
-def plain(text: str, entry: Entry, folder: Path) -> str:
-    return _renamed(without_flags(text.replace(f"{folder}{os.sep}", "")), entry, str)
+def plain(text: str, uploads: list[Upload], folder: Path) -> str:
+    return _renamed(without_flags(text.replace(f"{folder}{os.sep}", "")), uploads, str)
 
 
-def plain_html(page: str, entry: Entry) -> str:
+def plain_html(page: str, uploads: list[Upload]) -> str:
     """Of a page that panelist wrote, in which users' text is escaped."""
     parts = _NO_PROSE.split(page)
-    parts[::2] = [_renamed(without_flags(each), entry, html.escape) for each in parts[::2]]
+    parts[::2] = [_renamed(without_flags(each), uploads, html.escape) for each in parts[::2]]
     return "".join(parts)
 
 
-def _renamed(text: str, entry: Entry, escape: Callable[[str], str]) -> str:
-    shown = {each.stored: escape(each.shown) for each in entry.uploads}
+def _renamed(text: str, uploads: list[Upload], escape: Callable[[str], str]) -> str:
+    shown = {each.stored: escape(each.shown) for each in uploads}
     return _STORED.sub(lambda name: shown.get(name[0], name[0]), text)
 
 
