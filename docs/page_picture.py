@@ -31,6 +31,6 @@ with ExitStack() as held:
     height = last["y"] + last["height"] + 10
     picture = page.screenshot(clip={"x": 0, "y": 0, "width": 1024, "height": height})
 few_colours = (
-    Image.open(io.BytesIO(picture)).convert("RGB").quantize(64, Image.Quantize.MAXCOVERAGE)
+    Image.open(io.BytesIO(picture)).convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE)
 )
 few_colours.save(Path(__file__).with_name("page.png"), optimize=True)
