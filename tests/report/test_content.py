@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from cohorts import cohort, study
 from msgspec import structs
@@ -264,3 +265,47 @@ def test_wording(show, value, text):
 )
 def test_classes_in_a_sentence(labels, names):
     assert wording.class_names(labels, "status=") == names
+
+
+def test_the_first_screen_sets_the_compact_panel_and_the_overall_level_beside_the_figure(result_of):
+    view = edited(result_of("default"))
+    verdict, figure = view.verdict, Interval(0.81, 0.7, 0.9)
+    verdict.compact.size, verdict.overall_level = len(verdict.panel), None
+    assert 'class="beside"' not in study_card(view)
+    verdict.compact.size, verdict.compact.panel = 1, verdict.panel[:1]
+    verdict.compact.performance, verdict.overall_level = figure, Interval(0.66, 0.55, 0.77)
+    view.details.labels = {verdict.panel[0]: "PVR"}
+    text = " ".join(text_of(study_card(view)).split())
+    assert "The first marker alone: 0.81 (0.70 to 0.90)" in text
+    assert "overall level alone: 0.66 (0.55 to 0.77)" in text
+    assert f"PVR {verdict.panel[0]}" in text
+    assert "kept 1 marker and reached 0.81" in methods_text(view)["paragraphs"][-1]
+
+
+def test_a_dropped_rival_is_shown_as_such(result_of):
+    view = edited(result_of("default"))
+    assert "first repeat" not in study_page(view)
+    view.settings["repeats"], rival = 3, view.ranked[-1]
+    rival.entry.resamples = 2
+    table = TABLES.named("pipelines", view, None)[view.name]
+    assert table.frame().set_index("pipeline")["dropped_after"].dropna().to_dict() == {
+        rival.name: 2
+    }
+    assert "come from the first repeat" in table.guide
+    assert f"this dropped {rival.name}" in methods_text(view)["paragraphs"][2]
+
+
+def test_the_printed_normalisation_of_counts_leads_to_the_score():
+    rng, frame = np.random.default_rng(0), cohort()[["sample", "status"]]
+    means = rng.uniform(20, 400, 300) * np.ones((80, 1))
+    means[1::2, :2] *= 3
+    depths = np.repeat(rng.uniform(1, 2, 40), 2)[:, None]
+    counts = pd.DataFrame(rng.poisson(depths * means)).add_prefix("g")
+    result = study(pd.concat([frame, counts], axis=1), assay="counts", classifier="logistic")
+    page = text_of(study_page(View.of(result.finished)))
+    assert "Counts became log2" in page and "needs 300 columns" in page
+    depth = float(re.search(r"log2\(1 \+ ([\d.]+) × count", page)[1])
+    values = np.log2(1 + depth * counts.div(counts.sum(axis=1), axis=0))
+    weights = result.table("equation").set_index("term")["coefficient"]
+    expected = weights.iloc[0] + values[weights.index[1:]] @ weights.iloc[1:]
+    assert result.predict(counts).table["score"].to_numpy() == pytest.approx(expected.to_numpy())

@@ -4,6 +4,7 @@ from copy import deepcopy
 
 import pytest
 from cohorts import cohort, study
+from kind_cohorts import OUTCOMES, cohort_of, study_of
 from report_cases import FOREIGN, MATHEMATICS, POSITIVE, SCRIPT, STUDIES, hostile_cohort
 
 import panelist
@@ -81,6 +82,22 @@ def test_on_a_phone_nothing_overflows_and_labels_can_be_read(opened, folder_of, 
         assert page.evaluate("document.documentElement.scrollWidth") <= width
         assert page.evaluate(TEXT_OUTSIDE_ITS_FIGURE) == []
         assert page.evaluate(SMALLEST_LABEL) >= 9
+
+
+@pytest.mark.parametrize("kind", OUTCOMES)
+def test_the_pages_of_other_outcomes_fit_and_keep_names_as_text(opened, tmp_path, kind):
+    def hostile(seed):
+        frame = cohort_of(kind, seed=seed).rename(columns={"m0": SCRIPT, "m1": MATHEMATICS})
+        return frame.replace("basal", POSITIVE)
+
+    result = study_of(kind, hostile(0), out=tmp_path / "study")
+    _, scores, _ = result.predict(hostile(1), **OUTCOMES[kind]).save(tmp_path / "scores.csv")
+    for path in (tmp_path / "study" / "report.html", scores):
+        page = opened(path)
+        for width in (360, 1280):
+            page.set_viewport_size({"width": width, "height": 640})
+            assert page.evaluate("document.documentElement.scrollWidth") <= width
+            assert page.evaluate(TEXT_OUTSIDE_ITS_FIGURE) == []
 
 
 @pytest.mark.parametrize("kind", ["default", "noise"])

@@ -23,6 +23,11 @@ ANSWERS = {
     "survival": ["score", "risk", "risk_group"],
     "classes": ["predicted", *PROBABILITIES],
 }
+FIGURES = {
+    "continuous": ["predicted", "errors"],
+    "survival": ["kaplan_meier", "calibration", "hazard_ratios"],
+    "classes": ["confusion", "classes"],
+}
 every_kind = pytest.mark.parametrize("kind", OUTCOMES)
 studied = cache(study_of)
 
@@ -30,7 +35,8 @@ studied = cache(study_of)
 @cache
 def validated(kind):
     # Without the few rows that lie too far out for a model of 90 samples to judge.
-    new = cohort_of(kind, samples=700, seed=1).query("abs(m1) < 2.5")[:600]
+    new = cohort_of(kind, samples=606, seed=1)
+    new = new[pd.notna(studied(kind).model.predict(new))][:600]
     return new, studied(kind).predict(new, **OUTCOMES[kind])
 
 
@@ -53,6 +59,8 @@ def test_a_study_is_saved_and_read_back_whole(kind, tmp_path):
     assert ("AUC" in page) == (kind != "continuous")
     assert not re.search(r"\b(nan|inf)\b|None(?! was)", page)
     assert {"pipelines", "measures", "equation", "risk", "example"} <= again.tables.keys()
+    exported = {path.name for path in again.export(tmp_path / "export")}
+    assert {f"{name}.svg" for name in FIGURES[kind]} | {"measures.csv"} <= exported
     assert f"held-out {METRICS[kind]}" in repr(again)
     assert "A panel of 3 markers" in again._repr_html_()
 

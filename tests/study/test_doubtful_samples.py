@@ -167,3 +167,12 @@ def test_a_panel_column_that_occurs_twice_is_asked_about(current):
         assert current.predict(pd.concat([new, harmless], axis=1)).table.equals(expected)
     with pytest.raises(panelist.InputError, match=r"2 columns named 'm1'.*Which one"):
         current.predict(pd.concat([new, new["m5"].rename("m1")], axis=1))
+
+
+def test_a_grade_next_to_those_of_the_study_is_flagged_but_judged():
+    frame = cohort()
+    frame["grade"] = 2 + (frame.pop("m0") > 0.75)
+    model = study(frame).model
+    new = frame[:3].assign(grade=[2, 1, 30])
+    assert pd.isna(model.predict(new)).tolist() == [False, False, True]
+    assert model.flags(new)[:2].tolist() == ["", "outside the study's range in 'grade'"]

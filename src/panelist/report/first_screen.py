@@ -127,7 +127,10 @@ def _explained(study: View) -> list[str]:
     verdict, words = study.verdict, study.words
     sentences = [f"{_opening(words)} of {words.chance:g} is {words.at_chance} and 1 is perfect."]
     if verdict.signal:
-        sentences = [words.meaning(verdict.performance), words.in_practice(study.held_out)]
+        sentences = [words.meaning(verdict.performance)]
+        # For two classes this only spells out the rates, so it yields its room to other figures.
+        if study.kind != "binary" or not _beside(study):
+            sentences.append(words.in_practice(study.held_out))
     elif round(verdict.performance.estimate, 2) < words.chance:
         sentences.append(
             f"A figure below {words.chance:g} is common when there is nothing to find."

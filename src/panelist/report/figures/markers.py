@@ -76,7 +76,7 @@ def by_class(view: View) -> Chart | None:
         style.legend(ax, shown)
 
     guide = (
-        "Each marker has its own scale, with extremes drawn at its ends: the bar spans a class's "
+        "Each marker has its own scale, with extremes drawn at its ends: the bar spans a group's "
         f"middle half, the tick is its median, and up to {MOST_DOTS} dots show its spread"
     )
     guide += "; a category shows each level's share." if any(m.levels for m in markers) else "."

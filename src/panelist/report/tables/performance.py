@@ -40,7 +40,12 @@ def pipelines(study: View) -> Table:
             _held_out(study, [view.performance for view in study.ranked]),
             *_compared(study.ranked),
             Column("stability", "Stability", [each.stability for each in entries], decimal),
-            Column("dropped_after", "Dropped after", [each.resamples for each in entries], whole),
+            Column(
+                "dropped_after",
+                "Dropped after resample",
+                [each.resamples for each in entries],
+                whole,
+            ),
             Column("failed", "Failed", failed, whole),
         ],
         marked=[0],
@@ -62,8 +67,8 @@ def _about_pipelines(study: View) -> str:
     )
     if any(view.entry.resamples for view in rivals):
         guide += (
-            " A rival that could not catch up with the favourite was dropped after so many of the "
-            f"{study.summary.resamples} resamples."
+            " A rival that could not catch up with the favourite was dropped before the last of "
+            f"the {study.summary.resamples} resamples."
         )
     if study.is_calibrated_once:
         guide += f" Below the first row, the {words.calibrated} come from the first repeat."

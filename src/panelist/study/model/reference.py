@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from scipy import stats
 
-from panelist.arrays import Floats, Ints
+from panelist.arrays import Bools, Floats, Ints
 from panelist.data.dataset import Columns
 from panelist.data.reading.strands import first_allele_shares
 from panelist.study.scorer import Scorer
@@ -18,6 +18,7 @@ GAP_LIMITS = 0.75, 0.9
 # Values of both signs can come arbitrarily near zero; about 2% are below this share of the median.
 NEAR_ZERO = 1 / 30
 SDS_IN_A_RANGE = 4.5
+HIGHEST_CODE = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,12 +67,17 @@ class Reference:
         if shapes != [(columns,)] * 7 + [(columns, 2)] * 2 + [(columns,), ()]:
             raise ValueError("the reference does not match the columns")
 
+    @property
+    def is_coded(self) -> Bools:
+        """The columns that look like grades or stages."""
+        return (self.least % 1 == 0) & (self.most % 1 == 0) & (self.most <= HIGHEST_CODE)
+
     def evidence_of_logarithms(self, values: Floats) -> Floats:
         """Each row's log likelihood ratio: logarithms of the study's values, or such values.
 
         Where concentrations spread widely, their logarithms lie within the range, near its foot.
         """
-        chosen = (self.least > 0) & (self.reliance > 0)
+        chosen = (self.least > 0) & (self.reliance > 0) & ~self.is_coded
         low, middle, high = (
             np.log(part[chosen, None]) for part in (self.least, self.middle, self.most)
         )
@@ -108,6 +114,8 @@ class Reference:
             floor = np.where(least * most == 0, np.log(10), 0)
             above = np.log(sizes / largest) / np.fmax(2 * np.log(largest / middle), floor)
             below = np.log(smallest / sizes) / np.fmax(np.log(largest / smallest), floor)
+            # Grade 1 beside a study's 2 and 3 is the next code, and no change of scale.
+            below[self.is_coded[:, None] & (values == least - 1)] = np.nan
             other_sign = ((least >= 0) & (values < 0)) | ((most <= 0) & (values > 0))
             kinder = np.where((sizes > largest) & ~other_sign, np.fmin(linear, above), linear)
             distances = np.fmax(kinder, np.where(least * most < 0, below.clip(max=0.9), below))

@@ -42,7 +42,7 @@ def _about_a_signal(verdict: VerdictEntry, best: PipelineEntry, chance: float) -
     if kind.is_uncalibrated(best.calibration):
         found.append(
             "There are too few samples to calibrate this model, so it gives every sample the same "
-            "probability. Its scores still differ."
+            "probability. Its scores, and what follows from them, still differ."
         )
     if verdict.p_value is not None and verdict.p_value > SIGNIFICANCE:
         found.append(f"The permutation test does not confirm it (p = {verdict.p_value:.2f}).")
