@@ -218,7 +218,9 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="+", choices=by_name)
     parser.add_argument("--runs", type=int, default=100)
+    parser.add_argument("--only", default="", help="the scenarios whose names hold this text")
     arguments = parser.parse_args()
     for simulate in map(by_name.get, arguments.parts):
-        rows = {str(each): means(simulate, each, arguments.runs) for each in SCENARIOS[simulate]}
+        scenarios = [each for each in SCENARIOS[simulate] if arguments.only in str(each)]
+        rows = {str(each): means(simulate, each, arguments.runs) for each in scenarios}
         print(pd.DataFrame(rows).T.round(3).to_string(), flush=True)

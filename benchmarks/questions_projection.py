@@ -18,11 +18,13 @@ from panelist.study.execution.progress import Progress
 from panelist.validation.associations.table import associations
 
 SETS = ["alzheimer_csf_apoe", "sex_urine_lcms", "crc_kostic", "pneumo_penicillin"]
-SETS += ["gravier_breast", "alzheimer_proteomics", "famuss_crp"]
+SETS += ["gravier_breast", "alzheimer_proteomics"]
+NO_MARKERS = {"pneumo_penicillin": ["lineage"], "alzheimer_proteomics": ["site"]}
 
 
 def projections(folder, name, draws):
-    data = panelist.read(folder / "tidy" / f"{name}.csv.gz", outcome="outcome", assay="plain")
+    path = folder / "tidy" / f"{name}.csv.gz"
+    data = panelist.read(path, outcome="outcome", assay="plain", exclude=NO_MARKERS.get(name))
     with studied(data) as (plan, worklist, comparison):
         truth, start = comparison.verdict.performance.estimate, time.process_time()
         learning(plan, worklist, Progress(), comparison)
@@ -52,7 +54,9 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--draws", type=int, default=3)
+    parser.add_argument("--sets", nargs="+", default=SETS)
     arguments = parser.parse_args()
-    rows = [row for name in SETS for row in projections(arguments.folder, name, arguments.draws)]
+    folder, draws = arguments.folder, arguments.draws
+    rows = [row for name in arguments.sets for row in projections(folder, name, draws)]
     table = pd.DataFrame(rows).set_index("set").astype(float)
     print(table.round(3).to_string(), table.mean().round(3).to_string(), sep="\n")

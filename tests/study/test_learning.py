@@ -46,5 +46,5 @@ def test_a_flat_curve_promises_less_than_a_steep_one():
 
     flat, steep = projected(0.8, 0.8, 0.8), projected(0.66, 0.74, 0.8)
     assert flat.estimate == pytest.approx(0.8, abs=0.015)
-    assert steep.estimate > 0.84
+    assert steep.estimate > flat.estimate + 0.02
     assert flat.low == steep.low == 0.75

@@ -53,6 +53,13 @@ def test_a_test_that_equals_the_panel_gains_nothing_whatever_its_gaps():
     assert against(cohorts.columns(np.full(160, np.nan))).obstacle == "no samples"
 
 
+def test_without_gaps_the_panels_figure_is_the_studys():
+    weights = cross_validation(Binary(Y), EACH, 7, 1, 0)  # folds of unequal size
+    held_out = table([SMOOTH], Y, weights=weights)
+    found = versus(held_out, cohorts.columns(TIED), NONE, weights)
+    assert found.panel.estimate == pytest.approx(held_out.means[0], abs=1e-12)
+
+
 def test_the_covariates_serve_the_test_too():
     column = cohorts.columns(REVERSED)
     assert against(column).gain.estimate > 0.05

@@ -56,6 +56,7 @@ class Part(HeldOut):
     """
 
     trained_on: float  # the whole study's training share; 0 in an external cohort
+    is_everyone: bool = False  # then its figures are the study's own
 
     @classmethod
     def of(cls, table: HeldOut, among: Bools) -> Self:
@@ -63,7 +64,8 @@ class Part(HeldOut):
         samples, row = np.unique(table.row[kept], return_inverse=True)
         groups = np.unique(table.groups[samples], return_inverse=True)[1]
         outcome, scores = table.outcome.take(samples), table.scores[:, kept]
-        return cls(outcome, groups, row, table.resample[kept], scores, table.training_share)
+        resample, is_everyone = table.resample[kept], bool(among.all())
+        return cls(outcome, groups, row, resample, scores, table.training_share, is_everyone)
 
     @classmethod
     def external(cls, scores: Floats, outcome: Outcome, groups: Ints) -> Self:
@@ -77,7 +79,7 @@ class Part(HeldOut):
     @cached_property
     def metric(self) -> Metric:
         whole = self.outcome.metric(self.groups)
-        if isinstance(self.outcome, Continuous):
+        if self.is_everyone or isinstance(self.outcome, Continuous):
             return whole
         return _PairsWithinResamples(whole, orders(self.outcome), self)
 

@@ -36,8 +36,8 @@ def project(
 ) -> list[CurvePoint]:
     """Beyond a cohort of that size. The last of `points` is the study's own verdict.
 
-    Every curve through it has a say, by how well it meets the other points. The estimate is
-    their lower third, and the lower limit assumes that nothing more is learnt.
+    Every curve through it has a say, by how well it meets the other points. The estimate takes
+    half of their median growth, and the lower limit assumes that nothing more is learnt.
     """
     *earlier, last = points
     now = last.performance
@@ -57,11 +57,11 @@ def project(
         misfit += (expected - seen) ** 2 / (SHAPE_ERROR**2 * variance)
     # The points share their samples, so together they count as one.
     say = np.exp((misfit.min() - misfit) / (2 * len(earlier)))
-    cautious, hopeful = np.searchsorted(np.cumsum(say) / say.sum(), [1 / 3, 0.8])
+    middle, hopeful = np.searchsorted(np.cumsum(say) / say.sum(), [0.5, 0.8])
     projected = []
     for multiple in MULTIPLES:
         blur = blurs(multiple * samples)
-        estimate = max(metric.sharpened(value, blur[cautious]), now.estimate)
+        estimate = max(metric.sharpened(value, math.sqrt(blur[middle])), now.estimate)
         high = metric.sharpened(now.high, blur[hopeful])
         sizes = round(multiple * samples), round(multiple * groups)
         projected.append(CurvePoint(*sizes, Interval(estimate, now.low, max(high, estimate))))

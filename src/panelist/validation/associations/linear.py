@@ -48,10 +48,11 @@ def linear_effects(
     precision = np.divide(1, unscaled * variance, out=np.zeros(freedom.shape), where=is_fitted)
     total = np.where(is_fitted.any(axis=0), precision.sum(axis=0), np.nan)
     say, freedom = precision / total, np.maximum(freedom, 1)
-    # Meier's allowance for weights that are themselves estimates, and Satterthwaite's freedom.
+    # Meier's allowance for weights that are themselves estimates. Satterthwaite's freedom would
+    # be too high in the far tail, where a small stratum's variance is low by chance.
     allowance = 1 + 4 * np.sum(say * (1 - say) / freedom, axis=0)
     error = np.sqrt(allowance / total) / unit
-    return Effects(np.sum(say * estimate, axis=0) / unit, error, 1 / np.sum(say**2 / freedom, 0))
+    return Effects(np.sum(say * estimate, axis=0) / unit, error, 1 / np.sum(say / freedom, 0))
 
 
 def _strata(values: Floats, design: Floats, starts: Ints) -> Floats:
