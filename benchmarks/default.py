@@ -1,4 +1,4 @@
-"""The whole default study on one core, beside cv.glmnet in the same folds and an earlier release."""
+"""The default study on one core, beside cv.glmnet in the same folds and an earlier release."""
 
 import argparse
 import os

@@ -46,8 +46,9 @@ def in_full(view: View) -> str:
 def _steps(found: Normalisation, view: View) -> str:
     if found.takes_logs is not None:
         return (
-            f"Take {'log2 of ' * found.takes_logs}each marker's raw value. The markers' coefficients "
-            "add up to zero, so depth and loading cancel, and no other column is needed."
+            f"Take {'log2 of ' * found.takes_logs}each marker's raw value. The markers' "
+            "coefficients add up to zero, so depth and loading cancel, and no other column "
+            "is needed."
         )
     members = "the markers" if len(found.members) == view.entry.size else listed(found.members, 5)
     depth = measurement(found.depth or 0, 10)
