@@ -15,7 +15,7 @@ from panelist.errors import InputError, suggestion
 
 AUTO, COUNTS, SHARES, INTENSITY, PLAIN = "auto", "counts", "shares", "intensity", "plain"
 
-_FEWEST = {COUNTS: 20, SHARES: 10, INTENSITY: 50}  # columns; fewer are a targeted panel
+_FEWEST = {COUNTS: 20, SHARES: 10, INTENSITY: 20}  # columns; fewer are a targeted panel
 _JUDGED = 2_000  # columns
 _INSTRUMENT_UNITS = 1_000  # the typical value, from which numbers are no concentrations
 _CLINICAL = re.compile(
@@ -121,7 +121,9 @@ def _by_values(values: Floats, positive: Floats, totals: Floats) -> str:
         # Answers on a scale, and yes or no, vary less than counts do.
         varies = np.mean(variance >= 0.8 * mean) >= 0.8
         return COUNTS if varies and np.mean(np.nanmax(values, axis=1) > 10) >= 0.1 else PLAIN
-    is_raw = np.median(positive) >= _INSTRUMENT_UNITS and (is_spread or is_skewed)
+    # A few dozen columns may be concentrations, unless they are vast.
+    least = _INSTRUMENT_UNITS * (1 if len(values) >= 50 else 100)
+    is_raw = np.median(positive) >= least and (is_spread or is_skewed)
     return INTENSITY if is_raw else PLAIN
 
 

@@ -68,6 +68,8 @@ class Dataset:
     time: str | None = None  # the name of a survival outcome's times
     measured_outcome: Floats | None = None  # (samples,) the numbers that were split into classes
     blocks: dict[str, Ints] = field(default_factory=dict)  # the features of those named
+    versus: list[Columns] = field(default_factory=list)  # existing tests, one column each
+    by: list[Columns] = field(default_factory=list)  # subgroups, likewise
     assays: list[Assay] = field(default_factory=list)
     labels: dict[str, str] = field(default_factory=dict)  # a gene or the like, by feature name
     notes: list[str] = field(default_factory=list)  # every repair and decision, a sentence each

@@ -12,7 +12,7 @@ from panelist.data.guards.annotations import Use
 from panelist.data.guards.screening import Screening
 from panelist.data.preparation.normalisation import NORMALISERS, normalise
 from panelist.data.reading import gaps, names
-from panelist.data.reading.columns import Gathered, gather
+from panelist.data.reading.columns import Gathered, gather, single_column, subgroup_column
 from panelist.data.reading.kinds import CellReader
 from panelist.data.reading.layout import Layout, lay_out
 from panelist.data.reading.options import DataOptions
@@ -74,6 +74,8 @@ def read(source: Any, **options: Any) -> Dataset:
         time=target.time,
         measured_outcome=None if target.threshold is None else target.measured,
         blocks=blocks,
+        versus=[single_column(layout, rows, "--versus", name, given) for name in given.versus],
+        by=[subgroup_column(layout, rows, name, given) for name in given.by],
         assays=assays,
         labels=data.labels,
         notes=about_assays + notes + ties.notes,
@@ -109,7 +111,12 @@ def _uses(layout: Layout, options: DataOptions, target: Target) -> list[np.ndarr
     if options.group:
         table, column = layout.column("--group", options.group)
         group = table.names[column]
-    for option, named in (("--covariate", options.covariate), ("--group", [group])):
+    versus, by = (
+        [table.names[at] for table, at in (layout.column(flag, name) for name in named)]
+        for flag, named in (("--versus", options.versus), ("--by", options.by))
+    )
+    roles = {"--covariate": options.covariate, "--group": [group], "--versus": versus, "--by": by}
+    for option, named in roles.items():
         for name in {outcome, target.time or outcome} & set(named):
             raise InputError(f"{quoted(name)} is the outcome. Take it out of {option}.")
     kept = names.matching("--keep", options.keep, tables)
@@ -122,6 +129,10 @@ def _uses(layout: Layout, options: DataOptions, target: Target) -> list[np.ndarr
         use = np.full(len(table.names), Use.UNUSED if index else Use.FEATURE)
         use[[name == group for name in table.names]] = Use.GROUP
         use[list(kept[index])] = Use.KEPT
+        is_by = np.isin(table.names, by)
+        use[is_by & (use == Use.FEATURE)] = Use.UNUSED
+        use[is_by & (use == Use.KEPT)] = Use.EXCLUDED
+        use[np.isin(table.names, versus)] = Use.OUTCOME
         use[list(covariates[index])] = Use.COVARIATE
         if index == 0:
             use[[at for at in layout.bookkeeping if table.names[at] != group]] = Use.UNUSED

@@ -174,6 +174,12 @@ class StudyOptions:
         default_text="the data's",
         commands=("run", "demo", "predict"),
     )
+    specificity: Share | None = _study(
+        "Specificity to reach", "P", "Put the threshold where this share of controls is cleared."
+    )
+    sensitivity: Share | None = _study(
+        "Sensitivity to reach", "P", "Put the threshold where this share of cases is found."
+    )
     horizon: Amount | None = _study(
         "Time of the risks",
         "NUMBER",
@@ -191,6 +197,7 @@ class StudyOptions:
         "1",
         parse=_costs,
     )
+    budget: Amount | None = _study("Budget", "NUMBER", "The most that a panel may cost in all.")
 
 
 @dataclass(frozen=True)

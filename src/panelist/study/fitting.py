@@ -105,7 +105,12 @@ class SelectorRun:
             size = self._max_size
         if size and self.prepared.reference:
             size = max(size - 1, 1)
-        return self.prepared.panel(selection.panel(size), selection.terms(size))
+        chosen = selection.panel(size)
+        if self.cohort.budget:
+            affordable = self.prepared.affordable(np.r_[chosen, selection.order], len(chosen))
+            if not np.array_equal(affordable, chosen):
+                return self.prepared.panel(affordable, None)
+        return self.prepared.panel(chosen, selection.terms(size))
 
     def _fit(self, trainer: ClassifierTrainer, size: int | None) -> SizeRecord:
         resample, panel = self.resample, self._panel(self.selection, size)

@@ -10,13 +10,11 @@ from panelist.arrays import Ints
 from panelist.data.dataset import Dataset
 from panelist.data.preparation.cohort import Cohort
 from panelist.data.preparation.normalisation import Normaliser
-from panelist.data.preparation.prepare import PreparedBlock
 from panelist.data.preparation.splits import groups_by_stratum
-from panelist.errors import InputError
 from panelist.methods import available
 from panelist.outcomes.base import Aim, Outcome
 from panelist.outcomes.binary import Binary
-from panelist.outcomes.survival import Survival
+from panelist.study import requirements
 from panelist.study.config.resolve import resolve
 from panelist.study.config.settings import Pipeline, Settings
 from panelist.study.resample import Resample
@@ -27,10 +25,7 @@ from panelist.validation.resamples import (
     shuffled,
 )
 
-# One to hold out, and two for the inner folds that tune and calibrate.
-LEAST_GROUPS_A_CLASS = 3
 BASELINE_CLASSIFIERS = ["logistic", "ridge", "svm", "rf"]  # those that take the kind of outcome
-LEAST_EVENTS, LEAST_SAMPLES = 8, 10
 SPLITS_IN_HALF = 20
 
 
@@ -47,16 +42,25 @@ class Plan:
 
     @classmethod
     def of(cls, dataset: Dataset, settings: Settings) -> Self:
-        _require_enough_samples(dataset)
-        cohort = Cohort.of(dataset, settings.cost)
+        requirements.require_enough_samples(dataset)
+        cohort = Cohort.of(dataset, settings.cost, settings.budget)
+        requirements.require_affordable_features(cohort)
+        requirements.require_enough_for_the_target(dataset, settings)
         pipelines = list(settings.pipelines)
         if (dataset.blocks or settings.each_block) and len(cohort.blocks) > 1:
             pipelines += [
-                each.within(name) for name in cohort.blocks for each in settings.pipelines
+                each.within(name)
+                for name in cohort.blocks
+                if len(cohort.members(name))
+                for each in settings.pipelines
             ]
         everyone, loo = np.ones(len(dataset.groups), np.int64), settings.protocol == "loo"
         calibrate = not settings.favourite  # a race calibrates once it knows what is used
-        aim = Aim(horizon=settings.horizon)
+        aim = Aim(
+            horizon=settings.horizon,
+            specificity=settings.specificity,
+            sensitivity=settings.sensitivity,
+        )
         whole = Resample(
             "all rows",
             dataset.target,
@@ -67,7 +71,7 @@ class Plan:
             leave_one_out=loo,
             aim=aim,
         )
-        _require_a_usable_feature(cohort, whole, settings.max_gaps)
+        requirements.require_a_usable_feature(cohort, whole, settings.max_gaps)
         keeps: Literal["all", "held-out"] = (
             "all" if settings.protocol == "bootstrap" else "held-out"
         )
@@ -150,7 +154,7 @@ class Plan:
         There are none if a half would be too small for a study of its own.
         """
         outcome, groups = self.dataset.target, self.dataset.groups
-        if groups_by_stratum(outcome.strata, groups).min() < 2 * LEAST_GROUPS_A_CLASS:
+        if groups_by_stratum(outcome.strata, groups).min() < 2 * requirements.LEAST_GROUPS_A_CLASS:
             return []
         splits = cross_validation(outcome, groups, 2, SPLITS_IN_HALF, self.settings.seed)
         return [
@@ -184,49 +188,3 @@ def _baselines(settings: Settings, dataset: Dataset) -> list[Pipeline]:
         replace(usual[0], name=f"covariates+{name}", classifier=classifier, size=0)
         for name, classifier in classifiers.items()
     ]
-
-
-def _require_enough_samples(dataset: Dataset) -> None:
-    target, labels = dataset.target, list(dataset.class_sizes)
-    if isinstance(target, Survival):
-        count = len(set(dataset.groups[target.event == 1]))
-        if count < LEAST_GROUPS_A_CLASS or target.event.sum() < LEAST_EVENTS:
-            raise InputError(
-                f"There are too few events: {target.event.sum()}, in {count} group(s). A study "
-                f"needs at least {LEAST_EVENTS}. Check with --positive which label is the event, "
-                "or add samples or follow-up."
-            )
-    if not labels:
-        if len(dataset.samples) < LEAST_SAMPLES or len(dataset.group_names) < LEAST_GROUPS_A_CLASS:
-            raise InputError(
-                f"A study needs at least {LEAST_SAMPLES} samples in {LEAST_GROUPS_A_CLASS} groups. "
-                "Add samples, or use a finer --group."
-            )
-        return
-    counts = groups_by_stratum(target.strata, dataset.groups)
-    count, code = counts.min(), int(counts.argmin())
-    if count >= LEAST_GROUPS_A_CLASS:
-        return
-    grouped = count < dataset.class_sizes[labels[code]]
-    raise InputError(
-        f"The class {labels[code]!r} is too small to resample: it has {count} "
-        f"{f'group(s) of {dataset.group}' if grouped else 'sample(s)'}, and each class needs at "
-        f"least {LEAST_GROUPS_A_CLASS}. Add samples"
-        f"{', use a finer --group' if grouped else ''} or compare other classes."
-    )
-
-
-def _require_a_usable_feature(cohort: Cohort, whole: Resample, max_gaps: float) -> None:
-    # In parts, so that wide data is not copied whole for the first feature that will do.
-    cohort = cohort.normalised(whole.outcome, whole.weights, "low")[0]
-    features = np.arange(len(cohort.tie_breakers))
-    for part in np.array_split(features, 1 + len(features) // 2000):
-        some = replace(cohort, blocks={"some": part})
-        if PreparedBlock.prepare(
-            some, whole.outcome, whole.weights, "some", "mean", max_gaps
-        ).training.terms:
-            return
-    raise InputError(
-        f"No usable feature: each is constant, repeats a covariate, or has more than "
-        f"{max_gaps:.0%} gaps. Check the file with `panelist inspect`, or raise --max-gaps."
-    )

@@ -33,7 +33,7 @@ class Use(Enum):
     GROUP = auto()
     EXCLUDED = auto()
     UNUSED = auto()  # the ids, or a column of the sample sheet
-    OUTCOME = auto()
+    OUTCOME = auto()  # or an existing test, which may well be as good
     DUPLICATE = auto()  # another table supplies it
 
 

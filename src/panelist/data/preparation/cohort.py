@@ -46,10 +46,11 @@ class Cohort:
     tie_breakers: Ints  # (features,) an arbitrary order that follows names, not positions
     assays: list[Assay] = field(default_factory=list)  # those that have yet to be normalised
     has_intensities: bool = False
+    budget: float | None = None  # of a panel
     logs_for_ratios: bool | None = None  # None unless panels are of ratios
 
     @classmethod
-    def of(cls, dataset: Dataset, costs: dict[str, float]) -> Self:
+    def of(cls, dataset: Dataset, costs: dict[str, float], budget: float | None = None) -> Self:
         names = dataset.features.names
         return cls(
             features=ColumnValues.of(dataset.features),
@@ -58,6 +59,7 @@ class Cohort:
             blocks=blocks_of(dataset),
             costs=_cost_of_each(names, costs),
             tie_breakers=tie_breakers(names),
+            budget=budget,
             assays=[each for each in dataset.assays if each.kind in NORMALISERS],
             has_intensities=any(each.kind == Intensities.kind for each in dataset.assays),
         )
@@ -78,7 +80,9 @@ class Cohort:
         return replace(self, assays=[], logs_for_ratios=bool(self.assays) or need_logs(training))
 
     def members(self, block: str) -> Ints:
-        return np.arange(len(self.tie_breakers)) if block == ALL else self.blocks[block]
+        """Its features, less those that no panel could afford."""
+        members = np.arange(len(self.tie_breakers)) if block == ALL else self.blocks[block]
+        return members[self.costs[members] <= self.budget] if self.budget else members
 
 
 def tie_breakers(names: list[str]) -> Ints:

@@ -215,6 +215,17 @@ class PreparedBlock:
             forced=forced,
         )
 
+    def affordable(self, ranked: Ints, size: int) -> Ints:
+        """The first `size` of these candidates that fit into the budget together."""
+        costs = self.cohort.costs
+        taken: list[int] = []
+        left = (self.cohort.budget or np.inf) * (1 + 1e-9) - costs[list(self.reference)].sum()
+        for candidate, cost in zip(ranked.tolist(), costs[self.feature[ranked]], strict=True):
+            if len(taken) < size and cost <= left and candidate not in taken:
+                taken.append(candidate)
+                left -= cost
+        return np.array(taken, np.int64)
+
     def panel(self, candidates: Ints, terms: Ints | None) -> Panel:
         """The panel of these candidates, in the cohort's numbering."""
         features = tuple(self.feature[candidates].tolist())

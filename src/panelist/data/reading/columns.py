@@ -9,6 +9,11 @@ from panelist.arrays import Bools, Ints
 from panelist.data.dataset import Columns
 from panelist.data.reading.cells import chunks
 from panelist.data.reading.kinds import CellReader, level_codes
+from panelist.data.reading.layout import Layout
+from panelist.data.reading.options import DataOptions
+from panelist.errors import InputError
+
+MOST_LEVELS = 20
 
 
 @dataclass(frozen=True)
@@ -76,3 +81,30 @@ def gather(
         for at, codes in reader.blank_codes(columns, block, numeric).items():
             gaps[names[start + at]] = (*gaps.get(names[start + at], ()), *codes)
     return Gathered(Columns(names, values, levels, frozenset(genotypes), gaps), origins)
+
+
+def single_column(
+    layout: Layout, rows: Ints, flag: str, name: str, options: DataOptions
+) -> Columns:
+    """The column that an option names, from whichever table has it."""
+    table, column = layout.column(flag, name)
+    found = gather([CellReader(table, rows, layout.ids)], [np.array([column])], options.gap).columns
+    values = found.values[0]
+    if np.isnan(values).all():
+        raise InputError(f"{flag} {name!r}: that column is empty in the samples that are used.")
+    if len(found.levels.get(0, ())) > max(MOST_LEVELS, len(rows) / 4):
+        raise InputError(
+            f"{flag} {name!r} holds ids or free text. Name a column with a few levels."
+        )
+    return found
+
+
+def subgroup_column(layout: Layout, rows: Ints, name: str, options: DataOptions) -> Columns:
+    found = single_column(layout, rows, "--by", name, options)
+    levels = len(np.unique(found.values[~np.isnan(found.values)]))
+    if levels > max(MOST_LEVELS, len(rows) / 20):
+        raise InputError(
+            f"--by {name!r} has {levels:,} different values, which leaves too few samples in each. "
+            "Add a column of a few bands, and name that."
+        )
+    return found

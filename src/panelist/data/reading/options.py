@@ -134,6 +134,12 @@ class DataOptions:
     block: Sequence[str] = _columns(
         "Blocks", "NAME=GLOB", "Study this set of features alone as well.", parse=_blocks
     )
+    versus: Sequence[str] = _samples(
+        "Test to beat", "COL", "An existing marker or test to compare the panel with.", ()
+    )
+    by: Sequence[str] = _samples(
+        "Subgroups", "COL", "Give the performance for each level of this column.", ()
+    )
     assay: Sequence[str] = _columns(
         "Kind of values",
         "[BLOCK=]KIND",

@@ -49,7 +49,7 @@ def refuse_idle_options(
 
 def without_idle_costs(settings: Settings) -> Settings:
     """So that no report says that they applied."""
-    heeded = any(each.heeds_costs for each in settings.pipelines)
+    heeded = settings.budget or any(each.heeds_costs for each in settings.pipelines)
     return settings if heeded else replace(settings, cost={})
 
 
@@ -61,7 +61,11 @@ def _idle(options: Options, settings: Settings, data: Dataset | None) -> Iterato
             yield name, "--protocol bootstrap draws --resamples instead. Leave it out."
     if "resamples" in options and not is_bootstrap:
         yield "resamples", "it needs --protocol bootstrap. Cross-validation takes --repeats."
-    if options.get("cost") and not any(each.heeds_costs for each in pipelines):
+    if (
+        options.get("cost")
+        and not settings.budget
+        and not any(each.heeds_costs for each in pipelines)
+    ):
         yield "cost", "only stagewise, rls and cpl weigh costs. Choose one, or leave it out."
     if options.get("each_block") and data is not None and len(blocks_of(data)) < 2:
         yield "each_block", "all features are of one block. Name blocks with --block NAME=GLOB."

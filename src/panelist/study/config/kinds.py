@@ -26,7 +26,14 @@ def for_the_outcome(settings: Settings, options: dict[str, Any], outcome: Outcom
         "--size loo": any(entry.get("size") == "loo" for entry in entries),
         "--threshold": "threshold" in options,
         "--prevalence": settings.prevalence,
+        "--specificity": settings.specificity,
+        "--sensitivity": settings.sensitivity,
     }
+    placing = [
+        flag for flag in ("--threshold", "--specificity", "--sensitivity") if of_two_classes[flag]
+    ]
+    if len(placing) > 1:
+        raise InputError(f"{' and '.join(placing)} each place the threshold. Give one of them.")
     for flag in (flag for flag, is_given in of_two_classes.items() if is_given):
         if not isinstance(outcome, Binary):
             raise InputError(

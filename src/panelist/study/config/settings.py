@@ -129,7 +129,8 @@ def priced_pipelines(document: dict[str, Any]) -> list[str]:
     return [
         each["name"]
         for each in document["pipelines"]
-        if heeds_costs("selectors", SELECTORS, each["selector"])
+        if document.get("budget")
+        or heeds_costs("selectors", SELECTORS, each["selector"])
         or heeds_costs("classifiers", CLASSIFIERS, each["classifier"])
     ]
 

@@ -11,7 +11,8 @@ from panelist.study.evaluation.choice import Comparison
 from panelist.study.evaluation.scores import ResampleScores, held_out
 from panelist.study.execution.progress import Progress
 from panelist.study.execution.worklist import Worklist
-from panelist.study.plan import LEAST_GROUPS_A_CLASS, Plan
+from panelist.study.plan import Plan
+from panelist.study.requirements import LEAST_GROUPS_A_CLASS
 from panelist.study.resample import Resample
 from panelist.validation.parts import Correction, Part
 from panelist.validation.sample_size import (

@@ -51,6 +51,7 @@ def checksum_of(dataset: Dataset) -> str:
         ],
         features.values,
         covariates.values,
+        *(each.values for each in dataset.versus + dataset.by),
         *dataset.target.arrays.values(),
         dataset.groups,
     )
