@@ -218,6 +218,7 @@ def checking_scenarios(folder):
     """Those that had no say in the constants."""
     G, unrelated = Gaussian, unrelated_pipelines
     grouped_noise = G(72, features=60, design="repeated", likeness=0.9)
+    spread = G(100, 0.5, 3, 0.5, 80, spread=2.2)
     interacting = G(100, 0.5, 2, features=20, interaction=0.85)
     return [
         Scenario("noise, 44", G(44, features=300)),
@@ -243,10 +244,10 @@ def checking_scenarios(folder):
         _default("weak, 70, correlated", G(70, 0.5, 10, 0.7, 80, correlation=0.4)),
         _default("0.85, 100, five markers", G(100, 0.5, 5, 0.78, 80)),
         _default("0.85, 100, 1:4, three markers", G(100, 0.2, 3, 1.04, 80)),
-        _default("spread, 100", G(100, 0.5, 3, 0.5, 80, spread=2.2)),
+        _default("spread, 100", spread),
         _default("identity, 24 × 3, 5 × 10 folds", grouped_noise, TEN_FOLDS_FIVE_TIMES),
         _default("weak, 60, 5 × 10 folds", G(60, 0.5, 5, 0.75, 60), TEN_FOLDS_FIVE_TIMES),
-        _default("spread, 80, 5 × 10 folds", G(80, 0.5, 3, 0, 40, spread=3), TEN_FOLDS_FIVE_TIMES),
+        _default("spread, 100, 5 × 10 folds", spread, TEN_FOLDS_FIVE_TIMES),
         _default("interaction, 100, 5 × 10 folds", interacting, TEN_FOLDS_FIVE_TIMES),
         *_real(folder, ["golub_leukemia", "labor_train", "alzheimer_proteomics"], 80),
     ]

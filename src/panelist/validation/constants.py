@@ -24,3 +24,4 @@ JITTER = 0.5  # in standard errors, on the values from which a replay chooses
 OVERSHOOT = 0.5  # the share that is given back of what a replay falls below the average
 TRUST = (2.25, 3.6)  # standard errors above chance at which trust in a winner starts, and is full
 BELOW_CHANCE = 0.1  # how far a winner's lower limit may go from chance towards the least value
+UPWARD_REACH = 0.7  # the share of its standard error that a trusted winner's upper limit takes

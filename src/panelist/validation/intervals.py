@@ -30,11 +30,14 @@ def intervals(held_out: HeldOut) -> list[Interval]:
     ]
 
 
-def interval(held_out: HeldOut, configuration: int, estimate: float) -> Interval:
-    """The interval around an estimate that is as uncertain as this configuration's."""
+def interval(
+    held_out: HeldOut, configuration: int, estimate: float, reach: float = 1.0
+) -> Interval:
+    """The interval around an estimate whose error is `reach` times this configuration's."""
     metric = held_out.metric
     settled = max(metric.mixing(estimate), 0.1) ** constants.SETTLING
-    low, high = _score_limits(metric, estimate, settled * _inflation(held_out, configuration))
+    inflation = reach**2 * settled * _inflation(held_out, configuration)
+    low, high = _score_limits(metric, estimate, inflation)
     if high > metric.chance:
         high = metric.sharpened(high, held_out.training_share**constants.LEARNING)
     return Interval(estimate, low, high)

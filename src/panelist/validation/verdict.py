@@ -82,15 +82,20 @@ def _corrected(held_out: HeldOut, pick: Pick, tried: Floats, seed: int) -> tuple
     replayed = float(np.clip(_replayed(pick, held_out, seed), metric.least, own))
     # A winner is not expected to be worse than the average, so a replay that says so overshoots.
     replayed += constants.OVERSHOOT * max(min(average, own) - replayed, 0)
+    errors = errors_above_chance(held_out, chosen, replayed)
+
+    def by_trust(doubted: float, trusted: float) -> float:
+        return float(np.interp(errors, constants.TRUST, (doubted, trusted)))
+
     # Replays undo only the luck that the scores show. Near chance the rest is large, and the
     # average configuration, which nobody picked, is the better guide.
-    errors = errors_above_chance(held_out, chosen, replayed)
-    estimate = float(np.interp(errors, constants.TRUST, (min(average, replayed), replayed)))
+    estimate = by_trust(min(average, replayed), replayed)
     # A useless ranking is at chance, not far below it. A metric with no least value has no floor.
     floor = min(estimate, metric.chance) - constants.BELOW_CHANCE * (metric.chance - metric.least)
     low = max(interval(held_out, chosen, estimate).low, floor)
-    # Doubt about the winner is no evidence against it, so the upper limit is corrected less.
-    high = interval(held_out, chosen, (replayed + float(tried.max())) / 2).high
+    # Doubt about a winner is no evidence against it, but a clear one seldom beats its own figure.
+    hopeful = by_trust((own + float(tried.max())) / 2, own)
+    high = interval(held_out, chosen, hopeful, by_trust(1, constants.UPWARD_REACH)).high
     return Interval(estimate, low, high), replayed
 
 
