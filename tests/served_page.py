@@ -9,7 +9,7 @@ import psutil
 from cohorts import COMMAND, QUICK
 
 FLAG = re.compile(r"(?<![\w-])--[a-z]")
-ENDLESS = {"selector": "auc", "size": 3, "repeats": 3000}  # still running when a test acts
+ENDLESS = {"selector": "auc", "size": 3, "repeats": 1000}  # still running when a test acts
 
 
 class Server:

@@ -141,6 +141,29 @@ def test_plinks_three_files_and_a_sheet_can_be_dropped_together(page):
     assert page.locator(".facts dd").all_inner_texts() == ["12", "5"]
 
 
+def test_survival_and_a_measured_value_can_be_the_outcome(page):
+    people = cohort().drop(columns="status")
+    died = (people.index % 4 > 0).astype(int)
+    days = np.random.default_rng(0).exponential(np.exp(5 - people["m0"]))
+    upload(page, as_file("trial.csv", people.assign(died=died, days=days)))
+    page.select_option("#event", "died")
+    press(page, "Predict survival")
+    assert "60 events" in page.inner_text(".target")
+    press(page, "Choose another outcome")
+    page.select_option("#measured", "m1")
+    press(page, "Predict this value")
+    assert f"median {people['m1'].median():.5g}" in page.inner_text(".target")
+    assert page.input_value("#option-time") == ""
+
+
+def test_a_matrix_alone_can_be_turned(page):
+    matrix = cohort().drop(columns="status").set_index("sample").T.reset_index(names="x")
+    upload(page, as_file("matrix.csv", matrix))
+    before = page.locator(".facts dd").all_inner_texts()
+    press(page, "Turn the table")
+    assert page.locator(".facts dd").all_inner_texts() == before[::-1] != before
+
+
 def test_an_example_is_ready_to_run(page):
     press(page, "Alzheimer")
     assert page.locator(".facts dd").all_inner_texts()[:2] == ["333", "130"]
@@ -168,7 +191,7 @@ def test_studies_queue_and_can_be_cancelled_and_a_crash_is_shown(page, server):
 
 
 def test_a_study_resumes_after_the_server_was_killed(page, tmp_path):
-    longer = QUICK | {"repeats": 100}
+    longer = QUICK | {"repeats": 60}
     with Server(tmp_path) as first:
         page.goto(first.address)
         start(page, **longer)
@@ -200,4 +223,10 @@ def test_a_disk_that_takes_no_more_is_shown_and_the_server_goes_on(page, server)
         process.rlimit(psutil.RLIMIT_FSIZE, usual)
     assert list(server.folder.glob(".panelist-incoming/*")) == []
     press(page, "Read the data")
-    assert page.inner_text("h1") == "cohort.csv"
+    press(page, "status")
+    fill(page, **ENDLESS)
+    page.get_by_role("button", name="Run the study").click()
+    page.wait_for_selector("#left:has-text('left')")
+    server.computing(page).rlimit(psutil.RLIMIT_FSIZE, (1000, usual[1]))
+    check_screen(page)
+    assert "could not be written" in page.inner_text("main > .problem")

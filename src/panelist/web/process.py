@@ -80,7 +80,8 @@ def _work(name: str, entry: Entry, folder: Path, server: Connection) -> None:
     except InputError as error:
         problem = Problem(str(error))
     except Exception as error:
-        traceback.print_exc()
+        with suppress(OSError):  # the log may be on the disk that is full
+            traceback.print_exc()
         problem = Problem(of_failure(error))
     server.send({"problem": problem})
     os._exit(0)  # a normal exit would wait for the threads that are still inside a kernel
