@@ -3,13 +3,14 @@
 import http.client
 import re
 import subprocess
+from contextlib import suppress
 from urllib.parse import urlsplit
 
 import psutil
 from cohorts import COMMAND, QUICK
 
 FLAG = re.compile(r"(?<![\w-])--[a-z]")
-ENDLESS = {"selector": "auc", "size": 3, "repeats": 1000}  # still running when a test acts
+ENDLESS = {"selector": "auc", "size": 3, "repeats": 3000}  # still running when a test acts
 
 
 class Server:
@@ -44,8 +45,9 @@ class Server:
     def computing(self, page):
         """The process that has the page's study open."""
         for each in psutil.Process(self.process.pid).children(recursive=True):
-            if any(self.folder_of(page).name in file.path for file in each.open_files()):
-                return each
+            with suppress(psutil.NoSuchProcess):
+                if any(self.folder_of(page).name in file.path for file in each.open_files()):
+                    return each
         return None
 
 

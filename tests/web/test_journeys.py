@@ -1,6 +1,6 @@
-import json
 import shlex
 import zipfile
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -132,6 +132,10 @@ def test_bad_input_gets_its_cause_and_keeps_what_was_entered(page):
     saved.value.finished()
     page.reload()
     assert page.input_value("#option-folds") == ""
+    fill(page, resamples=5)
+    press(page, "Run the study")
+    assert "“Validation: bootstrap”" in page.inner_text("main > .problem")
+    assert page.locator("#option-protocol").is_visible()
 
 
 def test_plinks_three_files_and_a_sheet_can_be_dropped_together(page):
@@ -190,24 +194,29 @@ def test_studies_queue_and_can_be_cancelled_and_a_crash_is_shown(page, server):
     assert server.ask("GET", "/")[0] == 200
 
 
-def test_a_study_resumes_after_the_server_was_killed(page, tmp_path):
-    longer = QUICK | {"repeats": 60}
+def test_studies_resume_in_their_order_after_the_server_was_killed(page, tmp_path):
     with Server(tmp_path) as first:
         page.goto(first.address)
-        start(page, **longer)
+        start(page, **ENDLESS)
         page.wait_for_selector("#left:has-text('left')")
-        process, folder = first.computing(page), first.folder_of(page) / "study"
+        process, running = first.computing(page), first.folder_of(page)
+        page.goto(first.origin)
+        start(page, **QUICK)
+        page.wait_for_selector("h2:has-text('Waiting for its turn')")
+        waiting = first.folder_of(page)
     page.wait_for_selector("text=panelist is not answering")
-    while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
-        page.wait_for_timeout(50)
-    assert not (folder / "result.json").exists()
+    with suppress(psutil.NoSuchProcess):
+        while process.status() != psutil.STATUS_ZOMBIE:
+            page.wait_for_timeout(50)
+    assert not (running / "study/result.json").exists()
     with Server(tmp_path) as second:
         page.goto(second.address)
-        page.get_by_role("link", name="cohort.csv", exact=True).click()
+        page.click(f".name[href$='{running.name}']")
         page.wait_for_selector("#notes:has-text('Resuming')")
-        page.wait_for_selector(".result")
-    resumed = json.loads((folder / "result.json").read_text())
-    assert resumed["verdict"] == study(folder.with_name("data.csv"), **longer).verdict
+        press(page, "Cancel")
+        page.goto(second.origin)
+        page.get_by_role("link", name="Report of cohort.csv").wait_for()
+    assert panelist.load(waiting / "study").verdict == study(waiting / "data.csv").verdict
 
 
 @pytest.mark.skipif(not hasattr(psutil.Process, "rlimit"), reason="limits another process")

@@ -22,6 +22,7 @@ from panelist.web.workspace import CARD, SCORES, STUDY, Entry, Upload
 routes = Blueprint("screens", __name__)
 routes.add_app_template_global(forms.widget, "widget")
 routes.add_app_template_filter(wording.without_flags, "without_flags")
+routes.add_app_template_filter(wording.options_named, "options_named")
 routes.add_app_template_filter("{:,}".format, "thousands")
 
 

@@ -24,6 +24,10 @@ def without_flags(text: str) -> str:
     return _FLAG.sub(_label, text)
 
 
+def options_named(text: str) -> list[str]:
+    return [_BY_FLAG[flag].name for flag, _ in _FLAG.findall(text) if flag in _BY_FLAG]
+
+
 def _label(found: re.Match[str]) -> str:
     flag, word = found.groups()
     if flag not in _BY_FLAG:
