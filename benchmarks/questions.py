@@ -4,8 +4,6 @@ python benchmarks/questions.py discoveries|thresholds|external|comparisons|detec
 """
 
 import argparse
-from dataclasses import replace
-from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -20,7 +18,7 @@ from questions_cohorts import (
 )
 from scipy.special import expit, ndtri
 
-from panelist.outcomes.binary import Binary, Calibration
+from panelist.outcomes.binary import Binary
 from panelist.study.evaluation.scores import held_out
 from panelist.validation.associations.table import associations
 from panelist.validation.existing_test import ExistingTest
@@ -93,12 +91,7 @@ def _covered(found, truths):
 def thresholds(rng, subjects, shift, repeats, target):
     """A real study, whose final model then meets 5,000 new subjects."""
     data, new = two_classes(rng, subjects, shift, repeats), two_classes(rng, 5000, shift)
-    aimed, fit = dict([target] if target else []), Calibration.fit
-
-    def fit_to_target(scores, outcome, weights, aim):
-        return fit(scores, outcome, weights, replace(aim, **aimed))
-
-    with patch.object(Calibration, "fit", fit_to_target), studied(data, **STUDY) as study:
+    with studied(data, **STUDY, **dict([target] if target else [])) as study:
         plan, _, comparison = study
     chosen = comparison.winner.chosen
     table, own = held_out(plan, [chosen]), chosen.predictions

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from panelist.report.words.base import Words
     from panelist.study.results.schema.result import Summary
     from panelist.validation.intervals import Interval
+    from panelist.validation.subgroups import Subgroup
+    from panelist.validation.versus import Versus
 
 MOST_NAMED = 20
 
@@ -85,9 +87,39 @@ def study(document: dict[str, Any], folder: Path) -> None:
     for entry in summary.blocks:
         if entry.pipeline in (verdict.pipeline, verdict.pipeline.rpartition("@")[0]):
             say(f"Gain of all blocks over {entry.block} alone: {_interval(entry.gain, '+')}")
+    _answers(summary, of_study(summary))
     for caution in summary.cautions:
         say(f"Caution: {caution}")
     say(f"Report: {folder / 'report.html'}")
+
+
+def _answers(summary: "Summary", words: "Words") -> None:
+    from panelist.report import questions
+
+    for sentence in filter(None, (questions.target(summary), questions.price(summary))):
+        say(sentence)
+    _compared(summary.comparisons, summary.subgroups, words)
+    if (found := summary.associations) and found.tested:
+        say(f"{questions.discoveries(found)} That is descriptive; see associations.csv.")
+    for sentence in questions.sample_size(summary, words):
+        say(sentence)
+
+
+def _compared(tests: list["Versus"], levels: list["Subgroup"], words: "Words") -> None:
+    from panelist.report.questions import against
+
+    for test in tests:
+        say(against(test, words))
+    if levels:
+        rows = [
+            [
+                f"{each.column}: {each.level}",
+                f"{each.samples:,}",
+                _interval(each.performance) if each.performance else str(each.obstacle),
+            ]
+            for each in levels
+        ]
+        _table(["Subgroup", "Samples", words.heading], rows)
 
 
 def _pipelines(summary: "Summary", words: "Words") -> None:
@@ -160,4 +192,5 @@ def prediction(found: "Prediction", files: list[Path]) -> None:
         if scores.study:
             say(f"The study's own held-out {words.metric}: {_interval(scores.study.performance)}")
         say(words.in_brief(validation.measures))
+        _compared(validation.comparisons, validation.subgroups, words)
     say(f"Written: {', '.join(map(str, files))}")

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable
 
 from panelist.data.wording import counted
-from panelist.report import normalisation, wording
+from panelist.report import normalisation, questions, wording
 from panelist.report.references import PAPER_1, PAPER_2, cited_in
 from panelist.report.view import ROLES, Role, View, first_of_each
 from panelist.report.wording import listed, percent
@@ -26,8 +26,9 @@ THRESHOLDS = {
 
 
 def methods_text(study: View) -> dict[str, list[str]]:
-    parts = (_data, _pipelines, _validation, _result)
+    parts = (_data, _pipelines, _validation, _questions, _result)
     paragraphs = [" ".join(filter(None, part(study))) for part in parts]
+    paragraphs = list(filter(None, paragraphs))
     sources = filter(None, (view.traits("selector").source for view in study.everyone))
     return {"paragraphs": paragraphs, "references": cited_in(" ".join(paragraphs), sources)}
 
@@ -110,6 +111,9 @@ def _pipelines(study: View) -> list[str]:
         return words if pipeline["bags"] else None
 
     def threshold(pipeline: Open) -> str:
+        for name in ("specificity", "sensitivity"):
+            if aim := study.settings.get(name):
+                return f"the threshold that gave a {name} of {wording.fine_percent(aim)} there"
         return THRESHOLDS.get(pipeline["threshold"], f"a probability of {pipeline['threshold']}")
 
     sizes, votes = _by_setting(study, size), _by_setting(study, vote)
@@ -120,6 +124,9 @@ def _pipelines(study: View) -> list[str]:
         votes and f"Panels were the features named most often in a vote ({PAPER_1}) of {votes}.",
         sizes and f"The panel's size was {sizes}.",
         _costs(study) if study.settings.get("cost") else "",
+        f"In every resample, a panel's summed cost was at most {wording.cut(budget)}."
+        if (budget := study.settings.get("budget"))
+        else "",
         words.calibration(_by_setting(study, threshold) if study.kind == "binary" else ""),
     ]
 
@@ -132,7 +139,8 @@ def _costs(study: View) -> str:
         if view.traits(role).heeds_costs
     ]
     names = listed(list(dict.fromkeys(users)))
-    return names and f"The features' costs, listed in the settings, applied only to {names}."
+    applied = "were weighed by" if study.settings.get("budget") else "applied only to"
+    return names and f"The features' costs, listed in the settings, {applied} {names}."
 
 
 def _cited(view: View, role: Role) -> str:
@@ -164,6 +172,9 @@ def _validation(study: View) -> list[str]:
         "Filtering, imputation, scaling, selection, tuning and calibration were repeated on the "
         f"training samples of each resample. {words.estimation}, widened because the resamples "
         "share training samples, by factors that panelist set by simulation.",
+        f"{words.other_intervals} each subject's influence, widened for the same reason."
+        if study.summary.associations  # a study without them has no such intervals either
+        else "",
         choice if len(study.summary.pipelines) > 1 else "",
         f"The reported {metric} was corrected for the choice among {verdict.configurations:,} "
         f"combinations of pipeline and size, by choosing on one noisy copy of the {values} and "
@@ -188,6 +199,10 @@ def _validation(study: View) -> list[str]:
         else "",
         _optimistic(study),
     ]
+
+
+def _questions(study: View) -> list[str]:
+    return questions.for_methods(study.summary, study.words)
 
 
 def _race(study: View) -> str:
@@ -247,6 +262,8 @@ def _result(study: View) -> list[str]:
         if verdict.signal
         else f"No usable panel was found; the best pipeline had a held-out {figure}.",
         _compact(study),
+        questions.target(study.summary),
+        questions.price(study.summary),
         f"The analysis used panelist {own} ({libraries}) with {preset}seed "
         f"{study.settings['seed']}, on data with the checksum {study.data.checksum}.",
     ]

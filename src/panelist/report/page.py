@@ -5,7 +5,7 @@ from typing import Any
 
 import jinja2
 
-from panelist.report import grid, normalisation
+from panelist.report import grid, normalisation, questions
 from panelist.report.figures import FIGURES, MEASURED_FIGURES
 from panelist.report.first_screen import first_screen
 from panelist.report.methods_text import methods_text
@@ -46,6 +46,7 @@ def measured_exhibits(kind: str) -> dict[str, list[str]]:
 
 def study_page(study: View) -> str:
     tables, figures = TABLES.every(study), FIGURES.every(study)
+    summary, words, found = study.summary, study.words, study.summary.associations
     return render(
         "study.html",
         first=first_screen(study),
@@ -63,6 +64,14 @@ def study_page(study: View) -> str:
         methods=methods_text(study),
         grids=[grid.laid_out(study.at(pipeline)) for pipeline in tables.get("grid", {})],
         overlapping=OVERLAPPING,
+        answers={
+            "target": questions.target(summary),
+            "versus": [questions.against(each, words) for each in summary.comparisons],
+            "associations": [questions.discoveries(found), questions.DESCRIPTIVE] if found else [],
+            "has_discoveries": bool(found and found.found),
+            "sample_size": questions.sample_size(summary, words),
+            "price": questions.price(summary),
+        },
         tables=tables,
         figures=figures,
     )

@@ -9,6 +9,10 @@ PAPER_1, PAPER_2 = "van der Ploeg and Steyerberg 2016", "Bobrowski et al. 2014"
 WORKS = {
     PAPER_2: "Selection of genetic and phenotypic features associated with inflammatory status of "
     "patients on dialysis using relaxed linear separability method. PLoS ONE 9:e86630.",
+    "Benjamini and Hochberg 1995": "Controlling the false discovery rate: a practical and powerful "
+    "approach to multiple testing. Journal of the Royal Statistical Society B 57:289–300.",
+    "Smyth 2004": "Linear models and empirical Bayes methods for assessing differential expression "
+    "in microarray experiments. Statistical Applications in Genetics and Molecular Biology 3:3.",
     "DeLong et al. 1988": "Comparing the areas under two or more correlated receiver operating "
     "characteristic curves: a nonparametric approach. Biometrics 44:837–845.",
     "Efron and Tibshirani 1997": "Improvements on cross-validation: the .632+ bootstrap method. "

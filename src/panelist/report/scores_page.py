@@ -1,16 +1,21 @@
 """The page for new samples: their scores, the map, and any external validation."""
 
+from collections.abc import Callable, Mapping
+
 from panelist.data.wording import counted
 from panelist.report import wording
 from panelist.report.figures import MEASURED_FIGURES, rls
 from panelist.report.figures.chart import Chart
+from panelist.report.figures.questions import COMPARED as COMPARED_FIGURES
 from panelist.report.figures.scores import HISTOGRAMS
 from panelist.report.first_screen import performance_card
 from panelist.report.names import told_apart
 from panelist.report.page import measured_exhibits, render
-from panelist.report.source import Source
+from panelist.report.questions import against
+from panelist.report.source import Comparisons, Exhibit, Source
 from panelist.report.tables import MEASURED_TABLES
 from panelist.report.tables.measures import measures_table
+from panelist.report.tables.questions import COMPARED as COMPARED_TABLES
 from panelist.report.tables.table import Column, Table, performance_column
 from panelist.report.wording import Context, decimal, listed
 from panelist.report.words import of_scores
@@ -23,10 +28,12 @@ ROOM_FOR_PRECEDENTS = 80  # letters
 
 
 def scores_page(scores: Scores) -> str:
+    tests = scores.validation.comparisons if scores.validation else []
     return render(
         "scores.html",
         first=_first_screen(scores),
         own=measured_exhibits(scores.kind),
+        against=[against(each, of_scores(scores)) for each in tests],
         tables=score_tables(scores),
         figures=score_figures(scores),
     )
@@ -48,7 +55,17 @@ def score_figures(scores: Scores) -> dict[str, Chart]:
     if scores.validation:
         source = _source(scores, scores.validation)
         figures |= {name: chart(source) for name, chart in MEASURED_FIGURES[scores.kind].items()}
-    return figures
+    return figures | _compared(scores, COMPARED_FIGURES)
+
+
+def _compared(
+    scores: Scores, makers: Mapping[str, Callable[[Comparisons], Exhibit | None]]
+) -> dict[str, Exhibit]:
+    if not (validation := scores.validation):
+        return {}
+    found = validation.comparisons, validation.subgroups, validation.measures.performance
+    source = Comparisons(*found, of_scores(scores), bool(scores.covariates), "in these samples")
+    return {name: made for name, make in makers.items() if (made := make(source))}
 
 
 def _source(scores: Scores, validation: Validation) -> Source:
@@ -90,7 +107,7 @@ def score_tables(scores: Scores) -> dict[str, Table]:
                 ),
             ],
         )
-    return tables
+    return tables | _compared(scores, COMPARED_TABLES)
 
 
 def _cohorts(scores: Scores, validation: Validation, study: StudyCohort) -> Table:

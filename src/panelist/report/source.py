@@ -6,6 +6,9 @@ from typing import Generic, TypeVar
 
 from panelist.report.view import View
 from panelist.report.words.base import Words
+from panelist.validation.intervals import Interval
+from panelist.validation.subgroups import Subgroup
+from panelist.validation.versus import Versus
 
 Measures = TypeVar("Measures")
 Curves = TypeVar("Curves")
@@ -29,3 +32,25 @@ def of_pipeline(make: Callable[[Source], Exhibit]) -> Callable[[View], Exhibit]:
     return lambda view: make(
         Source(view.held_out, view.own, view.words, view.class_counts, "on held-out samples")
     )
+
+
+@dataclass(frozen=True)
+class Comparisons:
+    """What --versus and --by gave."""
+
+    tests: list[Versus]
+    subgroups: list[Subgroup]
+    overall: Interval
+    words: Words
+    has_covariates: bool
+    where: str
+
+
+def of_verdict(make: Callable[[Comparisons], Exhibit | None]) -> Callable[[View], Exhibit | None]:
+    def made(view: View) -> Exhibit | None:
+        summary, has_covariates = view.summary, bool(view.data.covariates)
+        found = summary.comparisons, summary.subgroups, view.verdict.performance
+        source = Comparisons(*found, view.words, has_covariates, "on held-out samples")
+        return make(source) if view.is_best else None
+
+    return made

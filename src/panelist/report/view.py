@@ -4,6 +4,8 @@ from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, replace
 from typing import Any, Literal, Self
 
+import pandas as pd
+
 from panelist.data.preparation.cohort import ALL
 from panelist.data.wording import counted
 from panelist.errors import InputError, suggestion
@@ -26,11 +28,13 @@ class View:
     details: Details
     timing: Timing
     entry: PipelineEntry
+    associations: pd.DataFrame | None = None
 
     @classmethod
     def of(cls, finished: FinishedStudy) -> Self:
         """Seen from the verdict's pipeline."""
-        return cls(finished.summary, finished.details, finished.timing, finished.summary.best)
+        summary = finished.summary
+        return cls(summary, finished.details, finished.timing, summary.best, finished.associations)
 
     def at(self, pipeline: str) -> Self:
         views = {view.name: view for view in self.everyone}

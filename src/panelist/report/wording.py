@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Callable, Iterable, Sequence
 
+from panelist.study.results.schema.measures import Bounded
 from panelist.validation.intervals import Interval
 
 Context = dict[str, object]  # for a template, which fails on a name that it lacks
@@ -121,6 +122,12 @@ def limits(figure: Interval, chance: float = 0.5) -> str:
 
 def interval(figure: Interval, chance: float = 0.5) -> str:
     return f"{decimal(figure.estimate)} ({limits(figure, chance)})"
+
+
+def bounded(figure: Bounded) -> str:
+    if figure.low is None or figure.high is None:
+        return decimal(figure.estimate)
+    return f"{decimal(figure.estimate)} ({decimal(figure.low)} to {decimal(figure.high)})"
 
 
 def gain(figure: Interval) -> str:

@@ -13,6 +13,7 @@ from panelist.errors import InputError
 from panelist.kernels.ahead import compile_ahead
 from panelist.outcomes.binary import Binary
 from panelist.study.evaluation.choice import Comparison
+from panelist.study.evaluation.learning import learning
 from panelist.study.evaluation.permutations import Permutations
 from panelist.study.evaluation.race import Race
 from panelist.study.evaluation.replication import Replication
@@ -30,9 +31,12 @@ from panelist.study.plan import Plan
 from panelist.study.results.details import details
 from panelist.study.results.finished import FinishedStudy
 from panelist.study.results.markers import MOST_DESCRIBED
+from panelist.study.results.questions import existing_tests, with_answers
 from panelist.study.results.schema.new_samples import Origin
 from panelist.study.results.summary import measure, summarise, timing
 from panelist.study.results.tables import predictions_table, selections_table
+from panelist.validation.associations.table import associations
+from panelist.validation.sample_size import Learning
 
 LARGE_BYTES = 2**30
 
@@ -63,8 +67,9 @@ class Study:
             self._compute(worklist, executor.workers)
             comparison = Race(plan, worklist, self.progress).compare()
             replication = Replication.of(plan, worklist, self.progress, comparison.winner)
+            learnt = learning(plan, worklist, self.progress, comparison)
             shuffles = Permutations(plan, worklist, self.progress)
-            return self._finish(comparison, replication, shuffles, start, executor.workers)
+            return self._finish(comparison, replication, learnt, shuffles, start, executor.workers)
 
     def _executor(self) -> AbstractContextManager[Executor]:
         settings, cached = self.plan.settings, self.footprint.cached(self.jobs)
@@ -97,6 +102,7 @@ class Study:
         self,
         comparison: Comparison,
         replication: Replication,
+        learnt: Learning,
         shuffles: Permutations,
         start: float,
         workers: int,
@@ -113,19 +119,22 @@ class Study:
         if comparison.signal:
             compact = final_model(plan, comparison.winner.scores, comparison.compact)
             models[COMPACT] = replace(compact, name=COMPACT)
-        measured = {name: measure(plan, each) for name, each in by_name.items()}
+        figures = {name: each.performance for name, each in by_name.items()}
+        figures[comparison.winner.chosen.pipeline.name] = comparison.verdict.performance
+        measured = {name: measure(plan, each, figures[name]) for name, each in by_name.items()}
         summary = summarise(
             plan, self.checksum, comparison, models, measured, replication, shuffles, test
         )
+        singly = associations(plan.described(comparison.winner.chosen.pipeline)).table()
+        summary = with_answers(summary, plan, comparison, learnt, singly)
         data, verdict = summary.data, summary.verdict
-        figures = {name: each.performance for name, each in by_name.items()}
         figures[COMPACT] = comparison.verdict.compact_performance
         origin = Origin(
             source=data.source,
             samples=data.samples,
             classes=data.classes,
             events=data.events,
-            performance=figures | {verdict.pipeline: verdict.performance},
+            performance=figures,
         )
         scored = filter(None, [*comparison.pipelines, comparison.baseline])
         configurations = [one for each in scored for one in each.scores.configurations]
@@ -139,8 +148,11 @@ class Study:
             details=details(plan, comparison, models, measured),
             predictions=predictions_table(plan, configurations),
             selections=selections_table(plan, configurations),
-            saved_models=Models(models, verdict.pipeline, verdict.signal, data.split, origin),
+            saved_models=Models(
+                models, verdict.pipeline, verdict.signal, data.split, origin, existing_tests(plan)
+            ),
             known_samples=KnownSamples.of(dataset, plan.cohort, in_panels),
+            associations=singly,
             timing=timing(comparison, time.perf_counter() - start, workers),
         )
 

@@ -92,12 +92,12 @@ def probability_intervals(whose: Predictions, y: Ints, probability: Floats) -> P
 
 
 def class_intervals(
-    whose: Predictions, y: Ints, probability: Floats, predicted: Ints
+    whose: Predictions, y: Ints, probability: Floats, predicted: Ints, luck: float = 0.0
 ) -> list[tuple[ThresholdIntervals, ProbabilityIntervals] | None]:
     """For each of several classes against the rest; None if the cohort has it alone or lacks it."""
     return [
         (
-            threshold_intervals(whose, is_own, predicted == code),
+            threshold_intervals(whose, is_own, predicted == code, luck=luck),
             probability_intervals(whose, is_own, probability[:, code]),
         )
         if np.ptp(is_own := (y == code).astype(np.int64))

@@ -23,6 +23,7 @@ from panelist.validation.intervals import (
 from panelist.validation.scores import HeldOut
 
 FEWEST_UNITS = 5  # groups of each class, with an event, or with a value
+FEWEST_SITES = 3  # the same, where a few large groups are all that the cohort has
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,7 @@ class Part(HeldOut):
 
     trained_on: float  # the whole study's training share; 0 in an external cohort
     is_everyone: bool = False  # then its figures are the study's own
+    has_every_group: bool = False  # then it has as many to judge by as the study itself
 
     @classmethod
     def of(cls, table: HeldOut, among: Bools) -> Self:
@@ -65,7 +67,9 @@ class Part(HeldOut):
         groups = np.unique(table.groups[samples], return_inverse=True)[1]
         outcome, scores = table.outcome.take(samples), table.scores[:, kept]
         resample, is_everyone = table.resample[kept], bool(among.all())
-        return cls(outcome, groups, row, resample, scores, table.training_share, is_everyone)
+        has_every_group = groups.max(initial=0) == table.groups.max()
+        share = table.training_share
+        return cls(outcome, groups, row, resample, scores, share, is_everyone, has_every_group)
 
     @classmethod
     def external(cls, scores: Floats, outcome: Outcome, groups: Ints) -> Self:
@@ -96,13 +100,17 @@ class Part(HeldOut):
             return (
                 "no event that another sample outlives" if kind == "survival" else "one value only"
             )
-        units = self.groups.max() + 1 if kind == "continuous" else self.metric.units
-        if units < FEWEST_UNITS:
+        fewest = FEWEST_SITES if self.has_every_group else FEWEST_UNITS
+        if self._units(self.groups) < fewest or self._units(np.arange(len(outcome))) < FEWEST_UNITS:
             what = " of a class" if by_class else " with an event" if kind == "survival" else ""
             return f"fewer than {FEWEST_UNITS} subjects{what}"
         if isinstance(self.metric, _PairsWithinResamples) and not self.metric.leads:
             return "no two samples that differ in outcome were held out together"
         return None
+
+    def _units(self, groups: Ints) -> int:
+        is_continuous = self.outcome.kind == "continuous"
+        return int(groups.max()) + 1 if is_continuous else self.outcome.metric(groups).units
 
     def performance(self, model: int, correction: Correction = UNCHOSEN) -> Interval:
         if not self.trained_on:

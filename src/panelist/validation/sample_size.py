@@ -31,6 +31,16 @@ class ValidationSize(Struct, frozen=True):
     limiting: int  # the groups of the smallest class, or with an event; else as `groups`
 
 
+class Learning(Struct, frozen=True):
+    """With no usable panel there is only `detectable`."""
+
+    curve: list[CurvePoint] = []  # the last point is the verdict
+    projection: list[CurvePoint] = []
+    validation: list[ValidationSize] = []
+    detectable: float | None = None
+    failures: dict[str, str] = {}  # the cause, by the subsample's name
+
+
 def project(
     metric: Metric, points: Sequence[CurvePoint], samples: int, groups: int
 ) -> list[CurvePoint]:

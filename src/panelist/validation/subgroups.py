@@ -1,5 +1,6 @@
 """Performance in each level of a column."""
 
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -36,31 +37,34 @@ def subgroups(
 
     For an external cohort it is a `Part.external`. `called` (predictions,) is for two classes.
     """
-    whose = Predictions.of_cohort(table.groups)
-    if table.training_share:
-        whose = Predictions.of_study(table.row, table.groups)
 
-    def rate(among: Bools, label: int) -> Interval | None:
+    def rate(table: HeldOut, among: Bools, label: int) -> Interval | None:
         if called is None or not isinstance(table.outcome, Binary):
             return None
+        whose = Predictions.of_cohort(table.groups)
+        if table.training_share:
+            whose = Predictions.of_study(table.row, table.groups)
         own = (among & (table.outcome.y == label))[table.row]
         return whose.take(own).share(called[own] == label) if own.any() else None
 
-    found = []
+    found, ungrouped = [], replace(table, groups=np.arange(len(table.groups)))
     for level, among in levels_of(column).items():
-        part = Part.of(table, among)
+        groups = len(np.unique(table.groups[among]))
+        # A level that is one group, such as a site, asks how the model does within that group.
+        own = table if groups > 1 else ungrouped
+        part = Part.of(own, among)
         has_baseline = len(table.scores) > 1 and not part.obstacle
         found.append(
             Subgroup(
                 column=column.names[0],
                 level=level,
                 samples=int(among.sum()),
-                groups=len(np.unique(table.groups[among])),
+                groups=groups,
                 performance=None if part.obstacle else part.performance(0, correction),
                 obstacle=part.obstacle,
                 added=part.gain(correction) if has_baseline else None,
-                sensitivity=rate(among, 1),
-                specificity=rate(among, 0),
+                sensitivity=rate(own, among, 1),
+                specificity=rate(own, among, 0),
             )
         )
     return found

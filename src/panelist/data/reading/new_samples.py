@@ -1,7 +1,7 @@
 """Reads samples to be scored, in the columns and level codes of a model."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass, replace
 from typing import Any
@@ -14,6 +14,7 @@ from panelist.data.dataset import Columns, NewSamples
 from panelist.data.guards.groups import tie_by_names
 from panelist.data.reading import gaps
 from panelist.data.reading.cells import RawTable
+from panelist.data.reading.columns import single_column, subgroup_column
 from panelist.data.reading.genotypes import alleles_of, on_other_strand
 from panelist.data.reading.kinds import CellReader, level_codes
 from panelist.data.reading.layout import Layout, lay_out
@@ -37,6 +38,8 @@ class Submission(NewSamples):
     is_labelled: bool  # an outcome was named, or came in a CLS file
     unseen: Bools  # (columns, samples) levels that the model does not know, which became gaps
     strand_in_doubt: Bools  # (columns, samples)
+    versus: list[Columns]  # existing tests, one column each
+    by: list[Columns]  # subgroups, likewise
     rescaled: tuple[int, ...] = ()  # the columns that were given the study's mean and SD
 
 
@@ -118,7 +121,20 @@ def read_new(
         is_labelled=bool(named),
         unseen=unseen,
         strand_in_doubt=strand_in_doubt,
+        versus=[single_column(layout, rows, "--versus", name, given) for name in given.versus],
+        by=[subgroup_column(layout, rows, name, given) for name in given.by],
     )
+
+
+def in_levels(column: Columns, levels: Sequence[str]) -> tuple[Columns, list[str]]:
+    """A single column in a study's levels, and the values that are none of them and became gaps."""
+    distinct, place = np.unique(column.values[0], return_inverse=True)
+    known = distinct[~np.isnan(distinct)]
+    texts = [column.levels[0][int(each)] if column.levels else f"{each:.12g}" for each in known]
+    code_of = {label_key(level): code for code, level in enumerate(levels)}
+    codes = np.array([*(code_of.get(label_key(text), np.nan) for text in texts), np.nan])
+    unseen = [text for text in texts if label_key(text) not in code_of]
+    return Columns(column.names, codes[place][None], {0: tuple(levels)}), unseen
 
 
 def _blank_as_in_study(wanted: Columns, found: dict[int, tuple[RawTable, int]]) -> list[str]:

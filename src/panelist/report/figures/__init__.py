@@ -9,12 +9,14 @@ from panelist.report.figures import (
     curves,
     markers,
     performance,
+    questions,
     rls,
     survival,
     tree,
+    volcano,
 )
 from panelist.report.figures.chart import Chart
-from panelist.report.source import Source, of_pipeline
+from panelist.report.source import Source, of_pipeline, of_verdict
 from panelist.report.view import View
 
 # For a study and for a new cohort alike.
@@ -38,6 +40,10 @@ FIGURES: Catalogue[Chart] = Catalogue(
         "optimism": (performance.optimism, best),
         "frequency": (markers.frequency, best),
         "markers": (markers.by_class, best),
+        "volcano": (volcano.volcano, best),
+        **{name: (of_verdict(make), best) for name, make in questions.COMPARED.items()},
+        "learning_curve": (questions.learning_curve, best),
+        "price": (questions.price, best),
     },
     {
         "binary": {

@@ -13,7 +13,7 @@ from panelist.report.catalogue import (
     rls_runs,
     selectors,
 )
-from panelist.report.source import Source, of_pipeline
+from panelist.report.source import Source, of_pipeline, of_verdict
 from panelist.report.tables import (
     binary,
     classes,
@@ -25,6 +25,7 @@ from panelist.report.tables import (
     models,
     optimistic,
     performance,
+    questions,
     survival,
     tripod,
 )
@@ -63,6 +64,11 @@ TABLES: Catalogue[Table] = Catalogue(
         "top_features": (markers.top_features, selectors),
         "frequencies": (markers.frequencies, best),
         "overlap": (markers.overlap, best),
+        "associations": (questions.associations, best),
+        **{name: (of_verdict(make), best) for name, make in questions.COMPARED.items()},
+        "learning_curve": (questions.learning_curve, best),
+        "validation_size": (questions.validation_size, best),
+        "prices": (questions.prices, best),
         "equation": (equation.terms, _with_equation),
         "example": (equation.example, _with_equation),
         "flow": (data.flow, best),

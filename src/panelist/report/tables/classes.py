@@ -17,7 +17,7 @@ from panelist.report.tables.equation import (
 )
 from panelist.report.tables.table import Column, Table
 from panelist.report.view import View
-from panelist.report.wording import percent, whole
+from panelist.report.wording import whole
 from panelist.study.results.schema.classes import CallMeasures
 
 AUC = "AUC (95% interval)"
@@ -25,16 +25,32 @@ AUC = "AUC (95% interval)"
 
 def by_class(source: Source[CallMeasures, None]) -> Table:
     found = source.measures.by_class
+    own = {each.label: each for each in source.measures.against_rest}
+    headings = {
+        "sensitivity": "Sensitivity",
+        "specificity": "Specificity",
+        "ppv": "Predictive value",
+        **dict.fromkeys(("npv", "brier", "calibration_slope", "calibration_intercept"), ""),
+    }
     return Table(
         f"Each class {source.where}",
         "The AUC sets a class against all the others. Sensitivity is the share of the class that "
-        "is called so, and the predictive value the share of such calls that are right.",
+        "is called so, specificity that of the others that are not, and the predictive value the "
+        "share of such calls that are right.",
         [
             Column("class", "Class", [each.label for each in found]),
             Column("samples", "Samples", [each.samples for each in found], whole),
             Column("auc", AUC, [each.auc for each in found], wording.interval, bar="interval"),
-            Column("sensitivity", "Sensitivity", [each.sensitivity for each in found], percent),
-            Column("ppv", "Predictive value", [each.ppv for each in found], percent),
+            *(
+                Column(
+                    key,
+                    heading,
+                    [getattr(own.get(each.label), key, None) for each in found],
+                    wording.interval,
+                    on_page=bool(heading),
+                )
+                for key, heading in headings.items()
+            ),
         ],
     )
 

@@ -16,6 +16,14 @@ def held_out(view: View) -> Table:
 
 def measures_table(title: str, guide: str, figures: Any, words: Words) -> Table:
     rows = words.measures(figures)
+    lows, highs = (
+        [getattr(getattr(figures, each.key), limit, None) for each in rows]
+        for limit in ("low", "high")
+    )
+    limits = [
+        "" if low is None or high is None else f"{each.show(low)} to {each.show(high)}"
+        for each, low, high in zip(rows, lows, highs, strict=True)
+    ]
     return Table(
         title,
         guide,
@@ -28,6 +36,8 @@ def measures_table(title: str, guide: str, figures: Any, words: Words) -> Table:
                 repr,
                 texts=[each.shown for each in rows],
             ),
+            Column("low", "95% interval", lows, repr, texts=limits),
+            Column("high", "", highs, repr, on_page=False),
             Column("meaning", "Meaning", [each.meaning for each in rows]),
         ],
     )

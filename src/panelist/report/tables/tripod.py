@@ -43,6 +43,7 @@ TOPICS = {
 def tripod(study: View) -> Table:
     data, words = study.data, study.words
     has_equation = study.own.equation or study.own.class_equations
+    levels = study.summary.subgroups
     supplied = {
         "7": "Data: every repair. Methods",
         "8a": f"Only the {words.definition(data)}",
@@ -59,8 +60,10 @@ def tripod(study: View) -> Table:
         "20b": f"Data: the covariates and markers by {words.by_band}",
         "21": f"{study.samples}: {words.make_up(data)}",
         "22": "The model/ folder" + (". Models: the equation" if has_equation else ""),
-        "23a": f"Verdict. Performance. Only {words.the_metric} has an interval; no subgroups",
+        "23a": "Verdict. Performance" + (". Subgroups" if levels else "; no subgroups"),
     }
+    if levels:
+        supplied["12d, 23b"] = "Only the performance in each level: Subgroups"
     return Table(
         "TRIPOD+AI items",
         "Where this report has material for the checklist's items on developing a model (Collins "

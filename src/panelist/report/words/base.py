@@ -52,6 +52,10 @@ class Words(ABC, Generic[Measures]):
     answer: ClassVar[str] = "call"
     calibrated: ClassVar[str]  # the measures that need a calibration
     by_band: ClassVar[str] = "class"
+    other_intervals: ClassVar[str] = (  # for the methods text
+        "Intervals for shares of calls are Wilson's and those for predictive values rest on "
+        "Jeffreys' prior; those for the Brier score and calibration come from"
+    )
     estimation: ClassVar[str]  # of the metric and its interval, for the methods text
 
     outcome: str

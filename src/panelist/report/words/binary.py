@@ -85,8 +85,9 @@ class BinaryWords(Words[Measures]):
 
     def in_brief(self, measures: Measures) -> str:
         return (
-            f"Sensitivity {measures.sensitivity.estimate:.2f}, specificity "
-            f"{measures.specificity.estimate:.2f}, Brier score {measures.brier.estimate:.2f}"
+            f"Sensitivity {wording.bounded(measures.sensitivity)}, specificity "
+            f"{wording.bounded(measures.specificity)}, Brier score "
+            f"{wording.bounded(measures.brier)}"
         )
 
     def rule(self, threshold: float | None) -> str:

@@ -20,6 +20,7 @@ class ContinuousWords(Words[ValueMeasures]):
     if_weak = "single predictions are little better than the mean"
     answer, by_band = "value", "half of the outcome"
     calibrated = "RMSE and MAE"
+    other_intervals = "Intervals for the RMSE, the bias and the calibration slope come from"
     estimation = (
         "R² is one less the held-out squared error over that of the training samples' mean, both "
         "summed over the resamples. Its 95% interval is a score interval from two pooled variances"

@@ -19,6 +19,7 @@ class SurvivalWords(Words[RiskMeasures]):
     more_samples = "More events, through more samples or longer follow-up"
     answer, by_band = "risk", "state at the horizon"
     calibrated = "measures beside Harrell's C"
+    other_intervals = "Intervals for the Brier score and the calibration slope come from"
     estimation = (
         "Harrell's C (Harrell et al. 1982) compared pairs within resamples. Uno's C (Uno et al. "
         "2011), and the AUC and the Brier score at the horizon (Graf et al. 1999), were weighted "
@@ -66,6 +67,7 @@ class SurvivalWords(Words[RiskMeasures]):
             "null_brier": ("The same without a model", precise, "Of giving everyone one risk"),
             "predicted_risk": ("Predicted risk", percent, f"Mean risk of an event {by}"),
             "observed_risk": ("Observed risk", percent, "The same, by Kaplan–Meier"),
+            "calibration_slope": ("Calibration slope", decimal, "1 is ideal; less is too bold"),
         }
         return [
             Measure(key, name, getattr(measures, key).estimate, show, meaning)

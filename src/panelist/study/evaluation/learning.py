@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 import numpy as np
-from msgspec import Struct
 
 from panelist.arrays import Ints
 from panelist.data.preparation.splits import assign_folds, groups_by_stratum
@@ -17,7 +16,7 @@ from panelist.study.resample import Resample
 from panelist.validation.parts import Correction, Part
 from panelist.validation.sample_size import (
     CurvePoint,
-    ValidationSize,
+    Learning,
     detectable,
     project,
     validation_size,
@@ -26,16 +25,6 @@ from panelist.validation.sample_size import (
 QUARTERS = 4
 REPEATS = 2
 WIDTHS = (0.2, 0.1, 0.05)
-
-
-class Learning(Struct, frozen=True):
-    """With no usable panel there is only `detectable`."""
-
-    curve: list[CurvePoint] = []  # the last point is the verdict
-    projection: list[CurvePoint] = []
-    validation: list[ValidationSize] = []
-    detectable: float | None = None
-    failures: dict[str, str] = {}  # the cause, by the subsample's name
 
 
 def learning(

@@ -18,6 +18,7 @@ from panelist.study.results.schema.details import PipelineDetails
 from panelist.study.results.schema.measures import Census, Measured
 from panelist.study.results.schema.result import Data
 from panelist.validation.intervals import Interval
+from panelist.validation.shares import Predictions
 
 Target = TypeVar("Target", bound=Outcome)
 FEW_SAMPLES = 20  # of a class, or events
@@ -38,6 +39,13 @@ class Predicted(Generic[Target]):
     prevalence: float | None
     horizon: float | None
     is_external: bool = False
+    luck: float = 0.0  # what the performance was lowered by, for having been chosen
+
+    @property
+    def whose(self) -> Predictions:
+        if self.is_external:
+            return Predictions.of_cohort(self.groups)
+        return Predictions.of_study(self.row, self.groups)
 
 
 class Findings(NamedTuple):
@@ -116,6 +124,15 @@ class Kind(ABC, Generic[Target]):
 
 def estimates(found: Struct) -> Open:
     return {name: {"estimate": value} for name, value in asdict(found).items()}
+
+
+def with_limits(figures: Open, **intervals: Interval | None) -> Open:
+    """The `estimates`, each with its `low` and `high`."""
+    for name, interval in intervals.items():
+        if interval and (estimate := figures[name]["estimate"]) is not None:
+            limits = {"low": min(interval.low, estimate), "high": max(interval.high, estimate)}
+            figures = figures | {name: figures[name] | limits}
+    return figures
 
 
 def texts(choices: Sequence[str], codes: Array) -> pd.Series:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from msgspec.structs import asdict
 
 from panelist.arrays import Array, Floats
 from panelist.outcomes.binary import Binary, Calibration
@@ -10,12 +11,14 @@ from panelist.study.kinds.base import (
     Findings,
     Predicted,
     texts,
+    with_limits,
 )
 from panelist.study.kinds.labelled import LabelledKind
 from panelist.study.results.schema.base import Open, typed
 from panelist.study.results.schema.details import TwoClassDetails
 from panelist.study.results.schema.two_classes import Curves, Measures
 from panelist.validation.intervals import Interval
+from panelist.validation.measure_intervals import probability_intervals, threshold_intervals
 from panelist.validation.metrics import measures
 
 
@@ -45,6 +48,18 @@ class BinaryKind(LabelledKind):
         numbers = found | {"calibration_slope": line.slope, "calibration_intercept": line.intercept}
         figures = {name: {"estimate": value} for name, value in numbers.items()}
         figures["error"]["sd"] = error_sd(found["error"])
+        whose, y, calibrated = predicted.whose, predicted.outcome.y[row], predicted.calibrated
+        calls = threshold_intervals(
+            whose, y, calibrated["predicted"], predicted.prevalence, predicted.luck
+        )
+        fit = probability_intervals(whose, y, calibrated["probability"])
+        figures = with_limits(
+            figures,
+            **asdict(calls),
+            brier=fit.brier,
+            calibration_slope=fit.slope,
+            calibration_intercept=fit.intercept,
+        )
         return Findings(typed(figures | {"auc": auc, "performance": auc}, Measures), curves)
 
     def answers(self, scores: Floats, calibrated: dict[str, Array], labels: Sequence[str]) -> Open:

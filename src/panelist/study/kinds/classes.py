@@ -2,6 +2,9 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+from msgspec.structs import asdict
+
 from panelist.arrays import Array, Floats
 from panelist.data.wording import listing
 from panelist.outcomes.classes import ClassCalibration, Classes
@@ -10,12 +13,14 @@ from panelist.study.kinds.base import (
     Predicted,
     estimates,
     texts,
+    with_limits,
 )
 from panelist.study.kinds.labelled import LabelledKind
 from panelist.study.results.schema.base import Open, typed
-from panelist.study.results.schema.classes import CallMeasures
+from panelist.study.results.schema.classes import AgainstRest, CallMeasures
 from panelist.study.results.schema.details import PipelineDetails
 from panelist.validation.class_measures import class_measures
+from panelist.validation.measure_intervals import class_intervals
 
 
 class ClassesKind(LabelledKind):
@@ -31,6 +36,23 @@ class ClassesKind(LabelledKind):
         )
         tables = {"confusion": found.confusion, "by_class": found.classes, "pairs": found.pairs}
         figures = estimates(found) | tables | {"performance": predicted.performance}
+        y, probability = predicted.outcome.y[predicted.row], predicted.calibrated["probability"]
+        squares = np.sum((probability - np.eye(probability.shape[1])[y]) ** 2, axis=1)
+        figures = with_limits(figures, brier=predicted.whose.loss(squares, most=2.0))
+        by_code = class_intervals(
+            predicted.whose, y, probability, predicted.calibrated["predicted"], predicted.luck
+        )
+        figures["against_rest"] = [
+            AgainstRest(
+                label=label,
+                **asdict(own[0]),
+                brier=own[1].brier,
+                calibration_slope=own[1].slope,
+                calibration_intercept=own[1].intercept,
+            )
+            for label, own in zip(predicted.outcome.classes, by_code, strict=True)
+            if own
+        ]
         return Findings(typed(figures, CallMeasures), None)
 
     def answers(self, scores: Floats, calibrated: dict[str, Array], labels: Sequence[str]) -> Open:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from msgspec.structs import asdict
 
 from panelist.arrays import Array, Floats, Ints
 from panelist.outcomes.continuous import Continuous, ValueCalibration
@@ -13,11 +14,13 @@ from panelist.study.kinds.base import (
     Kind,
     Predicted,
     estimates,
+    with_limits,
 )
 from panelist.study.results.schema.base import Open, typed
 from panelist.study.results.schema.continuous import ValueCurves, ValueDetails, ValueMeasures
 from panelist.study.results.schema.result import Data
 from panelist.validation.continuous_measures import continuous_measures
+from panelist.validation.measure_intervals import value_intervals
 
 FEWEST_TO_VALIDATE = 3
 LEAST_COVERAGE = 0.5
@@ -35,7 +38,10 @@ class ContinuousKind(Kind[Continuous]):
 
     def measure(self, predicted: Predicted[Continuous]) -> Findings:
         found = continuous_measures(predicted.outcome, predicted.row, **predicted.calibrated)
-        measures = typed(estimates(found) | {"performance": predicted.performance}, ValueMeasures)
+        observed = predicted.outcome.values[predicted.row]
+        intervals = value_intervals(predicted.whose, observed, predicted.calibrated["predicted"])
+        figures = with_limits(estimates(found), **asdict(intervals))
+        measures = typed(figures | {"performance": predicted.performance}, ValueMeasures)
         return Findings(measures, ValueCurves(points=found.points))
 
     def answers(self, scores: Floats, calibrated: dict[str, Array], labels: Sequence[str]) -> Open:

@@ -15,12 +15,14 @@ from panelist.study.kinds.base import (
     Predicted,
     estimates,
     texts,
+    with_limits,
 )
 from panelist.study.results.schema.base import Open, typed
 from panelist.study.results.schema.measures import Census
 from panelist.study.results.schema.result import Data
 from panelist.study.results.schema.survival import RiskCurves, RiskDetails, RiskMeasures
 from panelist.validation.hazard_ratios import hazard_ratios
+from panelist.validation.measure_intervals import risk_intervals
 from panelist.validation.survival_measures import survival_measures
 
 
@@ -43,7 +45,12 @@ class SurvivalKind(Kind[Survival]):
             predicted.calibrated["group"],
             predicted.horizon,
         )
-        figures = estimates(found)
+        risk = predicted.calibrated["risk"]
+        fit = risk_intervals(predicted.whose, predicted.outcome, risk, predicted.horizon)
+        slope = {"calibration_slope": {"estimate": fit.slope.estimate if fit.slope else None}}
+        figures = with_limits(
+            estimates(found) | slope, brier=fit.brier, calibration_slope=fit.slope
+        )
         figures |= {"performance": predicted.performance, "horizon_auc": figures["auc"]}
         return Findings(typed(figures, RiskMeasures), typed(found, RiskCurves))
 

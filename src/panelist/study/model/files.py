@@ -70,6 +70,7 @@ def save_models(models: Models, folder: Path) -> None:
             split=models.split,
             models=saved,
             study=models.study,
+            tests=models.tests,
         )
     )
     checksum = _checksum(content, packed.getvalue())
@@ -111,7 +112,7 @@ class StoredModels:
             for each in fitted:
                 each.check()
             by_name = {each.name: each for each in fitted}
-            return Models(by_name, saved.best, saved.signal, saved.split, saved.study)
+            return Models(by_name, saved.best, saved.signal, saved.split, saved.study, saved.tests)
 
     def decode(self, value: Any) -> Any:
         if isinstance(value, list):

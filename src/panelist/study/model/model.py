@@ -22,6 +22,7 @@ from panelist.study.model.reference import Reference
 from panelist.study.results.schema.base import typed
 from panelist.study.results.schema.new_samples import Origin, StudyCohort
 from panelist.study.scorer import Scorer
+from panelist.validation.existing_test import ExistingTest
 
 COMPACT = "compact"  # the name of the compact panel's model
 
@@ -144,6 +145,7 @@ class Models:
     signal: bool
     split: float | None  # where a continuous outcome was cut
     study: Origin | None  # None if it is not known
+    tests: dict[str, ExistingTest] = field(default_factory=dict)  # of --versus, by column
 
     def study_cohort(self, pipeline: str) -> StudyCohort | None:
         if not (study := self.study):

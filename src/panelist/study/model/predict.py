@@ -16,6 +16,7 @@ from panelist.options.declaration import checked
 from panelist.options.study import STUDY_OPTIONS
 from panelist.study.kinds import KINDS
 from panelist.study.kinds.base import Predicted
+from panelist.study.model.comparisons import against_tests, in_subgroups
 from panelist.study.model.diagnostic_map import PRECEDENTS
 from panelist.study.model.drift import Doubts, doubts_about, shifted_terms
 from panelist.study.model.model import FinalModel, Models
@@ -24,6 +25,7 @@ from panelist.study.model.rescaling import rescaled
 from panelist.study.results.schema.base import Open
 from panelist.study.results.schema.new_samples import Shift, StudyCohort, Validation
 from panelist.study.results.schema.two_classes import MapPoints
+from panelist.validation.existing_test import ExistingTest
 from panelist.validation.intervals import external_interval
 
 COLUMNS = [
@@ -31,7 +33,10 @@ COLUMNS = [
     *("map_x", "map_y", "precedents", "precedent_vote", "precedent_share"),
     *("low", "high", "risk", "risk_group", "time", "event"),
 ]
-NEED_AN_OUTCOME = "positive", "negative", "split", "group", "group_pattern", "time", "classes"
+NEED_AN_OUTCOME = (
+    *("positive", "negative", "split", "group", "group_pattern", "time", "classes"),
+    *("versus", "by"),
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +49,7 @@ class Scores:
     classes: list[str]  # by their codes
     horizon: float | None
     panel: list[str]
+    covariates: list[str]
     threshold: float | None  # on the probability; None where the classifier's own boundary decides
     notes: list[str]
     shifts: list[Shift]
@@ -101,7 +107,9 @@ def score_new_samples(
         for name, column in kind.truth(new.target).items():
             table[name] = pd.Series(column).where(new.has_outcome)
         table["in_training"] = seen if known else None
-        validation = _validate(model, new, scores, judged, seen, related, prevalence, notes)
+        validation = _validate(
+            model, models.tests, new, scores, judged, seen, related, prevalence, notes
+        )
         validation.external &= known is not None
     elif prevalence:
         raise InputError("--prevalence has no effect: the predictive values need --outcome.")
@@ -118,6 +126,7 @@ def score_new_samples(
         horizon=getattr(calibration, "horizon", None),
         classes=model.classes,
         panel=model.columns.names[model.covariates :],
+        covariates=model.columns.names[: model.covariates],
         threshold=getattr(calibration, "threshold", None),
         notes=notes,
         shifts=shifts,
@@ -131,7 +140,7 @@ def score_new_samples(
 
 def _refuse_idle(options: Open) -> None:
     for name in NEED_AN_OUTCOME:
-        if options.get(name) is not None:
+        if options.get(name) not in (None, (), []):
             raise InputError(
                 f"--{name.replace('_', '-')} has no effect without --outcome. Name the outcome to "
                 "validate the model, or leave the option out."
@@ -215,6 +224,7 @@ def _related_to_training(
 
 def _validate(
     model: FinalModel,
+    tests: dict[str, ExistingTest],
     new: Submission,
     scores: Floats,
     judged: Bools,
@@ -243,6 +253,7 @@ def _validate(
     )
     measured = kind.measure(predicted)
     notes += kind.validation_notes(predicted)
+    comparisons = against_tests(predicted, new, counted, model.covariates, tests, notes)
     return Validation(
         **asdict(kind.census(outcome)),
         kind=model.kind,
@@ -253,4 +264,7 @@ def _validate(
         measures=measured.measures,
         curves=measured.curves,
         external=bool(related.sum() <= len(outcome) / 2),
+        versus={each.column: each.gain for each in comparisons},
+        comparisons=comparisons,
+        subgroups=in_subgroups(predicted, new, counted),
     )

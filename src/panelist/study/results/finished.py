@@ -14,13 +14,14 @@ from panelist.study.kinds import details_of, summary_of
 from panelist.study.model.files import INDEX, save_models
 from panelist.study.model.model import Models
 from panelist.study.model.overlap import KnownSamples
-from panelist.study.results.integrity import FILES, MANIFEST, write_manifest
+from panelist.study.results.integrity import ASSOCIATIONS, FILES, MANIFEST, write_manifest
 from panelist.study.results.migrations import current_models, current_study
 from panelist.study.results.schema.base import plain, typed
 from panelist.study.results.schema.details import Details
 from panelist.study.results.schema.model import SavedSamples
 from panelist.study.results.schema.result import Summary, Timing
 from panelist.study.results.storage import reading, replacing, write_json, write_text
+from panelist.study.results.stored import read_associations
 
 TABLES = ("predictions.csv", "selections.csv")
 DRAFT = ".partial-study"
@@ -37,6 +38,7 @@ class FinishedStudy:
     selections: pd.DataFrame
     saved_models: Models
     known_samples: KnownSamples
+    associations: pd.DataFrame | None = None
 
     def write(self, folder: Path) -> None:
         """An earlier study stays whole until all the new files are on disk beside it."""
@@ -54,6 +56,9 @@ class FinishedStudy:
         for name, table in zip(TABLES, (self.predictions, self.selections), strict=True):
             with replacing(folder / name) as draft:
                 write_csv(table, draft)
+        if self.associations is not None:
+            with replacing(folder / ASSOCIATIONS) as draft:
+                write_csv(self.associations, draft)
         settings = self.summary.data_options | self.summary.settings
         write_text(folder / "study.toml", tomli_w.dumps(settings))
         write_json(folder / "samples.json", plain(self.known_samples.saved()))
@@ -81,7 +86,9 @@ class FinishedStudy:
         with reading(folder / "samples.json"):
             known = KnownSamples.from_saved(typed(stored.samples, SavedSamples))
         models = stored.models.checked(folder / "model")
-        return cls(summary, details, timing, stored.predictions, stored.selections, models, known)
+        singly = read_associations(folder / ASSOCIATIONS) if summary.associations else None
+        tables = stored.predictions, stored.selections
+        return cls(summary, details, timing, *tables, models, known, singly)
 
 
 def read_for_prediction(folder: Path) -> tuple[Models, KnownSamples | None]:
@@ -98,9 +105,10 @@ def _move_in(draft: Path, folder: Path) -> None:
     """result.json goes first and comes last, so meanwhile the folder is an unfinished study."""
     (folder / "model").mkdir(exist_ok=True)
     arrays = [f"model/{each.name}" for each in draft.glob("model/*.npz")]
-    for name in ("report.html", "result.json"):
+    for name in ("report.html", "result.json", ASSOCIATIONS):
         (folder / name).unlink(missing_ok=True)
-    for name in (*arrays, MANIFEST, *FILES):
+    singly = [each.name for each in draft.glob(ASSOCIATIONS)]
+    for name in (*arrays, *singly, MANIFEST, *FILES):
         (draft / name).replace(folder / name)
     for each in folder.glob(f"model/arrays-{'?' * 12}.npz"):
         if f"model/{each.name}" not in arrays:

@@ -14,6 +14,7 @@ FILES = (
     *("model/model.json", "predictions.csv", "selections.csv", "study.toml"),
     *("samples.json", "details.json", "timing.json", "result.json"),
 )
+ASSOCIATIONS = "associations.csv"  # which a study of format 1 lacks
 
 
 class Manifest(Struct, kw_only=True):
@@ -22,15 +23,17 @@ class Manifest(Struct, kw_only=True):
 
 
 def write_manifest(folder: Path) -> None:
-    checksums = {name: _checksum(folder / name) for name in FILES}
+    names = [ASSOCIATIONS] * (folder / ASSOCIATIONS).exists() + list(FILES)
+    checksums = {name: _checksum(folder / name) for name in names}
     write_json(folder / MANIFEST, plain(Manifest(sha256=checksums)), indent=1)
 
 
 def require_whole(folder: Path) -> None:
     with reading(folder / MANIFEST):
         checksums = typed(read_json(folder / MANIFEST), Manifest).sha256
-        expected = {name: checksums[name] for name in FILES}
-    for name in FILES:
+        names = [ASSOCIATIONS] * (ASSOCIATIONS in checksums) + list(FILES)
+        expected = {name: checksums[name] for name in names}
+    for name in names:
         with reading(folder / name):
             if _checksum(folder / name) != expected[name]:
                 raise ValueError(f"it is cut, edited, or not of the study in {MANIFEST}")

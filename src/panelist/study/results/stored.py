@@ -45,6 +45,10 @@ class StoredStudy:
         )
 
 
+def read_associations(path: Path) -> pd.DataFrame:
+    return _read_table(path, ("scale", "level", "label"))
+
+
 def _read_table(path: Path, texts: tuple[str, ...] = ()) -> pd.DataFrame:
     with reading(path):
         kinds = dict.fromkeys([*TEXT_COLUMNS, *texts], "str")

@@ -35,20 +35,23 @@ from panelist.study.results.schema.result import (
     VerdictEntry,
 )
 from panelist.study.results.schema.two_classes import Audit, Optimistic
-from panelist.validation.intervals import difference_interval
+from panelist.validation.intervals import Interval, difference_interval
 from panelist.validation.permutation import PermutationTest
 from panelist.validation.stability import frequencies, nogueira, overlap
 
 LIBRARIES = ("numpy", "scipy", "numba", "scikit-learn", "pandas")
 
 
-def measure(plan: Plan, sized: SizedPipeline) -> Findings:
+def measure(plan: Plan, sized: SizedPipeline, corrected: Interval) -> Findings:
+    """`corrected` is its performance after every allowance for a choice."""
     chosen, dataset, settings = sized.chosen, plan.dataset, plan.settings
     resample, row = held_out_rows(plan, chosen.calibrated)
+    uncorrected = sized.curve[sized.scores.configurations.index(chosen)]
     predicted = Predicted(
         *(dataset.target, dataset.groups, row, resample),
         *(chosen.scores[: len(row)], chosen.predictions, sized.performance),
         *(settings.prevalence, settings.horizon),
+        luck=max(uncorrected.estimate - corrected.estimate, 0.0),
     )
     return KINDS[dataset.target.kind].measure(predicted)
 

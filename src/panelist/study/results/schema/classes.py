@@ -1,13 +1,28 @@
 """The parts of the documents that several classes have."""
 
-from panelist.study.results.schema.measures import Estimate, Measured
+from msgspec import Struct, field
+
+from panelist.study.results.schema.measures import Bounded, Estimate, Measured
 from panelist.validation.class_measures import ClassPair, OneClass
+from panelist.validation.intervals import Interval
+
+
+class AgainstRest(Struct, kw_only=True):
+    label: str
+    sensitivity: Interval
+    specificity: Interval
+    ppv: Interval | None
+    npv: Interval | None
+    brier: Interval
+    calibration_slope: Interval | None
+    calibration_intercept: Interval | None
 
 
 class CallMeasures(Measured, kw_only=True):
     accuracy: Estimate
     balanced_accuracy: Estimate
-    brier: Estimate
+    brier: Bounded
     confusion: list[list[float]]  # samples; a row is a true class, a column a predicted one
     by_class: list[OneClass]
     pairs: list[ClassPair]
+    against_rest: list[AgainstRest] = field(default_factory=list)  # of those in the cohort

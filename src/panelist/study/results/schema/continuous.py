@@ -3,16 +3,22 @@
 from msgspec import Struct
 
 from panelist.study.results.schema.details import PipelineDetails
-from panelist.study.results.schema.measures import Estimate, EstimateIfDefined, Measured
+from panelist.study.results.schema.measures import (
+    Bounded,
+    BoundedIfDefined,
+    Estimate,
+    EstimateIfDefined,
+    Measured,
+)
 from panelist.validation.continuous_measures import PredictedValues
 
 
 class ValueMeasures(Measured, kw_only=True):
-    rmse: Estimate
+    rmse: Bounded
     mae: Estimate
     spearman: EstimateIfDefined
-    slope: EstimateIfDefined
-    bias: Estimate
+    slope: BoundedIfDefined
+    bias: Bounded
     coverage: Estimate
     width: Estimate
 

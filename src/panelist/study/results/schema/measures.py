@@ -13,6 +13,20 @@ class EstimateIfDefined(Struct):
     estimate: float | None
 
 
+class Bounded(Struct, omit_defaults=True):
+    """With a 95% interval, unless the study computed none."""
+
+    estimate: float
+    low: float | None = None
+    high: float | None = None
+
+
+class BoundedIfDefined(Struct, omit_defaults=True):
+    estimate: float | None
+    low: float | None = None
+    high: float | None = None
+
+
 class Measured(Struct, kw_only=True):
     performance: Interval  # by the verdict's metric
 

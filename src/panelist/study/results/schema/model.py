@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from panelist.study.results.schema.new_samples import Origin
 from panelist.study.results.storage import FORMAT
+from panelist.validation.existing_test import ExistingTest
 
 
 class SavedColumn(Struct, kw_only=True, omit_defaults=True):
@@ -23,6 +24,7 @@ class SavedModels(Struct, kw_only=True):
     split: float | None
     models: list[Any]  # trees of the parts that `model.files` lists
     study: Origin | None
+    tests: dict[str, ExistingTest] = {}
 
 
 class SavedSamples(Struct, kw_only=True):

@@ -7,6 +7,8 @@ from msgspec import Struct
 from panelist.study.results.schema.base import Open, plain
 from panelist.study.results.schema.measures import Census
 from panelist.validation.intervals import Interval
+from panelist.validation.subgroups import Subgroup
+from panelist.validation.versus import Versus
 
 
 class Origin(Census, kw_only=True):
@@ -41,6 +43,9 @@ class Validation(Census, kw_only=True):
     measures: Any  # these two follow the kind of outcome
     curves: Any
     external: bool
+    versus: dict[str, Interval | None]  # the gain over each existing test
+    comparisons: list[Versus]
+    subgroups: list[Subgroup]
 
     def document(self) -> Open:
         """As users get it, with each measure beside the counts."""

@@ -7,9 +7,13 @@ from msgspec import Struct, field
 from panelist.study.execution.records import Failure
 from panelist.study.results.schema.base import Open
 from panelist.study.results.schema.measures import Census
+from panelist.study.results.schema.questions import Discoveries, PricedPanel
 from panelist.study.results.schema.two_classes import Audit, Optimistic
 from panelist.study.results.storage import FORMAT
 from panelist.validation.intervals import Interval
+from panelist.validation.sample_size import Learning
+from panelist.validation.subgroups import Subgroup
+from panelist.validation.versus import Versus
 
 # Both follow the kind of outcome. Each `auc` repeats `performance` for two classes, or is None.
 Measures = TypeVar("Measures")
@@ -93,6 +97,8 @@ class VerdictEntry(Struct, kw_only=True):
     configurations: int
     compact: Compact | None = None
     overall_level: Interval | None = None  # where it alone beats chance
+    versus: dict[str, Interval | None] = {}  # the gain over each existing test
+    price: float | None = None  # of the panel, where there are costs or a budget
 
 
 class StandInEntry(Struct, kw_only=True):
@@ -166,6 +172,11 @@ class Summary(Struct, Generic[Measures, Calibration], kw_only=True):
     pipelines: list[PipelineEntry[Measures, Calibration]]
     blocks: list[BlockGain]
     overlap: Overlap | None
+    comparisons: list[Versus] = []
+    subgroups: list[Subgroup] = []
+    associations: Discoveries | None = None
+    learning: Learning | None = None
+    prices: list[PricedPanel] = []
     failures: list[Failure]
     resamples: int
     settings: Open

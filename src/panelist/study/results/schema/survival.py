@@ -1,9 +1,14 @@
 """The parts of the documents that survival has."""
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from panelist.study.results.schema.details import PipelineDetails
-from panelist.study.results.schema.measures import Estimate, EstimateIfDefined, Measured
+from panelist.study.results.schema.measures import (
+    BoundedIfDefined,
+    Estimate,
+    EstimateIfDefined,
+    Measured,
+)
 from panelist.validation.hazard_ratios import TermHazard
 from panelist.validation.survival_measures import RiskBin, RiskGroup
 
@@ -11,10 +16,11 @@ from panelist.validation.survival_measures import RiskBin, RiskGroup
 class RiskMeasures(Measured, kw_only=True):
     uno_c: EstimateIfDefined
     horizon_auc: EstimateIfDefined
-    brier: EstimateIfDefined
+    brier: BoundedIfDefined
     null_brier: EstimateIfDefined
     predicted_risk: Estimate
     observed_risk: EstimateIfDefined
+    calibration_slope: BoundedIfDefined = field(default_factory=lambda: BoundedIfDefined(None))
 
 
 class RiskCurves(Struct, kw_only=True):

@@ -2,7 +2,12 @@
 
 from msgspec import UNSET, Struct, UnsetType
 
-from panelist.study.results.schema.measures import Estimate, EstimateIfDefined, Measured
+from panelist.study.results.schema.measures import (
+    Bounded,
+    BoundedIfDefined,
+    Estimate,
+    Measured,
+)
 from panelist.validation.intervals import Interval
 
 
@@ -13,15 +18,15 @@ class ErrorRate(Estimate):
 class Measures(Measured, kw_only=True):
     auc: Interval
     error: ErrorRate
-    sensitivity: Estimate
-    specificity: Estimate
+    sensitivity: Bounded
+    specificity: Bounded
     prevalence: Estimate
-    ppv: EstimateIfDefined
-    npv: EstimateIfDefined
-    brier: Estimate
+    ppv: BoundedIfDefined
+    npv: BoundedIfDefined
+    brier: Bounded
     average_precision: Estimate
-    calibration_slope: EstimateIfDefined
-    calibration_intercept: EstimateIfDefined
+    calibration_slope: BoundedIfDefined
+    calibration_intercept: BoundedIfDefined
 
 
 class CalibrationCurve(Struct, kw_only=True):
