@@ -147,8 +147,8 @@ def test_reordered_costs_are_another_study_and_study_toml_keeps_their_order(tmp_
 def test_checkpoints_of_other_code_are_dropped(folder, computed, monkeypatch):
     monkeypatch.setattr(worklist, "FITTING_CODE", ["changed"])
     study(out=folder)
-    assert len(computed) == 45
-    assert (folder / "work/checkpoints.log").read_bytes().count(b"\n") == 45
+    assert len(computed) == 61
+    assert (folder / "work/checkpoints.log").read_bytes().count(b"\n") == 61
 
 
 def test_checkpoints_follow_the_code_of_a_users_estimator(tmp_path, computed, monkeypatch):
@@ -156,7 +156,7 @@ def test_checkpoints_follow_the_code_of_a_users_estimator(tmp_path, computed, mo
     (tmp_path / "my_estimators.py").write_text(code + "1")
     monkeypatch.syspath_prepend(tmp_path)
     mine = importlib.import_module("my_estimators").Mine()
-    for version, fits in ("1", 45), ("1", 45), ("2", 90):
+    for version, fits in ("1", 61), ("1", 61), ("2", 90):
         (tmp_path / "my_estimators.py").write_text(code + version)
         study(out=tmp_path / "study", classifier=mine)
         assert len(computed) == fits

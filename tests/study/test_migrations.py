@@ -29,7 +29,9 @@ def test_every_earlier_format_has_a_step():
 
 def test_a_released_study_keeps_its_figures_and_can_be_saved_in_the_present_format(tmp_path):
     old = panelist.load(FORMAT_1 / "study")
-    assert old.verdict == json.loads((FORMAT_1 / "study/result.json").read_text())["verdict"]
+    released = json.loads((FORMAT_1 / "study/result.json").read_text())["verdict"]
+    assert released.pop("baseline").items() <= old.verdict["baseline"].items()
+    assert released.items() <= old.verdict.items()
     old.save(tmp_path)
     new = panelist.load(tmp_path)
     assert json.loads((tmp_path / "result.json").read_text())["format"] == FORMAT

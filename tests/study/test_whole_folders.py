@@ -120,7 +120,7 @@ def test_an_overwrite_that_stops_anywhere_leaves_one_study_or_says_so(
         assert panelist.load(left).finished.summary == new.summary
         assert len(list(left.glob("model/*"))) == 2
     # Nothing old goes while new files are still being written; then they are only renamed.
-    assert states == ["old"] * 10 + ["unfinished"] * 10 + ["new"]
+    assert states == ["old"] * 11 + ["unfinished"] * 11 + ["new"]
 
 
 def test_an_overwrite_on_a_full_disk_keeps_the_old_study_and_its_work(folder, studies, monkeypatch):

@@ -23,7 +23,7 @@ from panelist.validation.intervals import (
 from panelist.validation.scores import HeldOut
 
 FEWEST_UNITS = 5  # groups of each class, with an event, or with a value
-FEWEST_SITES = 3  # the same, where a few large groups are all that the cohort has
+FEWEST_SITES = 3  # the same, where a few large groups are all that a study has
 
 
 @dataclass(frozen=True)
@@ -100,7 +100,7 @@ class Part(HeldOut):
             return (
                 "no event that another sample outlives" if kind == "survival" else "one value only"
             )
-        fewest = FEWEST_SITES if self.has_every_group else FEWEST_UNITS
+        fewest = FEWEST_SITES if self.has_every_group and self.trained_on else FEWEST_UNITS
         if self._units(self.groups) < fewest or self._units(np.arange(len(outcome))) < FEWEST_UNITS:
             what = " of a class" if by_class else " with an event" if kind == "survival" else ""
             return f"fewer than {FEWEST_UNITS} subjects{what}"

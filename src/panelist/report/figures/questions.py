@@ -158,7 +158,7 @@ def price(study: View) -> Chart | None:
         style.frame(ax, "The panel's price", f"Held-out {words.metric}")
         right = 1.05 * max(*(each.price for line in lines[:5] for each in line), budget or 0) or 1
         style.reference(ax, [0, right], [words.chance] * 2)
-        shown = []
+        shown: list[tuple[Any, str]] = []
         for own, colour, shape in zip(lines, colours, shapes, strict=False):
             x, figures = [each.price for each in own], [each.performance for each in own]
             if not shown:
