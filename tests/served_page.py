@@ -10,7 +10,7 @@ import psutil
 from cohorts import COMMAND, QUICK
 
 FLAG = re.compile(r"(?<![\w-])--[a-z]")
-ENDLESS = {"selector": "auc", "size": 3, "repeats": 3000}  # still running when a test acts
+ENDLESS = QUICK | {"permutations": 100_000}  # quick to plan, and still running when a test acts
 
 
 class Server:

@@ -185,7 +185,7 @@ def test_studies_queue_and_can_be_cancelled_and_a_crash_is_shown(page, server):
     press(page, "Cancel")
     assert not process.is_running()
     assert "Cancelled" in page.inner_text(".notice")
-    assert page.input_value("#option-repeats") == str(ENDLESS["repeats"])
+    assert page.input_value("#option-permutations") == str(ENDLESS["permutations"])
 
     second.wait_for_selector("#left:has-text('left')")
     server.computing(second).kill()
