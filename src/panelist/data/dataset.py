@@ -70,6 +70,7 @@ class Dataset:
     blocks: dict[str, Ints] = field(default_factory=dict)  # the features of those named
     versus: list[Columns] = field(default_factory=list)  # existing tests, one column each
     by: list[Columns] = field(default_factory=list)  # subgroups, likewise
+    batches: list[Columns] = field(default_factory=list)  # as the guards saw them, likewise
     assays: list[Assay] = field(default_factory=list)
     labels: dict[str, str] = field(default_factory=dict)  # a gene or the like, by feature name
     notes: list[str] = field(default_factory=list)  # every repair and decision, a sentence each

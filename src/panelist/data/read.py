@@ -76,6 +76,7 @@ def read(source: Any, **options: Any) -> Dataset:
         blocks=blocks,
         versus=[single_column(layout, rows, "--versus", name, given) for name in given.versus],
         by=[subgroup_column(layout, rows, name, given) for name in given.by],
+        batches=screening.batch_labels(),
         assays=assays,
         labels=data.labels,
         notes=about_assays + notes + ties.notes,

@@ -8,7 +8,7 @@ import numpy as np
 from panelist.arrays import Ints
 from panelist.data.dataset import Columns
 from panelist.data.guards import batches, bookkeeping, relatives, restatements
-from panelist.data.guards.annotations import Use, find_annotations
+from panelist.data.guards.annotations import Annotation, Use, find_annotations
 from panelist.data.guards.groups import subject_columns, tie_by_names, tie_identical_rows
 from panelist.data.reading.columns import Gathered
 from panelist.data.reading.layout import Layout
@@ -17,6 +17,7 @@ from panelist.data.reading.targets import Target
 from panelist.data.wording import listing
 
 PEOPLE = "naming people or families"
+MOST_BATCHES = 7  # that a figure can tell apart
 
 
 class Screening:
@@ -90,7 +91,17 @@ class Screening:
             strata = batches.stretches(responses[0], int(np.clip(len(groups) // 15, 1, 8)))
         known = groups, suspects, self._batches, self._bookkeeping
         guards = (batches.BatchGuard(self._comparable, y, strata, *known) for y in responses)
-        return [*{name: text for guard in guards for name, text in guard.check()}.values()]
+        self._warnings = {name: text for guard in guards for name, text in guard.check()}
+        return list(self._warnings.values())
+
+    def batch_labels(self) -> list[Columns]:
+        """The columns that were taken for batches, or that `check_batches` warned of."""
+        return [
+            _as_labels(column)
+            for column in self._annotations
+            if column in self._batches or column.name in self._warnings
+            if len(column.levels) > 1
+        ]
 
     def check_restatements(self, gathered: Gathered) -> list[str]:
         data = self._layout.tables[0]
@@ -122,3 +133,17 @@ class Screening:
                 keys = [f"stretch {each + 1}" for each in batches.stretches(column.positions, 10)]
                 self.ties.notes.clear()
                 self.ties.link(column.name, keys, f"lie next to each other in {column.name!r}")
+
+
+def _as_labels(column: Annotation) -> Columns:
+    """Many dates or numbers become quarters of their order; of many names, the rarer are pooled."""
+    codes, levels, is_known = column.codes.copy(), column.levels, column.codes >= 0
+    if len(levels) > MOST_BATCHES and (column.is_date or not column.is_text):
+        is_known &= np.isfinite(column.positions)
+        codes[is_known] = batches.stretches(column.positions[is_known], 4)
+        levels = [f"quarter {number}" for number in range(1, 5)]
+    elif len(levels) > MOST_BATCHES:
+        largest = np.sort(np.argsort(-column.counts, kind="stable")[: MOST_BATCHES - 1])
+        codes = np.where(np.isin(codes, largest), np.searchsorted(largest, codes), len(largest))
+        levels = [*(levels[code] for code in largest), "all others"]
+    return Columns([column.name], np.where(is_known, codes, np.nan)[None], {0: tuple(levels)})

@@ -1,0 +1,156 @@
+"""The offline calculator: one page that scores one sample as `predict` does."""
+
+from dataclasses import asdict
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from panelist.classifiers.rules import LinearRule, MultinomialRule
+from panelist.classifiers.stagewise import KNEE, SoftenedRule
+from panelist.data.preparation.ratios import LogRatios
+from panelist.data.wording import counted
+from panelist.outcomes.continuous import LEAST_SPREAD
+from panelist.outcomes.survival import RISK_GROUPS
+from panelist.report.page import render
+from panelist.report.view import View
+from panelist.study.kinds import KINDS
+from panelist.study.model import drift
+from panelist.study.model.model import COMPACT, FinalModel
+from panelist.study.model.reference import SDS_IN_A_RANGE
+from panelist.study.results.equations import MOST_TERMS
+from panelist.study.results.finished import FinishedStudy
+from panelist.study.results.schema.base import Open
+
+CALCULATOR = "calculator.html"
+CONSTANTS = {
+    "doubtful": drift.DOUBTFUL,
+    "far": drift.FAR,
+    "farTogether": drift.FAR_TOGETHER,
+    "farIfExplained": drift.FAR_IF_EXPLAINED,
+    "convincing": drift.CONVINCING,
+    "important": drift.IMPORTANT,
+    "sdsInARange": SDS_IN_A_RANGE,
+    "leastSpread": LEAST_SPREAD,
+    "riskGroups": RISK_GROUPS,
+}
+
+
+def why_no_calculator(finished: FinishedStudy) -> str | None:
+    """A sentence for the report; None if the study has a calculator."""
+    models = finished.saved_models
+    if not models.signal:
+        return "There is no calculator, since there is no usable panel."
+    return _obstacle(models.by_name.get(models.best))
+
+
+def calculator_page(finished: FinishedStudy) -> str | None:
+    """For the verdict's model, and the compact one if that is smaller."""
+    if why_no_calculator(finished):
+        return None
+    study, models = View.of(finished), finished.saved_models
+    verdict, words = study.verdict, study.words
+    offered = [("The panel", models.pick(None), verdict.performance)]
+    compact = models.by_name.get(COMPACT)
+    is_smaller = verdict.compact and verdict.compact.size < len(verdict.panel)
+    if verdict.compact and compact and is_smaller and not _obstacle(compact):
+        offered.append(("The compact panel", compact, verdict.compact.performance))
+    described = [
+        _described(model, study)
+        | {
+            "title": f"{title}: {counted(len(model.columns) - model.covariates, 'marker')}, "
+            f"held-out {words.metric} {words.interval(performance)}"
+        }
+        for title, model, performance in offered
+    ]
+    content = {"models": described, "constants": CONSTANTS}
+    return render(
+        "calculator.html",
+        outcome=study.data.outcome,
+        samples=counted(study.data.samples, "sample"),
+        cautions=finished.summary.cautions,
+        titles=[each["title"] for each in described],
+        version=study.summary.own_version,
+        content=msgspec.json.encode(content, enc_hook=lambda array: array.tolist()).decode(),
+    )
+
+
+def _obstacle(model: FinalModel | None) -> str | None:
+    if model is None or _linear(model) is None or not 0 < len(model.term_names) <= MOST_TERMS:
+        return "There is no calculator, since the chosen model has no short equation."
+    if any(not isinstance(each.normaliser, LogRatios) for each in model.profiles):
+        return (
+            "There is no calculator, since the model takes its markers as part of a sample's "
+            "whole profile. A study with --ratios gives a panel that needs only its own values."
+        )
+    return None
+
+
+def _linear(model: FinalModel) -> LinearRule | MultinomialRule | None:
+    rule = model.scorer.rule
+    linear = rule.linear if isinstance(rule, SoftenedRule) else rule
+    return linear if isinstance(linear, LinearRule | MultinomialRule) else None
+
+
+def _described(model: FinalModel, study: View) -> Open:
+    """Each part is named, so that no training row can come along."""
+    preparation, linear = model.scorer.preparation, _linear(model)
+    assert linear is not None
+    intercepts = [linear.intercept] if isinstance(linear, LinearRule) else linear.intercepts
+    return {
+        "kind": model.kind,
+        "outcome": model.outcome,
+        "time": study.data.time,
+        "classes": study.words.classes,
+        "columns": [_column(model, at, study) for at in range(len(model.columns))],
+        "ratios": [_ratios(model, each.names, each.normaliser) for each in model.profiles],
+        "terms": [_term(model, at) for at in range(len(preparation.centre))],
+        "weights": np.atleast_2d(linear.coefficients),
+        "intercepts": intercepts,
+        "calibration": asdict(model.calibration),
+        "isUncalibrated": KINDS[model.kind].is_uncalibrated(model.calibration),
+        "gapLimit": model.reference.gap_limit,
+        "fillsFromSamples": preparation.imputer.donors is not None,
+    }
+
+
+def _column(model: FinalModel, at: int, study: View) -> Open:
+    name, reference = model.columns.names[at], model.reference
+    imputer = model.scorer.preparation.imputer
+    seen = imputer.seen[imputer.level_start[at] :]
+    levels = enumerate(model.columns.levels.get(at, ()))
+    return {
+        "name": study.known_as(name),
+        "isCovariate": at < model.covariates,
+        "levels": [{"code": code, "label": label} for code, label in levels if seen[code]],
+        "gapCodes": model.columns.gaps.get(name, ()),
+        "isCoded": reference.is_coded[at],
+        **dict(zip(("low", "typical", "high"), imputer.fillers[at], strict=True)),
+        **{
+            figure: getattr(reference, figure)[at]
+            for figure in ("least", "most", "smallest", "middle", "reliance")
+        },
+    }
+
+
+def _ratios(model: FinalModel, names: list[str], ratios: Any) -> Open:
+    return {
+        "members": [model.columns.names.index(name) for name in names],
+        "takesLogs": ratios.takes_logs,
+        "typical": ratios.typical,
+        "low": ratios.low,
+    }
+
+
+def _term(model: FinalModel, at: int) -> Open:
+    preparation, rule = model.scorer.preparation, model.scorer.rule
+    term = {
+        "column": preparation.encoding.column_of_term[at],
+        "level": preparation.encoding.level_of_term[at],
+        "centre": preparation.centre[at],
+        "factor": preparation.factor[at],
+    }
+    if isinstance(rule, SoftenedRule):
+        factor = rule.factor[at] / KNEE
+        term["soft"] = {"centre": rule.centre[at], "factor": factor, "bends": at >= rule.forced}
+    return term
