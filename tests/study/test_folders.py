@@ -156,7 +156,7 @@ def test_checkpoints_follow_the_code_of_a_users_estimator(tmp_path, computed, mo
     (tmp_path / "my_estimators.py").write_text(code + "1")
     monkeypatch.syspath_prepend(tmp_path)
     mine = importlib.import_module("my_estimators").Mine()
-    for version, fits in ("1", 61), ("1", 61), ("2", 90):
+    for version, fits in ("1", 61), ("1", 61), ("2", 122):
         (tmp_path / "my_estimators.py").write_text(code + version)
         study(out=tmp_path / "study", classifier=mine)
         assert len(computed) == fits

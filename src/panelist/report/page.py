@@ -67,7 +67,7 @@ def study_page(study: View) -> str:
         answers={
             "target": questions.target(summary),
             "versus": [questions.against(each, words) for each in summary.comparisons],
-            "associations": [questions.discoveries(found), questions.DESCRIPTIVE] if found else [],
+            "associations": questions.about_associations(summary),
             "has_discoveries": bool(found and found.found),
             "sample_size": questions.sample_size(summary, words),
             "price": questions.price(summary),

@@ -22,15 +22,23 @@ def discoveries(found: Discoveries) -> str:
     )
 
 
+def about_associations(summary: Summary) -> list[str]:
+    if not (found := summary.associations):
+        return []
+    data = summary.data
+    grouped = f"Each of the {data.groups:,} groups counts as one subject."
+    return [discoveries(found), *[grouped] * bool(data.group), DESCRIPTIVE]
+
+
 def against(test: Versus, words: Words) -> str:
     if not (test.gain and test.panel and test.test):
         return f"The samples that have {test.column} allow no comparison: {test.obstacle}."
-    gain = test.gain
+    gain, rival = test.gain, test.column + " with the covariates" * test.with_covariates
     reading = (
         "beats" if gain.low > 0 else "is worse than" if gain.high < 0 else "is not shown to beat"
     )
     sentences = [
-        f"The panel {reading} {test.column}: {words.metric} {wording.decimal(test.panel.estimate)} "
+        f"The panel {reading} {rival}: {words.metric} {wording.decimal(test.panel.estimate)} "
         f"against {wording.decimal(test.test.estimate)}, a gain of {wording.gain(gain)}"
         + (f", in the {test.samples:,} samples that have it." if test.left_out else ".")
     ]

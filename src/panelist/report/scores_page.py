@@ -64,7 +64,7 @@ def _compared(
     if not (validation := scores.validation):
         return {}
     found = validation.comparisons, validation.subgroups, validation.measures.performance
-    source = Comparisons(*found, of_scores(scores), bool(scores.covariates), "in these samples")
+    source = Comparisons(*found, of_scores(scores), "in these samples")
     return {name: made for name, make in makers.items() if (made := make(source))}
 
 

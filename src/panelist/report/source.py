@@ -42,15 +42,14 @@ class Comparisons:
     subgroups: list[Subgroup]
     overall: Interval
     words: Words
-    has_covariates: bool
     where: str
 
 
 def of_verdict(make: Callable[[Comparisons], Exhibit | None]) -> Callable[[View], Exhibit | None]:
     def made(view: View) -> Exhibit | None:
-        summary, has_covariates = view.summary, bool(view.data.covariates)
+        summary = view.summary
         found = summary.comparisons, summary.subgroups, view.verdict.performance
-        source = Comparisons(*found, view.words, has_covariates, "on held-out samples")
+        source = Comparisons(*found, view.words, "on held-out samples")
         return make(source) if view.is_best else None
 
     return made

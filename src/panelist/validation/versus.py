@@ -44,6 +44,7 @@ class Versus(Struct, frozen=True, kw_only=True):
     panel_roc: RocBand | None = None
     test_roc: RocBand | None = None
     point: OperatingPoint | None = None
+    with_covariates: bool = False  # the test's model holds them, as the panel's does
     fitted_here: bool = False  # the test was fitted to the external cohort, which favours it
 
 
@@ -67,7 +68,8 @@ def versus(
     paired = HeldOut(
         table.outcome, table.groups, table.row, table.resample, np.array([table.scores[0], scores])
     )
-    return _compare(paired, column, probability, correction)
+    found = _compare(paired, column, probability, correction)
+    return structs.replace(found, with_covariates=bool(len(covariates)))
 
 
 def external_versus(
@@ -82,7 +84,7 @@ def external_versus(
     fitted = test or ExistingTest.fit(column, covariates, outcome, np.ones_like(groups))
     table = Part.external(np.array([scores, fitted.score(column, covariates)]), outcome, groups)
     found = _compare(table, fitted.readable(column), scores, UNCHOSEN)
-    return structs.replace(found, fitted_here=test is None)
+    return structs.replace(found, with_covariates=bool(len(covariates)), fitted_here=test is None)
 
 
 def _compare(

@@ -73,7 +73,7 @@ def versus_roc(source: Comparisons) -> Chart | None:
     for number, (each, name) in enumerate(zip(tests, names, strict=True)):
         colour, dashes = (looks[number % len(looks)] for looks in (TEST_COLOURS, TEST_DASHES))
         if not shares_samples:
-            curves.append((each.panel_roc, "The panel, there", str(colour), "-"))
+            curves.append((each.panel_roc, "The panel", str(colour), "-"))
         curves.append((each.test_roc, name, str(colour), dashes))
 
     def draw(ax: "Axes") -> None:
@@ -91,6 +91,7 @@ def versus_roc(source: Comparisons) -> Chart | None:
         style.legend(ax, shown, columns=2)
 
     guide = "The higher curve finds more cases at that specificity."
+    guide += " One colour is one set of samples: those that have that test." * (not shares_samples)
     guide += " The shading is the 95% interval." * (len(tests) == 1)
     lines = (len(curves) + 1) // 2
     return Chart(f"Both ROC curves {source.where}", guide, draw, 2.6, False, lines)

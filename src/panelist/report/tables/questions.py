@@ -41,7 +41,7 @@ def associations(study: View) -> Table | None:
     }[study.kind]
     return Table(
         "Each marker alone",
-        (f"The effect is the {min(scales)}. " if len(scales) == 1 else "")
+        (f"Effect: {min(scales)}. " if len(scales) == 1 else "")
         + f"Above 0.5, the marker's own {own} means that it is higher {higher}. "
         + "Effects and p allow for the covariates. " * bool(study.data.covariates)
         + "Of the markers up to a given q, that share is expected to be false.",
@@ -73,7 +73,7 @@ def versus(source: Comparisons) -> Table | None:
         f"The gain is the panel's {words.metric} less the test's, in the same samples. The panel "
         "is clearly better only where the whole interval is above 0."
         + " Both models hold the covariates."
-        * source.has_covariates,
+        * tests[0].with_covariates,
         [
             Column("test", "Test", [each.column for each in tests]),
             Column("samples", "Samples", [each.samples for each in tests], whole),

@@ -49,7 +49,6 @@ class Scores:
     classes: list[str]  # by their codes
     horizon: float | None
     panel: list[str]
-    covariates: list[str]
     threshold: float | None  # on the probability; None where the classifier's own boundary decides
     notes: list[str]
     shifts: list[Shift]
@@ -126,7 +125,6 @@ def score_new_samples(
         horizon=getattr(calibration, "horizon", None),
         classes=model.classes,
         panel=model.columns.names[model.covariates :],
-        covariates=model.columns.names[: model.covariates],
         threshold=getattr(calibration, "threshold", None),
         notes=notes,
         shifts=shifts,
