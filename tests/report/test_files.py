@@ -36,7 +36,7 @@ def test_export_in_other_formats(figure_format, start, tmp_path):
     frame = cohort().rename(columns={"m0": "白血球 $x^$"})
     with warnings.catch_warnings(action="error"):
         paths = study(frame).export(tmp_path, figure_format)
-    starts = {path.read_bytes()[:4] for path in paths if path.suffix != ".csv"}
+    starts = {path.read_bytes()[:4] for path in paths if path.suffix not in (".csv", ".html")}
     assert starts == {start}
 
 

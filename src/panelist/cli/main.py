@@ -163,7 +163,7 @@ def report(
     if export:
         files = result.export(export, figure_format or "svg", overwrite)
         printing.say(f"Exported {len(files)} files to {export}")
-    result.write_report(folder / "report.html")
+    result.write_pages(folder)
     printing.say(f"Report: {folder / 'report.html'}")
 
 

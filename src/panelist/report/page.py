@@ -44,7 +44,8 @@ def measured_exhibits(kind: str) -> dict[str, list[str]]:
     return {"figures": list(MEASURED_FIGURES[kind]), "tables": list(MEASURED_TABLES[kind])}
 
 
-def study_page(study: View) -> str:
+def study_page(study: View, no_calculator: str | None = "") -> str:
+    """`no_calculator` says why the study has none, and is None if it has one."""
     tables, figures = TABLES.every(study), FIGURES.every(study)
     summary, words, found = study.summary, study.words, study.summary.associations
     return render(
@@ -54,6 +55,7 @@ def study_page(study: View) -> str:
         own=measured_exhibits(study.kind),
         normalised="" if study.name in tables.get("equation", {}) else normalisation.in_full(study),
         best=study.name,
+        no_calculator=no_calculator,
         selector=study.title("selector") if study.selects else "",
         classifier=study.title("classifier"),
         tries=study.verdict.configurations,

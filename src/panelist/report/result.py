@@ -12,6 +12,7 @@ import pandas as pd
 from panelist.data.wording import counted
 from panelist.errors import InputError, suggestion
 from panelist.report import words
+from panelist.report.calculator import CALCULATOR, calculator_page, why_no_calculator
 from panelist.report.export import exhibits
 from panelist.report.figures import FIGURES
 from panelist.report.page import study_card, study_page
@@ -201,19 +202,27 @@ class Result:
         """The report comes last, so that a failure to draw it loses nothing."""
         self.finished.write(folder)
         (folder / "report.html").unlink(missing_ok=True)  # never another study's beside this one
-        storage.write_text(folder / "report.html", study_page(self._view))
+        self.write_pages(folder)
+
+    def write_pages(self, folder: Path) -> None:
+        """The report, and the calculator if the study has one."""
+        if page := calculator_page(self.finished):
+            storage.write_text(folder / CALCULATOR, page)
+        self.write_report(folder / "report.html")
 
     def write_report(self, path: FilePath) -> None:
         """Write the report, one HTML file that works offline."""
-        storage.write_text(Path(path), study_page(self._view))
+        storage.write_text(Path(path), study_page(self._view, why_no_calculator(self.finished)))
 
     def export(
         self, folder: FilePath, figure_format: str = "svg", overwrite: bool = False
     ) -> list[Path]:
-        """Write each figure as "svg", "pdf" or "png", and each table as CSV."""
+        """Write each figure as "svg", "pdf" or "png", each table as CSV, and any calculator."""
         if Path(folder).is_file():
             raise InputError(f"{folder} is a file. Give --export a folder.")
         contents = exhibits(self._view, figure_format)
+        if page := calculator_page(self.finished):
+            contents[CALCULATOR] = page.encode()
         files = {Path(folder, name): content for name, content in contents.items()}
         outputs.write_files(files, overwrite)
         return list(files)

@@ -11,6 +11,7 @@ from panelist.report.figures import (
     performance,
     questions,
     rls,
+    samples,
     survival,
     tree,
     volcano,
@@ -18,6 +19,7 @@ from panelist.report.figures import (
 from panelist.report.figures.chart import Chart
 from panelist.report.source import Source, of_pipeline, of_verdict
 from panelist.report.view import View
+from panelist.study.results.schema.overview import Overview
 
 # For a study and for a new cohort alike.
 MEASURED_FIGURES: dict[str, dict[str, Callable[[Source], Chart]]] = {
@@ -32,6 +34,10 @@ def _measured(kind: str) -> dict[str, tuple[Callable[[View], Chart | None], Subj
     return {name: (of_pipeline(make), best) for name, make in MEASURED_FIGURES[kind].items()}
 
 
+def _of_overview(make: Callable[[View, Overview], Chart | None]) -> Callable[[View], Chart | None]:
+    return lambda view: make(view, view.details.overview) if view.details.overview else None
+
+
 FIGURES: Catalogue[Chart] = Catalogue(
     "figure",
     {
@@ -44,6 +50,7 @@ FIGURES: Catalogue[Chart] = Catalogue(
         **{name: (of_verdict(make), best) for name, make in questions.COMPARED.items()},
         "learning_curve": (questions.learning_curve, best),
         "price": (questions.price, best),
+        **{name: (_of_overview(make), best) for name, make in samples.CHARTS.items()},
     },
     {
         "binary": {

@@ -16,6 +16,7 @@ from panelist.study.plan import Plan
 from panelist.study.results import two_classes
 from panelist.study.results.equations import equations
 from panelist.study.results.markers import MOST_DESCRIBED, by_class
+from panelist.study.results.overview import overview
 from panelist.study.results.schema.base import plain, typed
 from panelist.study.results.schema.details import (
     Band,
@@ -71,6 +72,7 @@ def details(
             if (name := dataset.features.names[at]) in dataset.labels
         },
         bands=[Band(name, int(np.sum(bands == code))) for code, name in enumerate(names)],
+        overview=overview(plan.dataset, plan.described(winner.scores.pipeline), bands),
         markers=by_class(dataset.features.take(panel), bands, count),
         covariates=by_class(dataset.covariates, bands, count),
         misclassified=two_classes.misclassified(plan, winner) if is_binary else [],

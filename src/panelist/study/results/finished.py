@@ -105,7 +105,7 @@ def _move_in(draft: Path, folder: Path) -> None:
     """result.json goes first and comes last, so meanwhile the folder is an unfinished study."""
     (folder / "model").mkdir(exist_ok=True)
     arrays = [f"model/{each.name}" for each in draft.glob("model/*.npz")]
-    for name in ("report.html", "result.json", ASSOCIATIONS):
+    for name in ("report.html", "calculator.html", "result.json", ASSOCIATIONS):
         (folder / name).unlink(missing_ok=True)
     singly = [each.name for each in draft.glob(ASSOCIATIONS)]
     for name in (*arrays, *singly, MANIFEST, *FILES):

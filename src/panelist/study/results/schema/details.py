@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from panelist.study.results.schema import two_classes
 from panelist.study.results.schema.base import Open
+from panelist.study.results.schema.overview import Overview
 from panelist.study.results.storage import FORMAT
 
 Own = TypeVar("Own")  # a pipeline's details, by the kind of outcome
@@ -86,6 +87,7 @@ class Details(Struct, Generic[Own], kw_only=True):
     procedure: Procedure
     labels: dict[str, str] = {}  # a gene or the like, for members of panels
     bands: list[Band] = []
+    overview: Overview | None = None
     markers: list[two_classes.ColumnByClass]  # the head of the verdict's panel
     covariates: list[two_classes.ColumnByClass]
     misclassified: list[two_classes.Misclassified]
