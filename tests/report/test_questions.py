@@ -81,6 +81,7 @@ def test_the_gain_over_a_test_is_the_verdict_less_the_tests_own_auc(result):
     assert gain["estimate"] == pytest.approx(result.verdict["auc"]["estimate"] - own, abs=0.01)
     assert 0 < gain["low"] < gain["estimate"] < gain["high"]
     assert strip["point"]
+    assert strip["panel"] == result.verdict["auc"]
     assert result.table("versus")["samples"].tolist() == [frame["fit"].count(), 120]
 
 

@@ -153,7 +153,7 @@ def price(study: View) -> Chart | None:
     by_pipeline = groupby(panels, lambda each: each.pipeline)
     lines = [sorted(own, key=lambda each: each.price) for _, own in by_pipeline]
     colours, shapes = (style.HELD_OUT, *style.RIVAL_COLOURS), "o" + style.RIVAL_MARKERS
-    budget, words, room = study.settings.get("budget"), study.words, min(32, 80 // len(lines[:5]))
+    budget, words, room = study.settings.get("budget"), study.words, min(32, 75 // len(lines[:5]))
 
     def draw(ax: "Axes") -> None:
         style.frame(ax, "The panel's price", f"Held-out {words.metric}")
@@ -167,7 +167,7 @@ def price(study: View) -> Chart | None:
                 ax.vlines(x, lows, highs, color=colour, alpha=0.3, linewidth=2)
             y = [each.estimate for each in figures]
             (line,) = ax.plot(x, y, c=colour, marker=shape, ms=4, lw=1 if shown else 2)
-            shown.append((line, style.label(own[0].pipeline, room)))
+            shown.append((line, style.label(own[0].pipeline, room + 6 * (not shown))))
         chosen = next(each for each in panels if each.chosen)
         style.dots(ax, chosen.price, chosen.performance.estimate, style.INK, ms=12, mfc="none")
         if budget:

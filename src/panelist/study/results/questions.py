@@ -33,6 +33,10 @@ def with_answers(
         versus(table, column, dataset.covariates, weights, probability, correction)
         for column in dataset.versus
     ]
+    comparisons = [  # among all samples, the panel's figure is the verdict's
+        replace(each, panel=verdict.performance) if each.panel and not each.left_out else each
+        for each in comparisons
+    ]
     is_priced = bool(plan.settings.cost or plan.settings.budget)
     # What is detectable is so against chance, which is no answer if only the covariates won.
     has_answer = verdict.signal or verdict.performance.low <= table.metric.chance
@@ -79,12 +83,12 @@ def _priced_panels(plan: Plan, comparison: Comparison) -> list[PricedPanel]:
     for sized in sorted(comparison.pipelines, key=lambda each: -each.performance.estimate):
         if sized.scores.pipeline.block == ALL and sized.scores.has_model:
             leaders.setdefault(sized.scores.pipeline.selector.name, sized)
-    panels: dict[tuple[str, frozenset[int]], PricedPanel] = {}
+    panels: dict[tuple[str, int, float], PricedPanel] = {}
     for sized in leaders.values():
         for each, performance in zip(sized.scores.configurations, sized.curve, strict=True):
             features = each.final.panel.features
-            # A budget gives several sizes the same panel.
-            key = each.pipeline.name, frozenset(features)
+            # A budget gives several sizes panels of one length and price.
+            key = each.pipeline.name, len(features), _price(plan, each)
             if key not in panels or each is sized.chosen:
                 panels[key] = PricedPanel(
                     pipeline=each.pipeline.name,
