@@ -85,7 +85,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, help="the public data sets; else they are left out")
     parser.add_argument("--store", type=Path, required=True, help="takes about 2 GB")
-    parser.add_argument("--runs", type=int, default=400, help=f"a multiple of {BATCH}")
+    parser.add_argument("--runs", type=int, help=f"a multiple of {BATCH}; else each scenario's own")
     parser.add_argument("--jobs", type=int, default=1)
     parser.add_argument("--only", default="", help="a pattern to find in 'SET: SCENARIO'")
     parser.add_argument(
@@ -102,7 +102,7 @@ def main():
 
         def summary(scenario):
             work = partial(judged_batch, scenario, options.store)
-            batches = pool.map(work, range(0, options.runs, BATCH))
+            batches = pool.map(work, range(0, options.runs or scenario.runs, BATCH))
             return summarise([record for batch in batches for record in batch])
 
         for title, scenarios in sets.items():

@@ -136,6 +136,7 @@ class Scenario:
     source: Callable
     resamples: Callable = TEN_FOLDS_FIVE_TIMES
     search: Callable = five_pipelines
+    runs: int = 400
 
 
 def tuning_scenarios(folder):
@@ -209,13 +210,13 @@ def tuning_scenarios(folder):
         _default("0.85, 100", G(100, 0.5, 6, 0.73, 100)),
         _default("0.85, 100, 1:4", G(100, 0.2, 4, 0.89, 100)),
         _default("spread, 80", G(80, 0.5, 4, 0.4, 100, spread=2.5)),
-        _default("faint spread, 90", G(90, 0.5, 4, 0.45, 60, spread=2.0)),
+        _default("faint spread, 90", G(90, 0.5, 4, 0.45, 60, spread=2.0), runs=200),
         *_real(folder, ["alon_colon", "cachexia", "ssi_multiomics", "alzheimer_csf_apoe"], 100),
     ]
 
 
 def checking_scenarios(folder):
-    """Those that had no say in the constants."""
+    """Those that the constants are judged on. docs/verdict-evidence.md says what say they had."""
     G, unrelated = Gaussian, unrelated_pipelines
     grouped_noise = G(72, features=60, design="repeated", likeness=0.9)
     spread = G(100, 0.5, 3, 0.5, 80, spread=2.2)
@@ -239,22 +240,24 @@ def checking_scenarios(folder):
         Scenario("spread, 90", G(90, 0.5, 3, 0.2, spread=2.4)),
         Scenario("copies of a covariate, 140", G(140, covariate=1.0)),
         Scenario("beyond a covariate, 200, 1:4", G(200, 0.2, 4, 1.0, covariate=0.9)),
-        _default("noise, 40, 5 × 10 folds", G(40, features=60), TEN_FOLDS_FIVE_TIMES),
-        _default("noise, 80, 1:4", G(80, 0.2, features=80)),
+        _default("noise, 40, 5 × 10 folds", G(40, features=60)),
+        _default("noise, 80, 1:4", G(80, 0.2, features=80), runs=200),
         _default("weak, 70, correlated", G(70, 0.5, 10, 0.7, 80, correlation=0.4)),
-        _default("0.85, 100, five markers", G(100, 0.5, 5, 0.78, 80)),
-        _default("0.85, 100, 1:4, three markers", G(100, 0.2, 3, 1.04, 80)),
-        _default("spread, 100", spread),
-        _default("identity, 24 × 3, 5 × 10 folds", grouped_noise, TEN_FOLDS_FIVE_TIMES),
-        _default("weak, 60, 5 × 10 folds", G(60, 0.5, 5, 0.75, 60), TEN_FOLDS_FIVE_TIMES),
-        _default("spread, 100, 5 × 10 folds", spread, TEN_FOLDS_FIVE_TIMES),
-        _default("interaction, 100, 5 × 10 folds", interacting, TEN_FOLDS_FIVE_TIMES),
+        _default("0.85, 100, five markers", G(100, 0.5, 5, 0.78, 80), runs=50),
+        _default("0.85, 100, 1:4, three markers", G(100, 0.2, 3, 1.04, 80), runs=50),
+        _default("spread, 100", spread, runs=300),
+        _default("identity, 24 × 3, 5 × 10 folds", grouped_noise),
+        _default("weak, 60, 5 × 10 folds", G(60, 0.5, 5, 0.75, 60)),
+        _default("spread, 100, 5 × 10 folds", spread),
+        _default("interaction, 100, 5 × 10 folds", interacting, runs=50),
         *_real(folder, ["golub_leukemia", "labor_train", "alzheimer_proteomics"], 80),
     ]
 
 
-def _default(name, source, resamples=TEN_FOLDS_ONCE):
-    return Scenario(f"default, {name}", source, resamples, default_study)
+def _default(name, source, runs=100):
+    """A run costs some forty times that of the cheap pipelines."""
+    resamples = TEN_FOLDS_FIVE_TIMES if name.endswith("5 × 10 folds") else TEN_FOLDS_ONCE
+    return Scenario(f"default, {name}", source, resamples, default_study, runs)
 
 
 def _real(folder, names, samples):
