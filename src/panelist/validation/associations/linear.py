@@ -83,7 +83,7 @@ def _strata(values: Floats, design: Floats, starts: Ints) -> Floats:
         return np.stack([between, np.zeros_like(between)])
     direction *= (varies / np.maximum(length, 1e-7))[:, group]
     contrasts = summed(direction * values), summed(direction[..., None] * design[:, :-1])
-    return np.stack([between, _regress(*contrasts, 1.0 * varies, least)])
+    return np.stack([between, _regress(*contrasts, varies.astype(np.float64), least)])
 
 
 def _regress(values: Floats, design: Floats, weights: Floats, least: Floats) -> Floats:
