@@ -6,7 +6,12 @@ from typing import TYPE_CHECKING, Any
 from panelist.errors import InputError, Stop
 
 if TYPE_CHECKING:
-    from panelist.api import Dataset, Model, Prediction, Result, example, load, predict, read, run
+    from panelist.api.folders import load, predict
+    from panelist.api.studies import example, run
+    from panelist.data.dataset import Dataset
+    from panelist.data.read import read
+    from panelist.report.result import Prediction, Result
+    from panelist.study.model.estimators import Model
 
 __version__ = "0.1.0"
 __all__ = [
@@ -22,15 +27,26 @@ __all__ = [
     "read",
     "run",
 ]
+# Each is imported on first use: `--help` loads no numeric library, and `predict` no method.
+_MODULES = {
+    "Dataset": "data.dataset",
+    "Model": "study.model.estimators",
+    "Prediction": "report.result",
+    "Result": "report.result",
+    "example": "api.studies",
+    "load": "api.folders",
+    "predict": "api.folders",
+    "read": "data.read",
+    "run": "api.studies",
+}
 
 
 def __getattr__(name: str) -> Any:
-    # Imported on first use, so that `panelist --help` loads no numeric library.
     if name in ("selectors", "classifiers"):
         return import_module(f"panelist.{name}")
-    if name not in __all__:
+    if name not in _MODULES:
         raise AttributeError(f"module 'panelist' has no attribute {name!r}")
-    return getattr(import_module("panelist.api"), name)
+    return getattr(import_module(f"panelist.{_MODULES[name]}"), name)
 
 
 def __dir__() -> list[str]:

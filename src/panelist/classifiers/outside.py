@@ -35,6 +35,7 @@ class OutsideRule(Rule):
     """A fitted estimator. It is code, so it is never saved."""
 
     kind: ClassVar[str] = "outside"
+    can_be_saved: ClassVar[bool] = False
     estimator: Any
     outcome_kind: str = "binary"
     classes: int = 0  # how many, where there are several

@@ -5,11 +5,15 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
+from scipy.special import log_softmax
 
 from panelist.arrays import Floats, Ints
 from panelist.outcomes.base import Outcome
 from panelist.outcomes.classes import Classes
 from panelist.outcomes.continuous import Continuous
+
+# Softening leaves a z-score well below this nearly alone, and makes one beyond it logarithmic.
+KNEE = 2.0
 
 
 class Rule(ABC):
@@ -22,6 +26,7 @@ class Rule(ABC):
     kind: ClassVar[str]  # its name in saved models
     neutral: ClassVar[float] = 0.0  # the classifier itself says "positive" above this score
     holds_training_values: ClassVar[bool] = False
+    can_be_saved: ClassVar[bool] = True
 
     def __init_subclass__(cls) -> None:
         Rule.kinds[cls.kind] = cls
@@ -71,6 +76,36 @@ class MultinomialRule(Rule):
             raise ValueError("the intercepts are not those of several classes")
         if self.coefficients.shape != (len(self.intercepts), terms):
             raise ValueError("the coefficients do not match the classes and the terms")
+
+
+def soften(columns: Floats, centre: Floats, factor: Floats, forced: int) -> Floats:
+    """z / KNEE of the first `forced` columns, and its asinh of the others."""
+    softened = columns - centre[:, None]
+    softened *= factor[:, None] / KNEE
+    np.arcsinh(softened[forced:], out=softened[forced:])
+    return softened
+
+
+@dataclass(frozen=True, eq=False)
+class SoftenedRule(Rule):
+    """A linear rule on z / 2 of the `forced` terms and on asinh(z / 2) of the others."""
+
+    kind: ClassVar[str] = "softened"
+    centre: Floats
+    factor: Floats
+    forced: int
+    linear: LinearRule | MultinomialRule
+
+    def score(self, columns: Floats) -> Floats:
+        scores = self.linear.score(soften(columns, self.centre, self.factor, self.forced))
+        return scores if scores.ndim == 1 else log_softmax(scores, axis=1)
+
+    def check(self, terms: int) -> None:
+        if not self.centre.shape == self.factor.shape == (terms,):
+            raise ValueError("the scaling does not match the terms")
+        if not isinstance(self.forced, int) or not 0 <= self.forced <= terms:
+            raise ValueError("the covariates do not match the terms")
+        self.linear.check(terms)
 
 
 def log_shares(outcome: Classes, weights: Ints) -> Floats:

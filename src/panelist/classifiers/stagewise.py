@@ -4,11 +4,11 @@ from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from scipy.special import expit, log_softmax
+from scipy.special import expit
 
 from panelist.arrays import Floats, Ints
 from panelist.classifiers.base import Classifier, Model, MulticlassModel, Regressor, SurvivalModel
-from panelist.classifiers.rules import LinearRule, MultinomialRule, Rule
+from panelist.classifiers.rules import SoftenedRule, soften
 from panelist.classifiers.stagewise_links import linked
 from panelist.data.preparation.training import Training
 from panelist.kernels.logistic import Scaled, scaled
@@ -18,18 +18,8 @@ from panelist.parameters import SHARE
 
 # Only this many terms compete: those most correlated with the outcome.
 CONTENDERS = 1000
-# Softening leaves a z-score well below this nearly alone, and makes one beyond it logarithmic.
-KNEE = 2.0
 # Selection lends a correlation about this many standard errors at most.
 LUCK = 3.0
-
-
-def _soften(columns: Floats, centre: Floats, factor: Floats, forced: int) -> Floats:
-    """z / KNEE of the first `forced` columns, and its asinh of the others."""
-    softened = columns - centre[:, None]
-    softened *= factor[:, None] / KNEE
-    np.arcsinh(softened[forced:], out=softened[forced:])
-    return softened
 
 
 def _to_unit_length(vectors: Floats) -> Floats:
@@ -72,7 +62,7 @@ class Contest:
         strength *= scaling.factor
         terms = _contenders(strength * np.sqrt(discounts), forced)
         columns = data.columns[terms].take(rows, axis=1)
-        softened = _soften(columns, scaling.centre[terms], scaling.factor[terms], forced)
+        softened = soften(columns, scaling.centre[terms], scaling.factor[terms], forced)
 
         roots, count = np.sqrt(shares[rows]), len(terms) - forced
         free = np.concatenate([softened[forced:], targets.take(rows, axis=1)])
@@ -131,28 +121,6 @@ def _contenders(merit: Floats, forced: int) -> Ints:
     bar = np.partition(rounded, -CONTENDERS)[-CONTENDERS]
     ranked = np.concatenate([np.flatnonzero(rounded > bar), np.flatnonzero(rounded == bar)])
     return np.append(np.arange(forced), forced + np.sort(ranked[:CONTENDERS]))
-
-
-@dataclass(frozen=True, eq=False)
-class SoftenedRule(Rule):
-    """A linear rule on z / 2 of the `forced` terms and on asinh(z / 2) of the others."""
-
-    kind: ClassVar[str] = "softened"
-    centre: Floats
-    factor: Floats
-    forced: int
-    linear: LinearRule | MultinomialRule
-
-    def score(self, columns: Floats) -> Floats:
-        scores = self.linear.score(_soften(columns, self.centre, self.factor, self.forced))
-        return scores if scores.ndim == 1 else log_softmax(scores, axis=1)
-
-    def check(self, terms: int) -> None:
-        if not self.centre.shape == self.factor.shape == (terms,):
-            raise ValueError("the scaling does not match the terms")
-        if not isinstance(self.forced, int) or not 0 <= self.forced <= terms:
-            raise ValueError("the covariates do not match the terms")
-        self.linear.check(terms)
 
 
 class StagewiseModel(Model):

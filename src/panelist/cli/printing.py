@@ -11,7 +11,7 @@ from rich.table import Table
 from panelist.text import printable
 
 if TYPE_CHECKING:
-    from panelist.api import Prediction
+    from panelist.report.result import Prediction
     from panelist.report.words.base import Words
     from panelist.study.results.schema.result import Summary
     from panelist.validation.intervals import Interval

@@ -106,6 +106,17 @@ class Dataset:
             f"<Dataset: {len(self.features):,} features of {samples} samples; summary() says more>"
         )
 
+    def with_covariates(self, features: list[int]) -> Columns:
+        """The covariates, then these features."""
+        first, second = self.covariates, self.features.take(features)
+        return Columns(
+            first.names + second.names,
+            np.vstack([first.values, second.values]),
+            first.levels | {len(first) + index: levels for index, levels in second.levels.items()},
+            first.genotypes | {len(first) + index for index in second.genotypes},
+            first.gaps | second.gaps,
+        )
+
     def summary(self) -> dict[str, Any]:
         """The `data` entry of result.json, which `inspect --json` prints too."""
         features, target = self.features, self.target

@@ -6,8 +6,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from panelist.classifiers.rules import LinearRule, MultinomialRule
-from panelist.classifiers.stagewise import KNEE, SoftenedRule
+from panelist.classifiers.rules import KNEE, LinearRule, MultinomialRule, SoftenedRule
 from panelist.data.preparation.ratios import LogRatios
 from panelist.data.wording import counted
 from panelist.outcomes.continuous import LEAST_SPREAD
@@ -18,9 +17,9 @@ from panelist.study.kinds import KINDS
 from panelist.study.model import drift
 from panelist.study.model.model import COMPACT, FinalModel
 from panelist.study.model.reference import SDS_IN_A_RANGE
-from panelist.study.results.equations import MOST_TERMS
 from panelist.study.results.finished import FinishedStudy
 from panelist.study.results.schema.base import Open
+from panelist.study.results.schema.details import MOST_TERMS
 
 CALCULATOR = "calculator.html"
 CONSTANTS = {

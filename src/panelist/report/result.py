@@ -19,16 +19,16 @@ from panelist.report.page import study_card, study_page
 from panelist.report.scores_page import score_figures, scores_card, scores_page
 from panelist.report.tables import TABLES, frame_of
 from panelist.report.view import View
-from panelist.study.model.estimators import estimator_of
-from panelist.study.model.model import Model
+from panelist.study.model.model import FinalModel
 from panelist.study.model.predict import COLUMNS, Scores, score_new_samples
 from panelist.study.results import outputs, storage
 from panelist.study.results.finished import FinishedStudy
-from panelist.study.results.folder import claimed
 from panelist.study.results.schema.base import Open, plain
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+
+    from panelist.study.model.estimators import Model
 
 FilePath = str | PathLike[str]
 
@@ -176,15 +176,14 @@ class Result:
         return list(self.finished.summary.verdict.panel)
 
     @property
-    def model(self) -> Model:
+    def model(self) -> "Model":
         """The verdict's model. Without a usable panel, take one from `models` by name."""
-        return estimator_of(self.finished.saved_models.pick(None))
+        return _estimator(self.finished.saved_models.pick(None))
 
     @property
-    def models(self) -> dict[str, Model]:
+    def models(self) -> dict[str, "Model"]:
         return {
-            name: estimator_of(fitted)
-            for name, fitted in self.finished.saved_models.by_name.items()
+            name: _estimator(fitted) for name, fitted in self.finished.saved_models.by_name.items()
         }
 
     def predict(self, new: Any, **options: Any) -> Prediction:
@@ -194,6 +193,8 @@ class Result:
 
     def save(self, folder: FilePath, overwrite: bool = False) -> None:
         """Write the study's folder."""
+        from panelist.study.results.folder import claimed
+
         summary = self.finished.summary
         with claimed(Path(folder), summary.data.checksum, summary.settings, overwrite):
             self.write(Path(folder))
@@ -263,6 +264,13 @@ class Result:
 
     def _repr_html_(self) -> str:
         return study_card(self._view)
+
+
+def _estimator(fitted: FinalModel) -> "Model":
+    # scikit-learn takes longer to import than new samples take to score.
+    from panelist.study.model.estimators import estimator_of
+
+    return estimator_of(fitted)
 
 
 def _holds_only_scores(content: bytes) -> bool:

@@ -24,6 +24,7 @@ from panelist.study.model.predict import Scores
 from panelist.study.results.schema.new_samples import StudyCohort, Validation
 
 MOST_SCORES = 2000
+FEWEST_IN_A_HISTOGRAM = 5
 ROOM_FOR_PRECEDENTS = 80  # letters
 
 
@@ -36,6 +37,7 @@ def scores_page(scores: Scores) -> str:
         against=[against(each, of_scores(scores)) for each in tests],
         tables=score_tables(scores),
         figures=score_figures(scores),
+        has_histogram=scores.judged.sum() >= FEWEST_IN_A_HISTOGRAM,
     )
 
 

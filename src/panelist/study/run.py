@@ -30,8 +30,8 @@ from panelist.study.model.overlap import KnownSamples
 from panelist.study.plan import Plan
 from panelist.study.results.details import details
 from panelist.study.results.finished import FinishedStudy
-from panelist.study.results.markers import MOST_DESCRIBED
 from panelist.study.results.questions import existing_tests, with_answers
+from panelist.study.results.schema.details import MOST_DESCRIBED
 from panelist.study.results.schema.new_samples import Origin
 from panelist.study.results.summary import measure, summarise, timing
 from panelist.study.results.tables import predictions_table, selections_table

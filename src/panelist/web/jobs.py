@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from panelist import api
+import panelist
 from panelist.data.dataset import Dataset
 from panelist.data.reading.layout import lay_out
 from panelist.data.reading.options import DATA_OPTIONS, DataOptions
@@ -32,19 +32,19 @@ def read(entry: Entry, folder: Path, tell: Tell) -> None:
         first = [*filter(None, [options.get("outcome")]), *found["candidates"]][:1]
         tell(survey=found | _preview(data, about, first) | {"made_with": made_with})
     if "outcome" in options or (entry.sheet and entry.sheet.stored.endswith(".cls")):
-        tell(summary=api.read(data, **options).summary())
+        tell(summary=panelist.read(data, **options).summary())
 
 
 def run(entry: Entry, folder: Path, tell: Tell) -> None:
     data, options = entry.inputs(folder)
-    result = api.run(data, out=folder / STUDY, overwrite=True, progress=Told(tell), **options)
+    result = panelist.run(data, out=folder / STUDY, overwrite=True, progress=Told(tell), **options)
     write_text(folder / CARD, result._repr_html_())
     tell(verdict=result.verdict | {"models": list(result.models)})
 
 
 def score(entry: Entry, folder: Path, tell: Tell) -> None:
     data, options = entry.inputs(folder)
-    prediction = api.predict(folder.with_name(str(entry.model)) / STUDY, data, **options)
+    prediction = panelist.predict(folder.with_name(str(entry.model)) / STUDY, data, **options)
     prediction.save(folder / SCORES, overwrite=True)
     write_text(folder / CARD, prediction._repr_html_())
 

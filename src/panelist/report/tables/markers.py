@@ -5,7 +5,7 @@ from panelist.report import catalogue, wording
 from panelist.report.tables.table import Column, Table
 from panelist.report.view import View
 from panelist.report.wording import decimal, percent, whole
-from panelist.study.results.markers import MOST_DESCRIBED
+from panelist.study.results.schema.details import MOST_DESCRIBED
 from panelist.study.results.schema.result import StandInEntry
 from panelist.validation.intervals import Interval
 

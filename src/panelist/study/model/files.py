@@ -12,7 +12,6 @@ import numpy as np
 from msgspec import convert
 
 from panelist.arrays import Array
-from panelist.classifiers.outside import OutsideRule
 from panelist.classifiers.rules import Rule
 from panelist.data.dataset import Columns
 from panelist.data.preparation.encoding import Encoding
@@ -57,9 +56,7 @@ PARTS = {
 def save_models(models: Models, folder: Path) -> None:
     arrays: dict[str, Array] = {}
     saved = [
-        _encode(fitted, arrays)
-        for fitted in models.by_name.values()
-        if not isinstance(fitted.scorer.rule, OutsideRule)
+        _encode(each, arrays) for each in models.by_name.values() if each.scorer.rule.can_be_saved
     ]
     packed = io.BytesIO()
     np.savez_compressed(packed, **arrays)  # type: ignore[arg-type]
@@ -95,8 +92,6 @@ class StoredModels:
     @classmethod
     def read(cls, folder: Path) -> Self:
         document = read_json(folder / INDEX)
-        for classifier in every_location("classifier"):
-            load(classifier)  # registers its kind of rule
         with reading(folder):
             content, checksum = document["content"], document["checksum"]
             packed = (folder / Path(_arrays_name(checksum)).name).read_bytes()
@@ -104,11 +99,15 @@ class StoredModels:
                 raise ValueError("its checksum does not match")
             return cls(document["format"], content, np.load(io.BytesIO(packed), allow_pickle=False))
 
-    def checked(self, folder: Path) -> Models:
-        """Once it has the present format. `folder` is for the message if it is damaged."""
+    def checked(self, folder: Path, only: str | None = None) -> Models:
+        """Once it has the present format. `folder` is for the message if it is damaged.
+
+        If `only` names one of the models, the others are not built.
+        """
         with reading(folder):
             saved = convert(self.content, SavedModels)
-            fitted = self.decode(saved.models)
+            wanted = [each for each in saved.models if each["fields"]["name"] == only]
+            fitted = self.decode(wanted or saved.models)
             for each in fitted:
                 each.check()
             by_name = {each.name: each for each in fitted}
@@ -124,8 +123,15 @@ class StoredModels:
         if "columns" in value:
             columns = typed(value["columns"], list[SavedColumn])
             return columns_of(columns, np.empty((len(columns), 0)))
-        kind = Rule.kinds[value["rule"]] if "rule" in value else PARTS[value["part"]]
+        kind = _rule(value["rule"]) if "rule" in value else PARTS[value["part"]]
         return kind(**{name: self.decode(entry) for name, entry in value["fields"].items()})
+
+
+def _rule(kind: str) -> type[Rule]:
+    if kind not in Rule.kinds:
+        for classifier in every_location("classifier"):
+            load(classifier)  # registers its kind of rule
+    return Rule.kinds[kind]
 
 
 def describe_columns(columns: Columns) -> list[SavedColumn]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from panelist.classifiers.rules import LinearRule
-from panelist.data.dataset import Columns, Dataset
+from panelist.data.dataset import Dataset
 from panelist.data.preparation.cohort import Cohort
 from panelist.data.preparation.prepare import Panel, panel_values
 from panelist.study.evaluation.scores import Configuration, PipelineScores
@@ -26,7 +26,7 @@ def final_model(plan: Plan, scores: PipelineScores, configuration: Configuration
     weights[scores.final.dropped_samples] = 0
     streams = plan.whole.streams(plan.settings.seed, pipeline.block)
     scorer = ClassifierTrainer(cohort, dataset.target, weights, pipeline, streams).fit(final.panel)
-    columns = with_covariates(dataset, list(final.panel.features))
+    columns = dataset.with_covariates(list(final.panel.features))
     profiles = [
         Profile([dataset.features.names[at] for at in assay.columns.tolist()], normaliser)
         for assay, normaliser in zip(plan.cohort.assays, normalisers, strict=False)
@@ -57,17 +57,6 @@ def final_model(plan: Plan, scores: PipelineScores, configuration: Configuration
         reference=Reference.of(
             replace(columns, values=columns.values[:, rows]), bands[rows], scorer
         ),
-    )
-
-
-def with_covariates(dataset: Dataset, features: list[int]) -> Columns:
-    first, second = dataset.covariates, dataset.features.take(features)
-    return Columns(
-        first.names + second.names,
-        np.vstack([first.values, second.values]),
-        first.levels | {len(first) + index: levels for index, levels in second.levels.items()},
-        first.genotypes | {len(first) + index for index in second.genotypes},
-        first.gaps | second.gaps,
     )
 
 

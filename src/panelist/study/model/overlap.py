@@ -9,7 +9,6 @@ from panelist.arrays import Bools, Floats, Ints
 from panelist.data.dataset import Columns, Dataset
 from panelist.data.preparation.cohort import Cohort
 from panelist.study.model.files import columns_of, describe_columns
-from panelist.study.model.final import with_covariates
 from panelist.study.results.schema.model import SavedSamples
 
 # Telltales are columns beyond the panels. A few continuous ones tell two samples apart, but
@@ -38,7 +37,7 @@ class KnownSamples:
         options = dataset.options
         return cls(
             dataset.samples,
-            with_covariates(dataset, kept),
+            dataset.with_covariates(kept),
             dataset.group_names if dataset.group else [],
             {name: options[name] for name in ("group", "group_pattern") if name in options},
         )

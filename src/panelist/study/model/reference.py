@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy import stats
 
 from panelist.arrays import Bools, Floats, Ints
 from panelist.data.dataset import Columns
@@ -81,12 +80,17 @@ class Reference:
         low, middle, high = (
             np.log(part[chosen, None]) for part in (self.least, self.middle, self.most)
         )
-        logs = stats.t(5, np.minimum(middle, (low + high) / 2), (high - low) / SDS_IN_A_RANGE)
+        centre, scale = np.minimum(middle, (low + high) / 2), (high - low) / SDS_IN_A_RANGE
+
+        def log_density(logs: Floats) -> Floats:
+            """Of Student's t with five degrees of freedom, up to a constant."""
+            return -3 * np.log1p(((logs - centre) / scale) ** 2 / 5)
+
         given = np.where(np.isfinite(values) & (values > 0), values, np.nan)[chosen]
         with np.errstate(all="ignore"):
-            as_given = logs.logpdf(np.log(given)) - np.log(given)
+            as_given = log_density(np.log(given)) - np.log(given)
             ratios = [
-                logs.logpdf(given * unit) + np.log(unit) - as_given
+                log_density(given * unit) + np.log(unit) - as_given
                 for unit in np.log([2, np.e, 10])
             ]
         return np.nansum(ratios, axis=1).max(axis=0)

@@ -9,16 +9,16 @@ from panelist.study.evaluation.choice import Comparison, SizedPipeline
 from panelist.study.fitting import CALIBRATION_FOLDS
 from panelist.study.kinds import KINDS
 from panelist.study.kinds.base import Findings
-from panelist.study.model.final import with_covariates
 from panelist.study.model.model import FinalModel
 from panelist.study.model.profiles import Profile
 from panelist.study.plan import Plan
 from panelist.study.results import two_classes
 from panelist.study.results.equations import equations
-from panelist.study.results.markers import MOST_DESCRIBED, by_class
+from panelist.study.results.markers import by_class
 from panelist.study.results.overview import overview
 from panelist.study.results.schema.base import plain, typed
 from panelist.study.results.schema.details import (
+    MOST_DESCRIBED,
     Band,
     Details,
     Normalisation,
@@ -50,7 +50,7 @@ def details(
             "normalisations": [_told(each, model) for each in model.profiles] if model else [],
         }
         fields |= plain(measured[pipeline.name].curves) or {}
-        described = with_covariates(own, features[:MOST_DESCRIBED])
+        described = own.with_covariates(features[:MOST_DESCRIBED])
         fields |= kind.unadjusted(described, outcome, own.groups)
         fields |= two_classes.drawings(model, sequence) if is_binary else {}
         return typed(fields, kind.details)

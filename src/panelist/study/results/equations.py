@@ -3,16 +3,12 @@
 import numpy as np
 
 from panelist.arrays import Ints
-from panelist.classifiers.rules import LinearRule, MultinomialRule
-from panelist.classifiers.stagewise import KNEE, SoftenedRule
+from panelist.classifiers.rules import KNEE, LinearRule, MultinomialRule, SoftenedRule
 from panelist.data.dataset import Dataset
 from panelist.data.preparation.ratios import LogRatios, logarithms
-from panelist.study.model.final import with_covariates
 from panelist.study.model.model import FinalModel
 from panelist.study.results.markers import pearson, typical_positive
-from panelist.study.results.schema.details import Equation, Term
-
-MOST_TERMS = 500
+from panelist.study.results.schema.details import MOST_TERMS, Equation, Term
 
 
 def equations(
@@ -29,7 +25,7 @@ def equations(
     weights = np.atleast_2d(linear.coefficients)
     intercepts = [linear.intercept] if isinstance(linear, LinearRule) else list(linear.intercepts)
     preparation, encoding = model.scorer.preparation, model.scorer.preparation.encoding
-    columns, outcome = with_covariates(dataset, features), dataset.measured_outcome
+    columns, outcome = dataset.with_covariates(features), dataset.measured_outcome
     for each in ratios:
         columns.values[model.covariates :] = logarithms(
             columns.values[model.covariates :], each.takes_logs

@@ -21,7 +21,7 @@ from panelist.study.results.schema.details import Details
 from panelist.study.results.schema.model import SavedSamples
 from panelist.study.results.schema.result import Summary, Timing
 from panelist.study.results.storage import reading, replacing, write_json, write_text
-from panelist.study.results.stored import read_associations
+from panelist.study.results.stored import StoredStudy, read_associations
 
 TABLES = ("predictions.csv", "selections.csv")
 DRAFT = ".partial-study"
@@ -69,36 +69,48 @@ class FinishedStudy:
 
     @classmethod
     def read(cls, folder: Path) -> Self:
-        if not (folder / "result.json").exists():
-            unfinished = (folder / "work").is_dir()
-            raise InputError(
-                f"The study in {folder} is unfinished. Repeat its command to resume it."
-                if unfinished
-                else f"{folder} is no study folder: it has no result.json."
-            )
-        stored = current_study(folder)
+        stored = _stored_study(folder)
         with reading(folder / "result.json"):
             summary = summary_of(stored.summary)
         with reading(folder / "details.json"):
             details = details_of(stored.details, summary)
         with reading(folder / "timing.json"):
             timing = typed(stored.timing, Timing)
-        with reading(folder / "samples.json"):
-            known = KnownSamples.from_saved(typed(stored.samples, SavedSamples))
-        models = stored.models.checked(folder / "model")
+        models, known = stored.models.checked(folder / "model"), _known_samples(stored, folder)
         singly = read_associations(folder / ASSOCIATIONS) if summary.associations else None
         tables = stored.predictions, stored.selections
         return cls(summary, details, timing, *tables, models, known, singly)
 
 
-def read_for_prediction(folder: Path) -> tuple[Models, KnownSamples | None]:
-    """From a study's folder, or from its `model/` alone."""
-    if not (folder / INDEX).exists():
-        if not (folder / "model").is_dir() or any((folder / name).exists() for name in TRACES):
-            finished = FinishedStudy.read(folder)
-            return finished.saved_models, finished.known_samples
+def read_for_prediction(folder: Path, pipeline: str | None) -> tuple[Models, KnownSamples | None]:
+    """That pipeline's model, or else the verdict's: from a study's folder, or `model/` alone."""
+    has_model = (folder / "model").is_dir()
+    if (folder / INDEX).exists():
+        models, known = current_models(folder), None
+    elif has_model and not any((folder / name).exists() for name in TRACES):
         folder /= "model"
-    return current_models(folder).checked(folder), None
+        models, known = current_models(folder), None
+    else:
+        stored = _stored_study(folder)
+        models, known, folder = stored.models, _known_samples(stored, folder), folder / "model"
+    with reading(folder):
+        pipeline = pipeline or models.content["best"]
+    return models.checked(folder, pipeline), known
+
+
+def _stored_study(folder: Path) -> StoredStudy:
+    if not (folder / "result.json").exists():
+        raise InputError(
+            f"The study in {folder} is unfinished. Repeat its command to resume it."
+            if (folder / "work").is_dir()
+            else f"{folder} is no study folder: it has no result.json."
+        )
+    return current_study(folder)
+
+
+def _known_samples(stored: StoredStudy, folder: Path) -> KnownSamples:
+    with reading(folder / "samples.json"):
+        return KnownSamples.from_saved(typed(stored.samples, SavedSamples))
 
 
 def _move_in(draft: Path, folder: Path) -> None:

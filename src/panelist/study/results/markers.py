@@ -8,12 +8,11 @@ from panelist.data.dataset import Columns, Dataset
 from panelist.data.preparation.encoding import NUMERIC
 from panelist.outcomes.auc import auc
 from panelist.study.evaluation.scores import Configuration
+from panelist.study.results.schema.details import MOST_DESCRIBED
 from panelist.study.results.schema.result import StandInEntry
 from panelist.study.results.schema.two_classes import ColumnByClass
 from panelist.validation.stability import stand_ins
 
-# A panel that is not capped can be long; only its head is described.
-MOST_DESCRIBED = 40
 # Nearer than this to 0.5, a marker's own AUC gives it no direction.
 LEAST_DIFFERENCE = 0.03
 

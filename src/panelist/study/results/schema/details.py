@@ -10,6 +10,9 @@ from panelist.study.results.schema.overview import Overview
 from panelist.study.results.storage import FORMAT
 
 Own = TypeVar("Own")  # a pipeline's details, by the kind of outcome
+# A panel that is not capped can be long; only its head is described.
+MOST_DESCRIBED = 40
+MOST_TERMS = 500  # of an equation
 
 
 class Procedure(Struct, kw_only=True):

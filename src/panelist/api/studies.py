@@ -1,7 +1,6 @@
-"""The Python interface."""
+"""Running a study, and the bundled data to try it on."""
 
 from contextlib import ExitStack, nullcontext
-from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -16,23 +15,17 @@ from panelist.examples import locate
 from panelist.options.declaration import checked
 from panelist.options.study import OPTIONS, SETTING_OPTIONS
 from panelist.report.progress import Introduced, shown_progress
-from panelist.report.result import Prediction, Result
+from panelist.report.result import FilePath, Result
 from panelist.study.config.idle_options import refuse_idle_options, without_idle_costs
 from panelist.study.config.options import configuration, layered
 from panelist.study.config.resolve import resolve
 from panelist.study.execution.checkpoints import Checkpoints
 from panelist.study.execution.worklist import checksum_of, key_prefix
-from panelist.study.model.model import Model
-from panelist.study.model.predict import score_new_samples
 from panelist.study.plan import Plan
-from panelist.study.results.finished import TABLES, FinishedStudy, read_for_prediction
+from panelist.study.results.finished import TABLES
 from panelist.study.results.folder import claimed
 from panelist.study.results.outputs import protect_inputs
 from panelist.study.run import Study
-
-__all__ = ["Dataset", "Model", "Prediction", "Result", "example", "load", "predict", "read", "run"]
-
-FilePath = str | PathLike[str]
 
 
 def example(name: str = "alzheimer") -> pd.DataFrame:
@@ -93,21 +86,3 @@ def run(
             result.write(Path(out))
             checkpoints.keep_only(key_prefix(checksum))
     return result
-
-
-def load(folder: FilePath) -> Result:
-    """The result in a study's folder."""
-    return Result(FinishedStudy.read(Path(folder)))
-
-
-def predict(
-    folder: FilePath,
-    new: pd.DataFrame | FilePath,
-    *,
-    pipeline: str | None = None,
-    prevalence: float | None = None,
-    **options: Any,
-) -> Prediction:
-    """Score new samples with a study's folder or its `model/`; validate if `outcome` is given."""
-    models, known = read_for_prediction(Path(folder))
-    return Prediction(score_new_samples(models, known, new, pipeline, prevalence, **options))
