@@ -57,7 +57,7 @@ def halves(folder, seed, format_1=False):
             model = result.models[result.verdict["pipeline"]]
             if format_1:
                 implied = implied_reference(model.fitted.columns, model.fitted.scorer)
-                model = panelist.Model(replace(model.fitted, reference=implied))
+                model = type(model)(replace(model.fitted, reference=implied))
             yield name, model, frame[1 - half :: 2][["outcome", *model.panel]]
 
 

@@ -101,6 +101,7 @@ class Traits:
     # Of selectors:
     selects: bool = True
     has_stop_rule: bool = False
+    has_sequence: bool = False  # of relaxed criteria, where other selectors tell of a search
     classifier: str = "logistic"  # its default; see `default_classifier`
     bags: int = 0  # its default number of resamples in the vote
     imputes: str = "mean"  # its default way to fill gaps

@@ -54,11 +54,6 @@ SEED = Constraint(
 ).or_none()
 
 
-def whole_number(name: str, value: Any) -> int:
-    COUNT.check(name, value)
-    return int(value)
-
-
 class Constrained(BaseEstimator):
     """An estimator whose `constraints` add to those of its base classes.
 

@@ -10,6 +10,7 @@ from cohorts import cohort, command
 from typer.main import get_command
 from typer.testing import CliRunner
 
+import panelist
 from panelist.cli.main import app
 from panelist.errors import InputError
 from panelist.options.study import OPTIONS
@@ -101,7 +102,7 @@ def test_report_rebuilds_the_page_and_exports(place, tmp_path):
     page.unlink()
     invoke("report", place / "study", "--export", tmp_path, "--format", "pdf")
     assert page.read_text() == before
-    assert {path.suffix for path in tmp_path.iterdir()} == {".pdf", ".csv"}
+    assert {path.suffix for path in tmp_path.iterdir()} == {".pdf", ".csv", ".html"}
 
 
 def test_bad_input_exits_2_with_a_message_and_no_traceback(place, tmp_path):
@@ -120,6 +121,18 @@ def test_help_loads_no_numeric_library():
     )
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
     assert "Examples" in done.stdout
+
+
+def test_scoring_one_sample_loads_neither_the_methods_nor_the_plots(tmp_path):
+    panelist.run(cohort(), outcome="status", repeats=1, out=tmp_path / "study", progress=False)
+    cohort(seed=1)[:1].to_csv(tmp_path / "one.csv", index=False)
+    code = (
+        "import sys; from panelist.cli.main import app;"
+        "app(['predict', 'study', 'one.csv', '--out', 'scores.csv'], standalone_mode=False);"
+        "assert not {'sklearn', 'matplotlib', 'scipy.stats'} & set(sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", code], cwd=tmp_path, check=True)
+    assert len(pd.read_csv(tmp_path / "scores.csv")) == 1
 
 
 def test_the_shell_completes_method_names():

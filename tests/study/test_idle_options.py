@@ -66,7 +66,7 @@ def test_threads_are_not_for_a_scheduler():
 @pytest.mark.parametrize(
     "options",
     [
-        {"cost": "m0=5"},
+        {"cost": "m0=5", "selector": "stagewise"},
         {"cost": "m0=5", "selector": "rls", "classifier": "nb"},
         {"cost": "m0=5", "selector": "auc", "classifier": "cpl"},
         {"cost": "m0=5", "selector": "mine", "selectors": {"mine": {"method": "rls"}}},
@@ -97,7 +97,7 @@ def test_typed_options_may_set_a_files_aside():
     assert notes({"bags": 0}, {"pipelines": [{"selector": "rf", "top": 4}]}) == []
     assert notes({"selector": "rls"}, {"cost": {"m0": 5}}) == []
     with pytest.raises(panelist.InputError, match="cost has no effect"):
-        notes({"selector": "lasso"}, {"cost": {"m0": 5}})
+        notes({"selector": "lasso"}, {"cost": {"m0": 5}, "selector": "auc"})
 
 
 def test_what_only_some_pipelines_use_is_named():

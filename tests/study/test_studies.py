@@ -216,7 +216,11 @@ def test_scikit_learn_estimators_join_a_study_but_are_not_saved(tmp_path):
     assert result.document["overlap"]["shared"] == [[3, 3], [3, 3]]
     new = cohort(seed=1)
     assert result.models["RFE+LinearDiscriminantAnalysis"].score(new, new["status"]) > 0.8
-    assert set(panelist.load(tmp_path).models) == {"SelectKBest+logistic", "RFE+logistic"}
+    assert set(panelist.load(tmp_path).models) == {
+        "SelectKBest+logistic",
+        "RFE+logistic",
+        "compact",
+    }
 
 
 def test_our_own_estimators_mean_the_same_as_their_names():

@@ -14,7 +14,6 @@ from panelist.data.preparation.training import Training
 from panelist.kernels.descent import add_votes
 from panelist.kernels.forest import add_gini_decrease, grow_trees
 from panelist.kernels.ranks import fingerprints
-from panelist.parameters import whole_number
 
 # Trees × rows in one kernel call, which bounds its memory and its time.
 _BATCH_ROWS = 2**17
@@ -41,8 +40,8 @@ class Growth:
     ) -> Self:
         pool = np.repeat(np.arange(len(data.y)), data.weights)
         # A panel can have fewer terms than the user's mtry.
-        mtry = isqrt(data.terms) if mtry is None else min(whole_number("mtry", mtry), data.terms)
-        node_size = whole_number("node_size", node_size)
+        mtry = isqrt(data.terms) if mtry is None else min(int(mtry), data.terms)
+        node_size = int(node_size)
         return cls(
             data, pool, _twins(data, pool), len(pool), mtry, node_size, int(rng.integers(2**63))
         )

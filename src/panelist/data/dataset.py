@@ -121,9 +121,9 @@ class Dataset:
         """The `data` entry of result.json, which `inspect --json` prints too."""
         features, target = self.features, self.target
         negative, positive = target.classes if isinstance(target, Binary) else (None, None)
-        own: dict[str, Any] = {}
+        own: dict[str, Any] = dict.fromkeys(("time", "events", "range"))
         if isinstance(target, Survival):
-            own = {"time": self.time, "events": int(target.event.sum())}
+            own |= {"time": self.time, "events": int(target.event.sum())}
         if isinstance(target, Survival | Continuous):
             numbers = target.time if isinstance(target, Survival) else target.values
             own["range"] = np.quantile(numbers, [0, 0.5, 1]).tolist()

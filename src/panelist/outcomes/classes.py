@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.optimize import minimize
+import scipy
 from scipy.special import log_softmax, softmax
 
 from panelist.arrays import Array, Floats, Ints
@@ -78,7 +78,9 @@ class ClassCalibration(Calibrator):
 
         bounds = [(0, None)] + [(None, None)] * len(rows.classes)
         start = np.append(0.0, blank.intercepts)
-        point = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds, tol=1e-11).x
+        point = scipy.optimize.minimize(
+            loss, start, jac=True, method="L-BFGS-B", bounds=bounds, tol=1e-11
+        ).x
         if point[0] <= 0:
             return blank
         slope = float(point[0] / unit)

@@ -10,9 +10,9 @@ from panelist.selectors.base import Selection
 from panelist.selectors.lasso import (
     LassoSelector,
     PathSelection,
-    _features,
-    _scores,
-    _steps_by_size,
+    features_at,
+    scores_at,
+    steps_by_size,
 )
 
 
@@ -21,11 +21,11 @@ class _GroupLassoSelector(LassoSelector):
         if self.tuning == "cv":
             found, deviance = cross_validate(data, int(self.folds), rng)
             path = found.lengths(data.feature_of_term)
-            return Selection.from_scores(_scores(data, path, int(np.argmin(deviance))), depth)
+            return Selection.from_scores(scores_at(data, path, int(np.argmin(deviance))), depth)
         path = GroupProblem.of(data).path(most_features=depth).lengths(data.feature_of_term)
-        steps = _steps_by_size(path, int(path.sizes.max(initial=1)) if depth is None else depth)
-        models = [_features(data, path, step)[:size] for size, step in enumerate(steps, 1)]
-        return PathSelection(models[-1], _scores(data, path, steps[-1]), models=models)
+        steps = steps_by_size(path, int(path.sizes.max(initial=1)) if depth is None else depth)
+        models = [features_at(data, path, step)[:size] for size, step in enumerate(steps, 1)]
+        return PathSelection(models[-1], scores_at(data, path, steps[-1]), models=models)
 
 
 class GaussianLassoSelector(_GroupLassoSelector):
@@ -33,7 +33,7 @@ class GaussianLassoSelector(_GroupLassoSelector):
 
     >>> from sklearn.datasets import load_diabetes
     >>> X, y = load_diabetes(return_X_y=True)
-    >>> GaussianLassoSelector(size=3, random_state=0).fit(X, y).get_support(indices=True)
+    >>> GaussianLassoSelector(size=3, tuning="size").fit(X, y).get_support(indices=True)
     array([2, 3, 8])
     """
 

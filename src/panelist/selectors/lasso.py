@@ -70,14 +70,14 @@ class LassoSelector(Selector):
     def select(self, data: Training, depth: int | None, rng: np.random.Generator) -> Selection:
         if self.tuning == "cv":
             path, deviance = cross_validate(data, self.folds, rng)
-            return Selection.from_scores(_scores(data, path, int(np.argmin(deviance))), depth)
+            return Selection.from_scores(scores_at(data, path, int(np.argmin(deviance))), depth)
         path = LassoProblem.of(data).path(most_features=depth)
-        steps = _steps_by_size(path, int(path.sizes.max(initial=1)) if depth is None else depth)
-        models = [_features(data, path, step)[:size] for size, step in enumerate(steps, 1)]
-        return PathSelection(models[-1], _scores(data, path, steps[-1]), models=models)
+        steps = steps_by_size(path, int(path.sizes.max(initial=1)) if depth is None else depth)
+        models = [features_at(data, path, step)[:size] for size, step in enumerate(steps, 1)]
+        return PathSelection(models[-1], scores_at(data, path, steps[-1]), models=models)
 
 
-def _steps_by_size(path: LassoPath, largest: int) -> Ints:
+def steps_by_size(path: LassoPath, largest: int) -> Ints:
     """For sizes 1 to `largest`, the last step before the path first holds more features.
 
     Where it leaps from none to too many, that first model stands in, to be cut down.
@@ -87,14 +87,14 @@ def _steps_by_size(path: LassoPath, largest: int) -> Ints:
     return np.maximum(steps, np.argmax(reached > 0))
 
 
-def _features(data: Training, path: LassoPath, step: int) -> Ints:
+def features_at(data: Training, path: LassoPath, step: int) -> Ints:
     """The features of a model, by falling coefficient."""
     terms, beta, _ = path.model(step)
     by_size = np.argsort(-np.abs(beta), kind="stable")[: np.count_nonzero(beta)]
     return np.array(list(dict.fromkeys(data.feature_of_term[terms[by_size]].tolist())), np.int64)
 
 
-def _scores(data: Training, path: LassoPath, step: int) -> Floats:
+def scores_at(data: Training, path: LassoPath, step: int) -> Floats:
     terms, beta, _ = path.model(step)
     scores = path.entry_shares() - 1.0
     scores[terms[beta != 0]] = np.abs(beta[beta != 0])

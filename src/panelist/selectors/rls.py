@@ -122,6 +122,7 @@ class RLS(Selector):
         ),
         classifier="cpl",
         has_stop_rule=True,
+        has_sequence=True,
         heeds_costs=True,
         imputes="nearest",
     )

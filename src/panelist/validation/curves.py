@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
-from scipy.optimize import brentq
+import scipy
 from scipy.special import ndtr, ndtri
 
 from panelist.arrays import Floats, Ints
@@ -86,7 +86,7 @@ class _Roc:
 
         reach = FARTHEST_SHIFT
         if excess(-reach) * excess(reach) < 0:
-            shift = brentq(excess, -reach, reach, xtol=1e-9)
+            shift = scipy.optimize.brentq(excess, -reach, reach, xtol=1e-9)
         else:
             shift = np.copysign(reach, 0.5 - area)
         return _Roc(ndtr(normal + shift), self.sensitivity)

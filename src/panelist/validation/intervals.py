@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import brentq
+import scipy
 from scipy.special import ndtri, stdtrit
 
 from panelist.arrays import Floats, Ints
@@ -88,7 +88,7 @@ def _score_limits(metric: Metric, estimate: float, inflation: float) -> tuple[fl
 
         if reach <= 1e-6 or excess(0) <= 0:
             return bound
-        return bound + inward * brentq(excess, 0, reach - 1e-9, xtol=1e-9)
+        return bound + inward * scipy.optimize.brentq(excess, 0, reach - 1e-9, xtol=1e-9)
 
     least = metric.least
     if math.isinf(least):

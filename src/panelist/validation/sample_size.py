@@ -4,8 +4,8 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
+import scipy
 from msgspec import Struct
-from scipy.optimize import brentq
 
 from panelist.outcomes.base import Metric
 from panelist.validation import constants
@@ -102,4 +102,4 @@ def detectable(table: HeldOut, configuration: int = 0) -> float | None:
         return errors_above_chance(table, configuration, value) - constants.TRUST[1]
 
     best = metric.most - 1e-6
-    return float(brentq(excess, metric.chance, best)) if excess(best) > 0 else None
+    return float(scipy.optimize.brentq(excess, metric.chance, best)) if excess(best) > 0 else None

@@ -40,7 +40,7 @@ def details(
     def of_pipeline(sized: SizedPipeline) -> PipelineDetails:
         pipeline, told = sized.scores.pipeline, sized.scores.final.details or None
         model, own = models.get(pipeline.name), plan.normalised(pipeline)[0]
-        sequence, search = (told, None) if pipeline.selector.kind == "rls" else (None, told)
+        sequence, search = (told, None) if pipeline.selector.traits.has_sequence else (None, told)
         features = list(sized.chosen.final.panel.features)
         lines = equations(own, features, bands, model) if model else []
         fields = {

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Self
 
@@ -21,28 +22,30 @@ DISARMED = rf"^'(\s*[{re.escape(''.join(FORMULA_STARTS))}])"
 
 @dataclass(frozen=True, eq=False)
 class StoredStudy:
+    folder: Path
     summary: Open
     details: Open
     timing: Open
     samples: Open
-    predictions: pd.DataFrame
-    selections: pd.DataFrame
     models: StoredModels
 
     @classmethod
     def read(cls, folder: Path) -> Self:
-        summary = read_json(folder / "result.json")
-        with reading(folder / "result.json"):
-            kind = KINDS[summary["verdict"].get("kind", "binary")]
-        return cls(
-            summary,
-            read_json(folder / "details.json"),
-            read_json(folder / "timing.json"),
-            read_json(folder / "samples.json"),
-            _read_table(folder / "predictions.csv", kind.text_columns),
-            _read_table(folder / "selections.csv"),
-            StoredModels.read(folder / "model"),
+        summary, details, timing, samples = (
+            read_json(folder / f"{name}.json")
+            for name in ("result", "details", "timing", "samples")
         )
+        return cls(folder, summary, details, timing, samples, StoredModels.read(folder / "model"))
+
+    @cached_property
+    def predictions(self) -> pd.DataFrame:
+        with reading(self.folder / "result.json"):
+            kind = KINDS[self.summary["verdict"].get("kind", "binary")]
+        return _read_table(self.folder / "predictions.csv", kind.text_columns)
+
+    @cached_property
+    def selections(self) -> pd.DataFrame:
+        return _read_table(self.folder / "selections.csv")
 
 
 def read_associations(path: Path) -> pd.DataFrame:

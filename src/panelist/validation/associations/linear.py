@@ -7,7 +7,7 @@ A group is one observation in each, so repeated samples add no degrees of freedo
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import brentq
+import scipy
 from scipy.special import chdtri, digamma, polygamma
 
 from panelist.arrays import Floats, Ints
@@ -113,7 +113,7 @@ def _moderated(variance: Floats, freedom: Floats) -> tuple[Floats, Floats]:
     excess = logs.var(ddof=1) - polygamma(1, half)[place].mean()
     if excess >= polygamma(1, LEAST_PRIOR_FREEDOM / 2):
         return variance, freedom
-    prior = 2 * brentq(lambda x: polygamma(1, x) - max(excess, 1e-6), 0.1, 1e7)
+    prior = 2 * scipy.optimize.brentq(lambda x: polygamma(1, x) - max(excess, 1e-6), 0.1, 1e7)
     typical = np.exp(logs.mean() + digamma(prior / 2) - np.log(prior / 2))
     pooled = (prior * typical + freedom * variance) / (prior + freedom)
     low, high = ((distinct / chdtri(distinct, p))[place] for p in (IMPLAUSIBLE, 1 - IMPLAUSIBLE))
