@@ -1,37 +1,80 @@
-"""Time and peak memory of the default pipelines as samples and features grow."""
+"""Processor time and peak memory of the default study, by the data's shape and kind of outcome."""
 
+import argparse
+import re
 import time
 
 import numpy as np
-from harness import as_dataset, in_a_fresh_process
+import pandas as pd
+from harness import in_a_fresh_process
 
 import panelist
+from panelist.report.progress import Introduced
 
-SHAPES = [(222, 448), (2220, 448), (222, 4480), (222, 44_800), (200, 500_000), (5000, 5000)]
-FEWER = {"folds": 2, "repeats": 1, "bags": 2, "size": 10, "progress": False}
+KINDS = ["two classes", "continuous", "survival", "four classes"]
+# Samples, features, the levels of a text column that means nothing, and the kind of outcome.
+STUDIES = [
+    *((200, 500, 0, kind) for kind in KINDS),
+    *((200, 5000, 0, kind) for kind in KINDS),
+    (200, 50_000, 0, KINDS[0]),
+    (2000, 50, 0, KINDS[0]),
+    (2000, 50, 800, KINDS[0]),
+    (20_000, 50, 0, KINDS[0]),
+]
 
 
-def generated(rows, features):
+class Listener(Introduced):
+    """Keeps the estimate of the time, and when it came."""
+
+    def __init__(self):
+        self.start_time, self.estimate = time.process_time(), ""
+
+    def note(self, text):
+        if found := re.match(r"Estimated time: (\S+ \w+)", text):
+            self.estimate = f"{found[1]}, after {time.process_time() - self.start_time:.0f} s"
+
+
+def generated(rows, features, levels, kind):
+    """Ten of the features and as much noise make the burden, which decides the outcome."""
     rng = np.random.default_rng(0)
-    y = (np.arange(rows) < 0.22 * rows).astype(np.int64)
-    columns = rng.standard_normal((features, rows))
-    columns[:10] += 0.8 * y
-    return as_dataset(columns.T, y)
+    frame = pd.DataFrame(rng.standard_normal((rows, features))).add_prefix("m")
+    burden = frame.iloc[:, :10].sum(axis=1) / 10**0.5 + rng.normal(0, 0.7, rows)
+    onset, visit = rng.exponential(np.exp(-burden)), rng.exponential(2, rows)
+    columns, options = {
+        "two classes": ({"outcome": burden > burden.quantile(0.7)}, {}),
+        "continuous": ({"outcome": burden}, {}),
+        "survival": (
+            {"outcome": onset < visit, "time": np.minimum(onset, visit)},
+            {"time": "time"},
+        ),
+        "four classes": ({"outcome": pd.qcut(burden, 4, list("ABCD"))}, {"classes": "all"}),
+    }[kind]
+    if levels:
+        columns["town"], options = (
+            [f"t{at}" for at in rng.integers(levels, size=rows)],
+            {"keep": "town"},
+        )
+    return pd.concat([frame, pd.DataFrame(columns)], axis=1), options | {"outcome": "outcome"}
 
 
-def timed_study(rows, features):
-    panelist.run(generated(40, 40), **FEWER)
-    dataset, start = generated(rows, features), time.perf_counter()
-    panelist.run(dataset, **FEWER)
-    return time.perf_counter() - start
+def timed_study(rows, features, levels, kind):
+    frame, options = generated(80, 40, 0, kind)
+    panelist.run(frame, repeats=1, progress=False, **options)  # loads the kernels
+    frame, options = generated(rows, features, levels, kind)
+    listener = Listener()
+    panelist.run(frame, jobs=1, progress=listener, **options)
+    return time.process_time() - listener.start_time, listener.estimate
 
 
 if __name__ == "__main__":
-    print("| Samples × features | Time | Peak memory | 3 × matrix + 500 MB |\n|---|---|---|---|")
-    for rows, features in SHAPES:
-        seconds, peak = in_a_fresh_process(timed_study, rows, features)
-        bound = 3 * 8 * rows * features / 1e6 + 500
-        print(
-            f"| {rows:,} × {features:,} | {seconds:.1f} s | {peak:,.0f} MB | {bound:,.0f} MB |",
-            flush=True,
-        )
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", default="", help="a pattern to find in the first two cells")
+    given = parser.parse_args()
+    print("| Samples × features | Outcome | Time | Estimate | Peak memory |\n|---|---|---|---|---|")
+    for rows, features, levels, kind in STUDIES:
+        name = f"{rows:,} × {features:,}{f' and {levels} levels' * bool(levels)} | {kind}"
+        if re.search(given.only, name):
+            (seconds, estimate), peak = in_a_fresh_process(
+                timed_study, rows, features, levels, kind
+            )
+            print(f"| {name} | {seconds:,.1f} s | {estimate} | {peak:,.0f} MB |", flush=True)

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from cohorts import cohort, study
 from kind_cohorts import OUTCOMES, cohort_of, study_of
-from report.test_in_a_browser import browser, opened  # noqa: F401
+from report.test_in_a_browser import opened  # noqa: F401
 
 from panelist.report.calculator import calculator_page, why_no_calculator
 

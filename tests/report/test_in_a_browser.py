@@ -1,5 +1,4 @@
 import re
-import shutil
 from copy import deepcopy
 
 import pytest
@@ -10,10 +9,6 @@ from report_cases import FOREIGN, MATHEMATICS, POSITIVE, SCRIPT, STUDIES, hostil
 import panelist
 
 LONG = "_plasma_concentration_at_the_baseline_visit_"
-OFFLINE = [
-    *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),
-    *("--disable-background-networking", "--disable-component-update"),
-]
 TEXT_OUTSIDE_ITS_FIGURE = """() => [...document.querySelectorAll("svg text")].filter((text) => {
     const own = text.getBoundingClientRect(), frame = text.closest("svg").getBoundingClientRect();
     return own.left < frame.left - 12 || own.right > frame.right + 12;
@@ -23,14 +18,6 @@ SMALLEST_LABEL = """() => Math.min(...[...document.querySelectorAll("svg text")]
     .filter((text) => text.getBoundingClientRect().width)
     .map((text) => parseFloat(getComputedStyle(text).fontSize)
         * text.ownerSVGElement.getScreenCTM().a))"""
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
-        pytest.skip("chromium is not on PATH")
-    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=OFFLINE)
 
 
 @pytest.fixture

@@ -25,6 +25,11 @@ def test_the_spellings_of_a_whole_number(five):
         assert (value, type(value)) == (5, int)
 
 
+def test_a_count_beyond_all_reason_is_refused():
+    with pytest.raises(InputError, match="--size must be"):
+        OPTIONS["size"].check(1e30)
+
+
 def test_other_spellings():
     assert OPTIONS["threshold"].check(".25") == 0.25
     assert repr(OPTIONS["max_gaps"].check(1)) == "1.0"

@@ -74,6 +74,8 @@ def test_from_a_matrix_and_its_sheet_to_a_report_and_new_scores(
     assert page.locator(".panel .name").all_inner_texts() == result.panel
     assert "my genes.csv" in page.inner_text("header")
     assert not FLAG.search(" ".join(page.locator("main :is(p, li, td)").all_text_contents()))
+    page.get_by_role("link", name="The calculator").click()
+    page.wait_for_selector(f"label:has-text('{result.panel[0]}')")
 
     page.goto(result_screen)
     new = cohort(30, seed=1)

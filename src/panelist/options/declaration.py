@@ -15,8 +15,8 @@ from panelist.errors import InputError, suggestion
 
 # A description completes the sentence "--option must be".
 FromZero = Annotated[int, Meta(ge=0, description="a whole number from 0")]
-FromOne = Annotated[int, Meta(ge=1, description="a whole number from 1")]
-FromTwo = Annotated[int, Meta(ge=2, description="a whole number from 2")]
+FromOne = Annotated[int, Meta(ge=1, lt=2**31, description="a whole number from 1")]
+FromTwo = Annotated[int, Meta(ge=2, lt=2**31, description="a whole number from 2")]
 Share = Annotated[float, Meta(gt=0, lt=1, description="a number between 0 and 1")]
 Amount = Annotated[float, Meta(gt=0, description="a number above 0")]
 _WANTED = {bool: "true or false", int: "a whole number", float: "a number"}

@@ -17,7 +17,7 @@ from panelist.errors import InputError
 from panelist.examples import EXAMPLES
 from panelist.web import current, forms, wording
 from panelist.web.access import REPORT_POLICY
-from panelist.web.workspace import CARD, SCORES, STUDY, Entry, Upload
+from panelist.web.workspace import CALCULATOR, CARD, SCORES, STUDY, Entry, Upload
 
 routes = Blueprint("screens", __name__)
 routes.add_app_template_global(forms.widget, "widget")
@@ -80,6 +80,13 @@ def status(key: str) -> dict[str, Any]:
 def report(key: str) -> Response:
     entry = current.entry(key)
     page = _prose(entry, "scores.report.html" if entry.model else f"{STUDY}/report.html")
+    return Response(page, headers={"Content-Security-Policy": REPORT_POLICY})
+
+
+@routes.get(f"/studies/<key>/{CALCULATOR}")
+def calculator(key: str) -> Response:
+    """Where the report's link leads."""
+    page = _file(current.entry(key), f"{STUDY}/{CALCULATOR}").read_bytes()
     return Response(page, headers={"Content-Security-Policy": REPORT_POLICY})
 
 

@@ -13,6 +13,7 @@ from panelist.data.reading.options import DATA_OPTIONS
 from panelist.errors import Choice
 
 RECORD, CARD, STUDY, SCORES = "page.json", "card.html", "study", "scores.csv"
+CALCULATOR = "calculator.html"
 Options = dict[str, Any]
 State = Literal["open", "reading", "queued", "running", "scoring", "cancelled", "finished"]
 
