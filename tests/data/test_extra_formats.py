@@ -12,7 +12,7 @@ import pytest
 from data.reading_support import written
 
 from panelist.data.read import read
-from panelist.data.reading import limits
+from panelist.data.reading import size_limits
 from panelist.data.reading.formats import h5ad, spss_stata
 from panelist.data.reading.options import DataOptions
 from panelist.errors import InputError
@@ -100,7 +100,7 @@ def test_stata_labels_and_lettered_missing_values(tmp_path):
 def test_limits_damage_and_an_absent_library(request, monkeypatch, reader, file, library, extra):
     path = request.getfixturevalue(file)
     with monkeypatch.context() as patch, pytest.raises(InputError, match="more than 5 cells"):
-        patch.setattr(limits, "CELLS", 5)
+        patch.setattr(size_limits, "CELLS", 5)
         reader.read(path, DataOptions())
     path.write_bytes(path.read_bytes()[:-20])
     with pytest.raises(InputError, match="cannot be read"):

@@ -11,7 +11,7 @@ import tomli_w
 from data.reading_support import CLEAN, EXPECTED, cells, content, noted, read_text, written
 
 from panelist.data.read import read
-from panelist.data.reading import limits
+from panelist.data.reading import size_limits
 from panelist.data.reading.new_samples import read_new
 from panelist.data.survey import survey
 from panelist.errors import InputError
@@ -285,13 +285,13 @@ def test_what_is_no_data_file_is_explained(tmp_path):
 
 @pytest.mark.parametrize("limit", ["FILE_BYTES", "LINE_CHARACTERS", "ROWS", "COLUMNS", "CELLS"])
 def test_input_past_a_limit_is_refused(tmp_path, monkeypatch, limit):
-    monkeypatch.setattr(limits, limit, 5)
+    monkeypatch.setattr(size_limits, limit, 5)
     with pytest.raises(InputError, match="more than 5 "):
         read_text(tmp_path, CLEAN)
 
 
 def test_a_file_that_expands_without_measure_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(limits, "FREE_EXPANSION_BYTES", 1000)
+    monkeypatch.setattr(size_limits, "FREE_EXPANSION_BYTES", 1000)
     with pytest.raises(InputError, match="when decompressed"):
         read_text(tmp_path, gzip.compress((" " * 10**5 + "\n").encode() * 20), "data.csv.gz")
 

@@ -1,6 +1,7 @@
 """The path and the cross-validation of the Gaussian, Cox and grouped multinomial lasso."""
 
 from dataclasses import dataclass
+from functools import cache
 from typing import Self
 
 import numpy as np
@@ -167,7 +168,7 @@ class GroupProblem:
     def _slots(self, data: Scaled) -> Slots:
         """The model of the intercept and covariates, which take a slot for each contrast."""
         (lines, rows), forced = self.likelihood.target.shape, self.training.forced
-        contrasts = helmert(lines) if lines > 1 else np.ones((1, 1))
+        contrasts = _contrasts(lines)
         unpenalised = np.flatnonzero(data.factor[:forced])
         if self.likelihood.family != COX:
             unpenalised = np.append(-1, unpenalised)
@@ -188,6 +189,11 @@ class GroupProblem:
             *(np.empty((room, room)), np.empty((lines + 2, rows)), basis, stiffness),
             *(descent, guess, direction, along, solved),
         )
+
+
+@cache
+def _contrasts(lines: int) -> Floats:
+    return helmert(lines) if lines > 1 else np.ones((1, 1))
 
 
 def cross_validate(

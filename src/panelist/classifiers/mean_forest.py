@@ -74,6 +74,7 @@ def grow(
     node_size = NODE_SIZES[data.outcome.kind] if node_size is None else int(node_size)
     draws, seed = len(pool), int(rng.integers(2**63))
     shop = Workshop(
+        tags=(responses.argmax(axis=0) if len(responses) > 1 else np.arange(rows)).astype(np.int32),
         drawn=np.empty(draws, np.int32),
         spans=np.empty((2 * draws, 2), np.int64),
         terms=np.arange(data.terms),

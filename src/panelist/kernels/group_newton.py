@@ -12,10 +12,11 @@ import numpy as np
 from panelist.arrays import Floats, Ints
 from panelist.kernels.jit import vector_part
 from panelist.kernels.lasso_solvers import DAMPING, REBUILD_COST, _add_outer, _combine, _multiply
-from panelist.kernels.likelihoods import Fit, advance, bend, safe_step
+from panelist.kernels.likelihoods import GAUSSIAN, Fit, advance, bend, safe_step
 
 # A ridge too small to see, which keeps covariates finite where they predict without error.
 COVARIATE_RIDGE = 1e-7
+_TRUE_INVERSE = 1e-5  # how near to 1 the best length of its step then is
 USED, KNOWN, WASTED = range(3)
 
 
@@ -213,7 +214,9 @@ def solve(slots: Slots, fit: Fit, penalty: float, tolerance: float) -> None:
             _release(slots, fit, leaving)
             last_size, streak = np.inf, 0
         advance(fit, step)
-        if leaving < 0 and not far:
+        # Squared error is a quadratic, so a whole Newton step under a true inverse is exact.
+        is_exact = fit.family == GAUSSIAN and abs(whole - 1.0) < _TRUE_INVERSE
+        if leaving < 0 and (is_exact or not far):
             return
         # Turning the unit vectors takes some iterations, however fresh the inverse is.
         slots.counts[WASTED] += streak > (1 if lines == 1 else 4)

@@ -1,6 +1,6 @@
-"""Random trees that split to lower the squared error of one or more responses.
+"""Random trees that split to lower the squared error of one response, or of several.
 
-On the indicators of classes, that error is the Gini impurity.
+Several are the indicators of classes, on which that error is the Gini impurity.
 """
 
 from typing import NamedTuple
@@ -13,7 +13,7 @@ from panelist.kernels.jit import exact_part, kernel
 from panelist.kernels.lane_sort import sort_lanes
 from panelist.kernels.lanes import LANES, load, spread, store, where
 
-_ROW_BITS = 15  # a key is a rank followed by a row
+_ROW_BITS = 15  # a key is a rank followed by a row, or by its class where there are classes
 _ROW = 2**_ROW_BITS - 1
 MOST_ROWS = 2**_ROW_BITS
 
@@ -29,6 +29,7 @@ class Trees(NamedTuple):
 
 
 class Workshop(NamedTuple):
+    tags: Array  # (rows,) int32: what follows the rank in each row's key
     drawn: Array  # (draws,) int32 rows; a node is a stretch of them
     spans: Ints  # (2 draws, 2) where each node's stretch starts and ends
     terms: Ints  # a permutation, whose start holds a node's candidates
@@ -44,20 +45,24 @@ def _search(
     ranks: Array, responses: Floats, means: Floats, shop: Workshop, rows: Array, candidates: Ints
 ) -> None:
     """For up to eight candidates, the best cut's merit and the highest rank on its left."""
-    keys, count = shop.keys, len(rows)
+    keys, tags, count = shop.keys, shop.tags, len(rows)
     for lane in range(len(candidates)):
         term = np.uint64(candidates[lane])
         for place in range(count):
-            row = rows[place]
-            keys[place * LANES + lane] = np.int32(ranks[term, np.uint64(row)]) << _ROW_BITS | row
+            row = np.uint64(rows[place])
+            keys[place * LANES + lane] = np.int32(ranks[term, row]) << _ROW_BITS | tags[row]
     sort_lanes(keys, count)
-    zero = spread(0.0, shop.merits)
-    for line in range(len(responses)):
+    zero, one = spread(0.0, shop.merits), spread(1.0, shop.merits)
+    if len(responses) == 1:
         for at in range(count * LANES):
-            shop.picked[at] = responses[line, np.uint64(keys[at] & _ROW)]
+            shop.picked[at] = responses[0, np.uint64(keys[at] & _ROW)]
+    for line in range(len(responses)):
         excess = zero
         for place in range(count - 1):
-            excess = excess + (load(shop.picked, place) - means[line])
+            if len(responses) == 1:
+                excess = excess + (load(shop.picked, place) - means[line])
+            else:
+                excess = excess + (where(load(keys, place) & _ROW != line, zero, one) - means[line])
             before = load(shop.squares, place) if line else zero
             store(shop.squares, place, before + excess * excess)
     best, cut = zero, spread(0, keys)

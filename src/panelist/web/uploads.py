@@ -13,7 +13,7 @@ from flask import request
 from werkzeug.datastructures import FileStorage
 from werkzeug.formparser import parse_form_data
 
-from panelist.data.reading import limits
+from panelist.data.reading import size_limits
 from panelist.errors import InputError
 from panelist.text import printable
 from panelist.web.workspace import Upload
@@ -47,7 +47,7 @@ def staging(incoming: Path) -> Iterator[Path]:
 def receive(folder: Path, to_score: bool = False) -> Received:
     """Put the request's fields `data` and `sheet` into the folder."""
     prefix = "new_" * to_score  # one message can name both these files and their study's
-    limits.check("The upload", "bytes", request.content_length or 0, limits.FILE_BYTES)
+    size_limits.check("The upload", "bytes", request.content_length or 0, size_limits.FILE_BYTES)
     with ExitStack() as opened:
 
         def new_file(*_: Any, **__: Any) -> IO[bytes]:
@@ -56,7 +56,7 @@ def receive(folder: Path, to_score: bool = False) -> Received:
         files = parse_form_data(
             request.environ,
             new_file,
-            max_content_length=limits.FILE_BYTES,
+            max_content_length=size_limits.FILE_BYTES,
             max_form_memory_size=10**6,
             max_form_parts=MOST_FILES,
         )[2]

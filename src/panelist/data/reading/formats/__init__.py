@@ -8,7 +8,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from panelist.data.reading import limits
+from panelist.data.reading import size_limits
 from panelist.data.reading.cells import RawTable
 from panelist.data.reading.formats import frame, pedigree, phenotypes, redcap
 from panelist.data.reading.formats.text import COMPRESSIONS, lines
@@ -88,7 +88,7 @@ def _format(path: Path, options: DataOptions) -> str:
         raise InputError(f"{path} is not a regular file. Save the data to a file first.")
     if not (size := path.stat().st_size):
         raise InputError(f"{path.name} is empty. Export or download it again.")
-    limits.check(path.name, "bytes", size, limits.FILE_BYTES)
+    size_limits.check(path.name, "bytes", size, size_limits.FILE_BYTES)
     compressed = path.suffix.lower() in COMPRESSIONS
     suffix = (Path(path.stem) if compressed else path).suffix.lower()
     if suffix in _UNREAD:

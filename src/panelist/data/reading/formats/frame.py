@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from panelist.arrays import Floats
-from panelist.data.reading import limits
+from panelist.data.reading import size_limits
 from panelist.data.reading.cells import RawTable, Words, chunks
 from panelist.data.reading.options import DataOptions
 from panelist.data.reading.spelling import clean
@@ -21,7 +21,7 @@ def read(frame: Any, options: DataOptions) -> RawTable:
     if not isinstance(frame, pd.DataFrame):
         raise InputError(f"The data must be a path or a DataFrame, not {type(frame).__name__}.")
     file = "the sample sheet" if frame is options.samples else "the DataFrame"
-    limits.check_shape(file, *frame.shape)
+    size_limits.check_shape(file, *frame.shape)
     index = frame.index
     counts_rows = index.name is None and index.equals(pd.RangeIndex(len(index)))
     levels = 0 if counts_rows else index.nlevels

@@ -6,7 +6,7 @@ from itertools import chain, dropwhile
 import numpy as np
 
 from panelist.arrays import Bools
-from panelist.data.reading import limits
+from panelist.data.reading import size_limits
 from panelist.data.reading.cells import CHUNK_CELLS, RawTable, Words
 from panelist.data.reading.formats.exports import lefse
 from panelist.data.reading.formats.exports.catalogue import LEFSE
@@ -141,7 +141,7 @@ def build(
     decimal: str | None = ".",
 ) -> RawTable:
     names = [clean(name) for name in header[1]]
-    limits.check_shape(file, 1, len(names))
+    size_limits.check_shape(file, 1, len(names))
     verbatim = _verbatim_columns(names, options)
     words = Words()
     matrix = bytearray()  # grows in place, where joining batches would need it twice
@@ -151,7 +151,7 @@ def build(
     named = int(len(names) > 1 and not names[0])
     for row in chain(body, [None]):
         if row is None or len(batch) >= CHUNK_CELLS:
-            limits.check_shape(file, len(lines), len(names))
+            size_limits.check_shape(file, len(lines), len(names))
             matrix += words.parse(batch, decimal, np.tile(verbatim, len(batch) // len(names))).data
             batch = []
         if row is None or not _has_content(row[1]):

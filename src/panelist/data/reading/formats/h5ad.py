@@ -11,7 +11,7 @@ import numpy as np
 from scipy import sparse
 
 from panelist.arrays import Array, Floats
-from panelist.data.reading import limits
+from panelist.data.reading import size_limits
 from panelist.data.reading.cells import RawTable, Words, chunks
 from panelist.data.reading.formats.frame import column_cells, plain_gaps
 from panelist.data.reading.options import DataOptions
@@ -58,14 +58,14 @@ def _check_contents(file: Any, path: Path) -> None:
             if item.external or item.is_virtual:
                 raise ValueError(f"{name} is stored in another file")
             size += item.nbytes
-    allowed = limits.decompressed_bytes(path.stat().st_size)
-    limits.check(path.name, "bytes once decompressed", size, allowed)
+    allowed = size_limits.decompressed_bytes(path.stat().st_size)
+    size_limits.check(path.name, "bytes once decompressed", size, allowed)
 
 
 def _table(file: Any, name: str) -> RawTable:
     obs, var, matrix = file["obs"], file["var"], file["X"]
     shape = tuple(map(int, getattr(matrix, "shape", None) or matrix.attrs["shape"]))
-    limits.check_shape(name, shape[0], shape[1])
+    size_limits.check_shape(name, shape[0], shape[1])
     ids, features = (_texts(part[part.attrs["_index"]]) for part in (obs, var))
     if shape != (len(ids), len(features)):
         raise ValueError("their sizes differ")

@@ -14,7 +14,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from panelist.arrays import Floats
-from panelist.data.reading import limits
+from panelist.data.reading import size_limits
 from panelist.data.reading.cells import RawTable, Words, chunks
 from panelist.data.reading.formats.frame import EXACT_INTEGERS, NESTED, column_cells, plain_gaps
 from panelist.data.reading.options import DataOptions
@@ -49,7 +49,7 @@ def _convert(path: Path, table: RawTable, spool: IO[bytes]) -> int:
             path, thrift_string_size_limit=_FOOTER_ITEMS, thrift_container_size_limit=_FOOTER_ITEMS
         )
         rows = max(0, file.metadata.num_rows)
-        limits.check_shape(path.name, rows, file.metadata.num_columns)
+        size_limits.check_shape(path.name, rows, file.metadata.num_columns)
         names, nested = _flat_columns(file)
         if nested:
             table.notes.append(NESTED.format(listing(nested)))

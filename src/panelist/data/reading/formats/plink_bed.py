@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 from bed_reader import open_bed
 
-from panelist.data.reading import limits
+from panelist.data.reading import size_limits
 from panelist.data.reading.cells import RawTable, Words, chunks
 from panelist.data.reading.formats import pedigree
 from panelist.data.reading.formats.variants import by_count, read_bim, six_columns
@@ -22,7 +22,7 @@ def read(path: Path, options: DataOptions) -> RawTable:
         if not member.is_file():
             raise InputError(f"{path.name} needs {member.name} in the same folder. Put it there.")
     variants, people = read_bim(bim, options), list(six_columns(fam, options))
-    limits.check_shape(bed.name, len(people), len(variants))
+    size_limits.check_shape(bed.name, len(people), len(variants))
     with bed.open("rb") as stream:
         magic = stream.read(len(_MAGIC))
     size = len(_MAGIC) + len(variants) * ((len(people) + 3) // 4)

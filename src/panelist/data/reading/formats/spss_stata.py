@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from panelist.data.reading import limits
+from panelist.data.reading import size_limits
 from panelist.data.reading.cells import RawTable
 from panelist.data.reading.formats import frame
 from panelist.data.reading.options import DataOptions
@@ -27,9 +27,9 @@ def read(path: Path, options: DataOptions) -> RawTable:
     try:
         _, about = load(str(path), metadataonly=True, encoding=options.encoding)
         columns = max(1, len(about.column_names))
-        limits.check_shape(path.name, about.number_rows or 0, columns)
+        size_limits.check_shape(path.name, about.number_rows or 0, columns)
         # A header may leave the number of rows open.
-        most = about.number_rows or min(limits.ROWS, limits.CELLS // columns) + 1
+        most = about.number_rows or min(size_limits.ROWS, size_limits.CELLS // columns) + 1
         values, about = load(str(path), row_limit=most, encoding=options.encoding)
     except (
         pyreadstat.ReadstatError,
@@ -40,7 +40,7 @@ def read(path: Path, options: DataOptions) -> RawTable:
         raise InputError(
             f"{path.name} cannot be read as a file of {program} ({error}). Save it again."
         ) from None
-    limits.check_shape(path.name, *values.shape)
+    size_limits.check_shape(path.name, *values.shape)
     data = pd.DataFrame(values)
     labelled = [
         name

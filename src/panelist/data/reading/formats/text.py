@@ -11,7 +11,7 @@ from typing import IO, Any
 
 from bs4.dammit import EncodingDetector, UnicodeDammit
 
-from panelist.data.reading import limits
+from panelist.data.reading import size_limits
 from panelist.data.reading.options import DataOptions
 from panelist.errors import InputError
 
@@ -30,19 +30,21 @@ _ENCODINGS = ["utf-8", "windows-1252", "latin-1"]  # the last has the bytes that
 
 def lines(path: Path, options: DataOptions, notes: list[str]) -> Iterator[str]:
     opener = COMPRESSIONS.get(path.suffix.lower(), open)
-    most = limits.decompressed_bytes(path.stat().st_size)
+    most = size_limits.decompressed_bytes(path.stat().st_size)
     number = size = 0
     try:
         with opener(path, "rb") as stream:
             stated = options.encoding or EncodingDetector.strip_byte_order_mark(stream.read(4))[1]
         # Latin-1 passes bytes through, so that the library decodes a line at a time.
         with opener(path, "rt", encoding=stated or "latin-1") as stream:
-            while line := stream.readline(limits.LINE_CHARACTERS + 1):
+            while line := stream.readline(size_limits.LINE_CHARACTERS + 1):
                 number += 1
                 size += len(line)
-                limits.check(path.name, "characters in a line", len(line), limits.LINE_CHARACTERS)
-                limits.check(path.name, "bytes when decompressed", size, most)
-                limits.check(path.name, "rows", number, limits.ROWS)
+                size_limits.check(
+                    path.name, "characters in a line", len(line), size_limits.LINE_CHARACTERS
+                )
+                size_limits.check(path.name, "bytes when decompressed", size, most)
+                size_limits.check(path.name, "rows", number, size_limits.ROWS)
                 if not (stated or line.isascii()):
                     line = _decoded(line.encode("latin-1"), path.name, notes)
                 yield line.removeprefix("\ufeff")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from panelist.data.reading import limits
+from panelist.data.reading import size_limits
 from panelist.data.reading.cells import RawTable, Words
 from panelist.data.reading.formats import text
 from panelist.data.reading.formats.variants import variant_name
@@ -62,7 +62,7 @@ def read(path: Path, options: DataOptions) -> RawTable:
         matrix += cells[list(map(distinct.__getitem__, calls))].data
         names.append(variant_name(name, chromosome, position))
         filtered += verdict not in ("PASS", ".")
-        limits.check_shape(path.name, len(names), len(samples))
+        size_limits.check_shape(path.name, len(names), len(samples))
     if uncalled and not names:
         raise InputError(f"{path.name} has no GT calls. Export a VCF file with genotypes.")
     if uncalled:

@@ -17,7 +17,7 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
-from panelist.data.reading import limits
+from panelist.data.reading import size_limits
 from panelist.data.reading.cells import RawTable
 from panelist.data.reading.formats import grid, ods
 from panelist.data.reading.formats.exports import sections
@@ -73,10 +73,10 @@ def _check_size(path: Path) -> None:
     """The library holds a sheet's whole rectangle in memory, so sizes are checked beforehand."""
     if not zipfile.is_zipfile(path):
         return
-    most = min(limits.WORKBOOK_BYTES, limits.decompressed_bytes(path.stat().st_size))
+    most = min(size_limits.WORKBOOK_BYTES, size_limits.decompressed_bytes(path.stat().st_size))
     with zipfile.ZipFile(path) as archive:
         size = sum(member.file_size for member in archive.infolist())
-        limits.check(path.name, "bytes when decompressed", size, most)
+        size_limits.check(path.name, "bytes when decompressed", size, most)
         for member in archive.namelist():
             if re.fullmatch(r"xl/worksheets/[^/]+\.xml", member):
                 with archive.open(member) as stream:
@@ -84,7 +84,9 @@ def _check_size(path: Path) -> None:
                 if corner:
                     columns = sum(26**i * (c - 64) for i, c in enumerate(reversed(corner[1])))
                     cells = columns * int(corner[2])
-                    limits.check(path.name, "cells in a sheet's range", cells, limits.CELLS)
+                    size_limits.check(
+                        path.name, "cells in a sheet's range", cells, size_limits.CELLS
+                    )
 
 
 def _choose(book: CalamineWorkbook, path: Path, options: DataOptions, notes: list[str]) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from panelist.arrays import Floats, Ints
-from panelist.data.reading import limits, names
+from panelist.data.reading import names, size_limits
 from panelist.data.reading.cells import RawTable, is_empty, word_codes
 from panelist.data.reading.formats.exports.parts import (
     Parts,
@@ -78,7 +78,7 @@ def widened(
     keys = sample_columns(table, sample, features, options)
     of_sample, of_feature = codes_of(table, *keys), codes_of(table, *features)
     shape = int(of_feature.max()) + 1, int(of_sample.max()) + 1
-    limits.check_shape(file, *shape[::-1])
+    size_limits.check_shape(file, *shape[::-1])
     notes.append(
         f"{file} is a long table, and was turned wide: {counted(shape[1], 'sample')} by "
         f"{listing([table.names[at] for at in keys])}, {counted(shape[0], 'feature')} by "
