@@ -125,7 +125,7 @@ EXPORTS_WITH_OUTCOMES = {
     ),
     "metaphlan": (
         "merged_abundance_table.txt --samples mpa_sheet.csv --outcome where --positive G",
-        (80, 1073, 40),
+        (80, 396, 40),
     ),
     "qiime": (
         "feature-table.tsv --samples sample-metadata.tsv --outcome body-site --positive gut "

@@ -176,7 +176,16 @@ def test_an_example_is_ready_to_run(page):
     assert page.get_by_role("button", name="Run the study").is_visible()
 
 
-def test_studies_queue_and_can_be_cancelled_and_a_crash_is_shown(page, server):
+@pytest.fixture
+def own_server(tmp_path):
+    """So that a failed test leaves no endless study in the others' way."""
+    with Server(tmp_path) as running:
+        yield running
+
+
+def test_studies_queue_and_can_be_cancelled_and_a_crash_is_shown(own_server, page):
+    server = own_server
+    page.goto(server.address)
     start(page, **ENDLESS)
     page.wait_for_selector("#left:has-text('left')")
     second = page.context.new_page()

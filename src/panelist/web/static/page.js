@@ -94,15 +94,21 @@ function showProgress(within, { stage, done, tasks, left, notes }) {
   }
 }
 
+// A reload would abort the answer to the form, such as Cancel, that changed the state.
+let isLeaving = false;
+addEventListener("submit", (event) => (isLeaving = !event.defaultPrevented));
+addEventListener("pageshow", (event) => event.persisted && isLeaving && location.reload());
+const reload = () => isLeaving || location.reload();
+
 async function follow(watched) {
   const isListed = watched.closest(".entries");
   try {
     const response = await fetch(watched.dataset.status);
-    if (response.status === 404) return location.reload();
+    if (response.status === 404) return reload();
     const status = await response.json();
     if (status.state !== watched.dataset.state) {
       // A list shares its page with an upload, which a reload would lose.
-      return isListed ? refreshRow(watched) : location.reload();
+      return isListed ? refreshRow(watched) : reload();
     }
     showProblem(watched, "");
     showProgress(watched, status);
