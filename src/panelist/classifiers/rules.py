@@ -78,14 +78,6 @@ class MultinomialRule(Rule):
             raise ValueError("the coefficients do not match the classes and the terms")
 
 
-def soften(columns: Floats, centre: Floats, factor: Floats, forced: int) -> Floats:
-    """z / KNEE of the first `forced` columns, and its asinh of the others."""
-    softened = columns - centre[:, None]
-    softened *= factor[:, None] / KNEE
-    np.arcsinh(softened[forced:], out=softened[forced:])
-    return softened
-
-
 @dataclass(frozen=True, eq=False)
 class SoftenedRule(Rule):
     """A linear rule on z / 2 of the `forced` terms and on asinh(z / 2) of the others."""
@@ -97,7 +89,9 @@ class SoftenedRule(Rule):
     linear: LinearRule | MultinomialRule
 
     def score(self, columns: Floats) -> Floats:
-        scores = self.linear.score(soften(columns, self.centre, self.factor, self.forced))
+        softened = (columns - self.centre[:, None]) * (self.factor[:, None] / KNEE)
+        np.arcsinh(softened[self.forced :], out=softened[self.forced :])
+        scores = self.linear.score(softened)
         return scores if scores.ndim == 1 else log_softmax(scores, axis=1)
 
     def check(self, terms: int) -> None:

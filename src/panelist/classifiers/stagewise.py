@@ -8,11 +8,11 @@ from scipy.special import expit
 
 from panelist.arrays import Floats, Ints
 from panelist.classifiers.base import Classifier, Model, MulticlassModel, Regressor, SurvivalModel
-from panelist.classifiers.rules import SoftenedRule, soften
+from panelist.classifiers.rules import KNEE, SoftenedRule
 from panelist.classifiers.stagewise_links import linked
 from panelist.data.preparation.training import Training
 from panelist.kernels.logistic import Scaled, scaled
-from panelist.kernels.stagewise import stagewise
+from panelist.kernels.stagewise import stagewise, take_asinh
 from panelist.methods import Traits
 from panelist.parameters import SHARE
 
@@ -61,8 +61,10 @@ class Contest:
         strength = np.sqrt(np.einsum("kt,kt->t", products, products) / len(targets))
         strength *= scaling.factor
         terms = _contenders(strength * np.sqrt(discounts), forced)
-        columns = data.columns[terms].take(rows, axis=1)
-        softened = soften(columns, scaling.centre[terms], scaling.factor[terms], forced)
+        softened = data.columns[terms].take(rows, axis=1)
+        softened -= scaling.centre[terms, None]
+        softened *= scaling.factor[terms, None] / KNEE
+        take_asinh(softened[forced:].reshape(-1))
 
         roots, count = np.sqrt(shares[rows]), len(terms) - forced
         free = np.concatenate([softened[forced:], targets.take(rows, axis=1)])

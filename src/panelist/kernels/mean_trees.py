@@ -56,15 +56,19 @@ def _search(
     if len(responses) == 1:
         for at in range(count * LANES):
             shop.picked[at] = responses[0, np.uint64(keys[at] & _ROW)]
+    is_first = True
     for line in range(len(responses)):
+        if len(responses) > 1 and means[line] == 0:  # the node lacks this class
+            continue
         excess = zero
         for place in range(count - 1):
             if len(responses) == 1:
                 excess = excess + (load(shop.picked, place) - means[line])
             else:
                 excess = excess + (where(load(keys, place) & _ROW != line, zero, one) - means[line])
-            before = load(shop.squares, place) if line else zero
+            before = zero if is_first else load(shop.squares, place)
             store(shop.squares, place, before + excess * excess)
+        is_first = False
     best, cut = zero, spread(0, keys)
     for place in range(count - 1):
         rank = load(keys, place) >> _ROW_BITS
@@ -76,15 +80,21 @@ def _search(
 
 
 @exact_part
-def _average(responses: Floats, rows: Array, means: Floats) -> bool:
+def _average(responses: Floats, tags: Array, rows: Array, means: Floats) -> bool:
     """Set the means of these rows. Says whether they differ at all."""
-    differ = False
-    for line in range(len(responses)):
-        first, total = responses[line, np.uint64(rows[0])], 0.0
+    if len(responses) > 1:
+        for line in range(len(means)):
+            means[line] = 0.0
         for row in rows:
-            total += responses[line, np.uint64(row)]
-            differ |= responses[line, np.uint64(row)] != first
-        means[line] = total / len(rows)
+            means[np.uint64(tags[np.uint64(row)])] += 1.0
+        for line in range(len(means)):
+            means[line] /= len(rows)
+        return bool(means[tags[rows[0]]] < 1)
+    first, total, differ = responses[0, np.uint64(rows[0])], 0.0, False
+    for row in rows:
+        total += responses[0, np.uint64(row)]
+        differ |= responses[0, np.uint64(row)] != first
+    means[0] = total / len(rows)
     return differ
 
 
@@ -134,7 +144,7 @@ def grow_mean_trees(
             node += 1
             rows, means = shop.drawn[start:stop], trees.means[at]
             trees.term[at], trees.threshold[at], trees.left[at] = -1, 0.0, 0
-            if not _average(responses, rows, means) or len(rows) <= node_size:
+            if not _average(responses, shop.tags, rows, means) or len(rows) <= node_size:
                 continue
             for place in range(mtry):
                 state, ahead = draw_below(state, len(terms) - place)

@@ -13,6 +13,24 @@ TIE = 1 + 1e-8
 
 
 @vector_kernel
+def take_asinh(values: Floats) -> None:
+    """In place, for z-scores: within 1e-13 up to ±100. NumPy's is fast only with AVX-512."""
+    for at in range(len(values)):
+        size = abs(values[at])
+        # asinh is the log of a number, whose eighth root is near enough to 1 for a short series.
+        root = np.sqrt(np.sqrt(np.sqrt(size + np.sqrt(size * size + 1))))
+        tanh = (root - 1) / (root + 1)
+        square = tanh * tanh
+        cube = square * square * square
+        # atanh(t) / t, written out so that the loop vectorises.
+        series = 1 / 19 + square * (1 / 21 + square * (1 / 23 + square / 25))
+        series = 1 / 13 + square * (1 / 15 + square / 17) + cube * series
+        series = 1 / 7 + square * (1 / 9 + square / 11) + cube * series
+        series = 1 + square * (1 / 3 + square / 5) + cube * series
+        values[at] = np.copysign(16 * tanh * series, values[at])
+
+
+@vector_kernel
 def stagewise(
     columns: Floats,
     relevance: Floats,

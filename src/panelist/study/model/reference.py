@@ -1,5 +1,6 @@
 """What a model remembers of its training columns, to hold new samples against. It has no rows."""
 
+import math
 from dataclasses import dataclass
 from typing import Self
 
@@ -91,7 +92,7 @@ class Reference:
             as_given = log_density(np.log(given)) - np.log(given)
             ratios = [
                 log_density(given * unit) + np.log(unit) - as_given
-                for unit in np.log([2, np.e, 10])
+                for unit in np.log([2, math.e, 10])
             ]
         return np.nansum(ratios, axis=1).max(axis=0)
 
