@@ -27,7 +27,7 @@ def timed(function, account):
 def install_clocks():
     """Around every kernel that Python calls, and all that follows from the stored scores."""
     for name, module in list(sys.modules.items()):
-        if name.startswith("panelist.") and not name.startswith("panelist.kernels"):
+        if name.startswith("panelist."):
             for attribute, value in list(vars(module).items()):
                 if isinstance(value, Dispatcher):
                     setattr(module, attribute, timed(value, "kernels"))
@@ -42,17 +42,17 @@ def main():
         "leukemia": panelist.read(panelist.example("leukemia"), outcome="outcome"),
     }
     for dataset in datasets.values():
-        panelist.run(dataset, folds=2, repeats=1, bags=1, progress=False)
+        panelist.run(dataset, progress=False)  # loads every kernel that is timed
     install_clocks()
-    print("| Data | 1 × 10 folds | Outside the kernels | Statistics |\n|---|---|---|---|")
+    print("| Data | Time | Outside the kernels | Statistics |\n|---|---|---|---|")
     for name, dataset in datasets.items():
         spent.clear()
-        timed(panelist.run, "all")(dataset, repeats=1, jobs=1, progress=False)
+        timed(panelist.run, "all")(dataset, jobs=1, progress=False)
         outside, statistics = (
             1 - spent["kernels"] / spent["all"],
             spent["statistics"] / spent["all"],
         )
-        print(f"| {name} | {spent['all']:.0f} s | {outside:.1%} | {statistics:.1%} |", flush=True)
+        print(f"| {name} | {spent['all']:.1f} s | {outside:.1%} | {statistics:.1%} |", flush=True)
 
 
 if __name__ == "__main__":

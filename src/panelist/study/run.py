@@ -64,7 +64,7 @@ class Study:
         ahead = compile_ahead(self.jobs if is_default else 1)
         with ahead, threadpool_limits(1), self._executor() as executor:
             worklist = Worklist(self.checksum, plan.settings, checkpoints, executor, self.progress)
-            self._compute(worklist, executor.workers)
+            self._compute(worklist, executor)
             comparison = Race(plan, worklist, self.progress).compare()
             replication = Replication.of(plan, worklist, self.progress, comparison.winner)
             learnt = learning(plan, worklist, self.progress, comparison)
@@ -80,7 +80,7 @@ class Study:
 
         return cluster(runner, self.scheduler, self.progress)
 
-    def _compute(self, worklist: Worklist, workers: int) -> None:
+    def _compute(self, worklist: Worklist, executor: Executor) -> None:
         plan, pipelines = self.plan, self.plan.pipelines + self.plan.baselines
         audited = [resample for audit in plan.audits for resample in audit]
         first, *resamples = plan.resamples
@@ -96,7 +96,10 @@ class Study:
         if self.memory > LARGE_BYTES:
             self.progress.note(f"Estimated memory: {gigabytes(self.memory)}.")
         self.progress.start("Resamples (the first run compiles the methods)", len(tasks))
-        worklist.compute(tasks, Forecast(plan, tasks, workers, self.memory, self.progress).watch)
+        forecast = Forecast(plan, tasks, executor.workers, self.memory, self.progress)
+        for pilot, records in executor.run(forecast.pilots()):
+            forecast.watch(pilot, records)
+        worklist.compute(tasks, forecast.watch)
 
     def _finish(
         self,

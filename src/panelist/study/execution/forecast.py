@@ -1,6 +1,7 @@
 """Saying how long a long study will take."""
 
 from collections.abc import Hashable
+from dataclasses import replace
 
 from panelist.study.execution.progress import Progress, duration
 from panelist.study.execution.records import Record
@@ -10,6 +11,7 @@ from panelist.study.fitting import CALIBRATION_FOLDS
 from panelist.study.plan import Plan
 
 LONG_SECONDS = 30
+PILOT_ROWS = 5000  # beyond which a whole task is too long a wait for the estimate
 
 
 class Forecast:
@@ -24,12 +26,25 @@ class Forecast:
         self._seconds: dict[Hashable, float] = {}
         self._calibrating = 0.0
 
+    def pilots(self) -> list[Task]:
+        """In a large cohort, a task of each kind at one size, whose only use is its time."""
+        firsts = {task.pipelines[0].selection: task for task in reversed(self._tasks)}
+        pilots = []
+        for task in firsts.values():
+            sizes = self._plan.sizes(task.pipelines[0])
+            if len(task.resample.weights) > PILOT_ROWS and len(sizes) > 1:
+                resample = replace(task.resample, size=sizes[len(sizes) // 2])
+                pilots.append(replace(task, resample=resample))
+        return pilots
+
     def watch(self, task: Task, records: list[Record]) -> None:
         plan, first = self._plan, task.pipelines[0]
         if first.selection not in self._untimed:
             return
         self._untimed.remove(first.selection)
         selecting, fitting = records[0].selector_seconds, sum(each.seconds for each in records)
+        if task.resample.size is not None:
+            fitting *= len(plan.sizes(first))
         self._seconds[first.selection] = selecting + fitting
         if plan.settings.favourite:
             one_size = selecting / (first.bags or 1) + fitting / len(plan.sizes(first))
