@@ -12,21 +12,22 @@ import panelist
 SEEDS = range(3)
 
 
-def log_cpm(counts):
+def log_cpm(counts, _seed):
     return np.log2(1 + 1e6 * counts / counts.sum(axis=1, keepdims=True))
 
 
-def log_shares(counts):
+def log_shares(counts, _seed):
     shares = counts / counts.sum(axis=1, keepdims=True)
     return np.log10(shares + shares[shares > 0].min() / 2)
 
 
-def as_in_perseus(intensities):
+def as_in_perseus(intensities, seed):
     """Logged, half complete and centred on each sample's median; gaps are drawn 1.8 SD lower."""
     logs = np.log2(np.where(intensities > 0, intensities, np.nan))
     logs = logs[:, np.isnan(logs).mean(axis=0) <= 0.5]
     logs -= np.nanmedian(logs, axis=1, keepdims=True)
-    low = np.random.default_rng(0).normal(-1.8, 0.3, logs.shape) * np.nanstd(logs, axis=1)[:, None]
+    low = np.random.default_rng(seed).normal(-1.8, 0.3, logs.shape)
+    low *= np.nanstd(logs, axis=1)[:, None]
     return np.where(np.isnan(logs), np.nanmean(logs, axis=1)[:, None] + low, logs)
 
 
@@ -47,22 +48,30 @@ EXPORTS = {
         "metadata.xlsx",
         {"outcome": "disease", "positive": "liver cirrhosis", "negative": "rest"},
     ),
-    "diann_plaque": (as_in_perseus, "report.pg_matrix.tsv", "sample_info.xlsx", {"outcome": "Group"}),
+    "diann_plaque": (
+        as_in_perseus,
+        "report.pg_matrix.tsv",
+        "sample_info.xlsx",
+        {"outcome": "Group"},
+    ),
 }
 
 
-def mean_auc(dataset):
-    verdicts = [panelist.run(dataset, seed=seed, progress=False).verdict for seed in SEEDS]
-    return np.mean([verdict["auc"]["estimate"] for verdict in verdicts])
+def by_hand(raw, prepare, seed):
+    table = pd.DataFrame(prepare(np.nan_to_num(raw.features.values.T), seed)).add_prefix("m")
+    table = pd.concat([table, pd.DataFrame({"y": raw.y, "subject": raw.groups})], axis=1)
+    return panelist.read(table, outcome="y", group="subject", independent=True, assay="plain")
 
 
 def compare(folder, prepare, file, sheet, options):
     with chdir(folder):
         raw = panelist.read(file, samples=sheet, **options)
-    table = pd.DataFrame(prepare(np.nan_to_num(raw.features.values.T))).add_prefix("m")
-    table = pd.concat([table, pd.DataFrame({"y": raw.y, "subject": raw.groups})], axis=1)
-    prepared = panelist.read(table, outcome="y", group="subject", independent=True, assay="plain")
-    return mean_auc(raw), mean_auc(prepared)
+    verdicts = [
+        panelist.run(dataset, seed=seed, progress=False).verdict
+        for seed in SEEDS
+        for dataset in (raw, by_hand(raw, prepare, seed))
+    ]
+    return np.reshape([each["auc"]["estimate"] for each in verdicts], (-1, 2)).mean(axis=0)
 
 
 if __name__ == "__main__":

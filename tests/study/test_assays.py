@@ -12,6 +12,7 @@ from cohorts import study
 
 import panelist
 from panelist.data.preparation.cohort import Cohort
+from panelist.data.preparation.normalisation import Intensities
 from panelist.errors import InputError
 
 sys.path.append(str(Path(__file__).parents[2] / "benchmarks"))
@@ -133,6 +134,16 @@ def test_a_gap_is_a_low_value_among_intensities_and_on_request():
     few = frame.iloc[:, :8]
     assert study(few, outcome="outcome", size=1, impute="low").panel == ["m0"]
     assert study(few, outcome="outcome", size=1).panel != ["m0"]
+
+
+def test_a_gap_lies_just_below_the_faintest_tenth_of_its_column():
+    logs = np.full((9, 40), 20.0)
+    logs[0] = logs[1] = 10 + np.arange(40) / 4
+    logs[1, 30:] = np.nan
+    fitted = Intensities.fit(2**logs, None, np.ones(40, np.int64), fills_low=True)
+    whole, gappy = fitted.apply(2**logs)[:2]
+    np.testing.assert_allclose(whole, logs[0])
+    np.testing.assert_allclose(gappy, np.r_[[10.75] * 3, logs[1, 3:30], [10.65] * 10])
 
 
 @pytest.mark.parametrize("kind", ["counts", "intensity"])

@@ -60,7 +60,7 @@ def _data(study: View) -> list[str]:
         if pipeline["impute"] == "nearest":
             return "the value of the nearest training sample"
         if pipeline["impute"] == "low":
-            return "a value below those detected in training"
+            return "a low value, as not detected"
         return FILLERS[study.details.procedure.training_gaps]
 
     blocks = [f"{name} ({count:,})" for name, count in data.blocks.items()]

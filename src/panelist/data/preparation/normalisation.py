@@ -20,6 +20,9 @@ PREDICTS = 1.65
 ALWAYS_DETECTED = 0.9
 SELDOM_DETECTED = 0.2  # such a column keeps its gaps, and so falls to the filter
 MOST_REFERENCES = 1_000
+# Gaps also strike at random, and a fill far below the values would make outliers of them.
+FAINT = 0.1  # the quantile of a column's values that a gap lies just below
+BELOW_FAINT = 0.1  # by so much, in log2
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,6 +111,7 @@ class Intensities(Normaliser):
     least_coverage = 0.3
     typical: Floats
     limit: Floats  # below which a value counts as not detected
+    floor: Floats  # to which fainter values are raised, so that a gap stays below them all
     low: Floats  # what stands for not detected; NaN leaves it to the imputer
 
     @classmethod
@@ -121,21 +125,22 @@ class Intensities(Normaliser):
         reads &= np.cumsum(reads) <= MOST_REFERENCES
         loading = _medians(logs[reads] - typical[reads, None])
         known = ~np.isnan(loading)
-        least = np.fmin.reduce(logs - loading, axis=1)
+        has_gaps = (detected > 0) & ~is_detected[:, known].all(axis=1)
         limit = np.full(len(values), -np.inf)
         if _predicts(np.exp2(np.where(known, loading, -np.inf)), outcome, weights):
             poor = np.quantile(loading[known].repeat(weights[known]), LOW)
-            has_gaps = (detected > 0) & ~is_detected[:, known].all(axis=1)
             limit[has_gaps] = np.fmin.reduce(logs[has_gaps], axis=1) - poor
-        low = np.fmax(least, np.where(np.isinf(limit), np.nan, limit)) - 1
-        low[(not fills_low) | (detected < SELDOM_DETECTED * weights.sum())] = np.nan
-        return cls(reads / max(reads.sum(), 1), typical, limit, low)
+        faint = np.maximum(_faint((logs - loading).repeat(weights, axis=1)), limit)
+        faint[(not fills_low) | (detected < SELDOM_DETECTED * weights.sum())] = np.nan
+        floor = np.where(has_gaps & ~np.isnan(faint), faint, -np.inf)
+        return cls(reads / max(reads.sum(), 1), typical, limit, floor, faint - BELOW_FAINT)
 
     def apply(self, values: Floats) -> Floats:
         logs, reads = _logs(values), self.reads > 0
         is_covered = self.coverage(logs) >= self.least_coverage
         logs -= _medians(logs[reads] - self.typical[reads, None])
-        logs = np.where(logs >= self.limit[:, None], logs, self.low[:, None])
+        is_detected = logs >= self.limit[:, None]
+        logs = np.where(is_detected, np.maximum(logs, self.floor[:, None]), self.low[:, None])
         logs[np.isposinf(values)] = np.inf
         logs[:, ~is_covered] = np.nan
         return logs
@@ -180,6 +185,12 @@ def _medians(values: Floats) -> Floats:
     ordered = np.sort(np.vstack([values, np.full(values.shape[1], np.nan)]).T, axis=1)
     known, samples = (~np.isnan(values)).sum(axis=0), np.arange(values.shape[1])
     return (ordered[samples, np.maximum(known - 1, 0) // 2] + ordered[samples, known // 2]) / 2
+
+
+def _faint(logs: Floats) -> Floats:
+    """Of each column's values that are no gaps."""
+    places = (FAINT * (~np.isnan(logs)).sum(axis=1)).astype(np.int64)
+    return np.sort(logs, axis=1)[np.arange(len(logs)), places]
 
 
 def _low(depths: Floats, weights: Ints) -> float:

@@ -89,6 +89,8 @@ def _told(profile: Profile, model: FinalModel) -> Normalisation:
         levels_detection=isinstance(normaliser, Intensities)
         and bool(np.isfinite(normaliser.limit).any()),
     )
+    if isinstance(normaliser, Intensities):
+        told.fills_low = bool(np.isfinite(normaliser.low).any())
     if isinstance(normaliser, Counts | Shares):
         told.depth, told.levels_detection = normaliser.depth, normaliser.thins
     if isinstance(normaliser, Shares):

@@ -56,6 +56,7 @@ class Normalisation(Struct, kw_only=True, omit_defaults=True):
     members: list[str]  # of the panel
     reads: int  # the columns that it needs of each sample
     levels_detection: bool  # it thins counts, or censors intensities
+    fills_low: bool = False
     depth: float | None = None
     whole: float | None = None
     takes_logs: bool | None = None  # of a panel of ratios
