@@ -200,7 +200,7 @@ def test_an_export_gives_its_markers_and_nothing_else(tmp_path, name, separator)
     path = saved(tmp_path, text, separator)
     dataset = read(path, samples=SHEET, outcome="group")
     assert_is_the_matrix(dataset)
-    assert lay_out(path, DataOptions(samples=SHEET)).reading.get("assay") == assay
+    assert lay_out(path, DataOptions(samples=SHEET)).reading.get("usual_assay") == assay
     np.testing.assert_array_equal(read_new(path, dataset.features).columns.values, VALUES)
 
 
@@ -227,7 +227,7 @@ def test_bio_plex_names_its_analytes_above_the_header_and_repeats_its_table(tmp_
 
 def test_logged_intensities_are_plain(tmp_path):
     text = f"Protein IDs|{across('LFQ intensity {s}')}\n" + features("{f}", "2{i}.{v}")
-    assert lay_out(saved(tmp_path, text), DataOptions()).reading["assay"] == "plain"
+    assert lay_out(saved(tmp_path, text), DataOptions()).reading["usual_assay"] == "plain"
 
 
 def test_an_assay_in_two_panels_is_two_features(tmp_path):

@@ -171,9 +171,11 @@ def test_an_export_with_an_outcome_is_read_by_one_command(real_data, monkeypatch
 @pytest.mark.parametrize("name", OTHER_EXPORTS)
 def test_an_export_without_an_outcome_is_read(real_data, name):
     found = survey(real_data / "exports" / name)
-    assert (found["samples"], found["columns"], found["reading"].get("assay")) == OTHER_EXPORTS[
-        name
-    ]
+    assert (
+        found["samples"],
+        found["columns"],
+        found["reading"].get("usual_assay"),
+    ) == OTHER_EXPORTS[name]
 
 
 def test_a_long_export_agrees_with_a_pivot_by_pandas(real_data, monkeypatch):

@@ -90,7 +90,7 @@ def read(source: Any, **options: Any) -> Dataset:
 def _assays(
     options: DataOptions, layout: Layout, gathered: Gathered, blocks: dict[str, Ints]
 ) -> tuple[list[Assay], list[str]]:
-    is_of_data, of_format = gathered.origins[:, 0] == 0, layout.reading.get("assay")
+    is_of_data, of_format = gathered.origins[:, 0] == 0, layout.reading.get("usual_assay")
     return find_assays(gathered.columns, blocks, is_of_data, options.assay, of_format)
 
 

@@ -119,7 +119,7 @@ def read(table: RawTable, export: Export, options: DataOptions) -> RawTable:
     if export.assay == "counts" and not options.decimal:
         _refuse_thousands_points(table)
     if assay := _assay(export, table):
-        table.reading["assay"] = assay
+        table.reading["usual_assay"] = assay
     return table
 
 
