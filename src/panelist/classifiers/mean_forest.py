@@ -79,7 +79,7 @@ def grow(
         spans=np.empty((2 * draws, 2), np.int64),
         terms=np.arange(data.terms),
         keys=np.zeros((2 * draws + 8) * LANES, np.int32),
-        picked=np.empty(draws * LANES),
+        picked=np.zeros(draws * LANES),
         squares=np.empty(draws * LANES),
         merits=np.empty(LANES),
         cuts=np.empty(LANES, np.int32),

@@ -54,8 +54,11 @@ def _search(
     sort_lanes(keys, count)
     zero, one = spread(0.0, shop.merits), spread(1.0, shop.merits)
     if len(responses) == 1:
-        for at in range(count * LANES):
-            shop.picked[at] = responses[0, np.uint64(keys[at] & _ROW)]
+        # An idle lane holds the sort's padding, which names no row.
+        for lane in range(len(candidates)):
+            for place in range(count):
+                at = place * LANES + lane
+                shop.picked[at] = responses[0, np.uint64(keys[at] & _ROW)]
     is_first = True
     for line in range(len(responses)):
         if len(responses) > 1 and means[line] == 0:  # the node lacks this class
@@ -129,7 +132,7 @@ def grow_mean_trees(
 ) -> int:
     """Fill `trees`, each from a bootstrap of `pool`, and add each split's merit to its term.
 
-    Returns the number of nodes. `shop.keys` must start as zeros.
+    Returns the number of nodes.
     """
     root, terms = 0, shop.terms
     for tree in range(len(trees.roots)):
