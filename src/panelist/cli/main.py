@@ -174,7 +174,8 @@ def main() -> None:
     # Redirected output on Windows has an encoding that lacks most letters.
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
-        app(prog_name="panelist")
+        # On Windows, a glob of columns would otherwise be replaced by the names of files.
+        app(prog_name="panelist", windows_expand_args=False)
     except SystemExit as ended:
         if ended.code == 130:
             _leave(130, "Interrupted. Finished work is saved; the same command resumes it.")

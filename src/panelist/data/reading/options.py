@@ -102,6 +102,12 @@ class DataOptions:
     time: str | None = _samples(
         "Follow-up time", "COL", "Survival: the times; --outcome is then the event.", in_view=True
     )
+    event_time: str | None = _samples(
+        "Time of the event", "COL", "Survival: the events' times, if --time has only the others'."
+    )
+    accept_loss: bool | None = _samples(
+        "Accept lost rows", "", "Leave out incomplete rows although they differ in their outcome."
+    )
     classes: str | None = _samples(
         "Several classes", "A,B,C|all", "Tell these classes apart.", parse=_labels, words=("all",)
     )
@@ -148,7 +154,7 @@ class DataOptions:
         words=("auto", "counts", "shares", "intensity", "plain"),
         parse=_assays,
     )
-    sheet: str | None = _file("Worksheet", "NAME", "The sheet of a workbook.")
+    sheet: str | None = _file("Worksheet", "NAME", "The sheet of a workbook, or an R object.")
     samples_sheet: str | None = _file("Samples' worksheet", "NAME", "The sheet of --samples.")
     orientation: Literal["samples-in-rows", "features-in-rows"] | None = _file(
         "Orientation", "WAY", "samples-in-rows or features-in-rows."
@@ -164,6 +170,9 @@ class DataOptions:
         "Encoding", "NAME", "The text encoding, such as cp1251.", parse=_encoding
     )
     gap: Sequence[str] = _file("Spellings of a gap", "TEXT", "Another spelling of a gap.", ())
+    quantity: str | None = _file(
+        "Quantity", "NAME", "Which of an export's quantities to read, such as 'Area *'."
+    )
     long_sample: str | None = _file("Long table: samples", "COL", "A long table's sample ids.")
     long_feature: str | None = _file("Long table: features", "COL", "A long table's feature names.")
     long_value: str | None = _file("Long table: values", "COL", "A long table's values.")
@@ -181,6 +190,8 @@ class DataOptions:
             object.__setattr__(self, name, each.default if value is None else each.check(value))
         if self.samples_sheet and self.samples is None:
             raise InputError("--samples-sheet has no effect without --samples.")
+        if self.event_time and self.time is None:
+            raise InputError("--event-time has no effect without --time.")
 
     @property
     def outcome_column(self) -> str | None:
