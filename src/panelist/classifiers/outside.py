@@ -1,6 +1,6 @@
 """Lets any scikit-learn model join a study."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
 import numpy as np
@@ -39,12 +39,13 @@ class OutsideRule(Rule):
     estimator: Any
     outcome_kind: str = "binary"
     classes: int = 0  # how many, where there are several
+    sign: float = 1.0
 
     def score(self, columns: Floats) -> Floats:
         if self.outcome_kind == "classes":
             return np.log(np.maximum(self._probabilities(columns), LEAST_PROBABILITY))
         if self.outcome_kind != "binary":
-            return np.ravel(self.estimator.predict(columns.T)).astype(np.float64)
+            return self.sign * np.ravel(self.estimator.predict(columns.T)).astype(np.float64)
         if hasattr(self.estimator, "decision_function"):
             return np.asarray(self.estimator.decision_function(columns.T), np.float64)
         if hasattr(self.estimator, "predict_proba"):
@@ -73,7 +74,14 @@ class OutsideClassifier(Classifier):
     def train(self, data: Training, rng: np.random.Generator) -> Rule:
         outcome = data.outcome
         classes = len(outcome.classes) if isinstance(outcome, Classes) else 0
-        return OutsideRule(fit_outside(self.estimator, data, rng), outcome.kind, classes)
+        rule = OutsideRule(fit_outside(self.estimator, data, rng), outcome.kind, classes)
+        if outcome.kind == "survival":
+            # Some models predict a time and others a risk. The training rows show which.
+            rows = np.flatnonzero(data.weights)
+            scores = rule.score(data.columns.take(rows, axis=1))
+            if outcome.metric(data.groups).value(scores, rows) < 0.5:
+                return replace(rule, sign=-1.0)
+        return rule
 
 
 def as_classifier(estimator: Any) -> Any:
