@@ -9,9 +9,9 @@ import numba
 import numpy as np
 from harness import planted, print_ratio, seconds
 
-from panelist.selectors.cfs import CFS
-from panelist.selectors.mrmr import MRMR
-from panelist.selectors.relieff import ReliefF
+from panelist.selectors.filters.cfs import CFS
+from panelist.selectors.filters.mrmr import MRMR
+from panelist.selectors.filters.relieff import ReliefF
 
 
 def compare(job, ours, peer, X, y):

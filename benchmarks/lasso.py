@@ -7,7 +7,7 @@ import pandas as pd
 from harness import doubly_bootstrapped, planted, print_ratio, seconds, seconds_in_r
 
 from panelist.data.preparation.training import Training
-from panelist.selectors.lasso import LassoSelector
+from panelist.selectors.linear.lasso import LassoSelector
 
 # Both sides keep the copies of a row in one fold, so they fit the same numbers of distinct rows.
 CV_GLMNET = """

@@ -18,13 +18,13 @@ from panel_sets import HALVES, load
 from scipy.stats import rankdata
 from threadpoolctl import threadpool_limits
 
-from panelist.classifiers.stagewise import StagewiseModel
 from panelist.data.preparation.training import Training
+from panelist.models.linear.stagewise import StagewiseModel
 from panelist.outcomes.binary import Binary
 from panelist.outcomes.classes import Classes
 from panelist.outcomes.continuous import Continuous
 from panelist.outcomes.survival import Survival
-from panelist.selectors.stagewise import StagewiseSelector
+from panelist.selectors.linear.stagewise import StagewiseSelector
 from panelist.validation.stability import nogueira
 
 SIZES = [3, 5, 10, 20]

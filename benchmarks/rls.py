@@ -13,8 +13,8 @@ from sklearn.model_selection import RepeatedStratifiedKFold, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
-from panelist.classifiers.cpl import CPL
-from panelist.selectors.rls import RLS
+from panelist.models.cpl.classifier import CPL
+from panelist.selectors.cpl.rls import RLS
 
 highs_fit = runpy.run_path(Path(__file__).parents[1] / "tests/reference/cpl_highs.py")["highs_fit"]
 SAMPLE = 100

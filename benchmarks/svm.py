@@ -8,14 +8,14 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
 
-from panelist.classifiers.bayes import NaiveBayes
-from panelist.classifiers.linear_svm import LinearSVM
-from panelist.classifiers.neighbours import NearestNeighbours
-from panelist.classifiers.svm import SVM
 from panelist.data.preparation.training import Training
-from panelist.selectors.msvm_rfe import MultipleSVMRFE
-from panelist.selectors.svm import SVMSelector
-from panelist.selectors.svm_rfe import SVMRFE
+from panelist.models.bayes import NaiveBayes
+from panelist.models.neighbours import NearestNeighbours
+from panelist.models.svm.linear import LinearSVM
+from panelist.models.svm.radial import SVM
+from panelist.selectors.svm.multiple_rfe import MultipleSVMRFE
+from panelist.selectors.svm.rfe import SVMRFE
+from panelist.selectors.svm.weights import SVMSelector
 
 RNG = np.random.default_rng(0)
 

@@ -6,11 +6,11 @@ import numpy as np
 from harness import doubly_bootstrapped, planted, print_ratio, seconds, seconds_in_r
 from lasso import leukemia
 
-from panelist.classifiers.forest import RandomForest
 from panelist.data.preparation.training import Training
-from panelist.selectors.cart import CARTSelector
-from panelist.selectors.forest import ForestSelector
-from panelist.selectors.varselrf import VarSelRF
+from panelist.models.trees.forest import RandomForest
+from panelist.selectors.trees.cart import CARTSelector
+from panelist.selectors.trees.forest import ForestSelector
+from panelist.selectors.trees.varselrf import VarSelRF
 
 FOREST = "ranger(x = x, y = y, num.threads = 1, num.trees = {}, {})"
 GINI = 'importance = "impurity", write.forest = FALSE, oob.error = FALSE'

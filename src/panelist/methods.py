@@ -7,54 +7,55 @@ from typing import Any
 
 # Each is a module and a class, imported on first use, which keeps `--help` quick.
 SELECTORS = {
-    "cart": "selectors.cart:CARTSelector",
-    "rf": "selectors.forest:ForestSelector",
-    "svm": "selectors.svm:SVMSelector",
-    "lasso": "selectors.lasso:LassoSelector",
-    "stagewise": "selectors.stagewise:StagewiseSelector",
-    "auc": "selectors.auc:AUCSelector",
-    "varselrf": "selectors.varselrf:VarSelRF",
-    "svm-rfe": "selectors.svm_rfe:SVMRFE",
-    "msvm-rfe": "selectors.msvm_rfe:MultipleSVMRFE",
-    "relieff": "selectors.relieff:ReliefF",
-    "cfs": "selectors.cfs:CFS",
-    "mrmr": "selectors.mrmr:MRMR",
-    "rls": "selectors.rls:RLS",
+    "cart": "selectors.trees.cart:CARTSelector",
+    "rf": "selectors.trees.forest:ForestSelector",
+    "svm": "selectors.svm.weights:SVMSelector",
+    "lasso": "selectors.linear.lasso:LassoSelector",
+    "stagewise": "selectors.linear.stagewise:StagewiseSelector",
+    "auc": "selectors.filters.auc:AUCSelector",
+    "varselrf": "selectors.trees.varselrf:VarSelRF",
+    "svm-rfe": "selectors.svm.rfe:SVMRFE",
+    "msvm-rfe": "selectors.svm.multiple_rfe:MultipleSVMRFE",
+    "relieff": "selectors.filters.relieff:ReliefF",
+    "cfs": "selectors.filters.cfs:CFS",
+    "mrmr": "selectors.filters.mrmr:MRMR",
+    "rls": "selectors.cpl.rls:RLS",
     "none": "selectors.everything:AllFeatures",
 }
 
 CLASSIFIERS = {
-    "cart": "classifiers.cart:CART",
-    "rf": "classifiers.forest:RandomForest",
-    "svm": "classifiers.svm:SVM",
-    "linear-svm": "classifiers.linear_svm:LinearSVM",
-    "lasso": "classifiers.lasso:LogisticLasso",
-    "logistic": "classifiers.logistic:RidgeLogistic",
-    "stagewise": "classifiers.stagewise:Stagewise",
-    "knn": "classifiers.neighbours:NearestNeighbours",
-    "nb": "classifiers.bayes:NaiveBayes",
-    "cpl": "classifiers.cpl:CPL",
+    "cart": "models.trees.cart:CART",
+    "rf": "models.trees.forest:RandomForest",
+    "svm": "models.svm.radial:SVM",
+    "linear-svm": "models.svm.linear:LinearSVM",
+    "lasso": "models.linear.lasso:LogisticLasso",
+    "logistic": "models.linear.logistic:RidgeLogistic",
+    "stagewise": "models.linear.stagewise:Stagewise",
+    "knn": "models.neighbours:NearestNeighbours",
+    "nb": "models.bayes:NaiveBayes",
+    "cpl": "models.cpl.classifier:CPL",
 }
 
 # For the other kinds of outcome: a module, and its class for each of OTHER_KINDS.
 OTHER_KINDS = ("continuous", "survival", "classes")
 
 OTHER_SELECTORS = {
-    "stagewise": "selectors.stagewise:RegressionStagewiseSelector,SurvivalStagewiseSelector,"
+    "stagewise": "selectors.linear.stagewise:RegressionStagewiseSelector,SurvivalStagewiseSelector,"
     "MulticlassStagewiseSelector",
-    "rf": "selectors.mean_forest:RegressionForestSelector,SurvivalForestSelector,"
+    "rf": "selectors.trees.mean_forest:RegressionForestSelector,SurvivalForestSelector,"
     "MulticlassForestSelector",
-    "lasso": "selectors.group_lasso:GaussianLassoSelector,CoxLassoSelector,"
+    "lasso": "selectors.linear.group_lasso:GaussianLassoSelector,CoxLassoSelector,"
     "MultinomialLassoSelector",
-    "auc": "selectors.ranks:SpearmanSelector,ConcordanceSelector,MacroAUCSelector",
+    "auc": "selectors.filters.ranks:SpearmanSelector,ConcordanceSelector,MacroAUCSelector",
     "none": "selectors.everything:AllFeatures,AllFeatures,AllFeatures",
 }
 
 OTHER_CLASSIFIERS = {
-    "stagewise": "classifiers.stagewise:RegressionStagewise,SurvivalStagewise,MulticlassStagewise",
-    "rf": "classifiers.mean_forest:RegressionForest,SurvivalForest,MulticlassForest",
-    "lasso": "classifiers.group_lasso:GaussianLasso,CoxLasso,MultinomialLasso",
-    "ridge": "classifiers.ridge:GaussianRidge,CoxRidge,MultinomialRidge",
+    "stagewise": "models.linear.stagewise:RegressionStagewise,SurvivalStagewise,"
+    "MulticlassStagewise",
+    "rf": "models.trees.mean_forest:RegressionForest,SurvivalForest,MulticlassForest",
+    "lasso": "models.linear.group_lasso:GaussianLasso,CoxLasso,MultinomialLasso",
+    "ridge": "models.linear.ridge:GaussianRidge,CoxRidge,MultinomialRidge",
 }
 
 _TABLES = {

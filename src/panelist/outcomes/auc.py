@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import ndtr, ndtri
 
 from panelist.arrays import Array, Floats, Ints
-from panelist.kernels.concordance import count_wins
+from panelist.kernels.stats.concordance import count_wins
 from panelist.outcomes.base import Metric, Tally
 
 

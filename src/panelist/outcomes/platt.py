@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from panelist.arrays import Array, Floats, Ints
-from panelist.kernels.sigmoid import fit_sigmoid
+from panelist.kernels.glm.sigmoid import fit_sigmoid
 
 
 def fit_calibration(scores: Floats, y: Ints, weights: Array) -> tuple[float, float]:

@@ -6,9 +6,9 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from panelist.classifiers.rules import KNEE, LinearRule, MultinomialRule, SoftenedRule
 from panelist.data.preparation.ratios import LogRatios
 from panelist.data.wording import counted
+from panelist.models.rules import KNEE, LinearRule, MultinomialRule, SoftenedRule
 from panelist.outcomes.continuous import LEAST_SPREAD
 from panelist.outcomes.survival import RISK_GROUPS
 from panelist.report.page import render

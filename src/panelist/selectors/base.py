@@ -11,11 +11,11 @@ from sklearn.utils import ClassifierTags, Tags
 from sklearn.utils.validation import check_is_fitted
 
 from panelist.arrays import Array, Bools, Floats, Ints
-from panelist.classifiers.base import generator
-from panelist.classifiers.targets import apparent_kind, validated
 from panelist.data.preparation.training import Candidates, Training
-from panelist.kernels.scaling import standardise
+from panelist.kernels.stats.scaling import standardise
 from panelist.methods import Traits
+from panelist.models.base import generator
+from panelist.models.targets import apparent_kind, validated
 from panelist.parameters import COUNT, Constrained
 
 

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 
 from panelist.arrays import Bools, Floats
-from panelist.classifiers.outside import fit_outside
 from panelist.data.preparation.training import Training
 from panelist.methods import Traits
+from panelist.models.outside import fit_outside
 from panelist.selectors.base import Selection, Selector
 
 

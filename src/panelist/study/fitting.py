@@ -9,9 +9,9 @@ from dataclasses import asdict, dataclass, replace
 import numpy as np
 
 from panelist.arrays import Bools, Floats, Ints
-from panelist.classifiers.rules import constant_rule
 from panelist.data.preparation.cohort import Cohort
 from panelist.data.preparation.prepare import Panel, PreparedBlock, panel_values, prepare_panel
+from panelist.models.rules import constant_rule
 from panelist.outcomes.base import Calibrator, Outcome
 from panelist.selectors.base import Selection
 from panelist.study.config.settings import Pipeline

@@ -3,8 +3,8 @@
 import numpy as np
 
 from panelist.arrays import Bools
-from panelist.classifiers.base import Classifier
 from panelist.data.preparation.training import Training
+from panelist.models.base import Classifier
 
 # Every size up to here is tried on all rows, and a coarser grid otherwise.
 EVERY_SIZE_UP_TO = 100

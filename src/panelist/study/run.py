@@ -10,7 +10,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from panelist.errors import InputError
-from panelist.kernels.ahead import compile_ahead
+from panelist.kernels.runtime.ahead import compile_ahead
 from panelist.outcomes.binary import Binary
 from panelist.study.evaluation.choice import Comparison
 from panelist.study.evaluation.learning import learning

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from panelist.arrays import Floats
-from panelist.classifiers.rules import Rule
 from panelist.data.preparation.prepare import Preparation
+from panelist.models.rules import Rule
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,7 @@ from msgspec import Struct
 from scipy.special import expit, logit
 
 from panelist.arrays import Array, Floats, Ints
-from panelist.kernels.sigmoid import fit_sigmoid
+from panelist.kernels.glm.sigmoid import fit_sigmoid
 from panelist.outcomes.hazards import fit_cox
 from panelist.outcomes.survival import Survival
 from panelist.validation.intervals import Interval

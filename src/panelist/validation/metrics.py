@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import logit
 
 from panelist.arrays import Array, Floats, Ints
-from panelist.kernels.sigmoid import fit_sigmoid
+from panelist.kernels.glm.sigmoid import fit_sigmoid
 from panelist.outcomes.auc import auc
 from panelist.validation.curves import GRID, expected_curves, observed_curves
 from panelist.validation.intervals import Interval

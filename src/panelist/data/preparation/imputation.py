@@ -6,7 +6,12 @@ from typing import Self
 import numpy as np
 
 from panelist.arrays import Bools, Floats, Ints
-from panelist.kernels.gaps import fill_from_nearest, fill_with_draws, learn_fillers, settle_values
+from panelist.kernels.stats.gaps import (
+    fill_from_nearest,
+    fill_with_draws,
+    learn_fillers,
+    settle_values,
+)
 
 
 @dataclass(frozen=True, eq=False)

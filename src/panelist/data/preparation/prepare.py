@@ -17,8 +17,8 @@ from panelist.data.preparation.imputation import Imputer
 from panelist.data.preparation.ratios import LogRatios
 from panelist.data.preparation.ratios import candidates as ratio_candidates
 from panelist.data.preparation.training import Candidates, Training
-from panelist.kernels.gaps import count_gaps, gather
-from panelist.kernels.scaling import standardise
+from panelist.kernels.stats.gaps import count_gaps, gather
+from panelist.kernels.stats.scaling import standardise
 from panelist.outcomes.base import Outcome
 
 

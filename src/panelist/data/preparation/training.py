@@ -9,7 +9,7 @@ import numpy as np
 
 from panelist.arrays import Array, Bools, Floats, Ints
 from panelist.data.preparation.splits import assign_folds, draw_bootstrap
-from panelist.kernels.scaling import reorder, standardise
+from panelist.kernels.stats.scaling import reorder, standardise
 from panelist.outcomes.base import Outcome
 from panelist.outcomes.binary import Binary, two_classes
 

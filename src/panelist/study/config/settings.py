@@ -6,10 +6,10 @@ from typing import Any
 
 import joblib
 
-from panelist.classifiers.base import Classifier
-from panelist.classifiers.outside import as_classifier
 from panelist.data.preparation.cohort import ALL
 from panelist.methods import CLASSIFIERS, SELECTORS, Traits, load
+from panelist.models.base import Classifier
+from panelist.models.outside import as_classifier
 from panelist.options.declaration import changed, plain
 from panelist.options.study import PIPELINE_OPTIONS, STUDY_OPTIONS, PipelineOptions, StudyOptions
 from panelist.selectors.bagged import Bagged

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from panelist.arrays import Bools, Floats, Ints
-from panelist.classifiers.rules import LinearRule
+from panelist.models.rules import LinearRule
 from panelist.study.results.schema.two_classes import MapPoints
 
 PRECEDENTS = 5

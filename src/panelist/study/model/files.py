@@ -12,7 +12,6 @@ import numpy as np
 from msgspec import convert
 
 from panelist.arrays import Array
-from panelist.classifiers.rules import Rule
 from panelist.data.dataset import Columns
 from panelist.data.preparation.encoding import Encoding
 from panelist.data.preparation.imputation import Donors, Imputer
@@ -20,6 +19,7 @@ from panelist.data.preparation.normalisation import NORMALISERS
 from panelist.data.preparation.prepare import Preparation
 from panelist.data.preparation.ratios import LogRatios
 from panelist.methods import every_location, load
+from panelist.models.rules import Rule
 from panelist.outcomes.binary import Calibration
 from panelist.outcomes.classes import ClassCalibration
 from panelist.outcomes.continuous import ValueCalibration

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from panelist.classifiers.rules import LinearRule
 from panelist.data.dataset import Dataset
 from panelist.data.preparation.cohort import Cohort
 from panelist.data.preparation.prepare import Panel, panel_values
+from panelist.models.rules import LinearRule
 from panelist.study.evaluation.scores import Configuration, PipelineScores
 from panelist.study.fitting import ClassifierTrainer
 from panelist.study.kinds import KINDS

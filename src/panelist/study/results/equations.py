@@ -3,9 +3,9 @@
 import numpy as np
 
 from panelist.arrays import Ints
-from panelist.classifiers.rules import KNEE, LinearRule, MultinomialRule, SoftenedRule
 from panelist.data.dataset import Dataset
 from panelist.data.preparation.ratios import LogRatios, logarithms
+from panelist.models.rules import KNEE, LinearRule, MultinomialRule, SoftenedRule
 from panelist.study.model.model import FinalModel
 from panelist.study.results.markers import pearson, typical_positive
 from panelist.study.results.schema.details import MOST_TERMS, Equation, Term

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from panelist.classifiers.trees import TreeRule
 from panelist.data.preparation.encoding import NUMERIC
+from panelist.models.trees.base import TreeRule
 from panelist.study.evaluation.choice import SizedPipeline
 from panelist.study.evaluation.scores import held_out_rows
 from panelist.study.model.model import FinalModel

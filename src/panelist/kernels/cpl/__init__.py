@@ -1,0 +1,1 @@
+"""The linear programme of the perceptron criterion."""

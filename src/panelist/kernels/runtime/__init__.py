@@ -1,0 +1,1 @@
+"""How kernels are compiled and cached. Only this folder knows the insides of Numba."""

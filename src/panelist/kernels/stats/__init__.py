@@ -1,0 +1,1 @@
+"""Ranks, moments, distances and other summaries of columns."""

@@ -1,0 +1,1 @@
+"""The perceptron criterion of Bobrowski et al., and its classifier."""

@@ -1,0 +1,77 @@
+"""Logistic regression with a lasso penalty, chosen by cross-validation."""
+
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from panelist.arrays import Floats
+from panelist.data.preparation.training import Training
+from panelist.methods import Traits
+from panelist.models.base import generator
+from panelist.models.linear.lasso_path import LassoPath, LassoProblem, cross_validate
+from panelist.models.linear.logistic import LogisticModel
+from panelist.models.rules import LinearRule
+from panelist.parameters import POSITIVE, at_least
+
+
+class LogisticLasso(LogisticModel):
+    """Minimises −log-likelihood / n + λ × Σ|β| over z-scores, as R's cv.glmnet does.
+
+    >>> from sklearn.datasets import load_breast_cancer
+    >>> X, y = load_breast_cancer(return_X_y=True)
+    >>> round(LogisticLasso(random_state=0).fit(X[::2], y[::2]).score(X[1::2], y[1::2]), 2)
+    0.96
+
+    Parameters
+    ----------
+    penalty : float or None, default None
+        λ. None takes the one with the least cross-validated deviance (lambda.min).
+    folds : int, default 10
+        Folds of that cross-validation.
+    random_state : int, RandomState or None
+        Draws the folds.
+
+    Attributes
+    ----------
+    coef_ : (1, columns), and intercept_ : (1,), in the units of X.
+    penalty_ : the λ in use.
+    penalties_ : (steps,) the path's falling λ.
+    coef_path_ : (steps, columns), and intercept_path_ : (steps,), the model at each λ.
+    cv_deviance_ : (steps,) mean held-out deviance, or None under a fixed penalty.
+    """
+
+    traits = Traits("lasso logistic regression")
+    constraints: ClassVar = {"penalty": POSITIVE.or_none(), "folds": at_least(2)}
+
+    def __init__(
+        self, penalty: float | None = None, folds: int = 10, random_state: Any = None
+    ) -> None:
+        self.penalty = penalty
+        self.folds = folds
+        self.random_state = random_state
+
+    def train(self, data: Training, rng: np.random.Generator) -> LinearRule:
+        path, step, _ = self._tune(data, rng)
+        return path.rule(step)
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Fit to X (samples, columns) and two classes, and keep the whole path."""
+        path, step, self.cv_deviance_ = self._tune(self._training(X, y), generator(self))
+        rules = [path.rule(each) for each in range(len(path.penalties))]
+        self.rule_, self.penalty_, self.penalties_ = (
+            rules[step],
+            path.penalties[step],
+            path.penalties,
+        )
+        self.coef_path_ = np.array([rule.coefficients for rule in rules])
+        self.intercept_path_ = np.array([rule.intercept for rule in rules])
+        return self
+
+    def _tune(
+        self, data: Training, rng: np.random.Generator
+    ) -> tuple[LassoPath, int, Floats | None]:
+        if self.penalty is not None:
+            path = LassoProblem.of(data).path(down_to=float(self.penalty))
+            return path, len(path.penalties) - 1, None
+        path, deviance = cross_validate(data, self.folds, rng)
+        return path, int(np.argmin(deviance)), deviance

@@ -1,0 +1,1 @@
+"""Classification trees and random forests."""

@@ -1,0 +1,188 @@
+"""Random forests for continuous outcomes, survival and several classes.
+
+All three are regression forests: on the values, on the martingale residuals of the model without
+features, and on the classes' indicators.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from math import isqrt
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from panelist.arrays import Array, Floats
+from panelist.data.preparation.training import Training
+from panelist.kernels.runtime.lanes import LANES
+from panelist.kernels.stats.ranks import dense_ranks
+from panelist.kernels.trees.mean_trees import (
+    MOST_ROWS,
+    Trees,
+    Workshop,
+    add_leaf_means,
+    grow_mean_trees,
+)
+from panelist.methods import Traits
+from panelist.models.base import Model, MulticlassModel, Regressor, SurvivalModel, generator
+from panelist.models.rules import Rule
+from panelist.models.trees.base import TreeRule
+from panelist.parameters import COUNT
+
+NODE_SIZES = {"continuous": 5, "survival": 15, "classes": 1}
+_BATCH_NODES = 2**17
+
+
+@dataclass(frozen=True, eq=False)
+class MeanTreesRule(Rule):
+    """Trees laid out as in `TreeRule`, whose leaves hold the mean of each response."""
+
+    kind: ClassVar[str] = "mean trees"
+    roots: Array
+    term: Array
+    threshold: Floats
+    left: Array
+    means: Floats  # (nodes, responses); several responses are the shares of classes
+
+    def score(self, columns: Floats) -> Floats:
+        sums, trees = np.zeros((columns.shape[1], self.means.shape[1])), len(self.roots)
+        nodes = Trees(self.roots, self.term, self.threshold, self.left, self.means)
+        add_leaf_means(nodes, columns, sums)
+        # Half a vote keeps the logarithm finite.
+        return sums[:, 0] / trees if sums.shape[1] == 1 else np.log((sums + 0.5) / trees)
+
+    def check(self, terms: int) -> None:
+        nodes, means = self.term.size, self.means
+        no_votes = np.zeros((nodes, 2), np.int32), np.zeros(nodes)
+        TreeRule(self.roots, self.term, self.threshold, self.left, *no_votes).check(terms)
+        if means.dtype != np.float64 or means.ndim != 2 or len(means) != nodes or not means.size:
+            raise ValueError("the means of the trees have the wrong shape or type")
+        if not np.isfinite(means).all() or (means.shape[1] > 1 and (means < 0).any()):
+            raise ValueError("a tree has a mean that is out of range")
+
+
+def shared_ranks(data: Training) -> Array:
+    return data.shared("dense ranks", lambda: dense_ranks(data.columns))
+
+
+def grow(
+    data: Training, rng: np.random.Generator, trees: int, mtry: int | None, node_size: int | None
+) -> Iterator[tuple[Trees, Floats]]:
+    """Batches of trees, each with what its splits add to the forest's importance of each term.
+
+    The next batch overwrites the last.
+    """
+    rows, trees = len(data.weights), int(trees)
+    if rows > MOST_ROWS:
+        raise ValueError(f"This forest takes at most {MOST_ROWS:,} rows, not {rows:,}.")
+    pool, responses = np.repeat(np.arange(rows), data.weights), data.outcome.response(data.weights)
+    # A panel can have fewer terms than the user's mtry.
+    mtry = isqrt(data.terms) if mtry is None else min(int(mtry), data.terms)
+    node_size = NODE_SIZES[data.outcome.kind] if node_size is None else int(node_size)
+    draws, seed = len(pool), int(rng.integers(2**63))
+    shop = Workshop(
+        tags=(responses.argmax(axis=0) if len(responses) > 1 else np.arange(rows)).astype(np.int32),
+        drawn=np.empty(draws, np.int32),
+        spans=np.empty((2 * draws, 2), np.int64),
+        terms=np.arange(data.terms),
+        keys=np.zeros((2 * draws + 8) * LANES, np.int32),
+        picked=np.zeros(draws * LANES),
+        squares=np.empty(draws * LANES),
+        merits=np.empty(LANES),
+        cuts=np.empty(LANES, np.int32),
+    )
+    step = min(trees, 1 + _BATCH_NODES // (2 * rows))
+    room = step * 2 * rows
+    term, left = np.empty((2, room), np.int32)
+    threshold, means = np.empty(room), np.empty((room, len(responses)))
+    given = data.columns, shared_ranks(data), responses, pool, mtry, node_size, seed
+    for first in range(0, trees, step):
+        roots, merits = np.empty(min(step, trees - first), np.int32), np.zeros(data.terms)
+        batch = Trees(roots, term, threshold, left, means)
+        nodes = grow_mean_trees(*given, first, shop, batch, merits)
+        yield Trees(roots, *(part[:nodes] for part in batch[1:])), merits / trees
+
+
+class MeanForest(Model):
+    constraints: ClassVar = {"trees": COUNT, "mtry": COUNT.or_none(), "node_size": COUNT.or_none()}
+
+    def __init__(
+        self,
+        trees: int = 500,
+        mtry: int | None = None,
+        node_size: int | None = None,
+        random_state: Any = None,
+    ) -> None:
+        self.trees = trees
+        self.mtry = mtry
+        self.node_size = node_size
+        self.random_state = random_state
+
+    def train(self, data: Training, rng: np.random.Generator) -> MeanTreesRule:
+        return self._grown(data, rng)[0]
+
+    def fit(self, X: Any, y: Any) -> Self:
+        self.rule_, self.feature_importances_ = self._grown(self._training(X, y), generator(self))
+        return self
+
+    def _grown(self, data: Training, rng: np.random.Generator) -> tuple[MeanTreesRule, Floats]:
+        parts, nodes, importance = [], 0, np.zeros(data.terms)
+        for batch, merits in grow(data, rng, self.trees, self.mtry, self.node_size):
+            left = batch.left + (batch.left > 0) * np.int32(nodes)
+            own = batch.term.copy(), batch.threshold.copy(), left, batch.means.copy()
+            parts.append((batch.roots + nodes, *own))
+            nodes, importance = nodes + len(left), importance + merits
+        return MeanTreesRule(*map(np.concatenate, zip(*parts, strict=True))), importance
+
+
+class RegressionForest(Regressor, MeanForest):
+    """Regression trees on bootstrap draws. A row's prediction is the mean of its leaves.
+
+    >>> from sklearn.datasets import load_diabetes
+    >>> X, y = load_diabetes(return_X_y=True)
+    >>> round(RegressionForest(random_state=0).fit(X[::2], y[::2]).score(X[1::2], y[1::2]), 2)
+    0.4
+
+    Parameters
+    ----------
+    trees : how many trees to grow.
+    mtry : columns tried at each node; None is the square root of their number, rounded down.
+    node_size : a node with no more rows than this is not split; None is 5.
+    random_state : the seed.
+
+    Attributes
+    ----------
+    feature_importances_ : the fall in squared error at each column's splits, as a mean over trees.
+    """
+
+    traits = Traits("a random forest")
+
+
+class SurvivalForest(SurvivalModel, MeanForest):
+    """Regression trees on log-rank scores: each row's event less the Nelson–Aalen hazard.
+
+    >>> import numpy as np
+    >>> rng = np.random.default_rng(0)
+    >>> X = rng.standard_normal((200, 5))
+    >>> time = rng.exponential(np.exp(-X[:, 0]))
+    >>> y = np.rec.fromarrays([time < 2, np.minimum(time, 2)])
+    >>> round(SurvivalForest(random_state=0).fit(X[::2], y[::2]).score(X[1::2], y[1::2]), 2)
+    0.67
+
+    Parameters and attributes are those of `RegressionForest`; `node_size` None is 15.
+    """
+
+    traits = Traits("a random forest on log-rank scores")
+
+
+class MulticlassForest(MulticlassModel, MeanForest):
+    """Gini trees on bootstrap draws. A class's probability is its mean share of a row's leaves.
+
+    >>> from sklearn.datasets import load_wine
+    >>> X, y = load_wine(return_X_y=True)
+    >>> round(MulticlassForest(random_state=0).fit(X[::2], y[::2]).score(X[1::2], y[1::2]), 2)
+    0.98
+
+    Parameters and attributes are those of `RegressionForest`; `node_size` None is 1.
+    """
+
+    traits = Traits("a random forest")

@@ -1,0 +1,1 @@
+"""Selection by the perceptron criterion."""

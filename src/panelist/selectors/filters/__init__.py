@@ -1,0 +1,1 @@
+"""Selectors that fit no model."""

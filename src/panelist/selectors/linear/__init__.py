@@ -1,0 +1,1 @@
+"""Selection by the lasso and by stagewise regression."""

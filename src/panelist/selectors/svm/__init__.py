@@ -1,0 +1,1 @@
+"""Selection by support vector machines."""
