@@ -170,7 +170,7 @@ class StudyOptions:
     prevalence: Share | None = _free(
         "Prevalence",
         "SHARE",
-        "Share of positives for the predictive values.",
+        "Share of positives where the model will be used, for probabilities and predictive values.",
         default_text="the data's",
         commands=("run", "demo", "predict"),
     )

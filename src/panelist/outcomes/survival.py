@@ -20,6 +20,7 @@ class Survival(Outcome):
     kind = "survival"
     time: Floats
     event: Ints  # 1 where the event happened at that time, 0 where follow-up ended
+    labels: tuple[tuple[str, ...], ...] = ((), ())  # of the censored and the events, as written
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "time", np.asarray(self.time, np.float64))

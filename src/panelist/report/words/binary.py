@@ -117,10 +117,7 @@ class BinaryWords(Words[Measures]):
         ]
 
     def about_answers(self, threshold: float | None) -> str:
-        return (
-            f"A sample is called {self._call(threshold)}. Probabilities assume that "
-            f"{self.classes[1]} is as common as in the study."
-        )
+        return f"A sample is called {self._call(threshold)}."
 
     def _in_order(self, by_code: list[str]) -> list[str]:
         return by_code[::-1]

@@ -12,6 +12,8 @@ from msgspec.structs import asdict
 
 from panelist.arrays import Array, Floats, Ints
 from panelist.data.dataset import Columns
+from panelist.data.reading.follow_up import FollowUp
+from panelist.errors import InputError
 from panelist.outcomes.base import Calibrator, Outcome
 from panelist.study.results.schema.base import Open
 from panelist.study.results.schema.details import PipelineDetails
@@ -62,6 +64,8 @@ class Kind(ABC, Generic[Target]):
     lacking: ClassVar[str]  # what samples fail to do that cannot validate a model
     near_perfect: ClassVar[float] = 0.99
     too_good: ClassVar[str]
+    # How far a cohort's markers may lie beyond those of any band, in the bands' own difference.
+    overreach: ClassVar[float] = 0.0
 
     @abstractmethod
     def measure(self, predicted: Predicted[Target]) -> Findings: ...
@@ -92,6 +96,16 @@ class Kind(ABC, Generic[Target]):
 
     def labels(self, outcome: Target) -> list[str]:
         return []
+
+    def follow_up(self, outcome: Target, horizon: float | None) -> FollowUp | None:
+        return None
+
+    def prevalence(self, outcome: Target) -> float | None:
+        return None
+
+    def at_prevalence(self, calibrator: Any, old: float | None, new: float) -> Calibrator:
+        """The calibrator for people among whom the outcome is as common as `new`."""
+        raise InputError("--prevalence has no effect: it needs an outcome of two classes.")
 
     def census(self, outcome: Target) -> Census:
         return Census(samples=len(outcome))

@@ -1,11 +1,14 @@
 """Two classes."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from msgspec.structs import asdict
+from scipy.special import expit, logit
 
 from panelist.arrays import Array, Floats
+from panelist.errors import InputError
 from panelist.outcomes.binary import Binary, Calibration
 from panelist.study.kinds.base import (
     Findings,
@@ -71,6 +74,20 @@ class BinaryKind(LabelledKind):
 
     def standing(self, calibrator: Calibration, scores: Floats) -> Floats:
         return calibrator.probability(scores)
+
+    def prevalence(self, outcome: Binary) -> float:
+        return float(outcome.y.mean())
+
+    def at_prevalence(self, calibrator: Calibration, old: float | None, new: float) -> Calibration:
+        """By Bayes' rule. The threshold moves along, so the calls stay as they were validated."""
+        if old is None:
+            raise InputError("--prevalence needs the study's whole folder, not this model/ alone.")
+        shift, threshold = float(logit(new) - logit(old)), calibrator.threshold
+        return replace(
+            calibrator,
+            intercept=calibrator.intercept + shift,
+            threshold=threshold and float(expit(logit(threshold) + shift)),
+        )
 
     def introduction(self, outcome: Binary) -> str:
         (negative, negatives), (positive, positives) = self.counts(outcome).items()

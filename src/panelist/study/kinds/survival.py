@@ -6,6 +6,7 @@ import numpy as np
 
 from panelist.arrays import Array, Floats, Ints
 from panelist.data.dataset import Columns
+from panelist.data.reading.follow_up import FollowUp
 from panelist.outcomes.survival import RISK_GROUPS, RiskCalibration, Survival
 from panelist.study.kinds.base import (
     FEW_SAMPLES,
@@ -31,6 +32,7 @@ class SurvivalKind(Kind[Survival]):
     answer = "risk"
     text_columns = ("risk_group",)
     lacking = "hold an event that another sample outlives"
+    overreach = 1.0  # the earliest events lie well beyond the mean of all before the horizon
     near_perfect = 0.95
     too_good = (
         "The order of the events is foretold almost perfectly. Check that every panel member was "
@@ -71,6 +73,10 @@ class SurvivalKind(Kind[Survival]):
 
     def band_labels(self, outcome: Survival, name: str, horizon: float | None) -> list[str]:
         return [f"no event by {horizon:g}", f"an event by {horizon:g}"]
+
+    def follow_up(self, outcome: Survival, horizon: float | None) -> FollowUp:
+        assert horizon is not None
+        return FollowUp.of(outcome, horizon)
 
     def census(self, outcome: Survival) -> Census:
         return Census(samples=len(outcome), events=int(outcome.event.sum()))

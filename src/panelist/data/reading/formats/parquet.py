@@ -32,6 +32,8 @@ def read(path: Path, options: DataOptions) -> RawTable:
     with TemporaryFile() as spool:
         try:
             rows = _convert(path, table, spool)
+        except InputError:
+            raise
         except (pa.ArrowException, ValueError, KeyError, TypeError, OverflowError) as error:
             raise InputError(
                 f"{path.name} cannot be read as Parquet ({error}). Export or download it again."
