@@ -12,7 +12,7 @@ from msgspec.structs import asdict
 
 from panelist.arrays import Array, Floats, Ints
 from panelist.data.dataset import Columns
-from panelist.data.reading.follow_up import FollowUp
+from panelist.data.reading.study_events import StudyEvents
 from panelist.errors import InputError
 from panelist.outcomes.base import Calibrator, Outcome
 from panelist.study.results.schema.base import Open
@@ -97,7 +97,7 @@ class Kind(ABC, Generic[Target]):
     def labels(self, outcome: Target) -> list[str]:
         return []
 
-    def follow_up(self, outcome: Target, horizon: float | None) -> FollowUp | None:
+    def events(self, outcome: Target, horizon: float | None) -> StudyEvents | None:
         return None
 
     def prevalence(self, outcome: Target) -> float | None:

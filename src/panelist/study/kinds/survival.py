@@ -6,7 +6,7 @@ import numpy as np
 
 from panelist.arrays import Array, Floats, Ints
 from panelist.data.dataset import Columns
-from panelist.data.reading.follow_up import FollowUp
+from panelist.data.reading.study_events import StudyEvents
 from panelist.outcomes.survival import RISK_GROUPS, RiskCalibration, Survival
 from panelist.study.kinds.base import (
     FEW_SAMPLES,
@@ -74,9 +74,9 @@ class SurvivalKind(Kind[Survival]):
     def band_labels(self, outcome: Survival, name: str, horizon: float | None) -> list[str]:
         return [f"no event by {horizon:g}", f"an event by {horizon:g}"]
 
-    def follow_up(self, outcome: Survival, horizon: float | None) -> FollowUp:
+    def events(self, outcome: Survival, horizon: float | None) -> StudyEvents:
         assert horizon is not None
-        return FollowUp.of(outcome, horizon)
+        return StudyEvents.of(outcome, horizon)
 
     def census(self, outcome: Survival) -> Census:
         return Census(samples=len(outcome), events=int(outcome.event.sum()))

@@ -15,7 +15,7 @@ OTHER_UNIT = 5  # times; a week has seven days, and a year twelve months
 
 
 @dataclass(frozen=True)
-class FollowUp:
+class StudyEvents:
     censored: list[str]  # the labels, as they were written
     events: list[str]
     times: list[float]  # the median of the events, and the longest
