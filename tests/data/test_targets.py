@@ -59,7 +59,7 @@ def test_rows_without_a_time_are_left_out_and_all_may_have_the_event(frame):
 @pytest.mark.parametrize(
     ("change", "options", "message"),
     [
-        ({"months": lambda f: f["months"] - 1}, {}, "number from 0"),
+        ({"months": lambda f: f["months"] - 15}, {}, "number from 0"),
         ({"months": "2020-01-02"}, {}, "dates"),
         ({"event": np.arange(ROWS) < 4}, {}, "too few events"),
         ({"event": 0}, {}, "too few events"),

@@ -1,9 +1,10 @@
 """Gaps that a cell alone does not show: those that the user names, and codes such as 999."""
 
 import re
-from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cache
+from itertools import compress
 
 import numpy as np
 
@@ -19,6 +20,9 @@ _OTHERS = [777, 888, 997, 998, 7777, 8888, 9997, 9998, 99.9, 99.99, 999.9, 999.9
 _CODES = np.array([*_NINES, *_OTHERS, *(-code for code in (9, 77, 88, 666, *_NINES, *_OTHERS))])
 _FEWEST_VALUES = 5  # to tell where a column's values lie
 _FEWEST_NEIGHBOURS = 20
+_FEWEST_ANSWERS, _MOST_CODES, _MOST_CODED = 10, 5, 0.2  # in a column of a survey; the last a share
+_WIDEST_SURVEY = 200  # columns
+_MOST_UNEXPLAINED = 10  # cells with a negative code, for each that is evidently one
 _FAR, _VERY_FAR = 3, 10  # in ranges of the other values
 _CYCLES = (3, 15, 50)  # Ct values lie between the outer two, and reach the middle one
 _CYCLE_NAME = re.compile(r"(?<![A-Za-z])([Cc][tq]|CQ|Crt)(?![a-z])")
@@ -69,8 +73,13 @@ def _classes(labels: Iterable[str]) -> int:
     return len({label_key(label) for label in labels if not is_gap(label)})
 
 
-def codes_in(values: Floats, numeric: Bools) -> dict[int, list[float]]:
-    """For the columns that have any, the codes that recur far outside the other values."""
+def is_code(text: str) -> bool:
+    """Whether a text is a number that often stands for a gap."""
+    return bool(meaning(text).with_point in _CODES or meaning(text).with_point <= -3)
+
+
+def codes_in(values: Floats, numeric: Bools, is_matrix: bool) -> dict[int, list[float]]:
+    """For the columns that have any, the codes that recur outside the other values."""
 
     @cache
     def is_ordinary(code: float) -> bool:
@@ -82,12 +91,15 @@ def codes_in(values: Floats, numeric: Bools) -> dict[int, list[float]]:
         return beside >= max(own, _FEWEST_NEIGHBOURS)
 
     far: dict[int, dict[float, int]] = {}
+    below_zero: list[int] = []
     for part in chunks(*values.shape):
         block = values[part]
         is_finite = np.isfinite(block)
         low = block.min(axis=1, where=is_finite, initial=np.inf)
         high = block.max(axis=1, where=is_finite, initial=-np.inf)
         suspects = (np.isin(low, _CODES) | np.isin(high, _CODES)) & numeric[part]
+        is_signed = (low < 0) & (low == np.floor(low)) & (high > 0) & numeric[part]
+        below_zero += (part.start + np.flatnonzero(is_signed)).tolist()
         for at in np.flatnonzero(suspects).tolist():
             far[part.start + at] = _far_codes(block[at][is_finite[at]], is_ordinary)
     recurring = {code for counts in far.values() for code, count in counts.items() if count > 1}
@@ -98,14 +110,61 @@ def codes_in(values: Floats, numeric: Bools) -> dict[int, list[float]]:
             # common a count for that.
             if count > 1 or (code in recurring and not 0 < code < 100):
                 codes[at].append(code)
+    for at, negative in _negative_codes(values, [] if is_matrix else below_zero).items():
+        codes[at] = sorted({*codes[at], *negative})
     return dict(codes)
 
 
+def _negative_codes(values: Floats, columns: list[int]) -> dict[int, list[float]]:
+    """A survey's -1 for 'do not know' and -3 for 'no answer', among answers from zero up."""
+    possible: dict[int, list[float]] = {}
+    evident: dict[int, list[float]] = {}
+    apart: Counter[float] = Counter()  # occurrences that no scale explains
+    suspects = list(_with_few_negatives(values, columns))
+    is_signed = len(columns) - len(suspects) > max(_FEWEST_NEIGHBOURS, len(suspects) / 4)
+    for at in () if is_signed else suspects:
+        codes, counts = np.unique(values[at][values[at] < 0], return_counts=True)
+        answers = np.unique(values[at][values[at] >= 0])
+        is_whole = not (answers % 1).any()
+        if not is_whole and len(values) > _WIDEST_SURVEY:
+            continue  # among logarithms, -1 is the floor for 'not detected'
+        if counts.sum() <= _MOST_CODED * values.shape[1]:
+            possible[at] = codes.tolist()
+        # A score of change runs on below zero, and its thin tail has holes but no repeats.
+        is_scale = is_whole and answers[0] == 0 and codes[0] == -len(codes)
+        is_near = answers[0] < 3 or codes[-1] < -10
+        is_tail = is_near and counts.max() < (2 if is_whole else 3)
+        if len(answers) > 1 and -codes[0] != answers[-1] and not (is_scale or is_tail):
+            evident[at] = codes.tolist()
+            apart.update(dict(zip(evident[at], counts.tolist(), strict=True)))
+
+    @cache
+    def is_the_files(code: float) -> bool:
+        """In a table of signed values, a few columns look coded by chance."""
+        most = max(_FEWEST_NEIGHBOURS, _MOST_UNEXPLAINED * apart[code])
+        return apart[code] > 1 and bool(np.count_nonzero(values == code) < most)
+
+    return {at: codes for at, codes in possible.items() if all(map(is_the_files, codes))} | {
+        at: codes for at, codes in evident.items() if any(map(is_the_files, codes))
+    }
+
+
+def _with_few_negatives(values: Floats, columns: list[int]) -> Iterator[int]:
+    """Those of the columns whose values below zero are a few whole numbers, and a minority."""
+    for part in chunks(len(columns), values.shape[1]):
+        block = values[columns[part]]
+        negative = np.sort(np.where((block < 0) & np.isfinite(block), block, 0), axis=1)
+        fits = (negative == np.floor(negative)).all(axis=1)
+        fits &= (np.diff(negative, axis=1) > 0).sum(axis=1) <= _MOST_CODES
+        fits &= (block >= 0).sum(axis=1) >= np.maximum((block < 0).sum(axis=1), _FEWEST_ANSWERS)
+        yield from compress(columns[part], fits)
+
+
 def _far_codes(values: Floats, is_ordinary: Callable[[float], bool]) -> dict[float, int]:
-    is_code = np.isin(values, _CODES)
-    if np.count_nonzero(~is_code) < _FEWEST_VALUES:
+    is_listed = np.isin(values, _CODES)
+    if np.count_nonzero(~is_listed) < _FEWEST_VALUES:
         return {}
-    low, middle, high = np.quantile(values[~is_code], [0, 0.5, 1])
+    low, middle, high = np.quantile(values[~is_listed], [0, 0.5, 1])
     span = high - low
 
     def is_far(code: float) -> bool:
@@ -117,7 +176,7 @@ def _far_codes(values: Floats, is_ordinary: Callable[[float], bool]) -> dict[flo
         is_leap = low < 0 or code * middle > high * high
         return bool(span and code - high > (_FAR if is_leap else _VERY_FAR) * span)
 
-    codes, counts = np.unique(values[is_code], return_counts=True)
+    codes, counts = np.unique(values[is_listed], return_counts=True)
     return {
         code: n for code, n in zip(codes.tolist(), counts.tolist(), strict=True) if is_far(code)
     }

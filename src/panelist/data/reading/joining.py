@@ -1,8 +1,9 @@
 """Joins a sample sheet to the data, by ids as text or under one rewrite."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import replace
+from fnmatch import fnmatchcase
 
 import numpy as np
 
@@ -22,8 +23,8 @@ _FEWEST_KEYS = 5  # of a column that nothing else marks as ids
 
 def joined(
     sheet: RawTable, data: RawTable, ids: list[str] | None, options: DataOptions, notes: list[str]
-) -> RawTable:
-    """The sheet with one row for each row of the data."""
+) -> tuple[RawTable, RawTable | None]:
+    """The sheet with one row for each row of the data, and its rows that are left over."""
     if sheet.format == "CLS":
         if sheet.rows != data.rows:
             raise InputError(
@@ -31,12 +32,10 @@ def joined(
                 "samples. A CLS file needs one label for each sample, in their order."
             )
         notes.append(f"{sheet.file} has no ids, so its labels were taken in the samples' order.")
-        return sheet
+        return sheet, None
     ids, sheet_ids, column = _keys(sheet, data, ids, options)
     if ids is not None and set(ids) - set(sheet_ids):
-        sheet, ids, sheet_ids, column = _rewritten(
-            sheet, data, ids, sheet_ids, column, options, notes
-        )
+        ids, sheet_ids, column = _rewritten(sheet, data, ids, sheet_ids, column, options, notes)
     known = set(ids or ())
     if ids is None or known.isdisjoint(sheet_ids):
         pairs = nearest(sheet_ids, [*(ids or ()), *data.names])
@@ -46,14 +45,12 @@ def joined(
             f"no one rewrite pairs them beyond doubt.{pairs} "
             "Make them equal, or name their column with --id."
         )
-    row_of: dict[str, int] = {}
+    rows_of = defaultdict(list)
     for row, sample in enumerate(sheet_ids):
-        earlier = row_of.setdefault(sample, row)
-        if sample in known and sheet.cells[:, row].tobytes() != sheet.cells[:, earlier].tobytes():
-            raise InputError(
-                f"{sheet.file} has two different rows for {quoted(sample)} in its column "
-                f"{quoted(sheet.names[column])}. Keep one, or name another column with --id."
-            )
+        rows_of[sample].append(row)
+    repeated = {sample: rows for sample, rows in rows_of.items() if rows[1:] and sample in known}
+    sheet = _agreed(sheet, repeated, column, options, notes)
+    row_of = {sample: rows[0] for sample, rows in rows_of.items()}
     absent = [sample for sample in ids if sample not in row_of]
     unused = [sample for sample in row_of if sample not in known and not is_gap(sample)]
     for unmatched, inside, outside in ((absent, data, sheet), (unused, sheet, data)):
@@ -70,7 +67,8 @@ def joined(
         )
     elif pairs := nearest(absent, unused, 0.6):
         notes.append(f"Both files have unmatched ids.{pairs}")
-    return sheet.aligned(np.array([row_of.get(sample, -1) for sample in ids]))
+    left_over = sheet.aligned(np.array([row_of[sample] for sample in unused])) if unused else None
+    return sheet.aligned(np.array([row_of.get(sample, -1) for sample in ids])), left_over
 
 
 def _keys(
@@ -106,8 +104,8 @@ def _rewritten(
     column: int,
     options: DataOptions,
     notes: list[str],
-) -> tuple[RawTable, list[str], list[str], int]:
-    """The sheet, the data's ids as it spells them, its own, and their column."""
+) -> tuple[list[str], list[str], int]:
+    """The data's ids as the sheet spells them, its own, and their column."""
     if set(ids).isdisjoint(sheet_ids):
         match, found = _best_rewrite(sheet, ids, options)
         if match.pairs:
@@ -115,7 +113,7 @@ def _rewritten(
     else:
         match = match_ids(ids, sheet_ids)
     if not match.pairs:
-        return sheet, ids, sheet_ids, column
+        return ids, sheet_ids, column
     name, rows = sheet.names[column], Counter(sheet_ids)
     for key, samples in Counter(match.pairs.values()).items():
         if samples > rows[key] and not options.group:
@@ -125,15 +123,11 @@ def _rewritten(
                 f"{listing(sharing)}. Give each its own row or, if they are one subject's and "
                 f"share its outcome, add --group {quoted(name)}."
             )
-        if samples == rows[key] > 1:
-            sheet = _agreed(
-                sheet, [row for row, own in enumerate(sheet_ids) if own == key], options
-            )
     notes.append(
         f"Ids of {data.file} were joined to those in {quoted(name)} of {sheet.file}, from which "
         f"they differ {match.shown()}."
     )
-    return sheet, [match.pairs.get(sample, sample) for sample in ids], sheet_ids, column
+    return [match.pairs.get(sample, sample) for sample in ids], sheet_ids, column
 
 
 def _best_rewrite(sheet: RawTable, ids: list[str], options: DataOptions) -> tuple[Match, int]:
@@ -161,14 +155,42 @@ def _count_rows(texts: list[str]) -> bool:
     return any(set(texts) == set(map(str, range(start, start + len(texts)))) for start in (0, 1))
 
 
-def _agreed(sheet: RawTable, rows: list[int], options: DataOptions) -> RawTable:
-    """Replicates that only share a key get what their rows agree on, if that has the outcome."""
-    bits = sheet.cells[:, rows].view(np.int64)
-    differing = np.flatnonzero((bits != bits[:, :1]).any(axis=1))
-    if position(options.outcome_column or "", sheet.names) in differing.tolist():
+def _agreed(
+    sheet: RawTable,
+    repeated: dict[str, list[int]],
+    column: int,
+    options: DataOptions,
+    notes: list[str],
+) -> RawTable:
+    """A sample with several rows, such as one for each slide, gets what they agree on."""
+    if not repeated:
         return sheet
-    cells = sheet.cells.copy()
-    cells[differing[:, None], rows] = np.nan
+    roles = options.outcome_column, options.time, options.event_time, options.group
+    globs = [*filter(None, roles), *options.covariate, *options.keep, *options.versus, *options.by]
+    needed = {position(glob, sheet.names) for glob in globs}
+    needed |= {
+        at for at, name in enumerate(sheet.names) for glob in globs if fnmatchcase(name, glob)
+    }
+    cells, differing = sheet.cells.copy(), set()
+    for sample, rows in repeated.items():
+        block = sheet.cells[:, rows]
+        bits = block.view(np.int64)
+        for at in np.flatnonzero((bits != bits[:, :1]).any(axis=1)).tolist():
+            texts = zip(sheet.words.spell(block[at]), block[at], strict=True)
+            said = {label_key(text): cell for text, cell in texts if not is_gap(text)}
+            if len(said) > 1 and at in needed:
+                raise InputError(
+                    f"{sheet.file} has two different rows for {quoted(sample)} in its column "
+                    f"{quoted(sheet.names[column])}: they disagree in {quoted(sheet.names[at])}. "
+                    "Keep one, or name another column with --id."
+                )
+            cells[at, rows[0]] = said.popitem()[1] if len(said) == 1 else np.nan
+            differing |= {at} if said else set()
+    emptied = listing([sheet.names[at] for at in sorted(differing)])
+    notes.append(
+        f"Samples with several rows in {sheet.file} were joined once ({len(repeated):,}): "
+        f"{listing(repeated)}." + f" What those disagree in is a gap: {emptied}." * bool(emptied)
+    )
     return replace(sheet, cells=cells)
 
 

@@ -22,9 +22,10 @@ _ERROR = "Spreadsheet errors and placeholders were read as gaps"
 _BOUND = "Values beyond a limit were read as low or high values, not as gaps"
 _INFINITE = "Infinite values were read as lower or higher than any other"
 _RESPELLED = "Numbers with another decimal mark, or a mark between thousands, were converted"
+_PLUS = "Numbers that end in a plus were read without it"
 _MERGED = "Labels that differ only in case or spaces were merged"
 _MIXED = "Columns that mix numbers and much text were read as categories"
-_CODE = "Codes that recur far outside their column were read as gaps"
+_CODE = "Codes that recur outside the values of their column were read as gaps"
 _EXAMPLES = 5
 _LEVEL = re.compile(r"[<>≤≥]?\d.*|\S*\d\S*")  # 3a, 4 or more, T2, P017
 
@@ -82,7 +83,7 @@ class CellReader:
 
     def blank_codes(self, columns: Ints, values: Floats, numeric: Bools) -> dict[int, list[str]]:
         """Turn codes such as 999 into gaps. Returns them for each place that had any."""
-        found = gaps.codes_in(values, numeric)
+        found = gaps.codes_in(values, numeric, self.table.is_matrix)
         for at, codes in found.items():
             is_code = np.isin(values[at], codes)
             self._report(_CODE, [columns[at]], is_code[None])
@@ -112,7 +113,7 @@ class CellReader:
     def is_numeric(self, texts: list[str], text_of_row: Ints) -> bool:
         """Whether a column holds numbers, so that its words are remarks rather than levels."""
         kinds = [meaning(text).kind for text in texts]
-        if _are_many_dates(texts):
+        if _are_many_dates(texts) or sum(spelling.without_plus(t) != t for t in texts) > 6:
             return True
         if self.table.is_genotypes or not {Kind.NUMBER, Kind.MARKED, Kind.BOUND} & set(kinds):
             return False
@@ -137,7 +138,8 @@ class CellReader:
     def numbers(self, column: int) -> Floats:
         cells = self.table.cells[column][self.rows]
         is_text = np.isnan(cells)
-        texts = self.table.words.spell(cells[is_text])
+        written = self.table.words.spell(cells[is_text])
+        texts = [*map(spelling.without_plus, written)]
         if is_text.all() and all(spelling.is_date(text) or spelling.is_gap(text) for text in texts):
             return days_of(texts)
         decimal = self._decimal(column, texts, cells[~is_text])
@@ -148,6 +150,7 @@ class CellReader:
         self._late_if_cycles(column, cells)
         repairs = _repairs(texts)
         repairs[_STRAY] = [meaning(text).kind == Kind.WORD for text in texts]
+        repairs[_PLUS] = [text != each for text, each in zip(texts, written, strict=True)]
         foreign = "." if self.table.decimal == "," else ","
         repairs[_RESPELLED] = [
             meaning(text).kind == Kind.MARKED and foreign in text for text in texts
@@ -171,7 +174,8 @@ class CellReader:
             return marks.pop()
         if not marks and "," not in ambiguous:
             return "."
-        row = self.table.words.spell(self.table.cells[column][self.rows]).index(ambiguous)
+        written = self.table.words.spell(self.table.cells[column][self.rows])
+        row = [*map(spelling.without_plus, written)].index(ambiguous)
         where = f"{self.table.file}: {self.place(column, row)}"
         if marks:
             raise InputError(

@@ -1,33 +1,21 @@
 """From the outcome's labels or numbers to two classes."""
 
-import re
 from collections import Counter
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from panelist.arrays import Floats, Ints
+from panelist.data.reading import gaps, spelling
 from panelist.data.reading.kinds import CellReader
 from panelist.data.reading.options import DataOptions
+from panelist.data.reading.polarity import positive_of
 from panelist.data.reading.spelling import Kind, clean, is_gap, label_key, meaning, usual_spellings
 from panelist.data.wording import listing, quoted, some
 from panelist.errors import Choice, InputError, Stop, suggestion
 
-REST = "rest"
+REST, EMPTY = "rest", "empty"  # in an option: all other labels, and the rows that have none
 LOW, HIGH = "low", "high"
-
-_NEGATIONS = {"non", "no", "not", "without", "never"}
-_NEGATIVE = {"false", "n", "neg", "negative", "control", "controls", "ctrl", "ctl", "healthy", "hc"}
-_NEGATIVE |= {"normal", "benign", "absent", "unaffected", "low", "none", "susceptible", "alive"}
-_POSITIVE = {"true", "yes", "y", "pos", "positive", "case", "cases", "present", "affected", "high"}
-_POSITIVE |= {"disease", "diseased", "tumor", "tumour", "cancer", "malignant", "resistant", "dead"}
-_POSITIVE |= {"deceased", "died", "death", "expired", "event", "recurred", "recurrence", "relapse"}
-_POSITIVE |= {"relapsed", "progressed", "progression", "progressor", "metastasis", "metastatic"}
-_NEGATIVE |= {"living", "survived", "survivor", "censored", "diseasefree", "remission", "stable"}
-_NEGATIVE |= {"ned", "sensitive", "unchecked"}
-_NEGATIONS |= {"free"}
-_CODED = re.compile(r"([01]) ?[:=,.)-] ?[^\W\d].*|.*[^\W\d] ?\(([01])\)")  # 1:DECEASED, Dead (1)
-_SIGNS = {"1": 1, "+1": 1, "+": 1, "0": -1, "-1": -1, "-": -1}
 
 
 @dataclass
@@ -46,6 +34,29 @@ def labels_of(texts: list[str]) -> list[str]:
     return ["" if is_gap(text) else usual[text] for text in texts]
 
 
+def outcome_labels(texts: list[str], options: DataOptions) -> list[str]:
+    """As `labels_of`, and empty too for 'Unknown' and the like, unless an option names it."""
+    labels = labels_of(texts)
+    typed = ",".join(filter(None, (options.positive, options.negative, options.classes)))
+    asked = set(map(label_key, typed.split(",")))
+    distinct = set(labels) - {""}
+    unknown = set(filter(spelling.is_unanswered, distinct))
+    # A dash is a class beside a plus or a lone other label, and 99 is one beside other numbers.
+    fillers = {label for label in distinct if spelling.is_dash(label) or gaps.is_code(label)}
+    if len(others := distinct - unknown - fillers) > 1:
+        unknown |= {
+            label
+            for label in fillers
+            if not any(
+                "+" in other if spelling.is_dash(label) else abs(meaning(other).with_point) > 8
+                for other in others
+            )
+        }
+    unknown = {"", *(label for label in unknown if label_key(label) not in asked)}
+    blank = EMPTY if EMPTY in asked and EMPTY not in map(label_key, distinct) else ""
+    return [blank if label in unknown else label for label in labels]
+
+
 def read_two_classes(
     reader: CellReader, column: int, options: DataOptions, known: tuple[str, str] | None = None
 ) -> TwoClasses:
@@ -55,8 +66,9 @@ def read_two_classes(
     measured, threshold, notes = None, None, []
     if options.split is None:
         texts = table.words.spell(table.cells[column][reader.rows])
-        labels = labels_of(texts)
-        if merged := {t for t, label in zip(texts, labels, strict=True) if label not in ("", t)}:
+        labels = outcome_labels(texts, options)
+        pairs = zip(texts, labels, strict=True)
+        if merged := {text for text, label in pairs if label not in ("", EMPTY, text)}:
             notes.append(
                 "Outcome labels that differ from another only in case or spaces were merged "
                 f"with it: {listing(sorted(merged))}."
@@ -74,8 +86,16 @@ def read_two_classes(
     if not counts:
         raise InputError(f"{where} is empty. Name another column in --outcome.")
     if known is None:
+        if len(counts) == 1 and options.split is None and "" in labels:
+            raise Stop.asking(
+                "classes",
+                f"{where} has one class only, {tally(counts)}, and is empty in the other "
+                f"{labels.count(''):,} rows. Fill them in, or choose",
+                [Choice("the empty rows are the other class", {"negative": EMPTY})],
+                [table.names[column]],
+            )
         is_plink = table.is_plink or table.names[column].upper() == "PHENOTYPE"
-        negative, positive, why = _classes(counts, options, is_plink, where)
+        negative, positive, why = _classes(counts, options, is_plink, table.names[column], where)
         notes.append(f"The positive class is {quoted(positive)}, {why}.")
     else:
         negative, positive = _known_classes(counts, options, known, where)
@@ -97,6 +117,14 @@ def measurements(reader: CellReader, column: int) -> Floats:
     return measured
 
 
+def numbers_of(reader: CellReader, column: int, where: str) -> Floats:
+    if any(map(spelling.is_date, reader.distinct(column)[0])):
+        raise InputError(f"{where} holds dates. Give the time from each sample's own start.")
+    if not reader.is_numeric(*reader.distinct(column)):
+        raise InputError(f"{where} does not hold numbers. Name another column.")
+    return measurements(reader, column)
+
+
 def _measured(
     reader: CellReader, column: int, split: str | float, where: str
 ) -> tuple[Floats, float]:
@@ -110,7 +138,7 @@ def _measured(
 
 
 def _classes(
-    counts: Counter[str], options: DataOptions, is_plink: bool, where: str
+    counts: Counter[str], options: DataOptions, is_plink: bool, name: str, where: str
 ) -> tuple[str, str, str]:
     """The negative class, the positive one, and the reason for the choice."""
     if len(counts) == 1:
@@ -130,8 +158,8 @@ def _classes(
         return (other, label, "as named") if positive else (label, other, "as named")
     if is_plink and (label_key(first), label_key(second)) == ("1", "2"):
         return first, second, "as in PLINK (change it with --positive)"
-    if lead := leaning(first, second) - leaning(second, first):
-        negative, positive = (second, first) if lead > 0 else (first, second)
+    if positive := positive_of(first, second, name):
+        negative = second if positive == first else first
         return negative, positive, "as the labels show (change it with --positive)"
     negative, positive = (second, first) if counts[first] < counts[second] else (first, second)
     why = "the rarer one" if counts[first] != counts[second] else "the later of two equal in size"
@@ -160,24 +188,6 @@ def _which_classes(counts: Counter[str], positive: str | None, where: str) -> St
         f"{found} What should be predicted?",
         choices,
     )
-
-
-def leaning(label: str, other: str) -> int:
-    """Above zero if the label reads as the positive class, below if as the negative."""
-    key, other_key = label_key(label), label_key(other)
-    if key in _SIGNS and other_key in _SIGNS:
-        return _SIGNS[key]
-    codes = [match[1] or match[2] for text in (label, other) if (match := _CODED.fullmatch(text))]
-    if sorted(codes) == ["0", "1"]:
-        return _SIGNS[codes[0]]
-    if key[:-1] == other_key[:-1] and key[-1] in "+-":
-        return _SIGNS[key[-1]]
-    words, other_words = (set(re.findall(r"[^\W_]+", text.lower())) for text in (label, other))
-    own = words - other_words
-    negated = [f"{prefix}{other_key}" for prefix in ("non", "no", "not", "un")]
-    if own & _NEGATIONS or key in (*negated, f"{other_key}free"):
-        return -3
-    return bool(own & _POSITIVE) - bool(own & _NEGATIVE)
 
 
 def named(option: str, typed: str, counts: Counter[str], where: str) -> str:

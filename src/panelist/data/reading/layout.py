@@ -42,6 +42,7 @@ class Layout:
     reading: dict[str, Any]
     source: Any
     notes: list[str] = field(default_factory=list)
+    left_over: RawTable | None = None  # the sample sheet's rows that fit no sample
 
     def column(self, option: str, name: str) -> tuple[RawTable, int]:
         return names.find(option, name, self.tables)
@@ -110,13 +111,15 @@ def lay_out(source: Any, options: DataOptions, expected: Collection[str] = ()) -
     ids = [text or f"row {row + 1}" for row, text in enumerate(given)]
     reading.setdefault("id", None)
     rows = np.arange(start, _end_of_samples(data, given, notes))
+    left_over = None
     if sheet is not None:
-        tables.append(joined(sheet, data, ids if has_ids else None, options, notes))
+        aligned, left_over = joined(sheet, data, ids if has_ids else None, options, notes)
+        tables.append(aligned)
         reading["samples"] = sheet.file
     for table in tables:
         names.tell_apart(table)
     notes[:0] = [note for table in tables for note in table.notes]
-    return Layout(tables, ids, rows, bookkeeping, reading, source, notes)
+    return Layout(tables, ids, rows, bookkeeping, reading, source, notes, left_over)
 
 
 def _ids_as_in_sheet(data: RawTable, sheet_ids: set[str]) -> list[str] | None:

@@ -17,6 +17,14 @@ _NOT_KNOWN = re.compile(
     r"|data[ _]not[ _]available|missing([ _](data|value))?|n/?a)[\])>]?"
     r"|\[(not [a-z ]+|unknown|discrepancy|pending|completed|redacted)\]"
 )
+# An outcome or a labelled code that says so is a gap. As a feature's text it may be a level.
+_UNANSWERED = re.compile(
+    r"[-\d.:=) ]*[\[(]?(unk(nown)?|n/k|dk|refus(ed|al)|declined|pending|tbd|unspecified|inap"
+    r"|inapplicable|unavailable|missing|n/?a|no (answer|response given|information)|don['’]?t know"
+    r"|(do|does|did) not (know|answer)|prefer not to (answer|say)|not (known|sure|applicable|asked"
+    r"|ascertained|answered|stated|specified|done|tested|measured|determined|allowed to collect))"
+    r"[\])]?( ?[/(,:;-].*| or .*)?"
+)
 _SPREADSHEET_ERROR = re.compile(r"#[^\W\d][\w/ ]*[!?]|#n/?[avd]|#{3,}|err:\d+")
 # Levels in a column of text, such as "+" and "-", but gaps among numbers.
 _PLACEHOLDERS = {"-", "--", "---", "–", "—", "..", "none", "unknown", "nd", "n.d.", "n/d"}
@@ -53,6 +61,9 @@ class Kind(IntEnum):
     PLACEHOLDER = 3
     MARKED = 4  # a number whose value depends on the decimal mark
     WORD = 5
+
+
+_NUMBERS = Kind.NUMBER, Kind.MARKED
 
 
 class Meaning(NamedTuple):
@@ -104,6 +115,19 @@ def is_gap(text: str) -> bool:
     )
 
 
+def is_unanswered(text: str) -> bool:
+    return is_gap(text) or _UNANSWERED.fullmatch(text.lower().replace("_", " ")) is not None
+
+
+def is_dash(text: str) -> bool:
+    return bool(text) and not text.strip("-–—.*")
+
+
+def without_plus(text: str) -> str:
+    """90+ as 90. Only a column of numbers can tell that from a grade such as 2+."""
+    return text[:-1] if text.endswith("+") and meaning(text[:-1]).kind in _NUMBERS else text
+
+
 def is_undetermined(text: str) -> bool:
     return _UNDETERMINED.fullmatch(text.lower()) is not None
 
@@ -120,8 +144,8 @@ def meaning(text: str) -> Meaning:
     text = text.replace("−", "-").replace("–", "-")
     if bound := _BOUND.fullmatch(text):
         return _beyond(bound["limit"], low=bool(bound["low"]))
-    # Luminex stars an extrapolated value, and accountants' formats bracket a negative one.
-    text = re.sub(r"^\( ?([\d.,][^()]*?) ?\)$", r"-\1", text.strip("* "))
+    # Luminex stars an extrapolated value, and accounts write -1.5 as (1.5) or 1.5-.
+    text = re.sub(r"^(?:\( ?([\d.,][^()]*?) ?\)|([\d.,][\d., ]*?) ?-)$", r"-\1\2", text.strip("* "))
     return _either_way(Kind.NUMBER, _number(text, "."), _number(text, ","))
 
 

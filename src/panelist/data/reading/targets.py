@@ -3,16 +3,20 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, field, replace
+from itertools import compress
 
 import numpy as np
 
-from panelist.arrays import Bools, Floats
+from panelist.arrays import Bools, Floats, Ints
 from panelist.data.reading import labels as two
 from panelist.data.reading.cells import RawTable
 from panelist.data.reading.kinds import CellReader
 from panelist.data.reading.layout import Layout
+from panelist.data.reading.losses import check_losses
 from panelist.data.reading.options import DataOptions
-from panelist.data.reading.spelling import is_date, label_key
+from panelist.data.reading.polarity import event_of
+from panelist.data.reading.spelling import label_key, without_plus
+from panelist.data.reading.times import read_times, with_event_times
 from panelist.data.wording import listing, quoted
 from panelist.errors import Choice, InputError, Stop
 from panelist.outcomes.base import Outcome
@@ -22,8 +26,7 @@ from panelist.outcomes.continuous import Continuous
 from panelist.outcomes.survival import Survival
 
 MOST_CLASSES = 12  # whole numbers with more values are a measurement
-# Under such a name, 1 may as well mean that nothing happened.
-_SAYS_NO_EVENT = re.compile(r"(?i).*(cens|cnsr|alive|living|survived|free).*")
+_OPPOSITES = {"0": "1", "1": "0", "no": "yes", "yes": "no", "false": "true", "true": "false"}
 
 
 @dataclass(frozen=True)
@@ -48,6 +51,7 @@ class Target:
     measured: Floats | None = None  # the values, the times, or the numbers that were split
     threshold: float | None = None
     time: str | None = None  # the name of its column
+    untimed: Ints | None = None  # 1 for an event and 0 for a censored row that lacks its time
 
     def known(self) -> "Target":
         rows = np.flatnonzero(self.is_known)
@@ -72,6 +76,15 @@ def read_target(
     layout: Layout, place: tuple[RawTable, int], options: DataOptions, design: Design | None = None
 ) -> Target:
     """Of all the layout's rows. With a study's `design`, of that study's kind."""
+    target = _read(layout, place, options, design)
+    if design is None and not options.accept_loss:
+        check_losses(layout, place, options, target)
+    return target
+
+
+def _read(
+    layout: Layout, place: tuple[RawTable, int], options: DataOptions, design: Design | None
+) -> Target:
     (table, column), kind = place, design.kind if design else _kind_asked_for(options)
     reader, name = CellReader(table, layout.rows, layout.ids), table.names[column]
     where = f"The outcome {quoted(name)} of {table.file}"
@@ -80,9 +93,19 @@ def read_target(
     if kind == Survival.kind:
         return _survival(layout, reader, column, options, where)
     if kind == Continuous.kind or (kind is None and _is_measurement(reader, column)):
+        if kind is None and sum(without_plus(t) != t for t in reader.distinct(column)[0]) > 2:
+            raise Stop.asking(
+                "event",
+                f"{where} has numbers that end in a plus, as censored times do. Say what they are",
+                [
+                    Choice("times, and the event is wherever there is no plus", {"time": name}),
+                    Choice("numbers to predict, and the plus means nothing", {"continuous": True}),
+                ],
+                [name],
+            )
         return _continuous(reader, column, where, is_study=design is None)
     if kind == Classes.kind:
-        labels = _labels(reader, column)
+        labels = _labels(reader, column, options)
         classes = design.classes if design else _chosen_classes(labels, options, where)
         if len(classes) > 2:
             return _classes(name, labels, classes, where)
@@ -115,8 +138,9 @@ def _kind_asked_for(options: DataOptions) -> str | None:
     return next(iter(given.values()), None)
 
 
-def _labels(reader: CellReader, column: int) -> list[str]:
-    return two.labels_of(reader.table.words.spell(reader.table.cells[column][reader.rows]))
+def _labels(reader: CellReader, column: int, options: DataOptions) -> list[str]:
+    texts = reader.table.words.spell(reader.table.cells[column][reader.rows])
+    return two.outcome_labels(texts, options)
 
 
 def _is_measurement(reader: CellReader, column: int) -> bool:
@@ -128,16 +152,8 @@ def _is_measurement(reader: CellReader, column: int) -> bool:
     return len(distinct) > (MOST_CLASSES if (distinct % 1 == 0).all() else 5)
 
 
-def _numbers(reader: CellReader, column: int, where: str) -> Floats:
-    if any(map(is_date, reader.distinct(column)[0])):
-        raise InputError(f"{where} holds dates. Give the time from each sample's own start.")
-    if not reader.is_numeric(*reader.distinct(column)):
-        raise InputError(f"{where} does not hold numbers. Name another column.")
-    return two.measurements(reader, column)
-
-
 def _continuous(reader: CellReader, column: int, where: str, is_study: bool) -> Target:
-    values = _numbers(reader, column, where)
+    values = two.numbers_of(reader, column, where)
     if np.isinf(values).any():
         raise InputError(
             f"{where} has {reader.place(column, int(np.isinf(values).argmax()))}, which is no "
@@ -187,59 +203,60 @@ def _survival(
 ) -> Target:
     if options.time is None:
         raise InputError("The model predicts survival, so name the follow-up time with --time.")
-    table, at = layout.column("--time", options.time)
-    name, clock = reader.table.names[column], CellReader(table, layout.rows, layout.ids)
-    if table.names[at] == name:
+    name, follow_up = reader.table.names[column], read_times(layout, "--time", options.time)
+    if follow_up.name != name:
+        labels = _labels(reader, column, options)
+    elif follow_up.is_open_ended.any():
+        marks = np.where(follow_up.is_open_ended, "censored", "event")
+        labels = np.where(np.isnan(follow_up.values), "", marks).tolist()
+    else:
         raise InputError("--outcome names the event, and --time another column with its time.")
-    times = _numbers(clock, at, f"The time {quoted(table.names[at])} of {table.file}")
-    if (is_wrong := (times < 0) | np.isinf(times)).any():
-        raise InputError(
-            f"{table.file} has {clock.place(at, int(is_wrong.argmax()))}, but a follow-up time is "
-            "a number from 0. Correct it, or leave the cell empty."
-        )
-    written = zip(_labels(reader, column), np.isnan(times), strict=True)
-    labels = ["" if is_gap else label for label, is_gap in written]
     counts = Counter(filter(None, labels))
     if not counts:
-        raise InputError(f"{where} is empty wherever there is a time. Name other columns.")
-    censored, event = _censored_and_event(counts, options, name, where)
+        raise InputError(f"{where} is empty. Name another column in --outcome.")
+    marked = Counter(filter(None, compress(labels, follow_up.is_open_ended)))
+    censored, event = _censored_and_event(counts, marked, options, name, where)
     y = two.coded(labels, censored, event, where)
+    follow_up = with_event_times(layout, follow_up, y == 1, y == 0, options)
+    times, is_timed = follow_up.values, ~np.isnan(follow_up.values)
+    if not (is_timed & (y >= 0)).any():
+        raise InputError(f"{where} is empty wherever there is a time. Name other columns.")
+    untimed = np.where(is_timed, -1, y)
+    labels, y = np.where(is_timed, labels, "").tolist(), np.where(is_timed, y, -1)
     sides = [
         two.tally(Counter(label for label, own in zip(labels, y, strict=True) if own == code))
         for code in (0, 1)
     ]
     note = (
-        f"Survival over {quoted(table.names[at])}. The event: {sides[1] or 'none'}; censored: "
+        f"Survival over {quoted(follow_up.name)}. The event: {sides[1] or 'none'}; censored: "
         f"{sides[0] or 'none'}. --positive names another event."
     )
-    outcome = Survival(np.nan_to_num(times), np.maximum(y, 0))
-    return Target(
-        name, outcome, y >= 0, labels, [note, *clock.notes()], times, None, table.names[at]
-    )
+    outcome, notes = Survival(np.nan_to_num(times), np.maximum(y, 0)), [note, *follow_up.notes]
+    return Target(name, outcome, y >= 0, labels, notes, times, None, follow_up.name, untimed)
 
 
 def _censored_and_event(
-    counts: Counter[str], options: DataOptions, name: str, where: str
+    counts: Counter[str], marked: Counter[str], options: DataOptions, name: str, where: str
 ) -> tuple[str, str]:
+    """`marked` counts the labels of the rows whose time is written as censored."""
     event = options.positive and two.named("--positive", options.positive, counts, where)
     censored = options.negative and two.named("--negative", options.negative, counts, where)
     if event or censored:
         return censored or two.REST, event or two.REST
     first, *others = sorted(counts)
     if len(counts) <= 2:
-        keys = {label_key(label) for label in counts}
-        second = others[0] if others else {"1": "0", "0": "1"}.get(label_key(first), "unsaid")
-        lead = two.leaning(first, second) - two.leaning(second, first)
-        is_coded = keys <= {"0", "1", "2", "true", "false", "yes", "no", "y", "n"}
-        if not (is_coded and _SAYS_NO_EVENT.fullmatch(name)):
-            if keys == {"1", "2"}:
-                return first, second
-            if lead:
-                return (two.REST, first) if lead > 0 else (first, two.REST)
-    competing = " A competing event then counts as censored." * (len(counts) > 2)
+        second = others[0] if others else _OPPOSITES.get(label_key(first), "unsaid")
+        event = event_of(first, second, name)
+        if not event and len(marked) == 1 and marked.items() <= counts.items():
+            event = second if first in marked else first
+        if event and event not in marked:
+            return (two.REST, first) if event == first else (first, two.REST)
+    remark = " A competing event then counts as censored." * (len(counts) > 2)
+    if marked:
+        remark += f" The time is written as censored for {two.tally(marked)}."
     raise Stop.asking(
         "event",
-        f"{where} has {two.tally(counts)}.{competing} Say which is the event",
+        f"{where} has {two.tally(counts)}.{remark} Say which is the event",
         [
             Choice(f"{quoted(label)} is the event, and all else is censored", {"positive": label})
             for label in sorted(counts)[:MOST_CLASSES]
