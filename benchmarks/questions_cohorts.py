@@ -62,14 +62,15 @@ def two_classes(rng, subjects, shift, repeats=1, features=60, share=0.4):
 
 
 @contextmanager
-def studied(data, **options):
+def studied(data, calibrated=True, **options):
     """The plan, its worklist and the comparison."""
     plan = Plan.of(data, resolve(options, data))
     with threads(TaskRunner(plan.cohort, plan.settings, 2), 1) as executor:
         worklist = Worklist("", plan.settings, Checkpoints(), executor, Progress())
         pipelines, resamples = plan.pipelines + plan.baselines, [plan.whole, *plan.resamples]
         worklist.compute(worklist.missing(resamples, pipelines, lambda p: plan.opening(p) + 1))
-        yield plan, worklist, Race(plan, worklist, Progress()).compare()
+        race = Race(plan, worklist, Progress())
+        yield plan, worklist, race.compare() if calibrated else race.run()
 
 
 def final_scores(plan, chosen, new):

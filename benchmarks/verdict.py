@@ -28,7 +28,9 @@ COLUMNS = {
     "estimate": ("Verdict", "{:.3f}"),
     "covered": ("Coverage", "{:.1%}"),
     "width_ratio": ("Width ratio", "{:.2f}"),
-    "signal": ("Signal", "{:.1%}"),
+    "signal": ("Usable", "{:.1%}"),
+    "none": ("None", "{:.1%}"),
+    "none_if_useful": ("None, of useful models", "{:.1%}"),
 }
 CHOICE_COLUMNS = {
     "runs": ("Runs", "{}"),

@@ -1,6 +1,6 @@
 """How often the verdict is right for continuous, survival and several-class outcomes.
 
-python benchmarks/verdict_kinds.py [--tuning] [--only TEXT] [--runs N]
+python benchmarks/verdict_kinds.py [--tuning|--default] [--only TEXT] [--runs N]
 """
 
 import argparse
@@ -8,21 +8,25 @@ import argparse
 import pandas as pd
 from threadpoolctl import threadpool_limits
 from verdict import COLUMNS, GAIN_COLUMNS, print_table
-from verdict_kinds_scenarios import checking_scenarios, tuning_scenarios
-from verdict_kinds_scoring import judge, simulate
+from verdict_kinds_scenarios import checking_scenarios, default_scenarios, tuning_scenarios
+from verdict_kinds_scoring import judge, judge_default_study, simulate
 from verdict_scoring import summarise
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tuning", action="store_true", help="the scenarios that set constants")
+    parser.add_argument("--default", action="store_true", help="run the default study itself")
     parser.add_argument("--only", default="", help="the scenarios whose names hold this")
     parser.add_argument("--runs", type=int, default=400)
     options = parser.parse_args()
     summaries = {}
-    for scenario in tuning_scenarios() if options.tuning else checking_scenarios():
+    cheap = tuning_scenarios if options.tuning else checking_scenarios
+    for scenario in default_scenarios() if options.default else cheap():
         if options.only in scenario.name:
             runs = (judge(scenario, simulate(scenario, at), at) for at in range(options.runs))
+            if options.default:
+                runs = ([judge_default_study(scenario, at)] for at in range(options.runs))
             summaries[scenario.name] = summarise([record for run in runs for record in run])
     table = pd.concat(summaries)
     print_table(table, COLUMNS | {"truth": ("Truth", "{:.2f}")})

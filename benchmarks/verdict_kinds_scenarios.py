@@ -155,3 +155,19 @@ def checking_scenarios():
         Scenario("classes: copies of a covariate, 120", three, 120, covariate=1.2),
         Scenario("classes: beyond a covariate, 150", three, 150, 1.3, covariate=0.7),
     ]
+
+
+def default_scenarios():
+    """For the default study's own pipelines, which cost far more."""
+    three = Labels((1, 1, 1))
+    return [
+        Scenario("default, values: noise, 50", Values(), 50),
+        Scenario("default, values: 50", Values(), 50, 1.2),
+        Scenario("default, values: 100, skewed", Values(0.7), 100, 1.0, correlation=0.3),
+        Scenario("default, times: noise, 80", Times(4), 80),
+        Scenario("default, times: 80", Times(5), 80, 1.0),
+        Scenario("default, times: 100, heavy censoring", Times(1), 100, 1.0, correlation=0.3),
+        Scenario("default, classes: noise, 51", three, 51),
+        Scenario("default, classes: 51", three, 51, 2.0, 2),
+        Scenario("default, classes: 100, unequal", Labels((5, 3, 2)), 100, 1.2, correlation=0.3),
+    ]

@@ -5,8 +5,11 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
+from questions_cohorts import dataset, final_scores, studied
 from scipy.special import softmax
+from verdict_scoring import ruled_out
 
+from panelist.study.evaluation.scores import held_out
 from panelist.validation.scores import HeldOut
 from panelist.validation.verdict import decide
 
@@ -58,8 +61,8 @@ def simulate(scenario, index):
         add(np.asarray, np.empty((len(weights), 0), np.int64), 0.02, np.array([0]))
     table = np.array(scores, np.float64)
     table = table if outcome.kind == "classes" else table[:, :, 0]
-    held_out = HeldOut(outcome, cohort.groups, row, resample, table[: len(table) - forced])
-    return Run(held_out, table[-1] if forced else None, models, float(means[-1, 0, 0]))
+    scored = HeldOut(outcome, cohort.groups, row, resample, table[: len(table) - forced])
+    return Run(scored, table[-1] if forced else None, models, float(means[-1, 0, 0]))
 
 
 def _strongest(columns, shares, contrasts):
@@ -84,13 +87,17 @@ def _population(scenario):
 
 
 def true_performance(scenario, run, configuration):
-    """Counted here, not by the code that is on trial."""
     new, (transform, panel, slopes, intercepts) = _population(scenario), run.models[configuration]
     scores = slopes @ np.vstack([new.covariates, transform(new.columns[panel])]) + intercepts
-    outcome = new.outcome
+    return performance_of(scenario, scores, run.mean)
+
+
+def performance_of(scenario, scores, training_mean):
+    """Of scores (responses, population). Counted here, not by the code that is on trial."""
+    outcome = _population(scenario).outcome
     if outcome.kind == "continuous":
         errors = (outcome.values - scores[0]) ** 2
-        return 1 - errors.mean() / np.mean((outcome.values - run.mean) ** 2)
+        return 1 - errors.mean() / np.mean((outcome.values - training_mean) ** 2)
     if outcome.kind == "survival":
         first, second = _comparable_pairs(scenario)
         return (np.sign(scores[0, first] - scores[0, second]).mean() + 1) / 2
@@ -112,6 +119,33 @@ def _comparable_pairs(scenario):
     return first[kept], second[kept]
 
 
+def judge_default_study(scenario, index):
+    """A record of the default study's own verdict: its pipelines, 5 × 10 folds and the race."""
+    rng = np.random.default_rng([zlib.crc32(scenario.name.encode()), index])
+    cohort, new = scenario.draw(rng), _population(scenario)
+    data = dataset(cohort.columns, cohort.outcome, cohort.groups)
+    with studied(data, calibrated=False, seed=index) as (plan, _, comparison):
+        chosen, verdict = comparison.winner.chosen, comparison.verdict
+    scores = final_scores(plan, chosen, dataset(new.columns, new.outcome))
+    mean = cohort.outcome.response(plan.whole.weights)[0].mean()
+    truth, table = performance_of(scenario, np.atleast_2d(scores.T), mean), held_out(plan, [chosen])
+    return {"favourite": True} | _record(table, verdict, table.means[0], truth)
+
+
+def _record(table, verdict, uncorrected, truth):
+    found = verdict.performance
+    return {
+        "truth": truth,
+        "uncorrected": uncorrected,
+        "estimate": found.estimate,
+        "covered": found.low <= truth <= found.high,
+        "too_high": truth < found.low,
+        "width": found.high - found.low,
+        "signal": verdict.signal,
+        **ruled_out(table, verdict, truth),
+    }
+
+
 def judge(scenario, run, seed):
     """A record of the verdict against the truth without the favourite, and one with it."""
     pipeline, size = np.repeat(np.arange(len(RECIPES)), len(SIZES)), np.tile(SIZES, len(RECIPES))
@@ -121,17 +155,8 @@ def judge(scenario, run, seed):
         verdict = decide(
             run.held_out, pipeline, size, favourite=favourite, baseline=run.baseline, seed=seed
         )
-        truth, found = truth_of(verdict.chosen), verdict.performance
-        record = {
-            "favourite": favourite is not None,
-            "truth": truth,
-            "uncorrected": run.held_out.means[verdict.chosen],
-            "estimate": found.estimate,
-            "covered": found.low <= truth <= found.high,
-            "too_high": truth < found.low,
-            "width": found.high - found.low,
-            "signal": verdict.signal,
-        }
+        truth, own = truth_of(verdict.chosen), run.held_out.means[verdict.chosen]
+        record = {"favourite": favourite is not None} | _record(run.held_out, verdict, own, truth)
         if (added := verdict.added) is not None:
             gain = truth - truth_of(-1)
             record |= {"true_gain": gain, "gain": added.estimate}

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from panelist.outcomes.binary import Binary
+from panelist.validation.finding import conclude
 from panelist.validation.intervals import difference_interval
 from panelist.validation.scores import HeldOut
 from panelist.validation.verdict import decide
@@ -72,6 +73,7 @@ def _record(run, favourite, seed):
         "covered": _covers(decision.performance, truth),
         "width": decision.performance.high - decision.performance.low,
         "signal": decision.signal,
+        **ruled_out(run.held_out, decision, truth),
         "rival_won": run.pipeline[decision.chosen] != run.favourite,
         "size": run.size[decision.chosen],
         "compact_size": run.size[decision.compact],
@@ -85,6 +87,14 @@ def _record(run, favourite, seed):
         record |= {"true_gain": gain, "gain": decision.added.estimate}
         record["gain_covered"] = _covers(decision.added, gain)
     return record
+
+
+def ruled_out(held_out, decision, truth):
+    """Whether the finding is "none"; and the same, only where the model is clearly useful."""
+    metric, figures = type(held_out.metric), (decision.performance, decision.added)
+    is_none = conclude(metric, decision.signal, *figures, len(held_out.groups)).finding == "none"
+    is_useful = truth >= metric.useful + 0.05 and decision.added is None
+    return {"none": is_none, "none_if_useful": float(is_none) if is_useful else np.nan}
 
 
 def _covers(interval, truth):

@@ -1,4 +1,4 @@
-"""Small marker panels from few subjects, with a figure that holds in the next cohort."""
+"""Small marker panels from few subjects, with a figure for new samples from the same source."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any

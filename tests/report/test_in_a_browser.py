@@ -158,7 +158,7 @@ def test_long_names_break_no_number_and_stay_distinct(opened, tmp_path):
 
 def test_noise_shows_no_panel(opened, folder_of):
     page = opened(folder_of("noise") / "report.html")
-    assert page.inner_text("h1") == "No usable panel was found"
+    assert page.inner_text("h1") == "Inconclusive: too few samples to tell"
     assert page.locator("header table").count() == 0
     for section in ("performance", "comparison", "markers", "models"):
         assert "none of it is a finding" in page.inner_text(f"#{section} .notice")

@@ -75,7 +75,7 @@ def test_results_and_predictions_display_themselves_safely(result_of):
         assert len(repr(shown)) < 100
         assert SCRIPT.replace("<", "&lt;").replace(">", "&gt;") in shown._repr_html_()
         assert "<script" not in shown._repr_html_()
-    assert repr(result_of("noise")).startswith("<Result: no usable panel")
+    assert repr(result_of("noise")).startswith("<Result: inconclusive")
 
 
 def test_a_prediction_draws_its_validation(result_of):

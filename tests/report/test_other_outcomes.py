@@ -72,7 +72,7 @@ def test_noise_with_a_covariate_and_a_bootstrap_gives_no_panel(kind, tmp_path):
     result = study_of(kind, frame, covariate=["smoker"], out=tmp_path, **options)
     assert result.verdict["added_performance"]["low"] <= 0
     assert result.verdict["added_auc"] is result.verdict["baseline"]["auc"] is None
-    assert "No usable panel was found" in (tmp_path / "report.html").read_text()
+    assert "none of it is a finding" in (tmp_path / "report.html").read_text()
     with pytest.raises(panelist.InputError, match="no usable panel"):
         result.predict(frame)
 

@@ -17,6 +17,7 @@ from panelist.study.results.storage import FORMAT
 from panelist.validation import constants
 
 FORMAT_1 = Path(__file__).parents[1] / "formats" / "1"
+FORMAT_2 = FORMAT_1.parent / "2"
 
 
 def methods_of(folder):
@@ -32,6 +33,7 @@ def test_a_released_study_keeps_its_figures_and_can_be_saved_in_the_present_form
     released = json.loads((FORMAT_1 / "study/result.json").read_text())["verdict"]
     assert released.pop("baseline").items() <= old.verdict["baseline"].items()
     assert released.items() <= old.verdict.items()
+    assert old.verdict["finding"] == "usable"
     old.save(tmp_path)
     new = panelist.load(tmp_path)
     assert json.loads((tmp_path / "result.json").read_text())["format"] == FORMAT
@@ -40,6 +42,23 @@ def test_a_released_study_keeps_its_figures_and_can_be_saved_in_the_present_form
     for folder in (tmp_path, tmp_path / "model", FORMAT_1 / "study/model"):
         found = panelist.predict(folder, FORMAT_1 / "new.csv").table
         pd.testing.assert_frame_equal(found, expected)
+
+
+@pytest.mark.parametrize("name", ["binary", "noise", "classes", "continuous", "survival"])
+def test_a_study_of_format_2_gains_a_finding_and_loses_nothing(name, tmp_path):
+    folder, new = FORMAT_2 / name / "study", FORMAT_2 / name / "new.csv"
+    old, released = panelist.load(folder), json.loads((folder / "result.json").read_text())
+    assert released["verdict"].items() <= old.verdict.items()
+    assert old.verdict["finding"] == ("inconclusive" if name == "noise" else "usable")
+    assert (old.verdict["samples_to_decide"] is not None) == (name == "noise")
+    old.save(tmp_path)
+    assert json.loads((tmp_path / "result.json").read_text())["format"] == FORMAT
+    saved = panelist.load(tmp_path)
+    assert (saved.document, saved.details) == (old.document, old.details)
+    expected = pd.read_csv(FORMAT_2 / name / "scores.csv").drop(columns="flag")
+    for each in (tmp_path, tmp_path / "model", folder, folder / "model"):
+        found = panelist.predict(each, new, pipeline=old.verdict["pipeline"]).table
+        pd.testing.assert_frame_equal(found[expected.columns], expected)
 
 
 def test_a_released_warning_becomes_a_caution(tmp_path):

@@ -54,6 +54,7 @@ def _listed(names: list[str]) -> str:
 
 def study(document: dict[str, Any], folder: Path) -> None:
     # Imported here, so that `panelist --help` loads no numeric library.
+    from panelist.report import finding
     from panelist.report.words import of_study
     from panelist.study.kinds import summary_of
 
@@ -62,17 +63,16 @@ def study(document: dict[str, Any], folder: Path) -> None:
     verdict = summary.verdict
     if verdict.signal:
         say(f"Panel of {len(verdict.panel)}, by {verdict.pipeline}: " + _listed(verdict.panel))
-    elif verdict.added_performance:
-        say("No usable panel: no markers clearly add to the covariates.")
     else:
-        say("No usable panel: no pipeline does clearly better than chance.")
+        say(f"{finding.headline(summary)}. {finding.reason(summary)}")
     figure = _interval(verdict.performance)
     say(f"Held-out {verdict.metric} (95% interval), allowing for the choice: {figure}")
     if verdict.signal and verdict.kind != "binary":
         say(of_study(summary).in_practice(summary.best.held_out))
     if (compact := verdict.compact) and compact.size < len(verdict.panel):
         say(
-            f"Compact panel of {compact.size}, with {_interval(compact.performance)}: "
+            f"Compact panel of {compact.size}{' and the covariates' * bool(verdict.baseline)}, "
+            f"with {_interval(compact.performance)}: "
             f"{_listed(compact.panel)}. `predict --pipeline compact` uses it."
         )
     if verdict.overall_level:
@@ -90,6 +90,8 @@ def study(document: dict[str, Any], folder: Path) -> None:
     _answers(summary, of_study(summary))
     for caution in summary.cautions:
         say(f"Caution: {caution}")
+    if verdict.signal:
+        say(finding.SAME_SOURCE)
     say(f"Report: {folder / 'report.html'}")
 
 

@@ -33,7 +33,7 @@ def groups_by_class(y: Ints, groups: Ints) -> Ints:
 class Concordance(Metric):
     """A share of pairs that are in the right order."""
 
-    chance, least, most = 0.5, 0.0, 1.0
+    chance, useful, least, most = 0.5, 0.7, 0.0, 1.0
 
     def mixing(self, value: float) -> float:
         return 4 * value * (1 - value)

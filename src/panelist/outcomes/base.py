@@ -91,6 +91,7 @@ class Metric(ABC):
 
     name: ClassVar[str]
     chance: ClassVar[float]
+    useful: ClassVar[float]  # a panel below this is weak
     least: ClassVar[float]  # may be −∞
     most: ClassVar[float]
 

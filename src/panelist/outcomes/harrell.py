@@ -53,7 +53,7 @@ def count_pairs(scores: Floats, time: Floats, event: Array, stratum: Ints) -> Pa
 class HarrellC(Concordance):
     """Pairs are formed within resamples, and summed over them before they are divided."""
 
-    name = "Harrell's C"
+    name, useful = "Harrell's C", 0.65
     time: Floats
     event: Ints
     groups: Ints

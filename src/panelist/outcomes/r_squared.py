@@ -23,7 +23,7 @@ class RSquared(Metric):
     """
 
     name = "R²"
-    chance, least, most = 0.0, -math.inf, 1.0
+    chance, useful, least, most = 0.0, 0.25, -math.inf, 1.0
     values: Floats
     groups: Ints
 

@@ -4,7 +4,7 @@ from itertools import accumulate
 
 from panelist.data.preparation.cohort import ALL
 from panelist.data.wording import counted
-from panelist.report import wording
+from panelist.report import finding, wording
 from panelist.report.names import shortened, told_apart
 from panelist.report.tables.markers import REPLICATED, about_choice
 from panelist.report.tables.table import scale_start
@@ -18,10 +18,6 @@ ROOM_FOR_NAMES = 80  # letters, for the markers that a phone shows under the fig
 MOST_FAILURES_NAMED = 2
 # These words mark a note on reading the data that casts doubt on a good result.
 WARNING = "derived from the outcome"
-ONE_COHORT = (
-    "Every figure comes from this one cohort. Another site, assay or population can give less, "
-    "so test the panel on new samples before relying on it."
-)
 
 
 def first_screen(study: View) -> Context:
@@ -34,7 +30,8 @@ def first_screen(study: View) -> Context:
         "outcome": data.outcome,
         "metric": words.metric,
         "direction_heading": words.direction_heading,
-        "headline": _headline(study),
+        "headline": finding.headline(study.summary),
+        "finding": finding.IN_BRIEF[verdict.finding],
         "lead": (
             f"{counted(data.features, 'candidate marker')} measured in {study.samples}: "
             f"{words.make_up(data)}{cut}.{_search(study)}"
@@ -63,9 +60,9 @@ def _cautions(study: View) -> list[str]:
         return cautions
     warnings = [note for note in study.data.notes if WARNING in note]
     words, weak = study.words, []
-    if round(study.verdict.performance.estimate, 2) < words.weak_below:
-        weak = [f"{_opening(words)} below {words.weak_below} is weak: {words.if_weak}."]
-    return list(dict.fromkeys([*warnings, *cautions, *weak, ONE_COHORT]))
+    if round(study.verdict.performance.estimate, 2) < words.useful:
+        weak = [f"{_opening(words)} below {words.useful} is weak: {words.if_weak}."]
+    return list(dict.fromkeys([*warnings, *cautions, *weak, finding.SAME_SOURCE]))
 
 
 def _opening(words: Words) -> str:
@@ -79,7 +76,8 @@ def _beside(study: View) -> list[Context]:
         names = [study.known_as(name) for name in compact.panel]
         is_head = set(compact.panel) == set(verdict.panel[: compact.size])
         first = "The first marker" if compact.size == 1 else f"The first {compact.size} markers"
-        name = f"{first} alone" if is_head else f"A compact panel of {compact.size}"
+        name = first if is_head else f"A compact panel of {compact.size}"
+        name += " with the covariates" if study.data.covariates else " alone" * is_head
         others.append((name, compact.performance, listed(names)))
     if verdict.overall_level:
         about = "The mean z-score of all numeric candidates, with no marker chosen"
@@ -99,16 +97,6 @@ def performance_card(figure: Interval, words: Words) -> Context:
         "estimate": decimal(figure.estimate),
         "limits": words.limits(figure),
     }
-
-
-def _headline(study: View) -> str:
-    if not study.verdict.signal:
-        return "No usable panel was found"
-    size, (verb, gerund, what) = len(study.verdict.panel), study.words.aim()
-    panel = "One marker" if size == 1 else f"A panel of {size:,} markers"
-    if study.verdict.added_performance:
-        return f"{panel} adds to the covariates in {gerund} {what}"
-    return f"{panel} helps to {verb} {what}"
 
 
 def _search(study: View) -> str:
@@ -181,33 +169,17 @@ def _in_brief(panel: list[str]) -> str:
     return listed([*names, *panel[MOST_MARKERS:]], fitting)
 
 
-def _left_open(study: View) -> str:
-    words = study.words
-    figure, added = study.verdict.performance, study.verdict.added_performance
-    if added and round(added.high, 2) > 0:
-        return f"for this model the data allow a gain of up to {decimal(added.high)}."
-    if not added and round(figure.high, 2) > words.chance:
-        return f"for this model the data allow {words.a_metric} of up to {decimal(figure.high)}."
-    return "this model showed no benefit, but a weak marker can go unseen among the candidates."
-
-
 def _meaning_of_no_panel(study: View) -> list[tuple[str, str]]:
-    added = study.verdict.added_performance
-    if not study.entry.panel:
-        why = "The best pipeline kept no marker when it was given all samples."
-    elif added and added.low <= 0:
-        why = "The interval of the markers' gain over the covariates does not lie above 0."
-    else:
-        why = (
-            f"The interval does not lie above {study.words.chance:g}, so luck alone could explain "
-            "the best result."
-        )
+    summary = study.summary
+    left_open = (
+        "It does not prove that no marker exists: a weak one, or one that these methods cannot "
+        "see, can go unnoticed among the candidates."
+    )
     return [
-        ("Why", why),
-        (
-            "What it leaves open",
-            f"It does not prove that no marker exists: {_left_open(study)}",
-        ),
+        ("Why", finding.reason(summary)),
+        ("What would decide", deciding)
+        if (deciding := finding.what_would_decide(summary))
+        else ("What it leaves open", left_open),
         (
             "What not to do",
             "Do not report the markers further down as findings: every method names some, even "

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable
 
 from panelist.data.wording import counted
-from panelist.report import normalisation, questions, wording
+from panelist.report import finding, normalisation, questions, wording
 from panelist.report.references import PAPER_1, PAPER_2, cited_in
 from panelist.report.view import ROLES, Role, View, first_of_each
 from panelist.report.wording import listed, percent
@@ -228,7 +228,8 @@ def _compact(study: View) -> str:
     return (
         f"Its compact panel, the smallest within {study.details.procedure.compact_tolerance} of "
         f"that {words.metric} before correction, kept {counted(compact.size, 'marker')} and "
-        f"reached {words.interval(compact.performance)}, corrected in the same way."
+        f"reached {words.interval(compact.performance)}"
+        f"{' with the covariates' * bool(study.data.covariates)}, corrected in the same way."
     )
 
 
@@ -260,7 +261,8 @@ def _result(study: View) -> list[str]:
         f"The chosen pipeline, {study.name}, kept {counted(len(verdict.panel), 'marker')} and "
         f"had a held-out {figure}."
         if verdict.signal
-        else f"No usable panel was found; the best pipeline had a held-out {figure}.",
+        else f"{finding.headline(study.summary)}; the best pipeline had a held-out {figure}. "
+        + finding.reason(study.summary),
         _compact(study),
         questions.target(study.summary),
         questions.price(study.summary),

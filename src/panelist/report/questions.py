@@ -2,6 +2,7 @@
 
 from panelist.data.wording import counted
 from panelist.report import wording
+from panelist.report.finding import what_would_decide
 from panelist.report.words.base import Words
 from panelist.study.results.schema.questions import Discoveries
 from panelist.study.results.schema.result import Summary
@@ -58,14 +59,16 @@ def against(test: Versus, words: Words) -> str:
 
 
 def sample_size(summary: Summary, words: Words) -> list[str]:
+    deciding = list(filter(None, [what_would_decide(summary)]))
     if not (learning := summary.learning):
-        return []
+        return deciding
     if not summary.verdict.signal:
         if learning.detectable is None:
-            return ["This cohort is too small to show with confidence even a perfect panel."]
+            return ["This cohort is too small to show even a perfect panel clearly.", *deciding]
         return [
             f"This cohort could have detected a panel with {words.a_metric} of about "
-            f"{wording.decimal(learning.detectable)} or more. A weaker one may exist."
+            f"{wording.decimal(learning.detectable)} or more. A weaker one may exist.",
+            *deciding,
         ]
     sentences = []
     if learning.projection:

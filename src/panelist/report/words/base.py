@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 import pandas as pd
 
+from panelist.outcomes.auc import Concordance
 from panelist.report import wording
 from panelist.study.results.schema.measures import Census
 from panelist.study.results.schema.result import Data
@@ -42,9 +43,9 @@ class Words(ABC, Generic[Measures]):
     metric: ClassVar[str]
     a_metric: ClassVar[str]  # with its article
     key: ClassVar[str] = "performance"  # of the metric's columns
-    chance: ClassVar[float] = 0.5
+    chance: ClassVar[float] = Concordance.chance
     at_chance: ClassVar[str] = "guessing"
-    weak_below: ClassVar[float] = 0.7
+    useful: ClassVar[float] = Concordance.useful
     if_weak: ClassVar[str]
     more_samples: ClassVar[str] = "More samples"
     model: ClassVar[str] = "model"  # what stands on a panel
@@ -90,6 +91,10 @@ class Words(ABC, Generic[Measures]):
     @abstractmethod
     def aim(self) -> tuple[str, str, str]:
         """What the panel is for: a verb, its -ing form and its object."""
+
+    def achieved(self, measures: Measures) -> tuple[str, str, str]:
+        """As much of the aim as a usable panel has met."""
+        return self.aim()
 
     @abstractmethod
     def make_up(self, data: Data) -> str:

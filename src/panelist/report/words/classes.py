@@ -30,6 +30,20 @@ class ClassesWords(Words[CallMeasures]):
             names = f"{len(self.labels)} classes"
         return "tell", "telling", f"{names} apart"
 
+    def achieved(self, measures: CallMeasures) -> tuple[str, str, str]:
+        if not (missed := {each.label for each in measures.unrecognised}):
+            return self.aim()
+        names = [
+            name for label, name in zip(self.labels, self.classes, strict=True) if label in missed
+        ]
+        met = [name for name in self.classes if name not in names]
+        if not met:
+            return "tell", "telling", "the classes apart on average, but no single one clearly"
+        what = f"{listed(met)}, but not clearly {listed(names)}"
+        if len(what) > 2 * ROOM_IN_A_HEADLINE:
+            what = f"only {len(met)} of {len(self.labels)} classes"
+        return "recognise", "recognising", what
+
     def make_up(self, data: Data) -> str:
         return listed(self.class_sizes(data))
 
@@ -50,12 +64,12 @@ class ClassesWords(Words[CallMeasures]):
         name = dict(zip(self.labels, self.classes, strict=True))
         judged = [each for each in measures.pairs if each.auc]
         alike = [f"{name[p.first]} from {name[p.second]}" for p in judged if not p.is_told_apart]
-        pairs = "It tells each pair of classes apart."
+        pairs = "" if measures.unrecognised else " It tells each pair of classes apart."
         if alike:
-            pairs = f"It is not shown to tell {listed(alike, MOST_PAIRS_NAMED)}."
+            pairs = f" It is not shown to tell {listed(alike, MOST_PAIRS_NAMED)}."
         return (
             f"It recognised {percent(measures.balanced_accuracy.estimate)} of the average class's "
-            f"samples (balanced accuracy), where guessing gets {percent(1 / len(name))}. {pairs}"
+            f"samples (balanced accuracy), where guessing gets {percent(1 / len(name))}.{pairs}"
         )
 
     def measures(self, measures: CallMeasures) -> list[Measure]:

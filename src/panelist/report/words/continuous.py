@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from panelist.outcomes.r_squared import RSquared
 from panelist.report.names import shortened
 from panelist.report.wording import decimal, measurement, percent
 from panelist.report.words.base import Answer, Measure, Words
@@ -16,7 +17,7 @@ def _value(value: float) -> str:
 
 class ContinuousWords(Words[ValueMeasures]):
     metric, a_metric = "R²", "an R²"
-    chance, at_chance, weak_below = 0.0, "guessing the mean", 0.25
+    chance, at_chance, useful = RSquared.chance, "guessing the mean", RSquared.useful
     if_weak = "single predictions are little better than the mean"
     answer, by_band = "value", "half of the outcome"
     calibrated = "RMSE and MAE"

@@ -3,6 +3,7 @@
 import pandas as pd
 
 from panelist.data.wording import counted
+from panelist.outcomes.harrell import HarrellC
 from panelist.outcomes.survival import RISK_GROUPS
 from panelist.report.wording import decimal, listed, measurement, percent, precise
 from panelist.report.words.base import Answer, Measure, Words
@@ -14,7 +15,7 @@ from panelist.validation.intervals import Interval
 
 class SurvivalWords(Words[RiskMeasures]):
     metric, a_metric = "Harrell's C", "a C"
-    weak_below = 0.65
+    useful = HarrellC.useful
     if_weak = "the panel may separate groups, but says little of one person"
     more_samples = "More events, through more samples or longer follow-up"
     answer, by_band = "risk", "state at the horizon"

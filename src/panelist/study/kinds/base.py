@@ -14,7 +14,7 @@ from panelist.arrays import Array, Floats, Ints
 from panelist.data.dataset import Columns
 from panelist.data.reading.study_events import StudyEvents
 from panelist.errors import InputError
-from panelist.outcomes.base import Calibrator, Outcome
+from panelist.outcomes.base import Calibrator, Metric, Outcome
 from panelist.study.results.schema.base import Open
 from panelist.study.results.schema.details import PipelineDetails
 from panelist.study.results.schema.measures import Census, Measured
@@ -56,6 +56,7 @@ class Findings(NamedTuple):
 
 
 class Kind(ABC, Generic[Target]):
+    metric: ClassVar[type[Metric]]
     calibrator: ClassVar[type[Calibrator]]
     measures: ClassVar[type[Measured]]
     details: ClassVar[type[PipelineDetails]]
@@ -117,6 +118,10 @@ class Kind(ABC, Generic[Target]):
     @abstractmethod
     def scarcity(self, data: Data) -> str | None:
         """What the cohort has too few of, if anything."""
+
+    def shortfalls(self, measures: Any) -> list[str]:
+        """Where a usable panel fails all the same, a sentence each."""
+        return []
 
     def can_validate(self, outcome: Target) -> bool:
         return outcome.can_fit(np.ones(len(outcome)))

@@ -9,6 +9,7 @@ from scipy.special import expit, logit
 
 from panelist.arrays import Array, Floats
 from panelist.errors import InputError
+from panelist.outcomes.auc import AUC
 from panelist.outcomes.binary import Binary, Calibration
 from panelist.study.kinds.base import (
     Findings,
@@ -31,6 +32,7 @@ def error_sd(error: float) -> float:
 
 
 class BinaryKind(LabelledKind):
+    metric = AUC
     calibrator, measures, details = Calibration, Measures, TwoClassDetails
     lacking = "hold both classes"
 
@@ -92,6 +94,15 @@ class BinaryKind(LabelledKind):
     def introduction(self, outcome: Binary) -> str:
         (negative, negatives), (positive, positives) = self.counts(outcome).items()
         return f"{positives} {positive!r} (positive) against {negatives} {negative!r}"
+
+    def shortfalls(self, measures: Measures) -> list[str]:
+        rates = {"sensitivity": measures.sensitivity, "specificity": measures.specificity}
+        return [
+            f"At its threshold the {name} is only {rate.estimate:.0%}, so most samples of one "
+            "class are called wrongly."
+            for name, rate in rates.items()
+            if rate.estimate < 0.5
+        ]
 
     def auc(self, performance: Interval | None) -> Interval | None:
         return performance

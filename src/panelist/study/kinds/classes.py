@@ -8,6 +8,7 @@ from msgspec.structs import asdict
 from panelist.arrays import Array, Floats
 from panelist.data.wording import listing
 from panelist.outcomes.classes import ClassCalibration, Classes
+from panelist.outcomes.macro_auc import MacroAUC
 from panelist.study.kinds.base import (
     Findings,
     Predicted,
@@ -24,6 +25,7 @@ from panelist.validation.measure_intervals import class_intervals
 
 
 class ClassesKind(LabelledKind):
+    metric = MacroAUC
     calibrator, measures, details = ClassCalibration, CallMeasures, PipelineDetails
     lacking = "hold two classes"
 
@@ -67,6 +69,14 @@ class ClassesKind(LabelledKind):
 
     def introduction(self, outcome: Classes) -> str:
         return ", ".join(f"{count} {label!r}" for label, count in self.counts(outcome).items())
+
+    def shortfalls(self, measures: CallMeasures) -> list[str]:
+        return [
+            f"The panel is not shown to recognise {each.label!r}: the AUC of that class against "
+            f"the rest is {auc.estimate:.2f} ({auc.low:.2f} to {auc.high:.2f})."
+            for each in measures.unrecognised
+            if (auc := each.auc)
+        ]
 
     def validation_notes(self, predicted: Predicted[Classes]) -> list[str]:
         absent = [label for label, count in self.counts(predicted.outcome).items() if not count]

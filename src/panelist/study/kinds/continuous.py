@@ -8,6 +8,7 @@ from msgspec.structs import asdict
 
 from panelist.arrays import Array, Floats, Ints
 from panelist.outcomes.continuous import Continuous, ValueCalibration
+from panelist.outcomes.r_squared import RSquared
 from panelist.study.kinds.base import (
     FEW_SAMPLES,
     Findings,
@@ -23,10 +24,11 @@ from panelist.validation.continuous_measures import continuous_measures
 from panelist.validation.measure_intervals import value_intervals
 
 FEWEST_TO_VALIDATE = 3
-LEAST_COVERAGE = 0.5
+LEAST_COVERAGE, POOR_COVERAGE = 0.5, 0.85
 
 
 class ContinuousKind(Kind[Continuous]):
+    metric = RSquared
     calibrator, measures, details = ValueCalibration, ValueMeasures, ValueDetails
     answer = "value"
     lacking = f"number {FEWEST_TO_VALIDATE} or more and differ in it"
@@ -65,6 +67,11 @@ class ContinuousKind(Kind[Continuous]):
 
     def scarcity(self, data: Data) -> str | None:
         return f"{data.samples} samples were measured" if data.samples < 2 * FEW_SAMPLES else None
+
+    def shortfalls(self, measures: ValueMeasures) -> list[str]:
+        coverage = measures.coverage.estimate
+        sentence = f"Only {coverage:.0%} of the true values lay within their 95% intervals."
+        return [sentence] if coverage < POOR_COVERAGE else []
 
     def can_validate(self, outcome: Continuous) -> bool:
         return len(outcome) >= FEWEST_TO_VALIDATE and super().can_validate(outcome)

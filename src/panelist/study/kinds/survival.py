@@ -7,6 +7,8 @@ import numpy as np
 from panelist.arrays import Array, Floats, Ints
 from panelist.data.dataset import Columns
 from panelist.data.reading.study_events import StudyEvents
+from panelist.data.reading.follow_up import FollowUp
+from panelist.outcomes.harrell import HarrellC
 from panelist.outcomes.survival import RISK_GROUPS, RiskCalibration, Survival
 from panelist.study.kinds.base import (
     FEW_SAMPLES,
@@ -26,8 +28,11 @@ from panelist.validation.hazard_ratios import hazard_ratios
 from panelist.validation.measure_intervals import risk_intervals
 from panelist.validation.survival_measures import survival_measures
 
+MISCALIBRATED = 0.08  # between the mean predicted risk and the observed one
+
 
 class SurvivalKind(Kind[Survival]):
+    metric = HarrellC
     calibrator, measures, details = RiskCalibration, RiskMeasures, RiskDetails
     answer = "risk"
     text_columns = ("risk_group",)
@@ -86,6 +91,16 @@ class SurvivalKind(Kind[Survival]):
 
     def scarcity(self, data: Data) -> str | None:
         return f"{data.events} samples have an event" if (data.events or 0) < FEW_SAMPLES else None
+
+    def shortfalls(self, measures: RiskMeasures) -> list[str]:
+        predicted, observed = measures.predicted_risk.estimate, measures.observed_risk.estimate
+        if observed is None or abs(predicted - observed) < MISCALIBRATED:
+            return []
+        return [
+            f"The risks are too {'low' if predicted < observed else 'high'}: {predicted:.0%} is "
+            f"predicted by the horizon, where {observed:.0%} is observed. Rely on the order of the "
+            "samples, not on their risks."
+        ]
 
     def validation_notes(self, predicted: Predicted[Survival]) -> list[str]:
         time, horizon = predicted.outcome.time, predicted.horizon

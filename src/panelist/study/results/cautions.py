@@ -27,7 +27,8 @@ def cautions(summary: Summary, chance: float) -> list[str]:
 
 
 def _about_a_signal(verdict: VerdictEntry, best: PipelineEntry, chance: float) -> list[str]:
-    kind, figure, found = KINDS[verdict.kind], verdict.performance, []
+    kind, figure = KINDS[verdict.kind], verdict.performance
+    found = kind.shortfalls(best.held_out)
     if figure.high - figure.low > WIDE_INTERVAL * (1 - chance):
         found.append(
             f"The interval is wide: the true {verdict.metric} could be as low as {figure.low:.2f}."

@@ -11,7 +11,7 @@ from zipfile import BadZipFile
 
 from panelist.errors import InputError
 
-FORMAT = 2  # `migrations` has a step from each earlier one
+FORMAT = 3  # `migrations` has a step from each earlier one
 
 
 @contextmanager

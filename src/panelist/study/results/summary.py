@@ -35,6 +35,7 @@ from panelist.study.results.schema.result import (
     VerdictEntry,
 )
 from panelist.study.results.schema.two_classes import Audit, Optimistic
+from panelist.validation.finding import conclude
 from panelist.validation.intervals import Interval, difference_interval
 from panelist.validation.permutation import PermutationTest
 from panelist.validation.stability import frequencies, nogueira, overlap
@@ -109,10 +110,13 @@ def timing(comparison: Comparison, seconds: float, workers: int) -> Timing:
 
 def _verdict(plan: Plan, comparison: Comparison, test: PermutationTest | None) -> VerdictEntry:
     baseline, outcome, verdict = comparison.baseline, plan.dataset.target, comparison.verdict
-    auc = KINDS[outcome.kind].auc
+    auc, metric = KINDS[outcome.kind].auc, KINDS[outcome.kind].metric
+    found = conclude(metric, comparison.signal, verdict.performance, verdict.added, len(outcome))
     return VerdictEntry(
         kind=outcome.kind,
-        metric=outcome.metric(plan.dataset.groups).name,
+        metric=metric.name,
+        finding=found.finding,
+        samples_to_decide=found.samples_to_decide,
         signal=comparison.signal,
         pipeline=comparison.winner.scores.pipeline.name,
         panel=_panel(plan, comparison.winner) if comparison.signal else [],

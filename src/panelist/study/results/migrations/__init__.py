@@ -8,12 +8,12 @@ from pathlib import Path
 
 from panelist.study.model.files import StoredModels
 from panelist.study.results.integrity import require_whole
-from panelist.study.results.migrations import format_1
+from panelist.study.results.migrations import format_1, format_2
 from panelist.study.results.migrations.format_1_checks import require_agreement
 from panelist.study.results.storage import FORMAT, reading
 from panelist.study.results.stored import StoredStudy
 
-STEPS = {1: format_1}  # by the format that they start from
+STEPS = {1: format_1, 2: format_2}  # by the format that they start from
 
 
 def current_study(folder: Path) -> StoredStudy:

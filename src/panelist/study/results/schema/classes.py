@@ -26,3 +26,8 @@ class CallMeasures(Measured, kw_only=True):
     by_class: list[OneClass]
     pairs: list[ClassPair]
     against_rest: list[AgainstRest] = field(default_factory=list)  # of those in the cohort
+
+    @property
+    def unrecognised(self) -> list[OneClass]:
+        """The classes whose AUC against the rest may be chance."""
+        return [each for each in self.by_class if each.auc and each.auc.low <= 0.5]

@@ -10,6 +10,7 @@ from panelist.study.results.schema.measures import Census
 from panelist.study.results.schema.questions import Discoveries, PricedPanel
 from panelist.study.results.schema.two_classes import Audit, Optimistic
 from panelist.study.results.storage import FORMAT
+from panelist.validation.finding import Finding
 from panelist.validation.intervals import Interval
 from panelist.validation.sample_size import Learning
 from panelist.validation.subgroups import Subgroup
@@ -84,7 +85,9 @@ class Compact(Struct, kw_only=True):
 class VerdictEntry(Struct, kw_only=True):
     kind: str
     metric: str
-    signal: bool
+    finding: Finding
+    signal: bool  # whether the finding is "usable"
+    samples_to_decide: int | None = None  # where it is "inconclusive"
     pipeline: str
     panel: list[str]
     performance: Interval

@@ -1,0 +1,58 @@
+"""The verdict's finding in words, for pages, the terminal and the methods text."""
+
+from panelist.report.wording import decimal
+from panelist.report.words import of_study
+from panelist.study.results.schema.result import Summary
+from panelist.validation.finding import USEFUL_GAIN
+
+IN_BRIEF = {"usable": "Usable panel", "inconclusive": "Inconclusive", "none": "No usable panel"}
+SAME_SOURCE = (
+    "The figure is for new samples from the same source as these. Another site, assay or "
+    "population can give much less, so test the panel there before relying on it."
+)
+
+
+def headline(summary: Summary) -> str:
+    verdict = summary.verdict
+    if verdict.finding == "none":
+        return "No usable panel was found"
+    if verdict.finding == "inconclusive":
+        return "Inconclusive: too few samples to tell"
+    size, (verb, gerund, what) = (
+        len(verdict.panel),
+        of_study(summary).achieved(summary.best.held_out),
+    )
+    panel = "One marker" if size == 1 else f"A panel of {size:,} markers"
+    if verdict.added_performance:
+        return f"{panel} adds to the covariates in {gerund} {what}"
+    return f"{panel} helps to {verb} {what}"
+
+
+def reason(summary: Summary) -> str:
+    """Why there is no usable panel."""
+    verdict, words = summary.verdict, of_study(summary)
+    figure, added = verdict.performance, verdict.added_performance
+    if verdict.finding == "none":
+        useful = f"{words.a_metric} of {decimal(words.useful)} or more"
+        if figure.high >= words.useful:
+            useful = f"a gain of {USEFUL_GAIN:g} or more over the covariates"
+        return f"For the best model that was found, the interval rules out {useful}."
+    if not summary.best.panel:
+        return "The best pipeline kept no marker when it was given all samples."
+    if added and added.low <= 0:
+        return (
+            "The data neither show that the markers add to the covariates, nor rule out a gain "
+            f"of {decimal(max(added.high, USEFUL_GAIN))}."
+        )
+    return (
+        f"The data neither show that a panel beats {words.at_chance}, nor rule out "
+        f"{words.a_metric} of {decimal(max(figure.high, words.useful))}."
+    )
+
+
+def what_would_decide(summary: Summary) -> str:
+    if not (needed := summary.verdict.samples_to_decide):
+        return ""
+    data = summary.data
+    groups = f", in {round(data.groups * needed / data.samples):,} groups," if data.group else ""
+    return f"About {needed:,} samples like these{groups} would probably decide."
