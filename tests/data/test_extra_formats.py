@@ -13,7 +13,7 @@ from data.reading_support import written
 
 from panelist.data.read import read
 from panelist.data.reading import size_limits
-from panelist.data.reading.formats import h5ad, spss_stata
+from panelist.data.reading.formats import h5ad, statistical
 from panelist.data.reading.options import DataOptions
 from panelist.errors import InputError
 
@@ -77,7 +77,7 @@ def test_the_files_are_known_by_their_endings(anndata_file, spss_file):
 
 
 def test_spss_labels_and_declared_missing_values(spss_file):
-    assert texts(spss_stata.read(spss_file, DataOptions())) == {
+    assert texts(statistical.read(spss_file, DataOptions())) == {
         "dx": ["control", "case", "", "case"],
         "age": ["40", "", "51.5", "33"],
         "pain": ["0", "3", "5", "7"],
@@ -87,15 +87,18 @@ def test_spss_labels_and_declared_missing_values(spss_file):
 def test_stata_labels_and_lettered_missing_values(tmp_path):
     path = tmp_path / "data.dta"
     pd.DataFrame({"dx": pd.Categorical(["well", "ill", None])}).to_stata(path, write_index=False)
-    assert texts(spss_stata.read(path, DataOptions())) == {"dx": ["well", "ill", ""]}
+    assert texts(statistical.read(path, DataOptions())) == {"dx": ["well", "ill", ""]}
     lettered = pd.DataFrame({"x": [1.5, "a", 2.5]})
     pyreadstat.write_dta(lettered, str(path), missing_user_values={"x": ["a"]})
-    assert texts(spss_stata.read(path, DataOptions())) == {"x": ["1.5", "", "2.5"]}
+    assert texts(statistical.read(path, DataOptions())) == {"x": ["1.5", "", "2.5"]}
 
 
 @pytest.mark.parametrize(
     ("reader", "file", "library", "extra"),
-    [(h5ad, "anndata_file", "h5py", "h5ad"), (spss_stata, "spss_file", "pyreadstat", "spss-stata")],
+    [
+        (h5ad, "anndata_file", "h5py", "h5ad"),
+        (statistical, "spss_file", "pyreadstat", "spss-stata"),
+    ],
 )
 def test_limits_damage_and_an_absent_library(request, monkeypatch, reader, file, library, extra):
     path = request.getfixturevalue(file)

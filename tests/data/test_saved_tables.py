@@ -276,7 +276,7 @@ def test_what_is_no_data_file_is_explained(tmp_path):
         (tmp_path / "absent.csv", "no file"),
         (written(tmp_path, CLEAN, "text.xlsx"), "as a workbook"),
         (written(tmp_path, CLEAN, "text.parquet"), "as Parquet"),
-        (written(tmp_path, CLEAN, "data.rds"), "not read"),
+        (written(tmp_path, CLEAN, "data.mat"), "not read"),
         (np.zeros((3, 3)), "path or a DataFrame"),
     ]:
         with pytest.raises(InputError, match=message):

@@ -9,7 +9,7 @@ from panelist.data.reading.spelling import Kind, is_date, meaning
 
 _JUDGED_ROWS, _JUDGED_COLUMNS = 120, 200
 _LABEL = re.compile(
-    r"(?i).*\b([lu]?l?o[dq]s?|limits?|units?|(sub)?class|pathway|hmdb|kegg|dilution)\b.*"
+    r"(?i).*\b([lu]?l?o[dq]s?|limits?|units?|(sub)?(class|group)|pathway|hmdb|kegg|dilution)\b.*"
 )
 
 

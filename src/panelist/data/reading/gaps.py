@@ -189,5 +189,11 @@ def may_be_cycles(values: Floats) -> bool:
     return not len(numbers) or bool(numbers.min() >= first and reached <= numbers.max() <= last)
 
 
+def are_cycles(values: Floats) -> bool:
+    """Whether most lie where threshold cycles do, whatever an artefact or two may say."""
+    numbers = values[np.isfinite(values)]
+    return bool(len(numbers) and _CYCLES[1] <= np.median(numbers) <= _CYCLES[2])
+
+
 def names_cycles(name: str) -> bool:
     return _CYCLE_NAME.search(name) is not None

@@ -7,6 +7,7 @@ from fnmatch import fnmatchcase
 
 import numpy as np
 
+from panelist.arrays import Ints
 from panelist.data.reading.cells import RawTable
 from panelist.data.reading.formats import pedigree
 from panelist.data.reading.ids import id_candidates
@@ -22,7 +23,12 @@ _FEWEST_KEYS = 5  # of a column that nothing else marks as ids
 
 
 def joined(
-    sheet: RawTable, data: RawTable, ids: list[str] | None, options: DataOptions, notes: list[str]
+    sheet: RawTable,
+    data: RawTable,
+    ids: list[str] | None,
+    samples: Ints,
+    options: DataOptions,
+    notes: list[str],
 ) -> tuple[RawTable, RawTable | None]:
     """The sheet with one row for each row of the data, and its rows that are left over."""
     if sheet.format == "CLS":
@@ -51,7 +57,7 @@ def joined(
     repeated = {sample: rows for sample, rows in rows_of.items() if rows[1:] and sample in known}
     sheet = _agreed(sheet, repeated, column, options, notes)
     row_of = {sample: rows[0] for sample, rows in rows_of.items()}
-    absent = [sample for sample in ids if sample not in row_of]
+    absent = [ids[row] for row in samples if ids[row] not in row_of]
     unused = [sample for sample in row_of if sample not in known and not is_gap(sample)]
     for unmatched, inside, outside in ((absent, data, sheet), (unused, sheet, data)):
         if unmatched:

@@ -26,7 +26,9 @@ _PLUS = "Numbers that end in a plus were read without it"
 _MERGED = "Labels that differ only in case or spaces were merged"
 _MIXED = "Columns that mix numbers and much text were read as categories"
 _CODE = "Codes that recur outside the values of their column were read as gaps"
+_NO_CYCLE = "A cycle of 0 was read as no amplification, which is later than any other"
 _EXAMPLES = 5
+_DIFFERENCE = re.compile(r"(?i)delta|[Δ∆]|\bdd?\b|diff")
 _LEVEL = re.compile(r"[<>≤≥]?\d.*|\S*\d\S*")  # 3a, 4 or more, T2, P017
 
 
@@ -72,14 +74,20 @@ class CellReader:
             if any(applies):
                 self._report(repair, columns, where(applies) & settled)
         block[is_text] = np.array([each.with_point for each in meanings])[code_of_cell]
-        for at in np.flatnonzero((is_text & np.isneginf(block)).any(axis=1)):
+        is_lowest = (is_text & np.isneginf(block) | (block == 0)).any(axis=1)
+        for at in np.flatnonzero(is_lowest & ~doubtful).tolist():
             self._late_if_cycles(columns[at], block[at])
         return np.flatnonzero(doubtful)
 
     def _late_if_cycles(self, column: int, values: Floats) -> None:
-        """Among Ct values, too little to detect means a late cycle."""
-        if gaps.names_cycles(self.table.names[column]):
+        """Among Ct values, too little to detect means a late cycle, and so does a cycle of 0."""
+        if gaps.names_cycles(name := self.table.names[column]):
             values[np.isneginf(values)] = np.inf
+            others = values[(values != 0) & np.isfinite(values)]
+            is_pcr = gaps.are_cycles(others) and others.min() > 10 and (others % 1).any()
+            if is_pcr and not _DIFFERENCE.search(name):
+                self._report(_NO_CYCLE, [column], (values == 0)[None])
+                values[values == 0] = np.inf
 
     def blank_codes(self, columns: Ints, values: Floats, numeric: Bools) -> dict[int, list[str]]:
         """Turn codes such as 999 into gaps. Returns them for each place that had any."""

@@ -18,9 +18,11 @@ from panelist.data.reading.formats.frame import in_order_of, outcome_table
 from panelist.data.reading.ids import ID_PREFIX, id_column, ids_in, is_index, prefixes
 from panelist.data.reading.joining import joined
 from panelist.data.reading.long_tables import turned_wide
+from panelist.data.reading.matching import overlaps
 from panelist.data.reading.options import SAMPLES_IN_ROWS, DataOptions
 from panelist.data.reading.orientation import with_samples_in_rows
 from panelist.data.wording import listing
+from panelist.errors import InputError
 
 _NO_MARKER = re.compile(
     r"(__)?(no_feature|too_low_aQual|not_aligned|alignment_not_unique)|__ambiguous"
@@ -61,9 +63,11 @@ def lay_out(source: Any, options: DataOptions, expected: Collection[str] = ()) -
     sheet = None if options.samples is None else load_sheet(options.samples, options, data)
     is_plain_table = data.ids is None
     sheet_ids = set() if sheet is None else ids_in(sheet, options)
-    if export := exports.recognised(data, options):
+    if export := exports.recognised(data, sheet_ids, options, expected):
         data = exports.read(data, export, options)
         data.ids = _ids_as_in_sheet(data, sheet_ids)
+    elif options.quantity:
+        raise InputError(f"--quantity has no effect: {data.file} has no columns of quantities.")
     else:
         data = turned_wide(data, sheet_ids, options, expected)
     data = with_samples_in_rows(data, sheet, options, expected)
@@ -113,7 +117,7 @@ def lay_out(source: Any, options: DataOptions, expected: Collection[str] = ()) -
     rows = np.arange(start, _end_of_samples(data, given, notes))
     left_over = None
     if sheet is not None:
-        aligned, left_over = joined(sheet, data, ids if has_ids else None, options, notes)
+        aligned, left_over = joined(sheet, data, ids if has_ids else None, rows, options, notes)
         tables.append(aligned)
         reading["samples"] = sheet.file
     for table in tables:
@@ -125,14 +129,17 @@ def lay_out(source: Any, options: DataOptions, expected: Collection[str] = ()) -
 def _ids_as_in_sheet(data: RawTable, sheet_ids: set[str]) -> list[str] | None:
     """An export names a sample in several ways, such as by its whole heading or its bar code."""
     about = data.annotations
-    if about is None or not sheet_ids.isdisjoint(data.ids or ()):
+    if about is None or not sheet_ids or not sheet_ids.isdisjoint(data.ids or ()):
         return data.ids
-    for column, name in enumerate(about.names):
-        if name == HEADING or names.may_identify(name):
-            texts = about.texts(column)
-            if 2 * len(sheet_ids.intersection(texts)) > data.rows:
-                return texts
-    return data.ids
+    named = [
+        at
+        for at, name in enumerate(about.names)
+        if name == HEADING or names.may_identify(name) or "SAMPLE" in name.upper()
+    ]
+    choices = [data.ids or [], *map(about.texts, named)]
+    shared = overlaps(sheet_ids, choices)
+    best = shared.index(max(shared))
+    return choices[best] if 2 * shared[best] > min(data.rows, len(sheet_ids)) else data.ids
 
 
 def _no_markers(

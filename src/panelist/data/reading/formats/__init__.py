@@ -26,12 +26,12 @@ _BY_SUFFIX = {
     ".vcf": "vcf",
     ".rtab": "rtab",
     ".h5ad": "h5ad",
-    **dict.fromkeys((".sav", ".zsav", ".dta"), "spss_stata"),
+    **dict.fromkeys((".sav", ".zsav", ".dta", ".xpt", ".sas7bdat"), "statistical"),
+    **dict.fromkeys((".rds", ".rdata", ".rda"), "r_data"),
 }
 _BY_FIRST_LINE = {"!Series_": "geo", "##fileformat=VCF": "vcf", "#1.2": "gct", "#1.3": "gct"}
-_UNREAD = {".zip", ".tar", ".7z", ".rds", ".rdata", ".rda", ".sas7bdat", ".pdf"}
-_UNREAD |= {".h5", ".mat", ".json", ".docx", ".bcf", ".pgen", ".ped", ".pkl", ".npy"}
-_UNREAD |= {".fods"}
+_UNREAD = {".zip", ".tar", ".7z", ".pdf", ".h5", ".mat", ".json", ".docx", ".bcf", ".pgen", ".ped"}
+_UNREAD |= {".pkl", ".npy", ".fods"}
 
 
 def load_sheet(source: Any, options: DataOptions, data: RawTable) -> RawTable:
@@ -94,16 +94,16 @@ def _format(path: Path, options: DataOptions) -> str:
     if suffix in _UNREAD:
         raise InputError(
             f"{path.name}: {suffix} files are not read. Unpack it or save it as CSV, TSV, xlsx, "
-            "Parquet, h5ad, SPSS, Stata, ARFF, GCT, PLINK bed or VCF."
+            "Parquet, h5ad, SPSS, Stata, SAS, rds, ARFF, GCT, PLINK bed or VCF."
         )
     module = _BY_SUFFIX.get(suffix)
-    if compressed and module in ("workbook", "parquet", "plink_bed", "h5ad", "spss_stata"):
+    if compressed and module in ("workbook", "parquet", "plink_bed", "h5ad", "statistical"):
         raise InputError(f"{path.name} is compressed twice. Unpack it first.")
-    if options.sheet and module != "workbook":
+    if options.sheet and module not in ("workbook", "r_data"):
         raise InputError(f"{path.name} is no workbook, so it has no sheets. Leave --sheet out.")
     if module:
         return module
-    first = next(lines(path, options, []), "")
+    first = next(lines(path, options, [], size=128), "")
     return next(
         (name for start, name in _BY_FIRST_LINE.items() if first.startswith(start)), "delimited"
     )

@@ -81,6 +81,12 @@ def _tokens(content: str) -> list[str]:
     return tokens
 
 
+def _spaced(content: str) -> list[str]:
+    """The values between commas, for files whose labels hold spaces without quotes."""
+    pieces = re.findall(r"""(?:^|,)\s*('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|[^,]*)""", content)
+    return [_unquoted(piece.strip()) if piece.strip() else "" for piece in pieces]
+
+
 def _unquoted(token: str) -> str:
     if token[0] not in "'\"":
         return token
@@ -103,7 +109,11 @@ def _attributes(lines: Iterator[str]) -> dict[str, _Attribute]:
             raise _Malformed("@attribute with a name and a type is expected")
         name, type, labels = _unquoted(rest[0]), rest[1].lower(), rest[2:]
         if type == "{" and "}" in labels:
-            labels = labels[: labels.index("}")]
+            labels = [*map(_unquoted, labels[: labels.index("}")])]
+            listed = re.search(r"\{([^{}]*,[^{}]*)\}", content)
+            spaced = _spaced(listed[1]) if listed else []
+            # Weka would take the words apart, so a row may hold either.
+            labels = list(filter(None, spaced + labels))
         elif type in (*_NUMERIC, "string", "date", "relational"):
             labels = []
         else:
@@ -111,7 +121,7 @@ def _attributes(lines: Iterator[str]) -> dict[str, _Attribute]:
         if not depth:
             if name in attributes:
                 raise _Malformed("two attributes have the same name")
-            attributes[name] = _Attribute(type, dict.fromkeys(map(_unquoted, labels)))
+            attributes[name] = _Attribute(type, dict.fromkeys(labels))
         depth += type == "relational"
     raise _Malformed("the file ends before @data")
 
@@ -126,6 +136,8 @@ def _row(content: str, attributes: list[_Attribute], weights: set[float]) -> lis
             except ValueError:
                 raise _Malformed("the row's weight is no number") from None
         values = _sparse(tokens, attributes) if tokens[:1] == ["{"] else [*map(_unquoted, tokens)]
+        if len(values) > len(attributes):
+            values = _spaced(content)
     if len(values) != len(attributes):
         raise _Malformed("the number of values differs from that of the attributes")
     weights.add(weight)

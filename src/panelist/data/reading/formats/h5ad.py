@@ -66,13 +66,13 @@ def _table(file: Any, name: str) -> RawTable:
     obs, var, matrix = file["obs"], file["var"], file["X"]
     shape = tuple(map(int, getattr(matrix, "shape", None) or matrix.attrs["shape"]))
     size_limits.check_shape(name, shape[0], shape[1])
-    ids, features = (_texts(part[part.attrs["_index"]]) for part in (obs, var))
+    (ids, obs), (features, var) = _frame(obs), _frame(var)
     if shape != (len(ids), len(features)):
         raise ValueError("their sizes differ")
     words = Words()
     table = RawTable(name, "h5ad", features, _cells(matrix, shape), words, ids=ids, is_matrix=True)
     table.reading["id"] = "obs_names"
-    if columns := list(obs.attrs["column-order"]):
+    if columns := list(obs):
         cells = np.array([column_cells(_column(obs[column]), words) for column in columns])
         cells = cells.reshape(len(columns), len(ids))
         about = replace(table, names=[*map(clean, columns)], cells=cells, is_matrix=False)
@@ -80,6 +80,17 @@ def _table(file: Any, name: str) -> RawTable:
     if symbols := next((column for column in _SYMBOLS if column in var), None):
         table.labels = dict(zip(features, _texts(var[symbols]), strict=True))
     return table
+
+
+def _frame(group: Any) -> tuple[list[str], dict[str, Any]]:
+    """The index of `obs` or `var`, and its columns by name."""
+    if "_index" in group.attrs:
+        columns = {name: group[name] for name in group.attrs["column-order"]}
+        return _texts(group[group.attrs["_index"]]), columns
+    # Since version 0.3.0 of the encoding, columns are numbered and an array holds their names.
+    names, index = _texts(group["columns"]), np.ravel(group.attrs["df:index"])[0]
+    columns = {name: group[f"column_{at}"] for at, name in enumerate(names) if at != index}
+    return _texts(group[f"column_{index}"]), columns
 
 
 def _cells(matrix: Any, shape: tuple[int, ...]) -> Floats:

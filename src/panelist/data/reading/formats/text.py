@@ -3,13 +3,14 @@
 import bz2
 import csv
 import gzip
+import io
 import lzma
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import IO, Any
 
-from bs4.dammit import EncodingDetector, UnicodeDammit
+from bs4.dammit import UnicodeDammit
 
 from panelist.data.reading import size_limits
 from panelist.data.reading.options import DataOptions
@@ -26,45 +27,40 @@ Row = tuple[int, list[str]]  # a line's number, from 1, and its fields
 
 # Single-byte encodings cannot be told apart by a few accents, so only the commonest is on offer.
 _ENCODINGS = ["utf-8", "windows-1252", "latin-1"]  # the last has the bytes that Windows leaves out
+_BLOCK = 2**20
 
 
-def lines(path: Path, options: DataOptions, notes: list[str]) -> Iterator[str]:
-    opener = COMPRESSIONS.get(path.suffix.lower(), open)
-    most = size_limits.decompressed_bytes(path.stat().st_size)
-    number = size = 0
+def lines(path: Path, options: DataOptions, notes: list[str], size: int = -1) -> Iterator[str]:
+    """Those of the whole file, or of its first `size` bytes."""
+    content = unpacked(path, COMPRESSIONS.get(path.suffix.lower(), open), size)
+    decoded = UnicodeDammit(content, user_encodings=[options.encoding or "utf-8", *_ENCODINGS])
+    whole, encoding = decoded.unicode_markup or "", decoded.original_encoding or "utf-8"
+    if encoding in _ENCODINGS[1:] and encoding != options.encoding:
+        notes.append(f"{path.name} was read as {encoding} text; --encoding names another.")
+    del content, decoded
+    if "\r" in whole:
+        whole = whole.replace("\r\n", "\n").replace("\r", "\n")
+    size_limits.check(path.name, "rows", whole.count("\n"), size_limits.ROWS)
+    waiting = whole.split("\n")[::-1]  # each line is freed once it is read
+    del whole
+    longest = max(map(len, waiting))
+    size_limits.check(path.name, "characters in a line", longest, size_limits.LINE_CHARACTERS)
+    while waiting:
+        if line := waiting.pop().removeprefix("\ufeff") + "\n" * bool(waiting):
+            yield line
+
+
+def unpacked(path: Path, opener: Callable[..., IO[Any]], size: int = -1) -> bytes:
+    most, content = size_limits.decompressed_bytes(path.stat().st_size), io.BytesIO()
     try:
         with opener(path, "rb") as stream:
-            stated = options.encoding or EncodingDetector.strip_byte_order_mark(stream.read(4))[1]
-        # Latin-1 passes bytes through, so that the library decodes a line at a time.
-        with opener(path, "rt", encoding=stated or "latin-1") as stream:
-            while line := stream.readline(size_limits.LINE_CHARACTERS + 1):
-                number += 1
-                size += len(line)
-                size_limits.check(
-                    path.name, "characters in a line", len(line), size_limits.LINE_CHARACTERS
-                )
-                size_limits.check(path.name, "bytes when decompressed", size, most)
-                size_limits.check(path.name, "rows", number, size_limits.ROWS)
-                if not (stated or line.isascii()):
-                    line = _decoded(line.encode("latin-1"), path.name, notes)
-                yield line.removeprefix("\ufeff")
-    except UnicodeError:
-        raise InputError(
-            f"{path.name} is not {stated} text after line {number:,}. Name its encoding with "
-            "--encoding, such as cp1252, or save it as UTF-8."
-        ) from None
+            while content.write(stream.read(_BLOCK if size < 0 else size - content.tell())):
+                size_limits.check(path.name, "bytes when decompressed", content.tell(), most)
     except (EOFError, zlib.error, lzma.LZMAError, gzip.BadGzipFile) as error:
         raise InputError(
             f"{path.name} is cut short or damaged ({error}). Download or compress it again."
         ) from None
-
-
-def _decoded(line: bytes, file: str, notes: list[str]) -> str:
-    decoded = UnicodeDammit(line, user_encodings=_ENCODINGS)
-    note = f"{file} was read as {decoded.original_encoding} text; --encoding names another."
-    if decoded.original_encoding != "utf-8" and note not in notes:
-        notes.append(note)
-    return decoded.unicode_markup or ""
+    return content.getvalue()
 
 
 def rows(source: Iterable[str], separator: str, file: str) -> Iterator[Row]:

@@ -117,26 +117,26 @@ def _choose(book: CalamineWorkbook, path: Path, options: DataOptions, notes: lis
         raise InputError(f"{file} has only hidden sheets: {listing(hidden)}. Name one in --sheet.")
     if not filled:
         raise InputError(f"{file} is empty. Export or download it again.")
-    outcome = label_key(options.outcome_column or "")
-    suited = [
-        name
-        for name in filled
-        if outcome and any(label_key(str(cell)) == outcome for row in tops[name] for cell in row)
-    ]
-    tables = [name for name in filled if _is_table(tops[name])]
+    found = {name: _beside(tops[name], options.outcome_column) for name in filled}
+    suited = [name for name in filled if found[name]]
+    suited = [name for name in suited if any(map(_are_values, found[name]))] or suited
+    tables = _measurements({name: tops[name] for name in filled})
     if isinstance(options.samples, str) and Path(options.samples).expanduser().samefile(path):
         # The sheet with the outcome is the sample sheet, so the data is another.
         suited = [name for name in tables if name not in suited][:1]
+    elif options.samples is not None:
+        suited = [name for name in suited if name in tables]
     if len(suited) > 1:
-        found = f"Several sheets of {file} have the outcome: {listing(suited, 20)}."
+        several = f"Several sheets of {file} have the outcome: {listing(suited, 20)}."
         raise Stop(
-            f"{found} Choose one with --sheet (or, for a sample sheet, --samples-sheet).",
+            f"{several} Choose one with --sheet (or, for a sample sheet, --samples-sheet).",
             "sheet",
-            f"{found} Which is meant?",
+            f"{several} Which is meant?",
             [Choice(name, {"sheet": name}) for name in suited],
         )
     # A qPCR instrument puts its plate and its curves first, and Bio-Plex its raw fluorescence.
-    results = [name for name in tables if name in _RESULTS and _BEFORE_RESULTS & {*filled}]
+    results = [name for name in filled if name in _RESULTS and _BEFORE_RESULTS & {*filled}]
+    results = [name for name in results if _is_table(tops[name])]
     chosen = (suited or results or tables or filled)[0]
     if others := [name for name in filled if name != chosen]:
         notes.append(
@@ -144,6 +144,41 @@ def _choose(book: CalamineWorkbook, path: Path, options: DataOptions, notes: lis
             f"{listing(others)}."
         )
     return chosen
+
+
+def _beside(rows: list[list[Any]], outcome: str | None) -> list[list[Any]]:
+    """The cells below, and those to the right of, each cell that has the outcome's name."""
+    key = label_key(outcome or "")
+    return [
+        [each for each in line if each != ""]
+        for top, row in enumerate(rows)
+        for left, cell in enumerate(row)
+        if key and label_key(str(cell)) == key
+        for line in ([below[left] for below in rows[top + 1 :]], row[left + 1 :])
+    ]
+
+
+def _are_values(cells: list[Any]) -> bool:
+    """Not the other names and the descriptions that stand beside a name in a key."""
+    return len(cells) > 2 and (
+        len(set(cells)) < 0.7 * len(cells) or _numbers([cells]) == len(cells)
+    )
+
+
+def _measurements(tops: dict[str, list[list[Any]]]) -> list[str]:
+    """The tables, less those that are mostly text beside a larger one of numbers, as a key is."""
+    cells = {name: sum(len(row) - row.count("") for row in rows) for name, rows in tops.items()}
+    numbers = {name: _numbers(rows) for name, rows in tops.items()}
+    most = max((numbers[name] for name in tops if 2 * numbers[name] > cells[name]), default=0)
+    return [
+        name
+        for name, rows in tops.items()
+        if _is_table(rows) and (2 * numbers[name] > cells[name] or cells[name] > most)
+    ]
+
+
+def _numbers(rows: list[list[Any]]) -> int:
+    return sum(type(cell) in (int, float) for row in rows for cell in row)
 
 
 def _is_table(rows: list[list[Any]]) -> bool:

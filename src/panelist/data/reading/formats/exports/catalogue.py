@@ -12,6 +12,17 @@ _OLINK_SAMPLES = r"control sample.*|(neg|negative|plate) (ctrl|control).*"
 _CT = r"C[tтq]|Crt|Cp"
 _CBIO_TYPES = r"#(STRING|NUMBER)\t(STRING|NUMBER|BOOLEAN)"
 _ONE_SAMPLE = "holds one sample. Put all samples in one table first, as {} does."
+_SILAC = {
+    f"{kind}Ratio {pair}": rf"Ratio {pair.replace('/', '.')} {word}(?!.*__\d$)(.+)"
+    for pair in ("H/L", "H/M", "M/L")
+    for kind, word in (
+        ("normalised ", "normalized "),
+        ("", "(?!normalized|variability|count|iso.count|type|shift|locali|nmods|unmod|signif)"),
+    )
+}
+_DISCOVERER = r"\W*[\W_](F\d+(?:[\W_]+1[123]\d[NC]?D?(?![^\W_]))?)(?:[\W_].*)?"  # file and channel
+_METABOLON = r"(?=.*SUPER.PATHWAY\t)(?=.*\t[^\t]+ HMDB)(.*\t)?(BIO)?CHEMICAL"
+_HUMANN = r"(# ?|X\.\.)(Pathway|Gene Family|Reaction).*"
 
 _PROTEOMICS = (
     Export(
@@ -19,6 +30,7 @@ _PROTEOMICS = (
         assay="intensity",
         columns=("(Majority )?protein IDs|Leading razor protein|Leading proteins",),
         quantities={
+            **_SILAC,
             "LFQ intensities": "LFQ intensity (.+)",
             "corrected reporter intensities": r"Reporter intensity corrected (\d+ .+)",
             "the corrected reporter intensities": r"Reporter intensity corrected (\d+)",
@@ -26,12 +38,26 @@ _PROTEOMICS = (
             "raw intensities": r"Intensity (?![LMH]$|.*__\d$)(.+)",
             "iBAQ values": "iBAQ (?!peptides)(.+)",
         },
+        assays=dict.fromkeys(_SILAC, "plain"),
         names=("Sequence", "Protein IDs", "Majority protein IDs", "Proteins", "id"),
         labels=("{Gene names}", "{Protein names}"),
         no_markers={
-            "Reverse|(Potential )?contaminant|Only identified by site": _MARKED,
-            "(Majority )?protein IDs": _DECOY,
+            "Reverse|Decoy|(Potential )?contaminant|Only identified by site": _MARKED,
+            "(Majority )?protein IDs|Leading razor protein|Leading proteins": _DECOY,
         },
+    ),
+    Export(
+        "Proteome Discoverer",
+        assay="intensity",
+        columns=("Accession|Master Protein Accessions",),
+        quantities={
+            "normalised abundances": rf"Abundances?[\W_]+Normali[sz]ed{_DISCOVERER}",
+            "abundances": f"Abundances?{_DISCOVERER}",
+            "scaled abundances": rf"Abundances?[\W_]+Scaled{_DISCOVERER}",
+        },
+        names=("Accession", "(Annotated )?Sequence", "Modifications", "Master Protein Accessions"),
+        labels=("{Gene Symbol}", "{Description}"),
+        no_markers={"Contaminant": _MARKED, "Accession": _DECOY},
     ),
     Export(
         "DIA-NN report",
@@ -197,6 +223,7 @@ _TARGETED = (
             "Sample( ?Name)?": "NTC",
             "Omit": _MARKED,
         },
+        is_cycles=True,
     ),
     Export(
         "NanoString",
@@ -229,11 +256,25 @@ _SEQUENCING = (
         labels=("{gene name}",),
         is_estimated=True,
     ),
+    Export(
+        "STAR",
+        columns=("N_unmapped|unstranded", r"\d+|stranded_(first|second)"),
+        holds="N_noFeature",
+        refusal="holds one sample, counted in three ways. Put one of these columns of every sample "
+        "in one table first.",
+    ),
     Export("HTSeq", assay="counts", holds="__no_feature|__ambiguous|N_noFeature"),
     Export(
-        "Salmon quant.sf",
-        columns=("Name", "EffectiveLength", "TPM", "NumReads"),
+        "Salmon quant.sf, kallisto or RSEM",
+        columns=("Eff(ective)? ?Length", "TPM", "NumReads|(est|expected) counts?"),
         refusal=_ONE_SAMPLE.format("`salmon quantmerge --column numreads` or tximport"),
+    ),
+    Export(
+        "Salmon quantmerge",
+        assay="counts",
+        columns=("Name|target id",),
+        holds=r"(ENS[A-Z]*[GT]\d{11}|[NX][MR]_\d+|TRINITY_|[A-Z]{2,}\d\w{4,}\.\d+(\||$)).*",
+        is_estimated=True,
     ),
     Export(
         "Salmon",
@@ -285,6 +326,30 @@ _MICROBIOME = (
         ids=("index",),
     ),
     Export(
+        "Bracken",
+        assay="counts",
+        columns=("name", "taxonomy id", "taxonomy lvl"),
+        quantities={"reads": "(.+) num", "shares": "(.+) frac"},
+        assays={"shares": "shares"},
+        names=("name", "taxonomy id"),
+    ),
+    Export(
+        "Bracken",
+        columns=("taxonomy lvl", "new est reads"),
+        refusal=_ONE_SAMPLE.format("`combine_bracken_outputs.py`"),
+    ),
+    Export(
+        "HUMAnN",
+        assay="counts",
+        columns=(_HUMANN,),
+        names=(_HUMANN,),
+        no_markers={
+            _HUMANN: r"((READS_)?UNMAPPED|UNINTEGRATED|UNGROUPED|UniRef\d+_unknown)(\|.*)?"
+        },
+        parts=r".+\|.+",
+        is_estimated=True,
+    ),
+    Export(
         "MetaPhlAn",
         assay="shares",
         holds=r"k__\w+\|p__.*",
@@ -323,6 +388,25 @@ _METABOLOMICS = (
             "{.*:compound_name}",
             "m/z {row m.z|mz} at {row retention time|rt} min",
         ),
+    ),
+    Export(
+        "Compound Discoverer",
+        assay="intensity",
+        columns=("Name", r"RT\W+min\W*"),
+        quantities={
+            "normalised areas": r"Norm\W+Area\W+(.+?)\W+F\d+\W?",
+            "areas": r"Area\W+(.+?)\W+F\d+\W?",
+        },
+        names=("Name", "m.z|Calc.+MW|Molecular Weight", r"RT\W+min\W*"),
+    ),
+    Export(
+        "Metabolon",
+        assay="intensity",
+        section=Section(_METABOLON, header=_METABOLON, keeps_above=True),
+        corner="(PARENT )?SAMPLE (NAME|ID)|CLIENT (IDENTIFIER|SAMPLE ID)",
+        names=("BIOCHEMICAL( NAME)?|CHEMICAL NAME", "COMP ID"),
+        ids=("CLIENT (IDENTIFIER|SAMPLE ID)", "(PARENT )?SAMPLE NAME"),
+        heading="Group",
     ),
     Export(
         "MS-DIAL",

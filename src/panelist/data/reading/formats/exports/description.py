@@ -10,6 +10,8 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cache
 
+HEADING = "column name"  # the fact that the header itself states
+
 
 class Shape(Enum):
     TIDY = auto()  # an ordinary table, once it is found
@@ -46,6 +48,7 @@ class Export:
     refusal: str = ""  # why it cannot be read, and what to do
     # Where its values are
     quantities: Mapping[str, str] = field(default_factory=dict)  # best first; group 1 is the name
+    assays: Mapping[str, str] = field(default_factory=dict)  # of quantities unlike the others
     corner: str = ""  # a cell above the first sample or feature; values lie to its right
     describing: str = ""  # columns that are facts
     margin: str = ""  # rows that are facts, by their first cell
@@ -55,19 +58,23 @@ class Export:
     labels: Sequence[str] = ()  # templates of facts, best first
     ids: Sequence[str] = ()  # of the samples, best first
     no_markers: Mapping[str, str] = field(default_factory=dict)  # a fact, and its telling cells
+    parts: str = ""  # features that divide another up, and count only where there is no other
     no_samples: Mapping[str, str] = field(default_factory=dict)
     q_values: str = ""  # a long table's rows count up to 1%
+    heading: str = HEADING  # what the header says of each sample, if it is not the id
     factors: str = ""  # a fact that packs several, as 'Diet:fat | Sex:F'
+    is_cycles: bool = False  # a well without a value never amplified
     is_presence: bool = False  # any text means present
     is_estimated: bool = False  # its counts need not be whole
-
-
-HEADING = "column name"  # the fact that the header itself states
 
 
 @cache
 def pattern(text: str) -> re.Pattern[str]:
     return re.compile(text.replace(" ", "[ ._]") or "(?!)", re.IGNORECASE)
+
+
+def literal(text: str) -> str:
+    return re.escape(text).replace("\\ ", " ")
 
 
 def matching(text: str, names: Sequence[str]) -> list[int]:

@@ -1,18 +1,17 @@
 """Reads any export by its description."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from itertools import compress
 
 import numpy as np
 
-from panelist.arrays import Bools, Floats
+from panelist.arrays import Bools, Floats, Ints
 from panelist.data.reading import names
 from panelist.data.reading.cells import RawTable, is_empty
-from panelist.data.reading.formats.exports import lefse, long
+from panelist.data.reading.formats.exports import lefse, long, quantities
 from panelist.data.reading.formats.exports.catalogue import EXPORTS, LEFSE
 from panelist.data.reading.formats.exports.description import (
-    HEADING,
     Export,
     Shape,
     matching,
@@ -29,6 +28,7 @@ from panelist.data.reading.formats.exports.parts import (
     labels_of,
     telling_apart,
 )
+from panelist.data.reading.gaps import are_cycles
 from panelist.data.reading.ids import share_of_text
 from panelist.data.reading.options import (
     FEATURES_IN_ROWS,
@@ -36,7 +36,7 @@ from panelist.data.reading.options import (
     DataOptions,
     which_decimal,
 )
-from panelist.data.reading.spelling import Kind, meaning
+from panelist.data.reading.spelling import Kind, is_dash, is_gap, meaning
 from panelist.data.wording import listing, quoted
 from panelist.errors import InputError
 
@@ -45,18 +45,22 @@ _NO_SAMPLES = "controls, blanks or summaries, which are no samples"
 _LEADING = 200  # columns among which telling names are sought
 _MOST_LOGGED = 50
 _LEAST_READS = 1000  # of the largest estimated count
+_NO_CYCLE = 0, -1, 999
 _FALSE_DISCOVERIES = 0.01
 
 
-def recognised(table: RawTable, options: DataOptions) -> Export | None:
+def recognised(
+    table: RawTable, sheet_ids: Collection[str], options: DataOptions, expected: Collection[str]
+) -> Export | None:
     """The description that fits the table, unless the options say otherwise."""
     if table.ids is not None or table.is_matrix:
         return None
     export = next((each for each in EXPORTS if _fits(each, table, options)), None)
+    if export and export.refusal:
+        raise InputError(f"{table.file} ({export.name}) {export.refusal}")
+    export = quantities.described(table, export, sheet_ids, options, expected)
     if export is None or export.shape is Shape.TIDY:
         return None
-    if export.refusal:
-        raise InputError(f"{table.file} ({export.name}) {export.refusal}")
     lies = FEATURES_IN_ROWS if export.shape is Shape.FEATURES_IN_ROWS else SAMPLES_IN_ROWS
     if export.shape is Shape.LONG:
         return None if options.orientation else export
@@ -66,10 +70,12 @@ def recognised(table: RawTable, options: DataOptions) -> Export | None:
 def _fits(export: Export, table: RawTable, options: DataOptions) -> bool:
     if table.format == export.name and not export.columns:
         return True
+    first_names = table.names[:_LEADING]
+    if not all(matching(each, first_names) for each in export.columns):
+        return False
     if export.holds:
         return bool(np.isnan(table.cells[0]).any() and matching(export.holds, table.texts(0)))
-    first_names = table.names[:_LEADING]
-    if not (export.columns and all(matching(each, first_names) for each in export.columns)):
+    if not export.columns:
         return False
     if export.shape is Shape.LONG:
         sample, feature = (present(each, table.names)[0] for each in (export.ids, export.names))
@@ -77,7 +83,7 @@ def _fits(export: Export, table: RawTable, options: DataOptions) -> bool:
         return bool(repeats) and table.names[feature] != options.outcome_column
     if export.quantities:
         return any(matching(each, table.names) for each in export.quantities.values())
-    if export.shape is not Shape.FEATURES_IN_ROWS:
+    if export.shape is not Shape.FEATURES_IN_ROWS or export.refusal:
         return True
     # A long table may have the same columns, but repeats its features.
     features = codes_of(table, *present(export.names, table.names) or [0]).max() + 1
@@ -87,6 +93,11 @@ def _fits(export: Export, table: RawTable, options: DataOptions) -> bool:
 def read(table: RawTable, export: Export, options: DataOptions) -> RawTable:
     """The export's markers, with samples as rows and all else about them as annotations."""
     is_long = export.shape is Shape.LONG
+    if export.quantities and not (is_long and options.long_value):
+        name, heading = quantities.chosen(table, export, options)
+        export = replace(
+            export, quantities={name: heading}, assay=export.assays.get(name, export.assay)
+        )
     parts = (_long_parts if is_long else _wide_parts)(table, export, options)
     columns = present(export.names, parts.features.names) or [0]
     if export.shape is Shape.FEATURES_IN_ROWS and options.id in parts.features.names:
@@ -101,6 +112,12 @@ def read(table: RawTable, export: Export, options: DataOptions) -> RawTable:
         markers = ~flagged(parts.features, export.no_markers) | asked
         samples = ~flagged(parts.samples, export.no_samples, options.outcome_column)
         feature_names = _kept(table, feature_names, markers, NO_MARKERS)
+        wholes = asked[markers] | ~np.isin(
+            range(markers.sum()), matching(export.parts, feature_names)
+        )
+        if wholes.any():
+            feature_names = _kept(table, feature_names, wholes, "parts of another feature")
+            markers[markers] = wholes
         ids = _kept(table, ids, samples, _NO_SAMPLES)
         if not (markers.all() and samples.all()):
             parts.values = parts.values[np.ix_(markers, samples)]
@@ -133,12 +150,11 @@ def _kept(table: RawTable, items: Sequence[str], kept: Bools, what: str) -> list
 
 def _ids(samples: RawTable, export: Export, options: DataOptions) -> tuple[str, list[str]]:
     if export.shape is Shape.FEATURES_IN_ROWS:
+        if named := present(export.ids, samples.names):
+            return samples.names[named[0]], samples.texts(named[0])
         ids = samples.texts(0)
-        if export.quantities:
-            quantity = next(
-                pattern(each) for each in export.quantities.values() if matching(each, ids[:1])
-            )
-            ids = [found[1] for found in map(quantity.fullmatch, ids) if found]
+        for heading in map(pattern, export.quantities.values()):
+            ids = [found[1] for found in map(heading.fullmatch, ids) if found]
         return "column names", ids
     columns = [0] if options.long_sample else present(export.ids, samples.names) or [0]
     rows = zip(*map(samples.texts, columns), strict=True)
@@ -146,12 +162,21 @@ def _ids(samples: RawTable, export: Export, options: DataOptions) -> tuple[str, 
 
 
 def _quantity(table: RawTable, export: Export) -> list[int]:
-    """The columns of the best quantity that holds a measurement."""
-    found = {name: matching(each, table.names) for name, each in export.quantities.items()}
-    found = {name: columns for name, columns in found.items() if columns}
-    best = max(found, key=lambda name: any((table.cells[at] > 0).any() for at in found[name]))
-    table.notes.append(f"{table.file} was read as {export.name} output, by its {best}.")
-    return found[best]
+    return [at for heading in export.quantities.values() for at in matching(heading, table.names)]
+
+
+def _mark_undetected(table: RawTable, rows: Ints, value: int) -> None:
+    """Instruments write 0, -1, 999, NaN or nothing for a well that never amplified."""
+    cells = table.cells[value, rows]
+    none = np.isin(cells, _NO_CYCLE)
+    if matching("Well( Position)?|Pos(ition)?|Fluor", table.names):
+        none |= np.array([is_gap(text) or is_dash(text) for text in table.words.spell(cells)], bool)
+    if none.any() and (none.all() or are_cycles(cells[~none])):
+        table.cells[value, rows[none]] = table.words.cells(["Undetermined"])[0]
+        table.notes.append(
+            f"Wells without a cycle in {quoted(table.names[value])} never amplified, and were "
+            f"read as 'Undetermined' ({none.sum():,})."
+        )
 
 
 def _long_parts(table: RawTable, export: Export, options: DataOptions) -> Parts:
@@ -167,6 +192,8 @@ def _long_parts(table: RawTable, export: Export, options: DataOptions) -> Parts:
     if doubtful.any():
         table.notes.append(f"Rows with a q-value above 1% were left out ({doubtful.sum():,}).")
     rows = np.flatnonzero(samples & markers & ~doubtful)
+    if export.is_cycles:
+        _mark_undetected(table, rows, value)
     return long.widened(table, rows, sample, features, value, options)
 
 
@@ -196,7 +223,7 @@ def _wide_parts(table: RawTable, export: Export, options: DataOptions) -> Parts:
     titles = table.words.spell(table.cells[corner if corner >= 0 else keys[0], margins])
     headings = table.words.cells([table.names[at] for at in columns])
     cells = np.vstack([headings, table.cells[np.ix_(np.array(columns), margins)].T])
-    across = facts(table, [HEADING, *titles], cells)
+    across = facts(table, [export.heading, *titles], cells)
     if not export.quantities:
         what = "features are no samples" if in_rows else "samples are no features"
         if skipped := list(dict.fromkeys(down.names[1:])):
@@ -308,6 +335,8 @@ def _assay(export: Export, table: RawTable) -> str | None:
         is_text = np.isnan(values)  # whose bits would upset the arithmetic
         numbers = np.where(is_text, 0, values)
         totals = numbers.sum(axis=0)
+        if export.is_estimated and low >= 0 and 0 < totals.max() <= 1.001:
+            return "shares"
         is_estimate = export.is_estimated and high > _LEAST_READS
         is_estimate &= np.ptp(totals) > 0.01 * totals.max()
         return (

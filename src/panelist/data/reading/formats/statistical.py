@@ -1,4 +1,4 @@
-"""SPSS and Stata files, with their value labels and declared missing values."""
+"""SPSS, Stata and SAS files, with their value labels and declared missing values."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -10,7 +10,7 @@ from panelist.data.reading import size_limits
 from panelist.data.reading.cells import RawTable
 from panelist.data.reading.formats import frame
 from panelist.data.reading.options import DataOptions
-from panelist.data.reading.spelling import number_text
+from panelist.data.reading.spelling import is_unanswered, number_text
 from panelist.data.wording import listing
 from panelist.errors import InputError
 
@@ -22,8 +22,12 @@ def read(path: Path, options: DataOptions) -> RawTable:
         raise InputError(
             f"{path.name} needs an extra: pip install 'panelist[spss-stata]'. Or save it as CSV."
         ) from None
-    is_stata = path.suffix.lower() == ".dta"
-    program, load = ("Stata", pyreadstat.read_dta) if is_stata else ("SPSS", pyreadstat.read_sav)
+    load: Any
+    program, load = {
+        ".dta": ("Stata", pyreadstat.read_dta),
+        ".xpt": ("SAS", pyreadstat.read_xport),
+        ".sas7bdat": ("SAS", pyreadstat.read_sas7bdat),
+    }.get(path.suffix.lower(), ("SPSS", pyreadstat.read_sav))
     try:
         _, about = load(str(path), metadataonly=True, encoding=options.encoding)
         columns = max(1, len(about.column_names))
@@ -42,6 +46,11 @@ def read(path: Path, options: DataOptions) -> RawTable:
         ) from None
     size_limits.check_shape(path.name, *values.shape)
     data = pd.DataFrame(values)
+    blanked = []
+    for name, labels in about.variable_value_labels.items():
+        is_gap = data[name].isin([code for code in labels if is_unanswered(labels[code] or "-")])
+        data[name] = data[name].mask(is_gap)
+        blanked += [name] * bool(is_gap.any())
     labelled = [
         name
         for name, labels in about.variable_value_labels.items()
@@ -53,6 +62,10 @@ def read(path: Path, options: DataOptions) -> RawTable:
     table.labels = {name: label for name, label in about.column_names_to_labels.items() if label}
     if labelled:
         table.notes.append(f"Codes were read as their value labels in {listing(labelled)}.")
+    if blanked:
+        table.notes.append(
+            f"Codes labelled as refused, unknown or the like are gaps in {listing(blanked)}."
+        )
     return table
 
 
