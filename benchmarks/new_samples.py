@@ -1,7 +1,8 @@
-"""How often `predict` gives ordinary new samples a class, and how often it catches other units."""
+"""How often `predict` judges ordinary new samples, and how often it catches wrong ones."""
 
 import argparse
 from collections import defaultdict
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,7 +12,7 @@ import pandas as pd
 import panelist
 from panelist.study.results.migrations.format_1 import implied_reference
 
-SETS = [
+TWO_CLASSES = [
     "alon_colon",
     "alzheimer_csf_apoe",
     "alzheimer_proteomics",
@@ -31,6 +32,17 @@ SETS = [
     "ssi_multiomics",
     "t2d_qin",
 ]
+SURVIVAL = {"outcome": "event", "time": "time"}
+SETS = {f"tidy/{name}": {"outcome": "outcome"} for name in TWO_CLASSES}
+SETS |= {f"survival/{name}": SURVIVAL for name in ("pbc", "gbsg", "breast_gse7390", "dlbcl_chop")}
+SETS |= {
+    f"classes/{name}": {"outcome": "outcome", "classes": "all"}
+    for name in ("breast_tcga_train", "breast_sorlie", "gastric_nmr")
+}
+SETS |= {
+    f"continuous/{name}": {"outcome": "outcome", "continuous": True}
+    for name in ("riboflavin", "eye_trim32", "vaginal_ph", "prostate_purity")
+}
 STUDY = {"selector": "stagewise", "folds": 3, "repeats": 1, "jobs": 1, "progress": False}
 ERRORS = {
     "× 1000": lambda x: x * 1000,
@@ -42,85 +54,140 @@ ERRORS = {
     "log10": lambda x: np.log10(x + (x.min() == 0)) if x.min() >= 0 else None,
     "unlogged": lambda x: 2**x if x.abs().max() < 40 else None,
     "z-scored": lambda x: (x - x.mean()) / x.std(),
+    "negative": lambda x: -x if x.min() > 0 else None,
+    "3 × the highest": lambda x: 0 * x + 3 * x.max() if x.min() > 0 else None,
+    "± 2 SDs": lambda x: x + 2 * x.std() * (-1 if x.min() > 2 * x.std() else 1),
 }
-ROWS_ALONE = 10
+OF_CODES = {"codes + 1": lambda x: x + 1, "a code 2 too high": lambda x: 0 * x + x.max() + 2}
+ROWS_ALONE = 5
+
+
+def table(folder, name):
+    return pd.read_csv(folder / f"{name}.csv.gz", dtype={"sample": str}, low_memory=False)
+
+
+def model_of(frame, **options):
+    """Where the study asks a question, its first answer is taken."""
+    try:
+        result = panelist.run(frame, **STUDY | options)
+    except panelist.Stop as stop:
+        return model_of(frame, **options | stop.choices[0].options)
+    return result.models[result.verdict["pipeline"]]
+
+
+def alike_in_outcome(new, options):
+    """Cohorts of one class, of the highest or lowest fifth, or of early events or survivors."""
+    if "time" in options:
+        fifth = len(new) // 5
+        return [new[new["event"] == 1].nsmallest(fifth, "time"), new.nlargest(fifth, "time")]
+    if "continuous" in options:
+        return [pick(len(new) // 5, "outcome") for pick in (new.nsmallest, new.nlargest)]
+    return [rows for _, rows in new.groupby("outcome")]
 
 
 def halves(folder, seed, format_1=False):
     """A model from each half of each set, one of 10 markers and one of 3, with the other half."""
-    for name in SETS:
-        frame = pd.read_csv(folder / f"{name}.csv.gz", dtype={"sample": str}, low_memory=False)
+    for name, options in SETS.items():
+        frame = table(folder, name)
         frame = frame.drop(columns=["site", "country", "lineage", "subject"], errors="ignore")
         frame = frame.iloc[np.random.default_rng(seed).permutation(len(frame))]
         for half, size in enumerate((10, 3)):
-            result = panelist.run(frame[half::2], outcome="outcome", size=size, **STUDY)
-            model = result.models[result.verdict["pipeline"]]
+            model = model_of(frame[half::2], size=min(size, frame.shape[1] - 3), **options)
             if format_1:
                 implied = implied_reference(model.fitted.columns, model.fitted.scorer)
                 model = type(model)(replace(model.fitted, reference=implied))
-            yield name, model, frame[1 - half :: 2][["outcome", *model.panel]]
+            new, needed = frame[1 - half :: 2], model.feature_names_in_
+            yield (
+                name,
+                model,
+                new[needed],
+                [each[needed] for each in alike_in_outcome(new, options)],
+            )
 
 
-def withheld(model, frame):
-    """Which rows get no class; None if the cohort is refused."""
-    try:
-        return pd.isna(model.predict(frame))
-    except panelist.InputError:
-        return None
+def fates(model, frame):
+    """Which rows get no prediction, and which a flag. A cohort that is refused gets none."""
+    with suppress(panelist.InputError):
+        predict = getattr(model, "predict_risk", model.predict)
+        return pd.isna(predict(frame)), model.flags(frame) != ""
+    return np.ones((2, len(frame)), bool)
+
+
+def mistakes(model, new):
+    """Each error in all the columns that it suits, and in the one that is relied on most."""
+    by_reliance = np.array(model.panel)[np.argsort(-model.fitted.reference.reliance)]
+    numeric = [each for each in by_reliance if new[each].dtype.kind in "if"]
+    measured = [each for each in numeric if new[each].nunique() > 3]
+    coded = [each for each in numeric if set(new[each].dropna()) == {0, 1}]
+    for errors, suited in ((ERRORS, measured), (OF_CODES, coded)):
+        for error, change in errors.items():
+            changed = {each: change(new[each].astype(float)) for each in suited}
+            for extent, columns in (("all", suited), ("one", suited[:1])):
+                if columns and all(changed[each] is not None for each in columns):
+                    yield error, extent, new.assign(**{each: changed[each] for each in columns})
+    if model.fitted.profiles:
+        yield "a normalised profile logged", "all", np.log2(1 + new)
+        yield "a normalised marker empty", "one", new.assign(**{measured[0]: np.nan})
 
 
 def try_errors(model, new, caught):
-    """Errors in every measured column, and in the one that the model relies on most."""
-    by_reliance = np.array(model.panel)[np.argsort(-model.fitted.reference.reliance)]
-    measured = [each for each in by_reliance if new[each].dtype.kind in "if"]
-    measured = [each for each in measured if new[each].nunique() > 3]
-    for error, change in ERRORS.items():
-        changed = {each: change(new[each].astype(float)) for each in measured}
-        for extent, columns in (("all", measured), ("one", measured[:1])):
-            if not columns or any(changed[each] is None for each in columns):
-                continue
-            wrong = new.assign(**{each: changed[each] for each in columns})
-            caught[error, "cohort", extent].append(withheld(model, wrong) is None)
-            differs = ((wrong[columns] - new[columns]).abs() > 0).any(axis=1)
-            for row in np.flatnonzero(differs)[:ROWS_ALONE]:
-                caught[error, "row", extent].append(withheld(model, wrong[row : row + 1])[0])
+    for error, extent, wrong in mistakes(model, new):
+        caught[error, "cohort", extent].append(np.mean(fates(model, wrong), axis=1) > 0.5)
+        differs = (wrong.ne(new) & new.notna()).any(axis=1)
+        for row in np.flatnonzero(differs)[:ROWS_ALONE]:
+            caught[error, "row", extent].append(np.ravel(fates(model, wrong[row : row + 1])))
 
 
-def measure(models):
-    caught, totals, refused = defaultdict(list), np.zeros(4, int), []
-    print("| Set | Markers | Rows | No class | For want of values | Flagged |")
-    for name, model, new in models:
-        none = withheld(model, new)
-        refused += [withheld(model, rows) is None for _, rows in new.groupby("outcome")]
-        flags = pd.Series(["refused"] * len(new) if none is None else model.flags(new))
-        counts = len(new), len(new) if none is None else none.sum()
-        counts += flags.str.startswith("too few").sum(), (flags != "").sum()
+def measure(models, with_errors=True):
+    caught, totals = defaultdict(list), np.zeros(5, int)
+    print("| Set | Markers | Rows | No prediction | Flagged | Cohorts of one kind | Refused |")
+    for name, model, new, alike in models:
+        refused = sum(fates(model, rows)[0].mean() > 0.5 for rows in alike)
+        counts = len(new), *np.sum(fates(model, new), axis=1), len(alike), refused
         totals += counts
         print("", name, len(model.panel), *counts, "", sep=" | ")
-        try_errors(model, new, caught)
+        if with_errors:
+            try_errors(model, new, caught)
     print("", "All", "", *totals, "", sep=" | ")
-    print(f"\nCohorts of one class that were refused: {sum(refused)} of {len(refused)}\n")
+    print("\nStopped (stopped or flagged), of so many:")
     print("| Error | Cohort, all columns | Cohort, one | Row, all columns | Row, one |")
-    for error in ERRORS:
+    for error in dict.fromkeys(error for error, _, _ in caught):
         cells = [
-            caught[error, who, extent] for who in ("cohort", "row") for extent in ("all", "one")
+            caught.get((error, who, extent))
+            for who in ("cohort", "row")
+            for extent in ("all", "one")
         ]
-        print("", error, *(f"{np.mean(each):.0%} of {len(each)}" for each in cells), "", sep=" | ")
+        shown = (
+            "{:.0%} ({:.0%}) of {}".format(*np.mean(each, axis=0), len(each)) if each else ""
+            for each in cells
+        )
+        print("", error, *shown, "", sep=" | ")
 
 
-def validate_labor(folder):
-    result = panelist.run(folder / "labor_train.csv.gz", outcome="outcome", **STUDY)
-    for rescale in (False, True):
-        new = folder / "labor_validation.csv.gz"
-        found = result.predict(new, outcome="outcome", rescale=rescale).validation
-        print(f"labor_validation, {rescale=}: {found['samples']} samples, AUC {found['auc']}")
+def other_cohorts(folder):
+    """Real second cohorts, of which some differ from the first by more than their outcomes."""
+    crc = table(folder, "cohorts/crc/all").drop(columns=["age", "sex", "BMI"])
+    cohorts = {name: rows.drop(columns="study") for name, rows in crc.groupby("study")}
+    studies = [(name, rows, {"outcome": "outcome"}, cohorts) for name, rows in cohorts.items()]
+    for first, second, options in (
+        ("survival/rotterdam", "survival/gbsg", SURVIVAL),
+        ("survival/dlbcl_chop", "survival/dlbcl_rchop", SURVIVAL),
+        ("classes/breast_tcga_train", "classes/breast_tcga_test", SETS["classes/gastric_nmr"]),
+        ("continuous/labor_train", "continuous/labor_validation", {"outcome": "outcome"}),
+    ):
+        studies.append((first, table(folder, first), options, {second: table(folder, second)}))
+    print("\n| Study | Other cohort | Without a prediction |")
+    for name, rows, options, others in studies:
+        model = model_of(rows, **options)
+        for other in sorted(others.keys() - {name}):
+            print("", name, other, f"{fates(model, others[other])[0].mean():.0%}", "", sep=" | ")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path, help="of the tidy public data sets")
+    parser.add_argument("folder", type=Path, help="of the public data sets")
     parser.add_argument("--seed", type=int, default=2, help="of the split; 0 and 1 set the limits")
     parser.add_argument("--format-1", action="store_true", help="use only what that format holds")
     arguments = parser.parse_args()
     measure(halves(arguments.folder, arguments.seed, arguments.format_1))
-    validate_labor(arguments.folder)
+    other_cohorts(arguments.folder)

@@ -142,10 +142,31 @@ def test_by_keyboard_on_a_phone_with_hostile_names(calculator):
     assert page.evaluate("document.documentElement.scrollWidth") <= 340
     page.keyboard.type("1")
     assert page.inner_text("#answer") == ""
-    refused = {"1,234": "could be 1234 or 1.234", "5 mg": "not a number", "10³": "not a number"}
+    refused = {"9,876": "could be 9876 or 9.876", "5 mg": "not a number", "10³": "not a number"}
     for text, reason in refused.items():
         shown = page.evaluate(ASK, dict.fromkeys(result.panel, "1") | {hostile: text})
         assert reason in shown["text"] and not shown["numbers"]
+
+
+def test_a_comma_before_three_digits_is_read_as_the_studys_range_allows(calculator):
+    frame = cohort()
+    frame["m1"] = 2000 + 300 * frame["m1"]
+    result = study(frame, **LINEAR, size=3, prevalence=0.05)
+    page = calculator(result)
+    shown = page.evaluate(ASK, {"m0": "1,234", "m1": "2,345", "m2": "0,125"})
+    own = result.predict({"m0": 1.234, "m1": 2345, "m2": 0.125}).table["probability"]
+    assert shown["numbers"] == pytest.approx(own.tolist())
+    assert "m0 was read as 1.234" in shown["text"] and "5% of those tested" in shown["text"]
+
+
+def test_codes_and_impossible_values_meet_the_limits_of_predict(calculator):
+    frame = concentrations().assign(sign=lambda rows: 1 * (rows["m3"] > 250))
+    result = study(frame, **LINEAR, size=3, covariate="sign")
+    page, row = calculator(result), typed(frame.dropna().iloc[0][result.model.feature_names_in_])
+    marker = next(name for name in result.panel if name.startswith("m"))
+    for change in ({"sign": 2}, {"sign": 3}, {marker: -1}, {marker: 3 * frame[marker].max()}):
+        agrees(page, result, row | typed(change))
+        assert any(each in page.inner_text("#answer") for each in ("In doubt", "No answer"))
 
 
 def test_a_model_that_fills_from_samples_holds_none_and_refuses_gaps(calculator):

@@ -7,6 +7,7 @@ import msgspec
 import numpy as np
 
 from panelist.data.preparation.ratios import LogRatios
+from panelist.data.reading.spelling import meaning
 from panelist.data.wording import counted
 from panelist.models.rules import KNEE, LinearRule, MultinomialRule, SoftenedRule
 from panelist.outcomes.continuous import LEAST_SPREAD
@@ -14,22 +15,31 @@ from panelist.outcomes.survival import RISK_GROUPS
 from panelist.report.page import render
 from panelist.report.view import View
 from panelist.study.kinds import KINDS
-from panelist.study.model import drift
+from panelist.study.model import limits
 from panelist.study.model.model import COMPACT, FinalModel
-from panelist.study.model.reference import SDS_IN_A_RANGE
+from panelist.study.model.profiles import gaps_read_as_low
 from panelist.study.results.finished import FinishedStudy
 from panelist.study.results.schema.base import Open
 from panelist.study.results.schema.details import MOST_TERMS
 
 CALCULATOR = "calculator.html"
+# What may be typed in place of a number, and before one. `meaning` says what each stands for.
+WORDS = [
+    *("", "na", "n/a", "n.a.", "nan", "missing", "?", "-", "--", "not detected", "undetectable"),
+    *("bdl", "blq", "bql", "bloq", "lod", "loq", "lloq", "alq", "aloq", "uloq", "undetermined"),
+]
+BOUNDS = ["<=", ">=", "<", ">", "≤", "≥", "below ", "above "]
+LIMIT_NAMES = ["lod", "llod", "loq", "lloq", "uloq", "dl"]
 CONSTANTS = {
-    "doubtful": drift.DOUBTFUL,
-    "far": drift.FAR,
-    "farTogether": drift.FAR_TOGETHER,
-    "farIfExplained": drift.FAR_IF_EXPLAINED,
-    "convincing": drift.CONVINCING,
-    "important": drift.IMPORTANT,
-    "sdsInARange": SDS_IN_A_RANGE,
+    # As text, since JSON has no infinity.
+    "words": [
+        (word, str(meaning(word).with_point).replace("inf", "Infinity"))
+        for word in [*WORDS, *(bound + name for bound in BOUNDS for name in LIMIT_NAMES)]
+    ],
+    "bounds": [(bound, meaning(f"{bound}1").with_point - 1) for bound in BOUNDS],
+    "important": limits.IMPORTANT,
+    "needed": limits.NEEDED,
+    "fewestWitnesses": limits.FEWEST_WITNESSES,
     "leastSpread": LEAST_SPREAD,
     "riskGroups": RISK_GROUPS,
 }
@@ -108,6 +118,7 @@ def _described(model: FinalModel, study: View) -> Open:
         "intercepts": intercepts,
         "calibration": asdict(model.calibration),
         "isUncalibrated": KINDS[model.kind].is_uncalibrated(model.calibration),
+        "prevalence": model.prevalence,
         "gapLimit": model.reference.gap_limit,
         "fillsFromSamples": preparation.imputer.donors is not None,
     }
@@ -117,18 +128,21 @@ def _column(model: FinalModel, at: int, study: View) -> Open:
     name, reference = model.columns.names[at], model.reference
     imputer = model.scorer.preparation.imputer
     seen = imputer.seen[imputer.level_start[at] :]
+    card = model.limits.scorecards.get(at)
     levels = enumerate(model.columns.levels.get(at, ()))
     return {
         "name": study.known_as(name),
         "isCovariate": at < model.covariates,
         "levels": [{"code": code, "label": label} for code, label in levels if seen[code]],
         "gapCodes": model.columns.gaps.get(name, ()),
-        "isCoded": reference.is_coded[at],
+        "isNeeded": model.reference.is_seldom_blank[at]
+        & gaps_read_as_low(model.columns, model.profiles)[at],
+        "doubtful": {side: each[at] for side, each in vars(model.limits.doubtful).items()},
+        "far": {side: each[at] for side, each in vars(model.limits.far).items()},
+        "edges": card.edges if card else [],
+        "points": card.points[:, : len(limits.NEEDED)] if card else [],
         **dict(zip(("low", "typical", "high"), imputer.fillers[at], strict=True)),
-        **{
-            figure: getattr(reference, figure)[at]
-            for figure in ("least", "most", "smallest", "middle", "reliance")
-        },
+        **{figure: getattr(reference, figure)[at] for figure in ("least", "most", "reliance")},
     }
 
 

@@ -167,6 +167,9 @@ def _scores(scores: Scores) -> Table:
     }
     columns += [Column(key, name, values[key]) for key, name in optional.items() if key in values]
     guide = words.about_answers(scores.threshold)
+    if scores.prevalence:
+        share = wording.fine_percent(scores.prevalence)
+        guide += f" Probabilities assume that {share} of samples are {words.classes[1]}."
     if not scores.judged.all():
         guide += f" A sample that the model cannot judge has no {words.answer}; its flag says why."
     if "precedents" in values:

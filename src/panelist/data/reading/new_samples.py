@@ -33,11 +33,14 @@ class Submission(NewSamples):
     """New samples, with what their reading left in doubt."""
 
     target: Outcome | None  # of all rows; it counts where `has_outcome`
+    about_outcome: str  # how it was read
     files: list[str]
     has_ids: bool
     is_labelled: bool  # an outcome was named, or came in a CLS file
     unseen: Bools  # (columns, samples) levels that the model does not know, which became gaps
     strand_in_doubt: Bools  # (columns, samples)
+    stand_ins: Bools  # (columns, samples) values put for cells that should not be empty
+    logged: Bools  # the samples that hold logarithms of what is to be normalised, and became gaps
     versus: list[Columns]  # existing tests, one column each
     by: list[Columns]  # subgroups, likewise
     rescaled: tuple[int, ...] = ()  # the columns that were given the study's mean and SD
@@ -116,11 +119,16 @@ def read_new(
     return Submission(
         *(ties.samples, columns, y, has_outcome, *ties.groups(), notes),
         target=target.outcome if target else None,
+        about_outcome=" ".join([f"The outcome is {quoted(target.name)}.", *target.notes])
+        if target
+        else "",
         files=list(dict.fromkeys(table.file for table in layout.tables)),
         has_ids=layout.reading["id"] is not None or layout.tables[0].ids is not None,
         is_labelled=bool(named),
         unseen=unseen,
         strand_in_doubt=strand_in_doubt,
+        stand_ins=np.zeros(values.shape, bool),
+        logged=np.zeros(len(rows), bool),
         versus=[single_column(layout, rows, "--versus", name, given) for name in given.versus],
         by=[subgroup_column(layout, rows, name, given) for name in given.by],
     )

@@ -16,6 +16,7 @@ from panelist.data.reading.losses import check_losses
 from panelist.data.reading.options import DataOptions
 from panelist.data.reading.polarity import event_of
 from panelist.data.reading.spelling import label_key, without_plus
+from panelist.data.reading.study_events import StudyEvents
 from panelist.data.reading.times import read_times, with_event_times
 from panelist.data.wording import listing, quoted
 from panelist.errors import Choice, InputError, Stop
@@ -37,6 +38,7 @@ class Design:
     classes: tuple[str, ...] = ()  # of two, the negative first
     split: float | None = None
     grouping: dict[str, str] = field(default_factory=dict)  # options, by name
+    events: StudyEvents | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,7 +93,7 @@ def _read(
     if options.time is not None and kind != Survival.kind:
         raise InputError("--time has no effect: this model does not predict survival.")
     if kind == Survival.kind:
-        return _survival(layout, reader, column, options, where)
+        return _survival(layout, reader, column, options, where, design)
     if kind == Continuous.kind or (kind is None and _is_measurement(reader, column)):
         if kind is None and sum(without_plus(t) != t for t in reader.distinct(column)[0]) > 2:
             raise Stop.asking(
@@ -199,13 +201,22 @@ def _classes(name: str, labels: list[str], classes: tuple[str, ...], where: str)
 
 
 def _survival(
-    layout: Layout, reader: CellReader, column: int, options: DataOptions, where: str
+    layout: Layout,
+    reader: CellReader,
+    column: int,
+    options: DataOptions,
+    where: str,
+    design: Design | None,
 ) -> Target:
+    study = design.events if design else None
     if options.time is None:
         raise InputError("The model predicts survival, so name the follow-up time with --time.")
     name, follow_up = reader.table.names[column], read_times(layout, "--time", options.time)
     if follow_up.name != name:
-        labels = _labels(reader, column, options)
+        had_blanks = study and two.EMPTY in study.censored and not options.negative
+        labels = _labels(
+            reader, column, replace(options, negative=two.EMPTY) if had_blanks else options
+        )
     elif follow_up.is_open_ended.any():
         marks = np.where(follow_up.is_open_ended, "censored", "event")
         labels = np.where(np.isnan(follow_up.values), "", marks).tolist()
@@ -215,7 +226,7 @@ def _survival(
     if not counts:
         raise InputError(f"{where} is empty. Name another column in --outcome.")
     marked = Counter(filter(None, compress(labels, follow_up.is_open_ended)))
-    censored, event = _censored_and_event(counts, marked, options, name, where)
+    censored, event = _censored_and_event(counts, marked, options, name, where, design)
     y = two.coded(labels, censored, event, where)
     follow_up = with_event_times(layout, follow_up, y == 1, y == 0, options)
     times, is_timed = follow_up.values, ~np.isnan(follow_up.values)
@@ -223,28 +234,38 @@ def _survival(
         raise InputError(f"{where} is empty wherever there is a time. Name other columns.")
     untimed = np.where(is_timed, -1, y)
     labels, y = np.where(is_timed, labels, "").tolist(), np.where(is_timed, y, -1)
-    sides = [
-        two.tally(Counter(label for label, own in zip(labels, y, strict=True) if own == code))
-        for code in (0, 1)
-    ]
+    sides = [Counter(compress(labels, y == code)) for code in (0, 1)]
     note = (
-        f"Survival over {quoted(follow_up.name)}. The event: {sides[1] or 'none'}; censored: "
-        f"{sides[0] or 'none'}. --positive names another event."
+        f"Survival over {quoted(follow_up.name)}. The event: {two.tally(sides[1]) or 'none'}; "
+        f"censored: {two.tally(sides[0]) or 'none'}. --positive names another event."
     )
-    outcome, notes = Survival(np.nan_to_num(times), np.maximum(y, 0)), [note, *follow_up.notes]
+    written, notes = tuple(tuple(sorted(each)) for each in sides), [note, *follow_up.notes]
+    outcome = Survival(np.nan_to_num(times), np.maximum(y, 0), written)
+    if study:
+        study.require_same_unit(outcome.take(y >= 0), f"The time {quoted(follow_up.name)}")
     return Target(name, outcome, y >= 0, labels, notes, times, None, follow_up.name, untimed)
 
 
 def _censored_and_event(
-    counts: Counter[str], marked: Counter[str], options: DataOptions, name: str, where: str
+    counts: Counter[str],
+    marked: Counter[str],
+    options: DataOptions,
+    name: str,
+    where: str,
+    design: Design | None,
 ) -> tuple[str, str]:
     """`marked` counts the labels of the rows whose time is written as censored."""
     event = options.positive and two.named("--positive", options.positive, counts, where)
     censored = options.negative and two.named("--negative", options.negative, counts, where)
     if event or censored:
         return censored or two.REST, event or two.REST
-    first, *others = sorted(counts)
-    if len(counts) <= 2:
+    study, (first, *others) = design.events if design else None, sorted(counts)
+    known = study.known_among(counts) if study else []
+    if study and all(known):
+        return two.REST, ", ".join(study.events_among(counts) or study.events)
+    # Without the study's own labels, a lone 1 may be the censored of a 1/2 code.
+    is_open = any(known) or (design and not others and label_key(first) == "1")
+    if len(counts) <= 2 and not is_open:
         second = others[0] if others else _OPPOSITES.get(label_key(first), "unsaid")
         event = event_of(first, second, name)
         if not event and len(marked) == 1 and marked.items() <= counts.items():
@@ -252,6 +273,8 @@ def _censored_and_event(
         if event and event not in marked:
             return (two.REST, first) if event == first else (first, two.REST)
     remark = " A competing event then counts as censored." * (len(counts) > 2)
+    if study:
+        remark += f" The study's event was {listing(study.events)}."
     if marked:
         remark += f" The time is written as censored for {two.tally(marked)}."
     raise Stop.asking(

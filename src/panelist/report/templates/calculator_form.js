@@ -40,11 +40,11 @@ const line = (...parts) => element("p", {}, ...parts);
 const figure = (value, show) => element("data", { value }, element("b", {}, show(value)));
 const call = (label) => element("b", { id: "call" }, label);
 const ANSWERS = {
-  binary: ({ classes, calibration }, own) => [
+  binary: ({ classes, calibration, prevalence }, own) => [
     line(`Probability of ${classes[1]}: `, figure(own.probability, percent)),
     line("Call: ", call(classes[own.call])),
     line(Number.isNaN(calibration.threshold) ? "" : `The call is ${classes[1]} above ${percent(calibration.threshold)}. `,
-      "The probability presumes that the outcome is as common as it was in the study."),
+      `The probability presumes that ${rounded(100 * prevalence)}% of those tested are ${classes[1]}.`),
   ],
   continuous: ({ outcome }, own) => [
     line(`Predicted ${outcome}: `, figure(own.value, rounded)),
@@ -70,6 +70,7 @@ function substitution(model, entry, at) {
   const value = filled(entry.value, column);
   const shown = column.levels.find((level) => level.code === value)?.label ?? rounded(value);
   if (entry.isBound) return `${column.name} lies beyond a limit, and was taken as ${shown}.`;
+  if (entry.wasAmbiguous) return `${column.name} was read as ${entry.value}.`;
   if (entry.isGapCode) return `${column.name} has the study's code for a gap, and was filled with ${shown}.`;
   return Number.isNaN(entry.value) ? `${column.name} has no value, and was filled with ${shown}.` : "";
 }
@@ -86,13 +87,14 @@ function refusal(model, { gaps, far, isLacking, isMisled }) {
 function outcomeOf(model, entries) {
   const problems = entries.flatMap(({ problem }, at) => (problem ? `The entry for ${model.columns[at].name} ${problem}.` : []));
   if (problems.length) return { reasons: problems };
-  const values = normalised(model, entries.map((entry) => entry.value)), doubts = doubtsAbout(model, values);
+  const typed = entries.map((entry) => entry.value);
+  const values = normalised(model, typed), doubts = doubtsAbout(model, typed, values);
   const reason = refusal(model, doubts);
   if (reason) return { reasons: [reason] };
   const notes = [
     doubts.far.length && `In doubt: unlike the study's values, so check the units of ${named(doubts.far)}.`,
     doubts.outside.length && `In doubt: outside the study's range in ${named(doubts.outside)}.`,
-    doubts.lacked >= constants.important && `In doubt: the model relies on ${named(doubts.gaps)}.`,
+    doubts.gapsMatter && `In doubt: the model relies on ${named(doubts.gaps)}.`,
     model.isUncalibrated && "This model could not be calibrated: every sample gets the same probability.",
     ...entries.map((entry, at) => substitution(model, entry, at)),
   ];
@@ -103,7 +105,7 @@ form.addEventListener("submit", (event) => {
   event.preventDefault();
   const model = chosenModel(), entries = controls().map((control, at) => {
     const column = model.columns[at];
-    const entry = column.levels.length ? { value: Number(control.value || NaN) } : entryOf(control.value, column);
+    const entry = column.levels.length ? { value: Number(control.value || NaN) } : entryOf(control.value, { ...column, isRatio: ratiosOf(model, at) });
     control.setAttribute("aria-invalid", Boolean(entry.problem));
     return entry;
   });

@@ -32,7 +32,7 @@ class ContinuousKind(Kind[Continuous]):
     calibrator, measures, details = ValueCalibration, ValueMeasures, ValueDetails
     answer = "value"
     lacking = f"number {FEWEST_TO_VALIDATE} or more and differ in it"
-    overreach = 0.75  # the highest twentieth of a normal outcome, beyond its higher half
+    overreach = 0.5  # the highest tenth of an outcome lies about so far beyond its higher half
     near_perfect = 0.98
     too_good = (
         "The outcome is predicted almost perfectly. Check that it was not computed from a panel "

@@ -36,7 +36,7 @@ class SurvivalKind(Kind[Survival]):
     answer = "risk"
     text_columns = ("risk_group",)
     lacking = "hold an event that another sample outlives"
-    overreach = 1.0  # the earliest events lie well beyond the mean of all before the horizon
+    overreach = 0.5  # the earliest events lie beyond the mean of all before the horizon
     near_perfect = 0.95
     too_good = (
         "The order of the events is foretold almost perfectly. Check that every panel member was "

@@ -66,11 +66,11 @@ class Model(BaseEstimator):
             raise InputError("A model finds its columns by name, so it needs a DataFrame.")
         return self.fitted.read(X)
 
-    def _scores(self, X: pd.DataFrame) -> Floats:
+    def _scores(self, X: pd.DataFrame, only_to_rank: bool = False) -> Floats:
         new = self._read(X)
-        withheld = doubts_about(self.fitted, new).withheld
+        doubts = doubts_about(self.fitted, new)
         scores = self.fitted.scorer.score(new.columns.values)
-        scores[withheld] = np.nan
+        scores[doubts.unfit if only_to_rank else doubts.withheld] = np.nan
         return scores
 
 
@@ -107,7 +107,7 @@ class _Classifier(ClassifierMixin, Model):
 class TwoClassModel(_Classifier):
     def decision_function(self, X: pd.DataFrame) -> Floats:
         """Above 0 where `predict` gives `classes_[1]`."""
-        margins = self.fitted.calibration.margin(self._scores(X))
+        margins = self.fitted.calibration.margin(self._scores(X, only_to_rank=True))
         return margins if self._positive_is_last else -margins
 
     def predict_proba(self, X: pd.DataFrame) -> Floats:
@@ -145,7 +145,7 @@ class RiskModel(Model):
 
     def predict(self, X: pd.DataFrame) -> Floats:
         """A score that is higher where the event is expected sooner."""
-        return self._scores(X)
+        return self._scores(X, only_to_rank=True)
 
     def predict_risk(self, X: pd.DataFrame) -> Floats:
         """The chance of an event by the `horizon`."""

@@ -27,21 +27,21 @@ def final_model(plan: Plan, scores: PipelineScores, configuration: Configuration
     streams = plan.whole.streams(plan.settings.seed, pipeline.block)
     scorer = ClassifierTrainer(cohort, dataset.target, weights, pipeline, streams).fit(final.panel)
     columns = dataset.with_covariates(list(final.panel.features))
+    raw, rows = plan.dataset.with_covariates(list(final.panel.features)), np.flatnonzero(weights)
     profiles = [
-        Profile([dataset.features.names[at] for at in assay.columns.tolist()], normaliser)
+        Profile.of(plan.dataset.features.take(assay.columns), normaliser, columns.names)
         for assay, normaliser in zip(plan.cohort.assays, normalisers, strict=False)
         if np.isin(final.panel.features, assay.columns).any()
     ]
     # New samples are then judged by their ratios, at whatever depth they come.
     if ratios := scorer.preparation.ratios:
         first = len(dataset.covariates)
-        profiles = [Profile(columns.names[first:], ratios)]
+        profiles = [Profile.of(raw.take(range(first, len(raw))), ratios, raw.names)]
         columns.values[first:] = ratios.apply(columns.values[first:])
         scorer = replace(scorer, preparation=replace(scorer.preparation, ratios=None))
-    rows = np.flatnonzero(weights)
     kind = KINDS[dataset.target.kind]
     bands = kind.bands(dataset.target, plan.settings.horizon)
-    return FinalModel(
+    model = FinalModel(
         name=pipeline.name,
         kind=dataset.target.kind,
         outcome=dataset.outcome,
@@ -55,9 +55,15 @@ def final_model(plan: Plan, scores: PipelineScores, configuration: Configuration
         if pipeline.classifier.traits.has_map
         else None,
         reference=Reference.of(
-            replace(columns, values=columns.values[:, rows]), bands[rows], scorer
+            replace(columns, values=columns.values[:, rows]),
+            bands[rows],
+            scorer,
+            raw.values[:, rows],
         ),
+        events=kind.events(dataset.target, plan.settings.horizon),
+        prevalence=kind.prevalence(dataset.target.take(rows)),
     )
+    return model.at_prevalence(plan.settings.prevalence)
 
 
 def _map(dataset: Dataset, cohort: Cohort, panel: Panel, scorer: Scorer) -> DiagnosticMap | None:

@@ -1,18 +1,23 @@
 """A fitted pipeline, which scores a sample from the columns that it names."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from msgspec.structs import asdict
 
+from panelist.arrays import Bools
 from panelist.data.dataset import Columns
 from panelist.data.preparation.cohort import ColumnValues
 from panelist.data.preparation.encoding import NUMERIC
 from panelist.data.reading.new_samples import Submission
+from panelist.data.reading.study_events import StudyEvents
+from panelist.data.wording import listing
 from panelist.errors import InputError, suggestion
 from panelist.study.kinds import KINDS
 from panelist.study.model.diagnostic_map import DiagnosticMap
+from panelist.study.model.limits import Limits
 from panelist.study.model.profiles import Profile, read_normalised
 from panelist.study.model.reference import Reference
 from panelist.study.results.schema.base import typed
@@ -38,11 +43,29 @@ class FinalModel:
     profiles: list[Profile] = field(default_factory=list, repr=False)
     kind: str = "binary"
     outcome: str = field(default="", repr=False)  # its name
+    events: StudyEvents | None = field(default=None, repr=False)
+    prevalence: float | None = field(default=None, repr=False)  # at which the probabilities hold
 
     def read(self, source: Any, **options: Any) -> Submission:
+        imputer = self.scorer.preparation.imputer
         return read_normalised(
-            source, self.columns, self.profiles, frequencies=self.reference.alleles, **options
+            source, self.columns, self.profiles, self.reference, imputer, **options
         )
+
+    @cached_property
+    def limits(self) -> Limits:
+        return Limits.of(self.reference)
+
+    def at_prevalence(self, prevalence: float | None) -> "FinalModel":
+        if prevalence is None:
+            return self
+        moved = KINDS[self.kind].at_prevalence(self.calibration, self.prevalence, prevalence)
+        return replace(self, calibration=moved, prevalence=prevalence)
+
+    def named(self, chosen: Bools) -> str:
+        """These columns, with those first that the model relies on most."""
+        order = np.argsort(-self.reference.reliance, kind="stable")
+        return listing([self.columns.names[at] for at in order[chosen[order]]], 3)
 
     @property
     def term_names(self) -> list[str]:
@@ -68,7 +91,7 @@ class FinalModel:
             raise ValueError("the scores do not match the classes")
         if self.map:
             self.map.check(len(self.term_names))
-        self.reference.check(len(self.columns))
+        self.reference.check(len(self.columns), len(self.term_names))
         for profile in self.profiles:
             profile.normaliser.check(len(profile.names))
 
@@ -83,6 +106,13 @@ class Models:
     split: float | None  # where a continuous outcome was cut
     study: Origin | None  # None if it is not known
     tests: dict[str, ExistingTest] = field(default_factory=dict)  # of --versus, by column
+
+    def __post_init__(self) -> None:
+        """A model that was saved without its prevalence has that of its study."""
+        for name, model in self.by_name.items():
+            if model.prevalence is None and len(model.classes) == 2 and (study := self.study):
+                share = (study.classes or {})[model.classes[1]] / study.samples
+                self.by_name[name] = replace(model, prevalence=share)
 
     def study_cohort(self, pipeline: str) -> StudyCohort | None:
         if not (study := self.study):

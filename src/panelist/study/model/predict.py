@@ -18,10 +18,11 @@ from panelist.study.kinds import KINDS
 from panelist.study.kinds.base import Predicted
 from panelist.study.model.comparisons import against_tests, in_subgroups
 from panelist.study.model.diagnostic_map import PRECEDENTS
-from panelist.study.model.drift import Doubts, doubts_about, shifted_terms
+from panelist.study.model.drift import Doubts, doubts_about
 from panelist.study.model.model import FinalModel, Models
 from panelist.study.model.overlap import KnownSamples
 from panelist.study.model.rescaling import rescaled
+from panelist.study.model.shifts import shifted_terms
 from panelist.study.results.schema.base import Open
 from panelist.study.results.schema.new_samples import Shift, StudyCohort, Validation
 from panelist.study.results.schema.two_classes import MapPoints
@@ -57,6 +58,7 @@ class Scores:
     files: list[str]  # the names of those that were read
     study: StudyCohort | None
     rescaled: bool
+    prevalence: float | None  # at which the probabilities hold
 
 
 def score_new_samples(
@@ -68,19 +70,18 @@ def score_new_samples(
     rescale: bool = False,
     **options: Any,
 ) -> Scores:
-    model = models.pick(pipeline)
     prevalence = checked({"prevalence": prevalence}, STUDY_OPTIONS).get("prevalence")
+    model = models.pick(pipeline).at_prevalence(prevalence)
     kind, calibration = KINDS[model.kind], model.calibration
-    if prevalence and model.kind != "binary":
-        raise InputError("--prevalence has no effect: only two classes have predictive values.")
-    design = Design(model.kind, tuple(model.classes), models.split, known.grouping if known else {})
+    grouping = known.grouping if known else {}
+    design = Design(model.kind, tuple(model.classes), models.split, grouping, model.events)
     new = model.read(source, design=design, **options)
     if not new.is_labelled:
         _refuse_idle(options)
     if rescale:
         new = rescaled(model, new)
     doubts = doubts_about(model, new)
-    judged = ~doubts.withheld
+    judged, ranked = ~doubts.withheld, ~doubts.unfit
     terms = model.scorer.preparation.apply(new.columns.values.copy())
     scores = model.scorer.rule.score(terms)
     answers = kind.answers(scores, calibration.predictions(scores), model.classes)
@@ -90,6 +91,9 @@ def score_new_samples(
     kept = ["score"] * (model.kind == "binary")  # elsewhere a score is itself the prediction
     for name in table.columns.difference(["sample", "flag", "map_x", "map_y", *kept]):
         table[name] = table[name].where(judged)
+    if doubts.displacement:
+        for name, column in kind.raw_scores(scores, model.classes).items():
+            table[name] = np.where(ranked, column, np.nan)
     notes, validation = _doubt_notes(new, doubts, kind.answer) + new.notes, None
     if not models.signal:
         notes.append("The study found no usable panel, so these scores may mean nothing.")
@@ -99,7 +103,7 @@ def score_new_samples(
         seen, related = np.zeros((2, len(scores)), bool)
         if known:
             seen = _seen_in_training(known, source, new, design, options, notes)
-            related = _related_to_training(known, new, new.has_outcome & judged & ~seen, notes)
+            related = _related_to_training(known, new, new.has_outcome & ranked & ~seen, notes)
         else:
             notes.insert(0, "Without the study's folder, any training samples here count as new.")
         assert new.target is not None
@@ -107,12 +111,12 @@ def score_new_samples(
             table[name] = pd.Series(column).where(new.has_outcome)
         table["in_training"] = seen if known else None
         validation = _validate(
-            model, models.tests, new, scores, judged, seen, related, prevalence, notes
+            model, models.tests, new, scores, ranked, seen, related, prevalence, notes
         )
         validation.external &= known is not None
-    elif prevalence:
-        raise InputError("--prevalence has no effect: the predictive values need --outcome.")
-    shifts = shifted_terms(model, terms, new, judged)
+        if doubts.displacement:
+            notes.insert(1, "The validation shows how the withheld predictions would have fared.")
+    shifts = shifted_terms(model, terms, new, ranked)
     if shifts:
         shifted = ", ".join(repr(shift.term) for shift in shifts[:10])
         notes.append(f"Unlike the study in distribution, through units or population: {shifted}.")
@@ -133,6 +137,7 @@ def score_new_samples(
         files=new.files,
         study=models.study_cohort(model.name),
         rescaled=bool(rescale),
+        prevalence=model.prevalence,
     )
 
 
@@ -146,9 +151,10 @@ def _refuse_idle(options: Open) -> None:
 
 
 def _doubt_notes(new: Submission, doubts: Doubts, answer: str) -> list[str]:
-    notes, gaps = [], np.isnan(new.columns.values)
+    gaps = np.isnan(new.columns.values)
+    notes = [doubts.displacement.note] if doubts.displacement else []
     flagged = np.array(doubts.flags, bool) & ~doubts.withheld
-    fates = (doubts.withheld, f"get no {answer}"), (flagged, f"have a {answer}, but in doubt")
+    fates = (doubts.unfit, f"get no {answer}"), (flagged, f"have a {answer}, but in doubt")
     for rows, fate in fates:
         if names := [new.samples[row] for row in np.flatnonzero(rows)]:
             notes.append(
@@ -157,7 +163,7 @@ def _doubt_notes(new: Submission, doubts: Doubts, answer: str) -> list[str]:
             )
     if absent := [new.columns.names[column] for column in np.flatnonzero(gaps.all(axis=1))]:
         notes.append(f"No sample has a value of {listing(absent)}, which the model relies on.")
-    if filled := np.count_nonzero(gaps.any(axis=0) & ~doubts.withheld):
+    if filled := np.count_nonzero(gaps.any(axis=0) & ~doubts.unfit):
         notes.append(f"{filled:,} sample(s) have gaps, which the model filled.")
     return notes
 
@@ -239,7 +245,8 @@ def _validate(
         cause += "" if judged.all() else f"{np.sum(~judged)} could not be judged, and "
         raise InputError(
             f"Cannot validate: {cause}the {len(outcome)} new sample(s) with an outcome do not "
-            f"{kind.lacking}. Give a new cohort, or leave out --outcome to get scores alone."
+            f"{kind.lacking}. {new.about_outcome} Give a new cohort, or leave out --outcome "
+            "to get scores alone."
         )
     groups, rows = np.unique(new.groups[counted], return_inverse=True)[1], np.arange(len(outcome))
     predicted = Predicted(

@@ -1,6 +1,5 @@
 """What a model remembers of its training columns, to hold new samples against. It has no rows."""
 
-import math
 from dataclasses import dataclass
 from typing import Self
 
@@ -9,6 +8,7 @@ import numpy as np
 from panelist.arrays import Bools, Floats, Ints
 from panelist.data.dataset import Columns
 from panelist.data.reading.strands import first_allele_shares
+from panelist.study.kinds.base import NO_BAND
 from panelist.study.scorer import Scorer
 
 MOST_WEIGHED = 200  # columns; in a wider model they count alike
@@ -17,8 +17,10 @@ MADE_UP_ROWS = 200
 GAP_LIMITS = 0.75, 0.9
 # Values of both signs can come arbitrarily near zero; about 2% are below this share of the median.
 NEAR_ZERO = 1 / 30
-SDS_IN_A_RANGE = 4.5
-HIGHEST_CODE = 10
+HIGHEST_GRADE, MOST_GRADES = 10, 5
+FEWEST_FOR_A_COHORT = 5
+SELDOM, BY_CHANCE = 0.05, 0.001
+WILDEST = 3  # SDs
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,10 +38,16 @@ class Reference:
     alleles: Floats  # (columns, 2) the first allele's frequency in the two classes most apart
     reliance: Floats  # each column's share in moving the score
     gap_limit: float
+    band_means: Floats | None = None  # (terms, classes or bands) of the `tamed` terms
+    smallest_band: int = 1  # its number of rows
+    undetected: Floats | float = 0.25  # the highest share, in any class, of empty cells and zeros
 
     @classmethod
-    def of(cls, columns: Columns, y: Ints, scorer: Scorer) -> Self:
-        """From the training rows. `y` codes their classes, or bands of like outcome."""
+    def of(cls, columns: Columns, y: Ints, scorer: Scorer, raw: Floats) -> Self:
+        """From the training rows, which are `raw` before any normalisation.
+
+        `y` codes their classes, or bands of like outcome.
+        """
         figures, alleles = np.full((7, len(columns)), np.nan), np.full((len(columns), 2), np.nan)
         usual = alleles.copy()
         for at, values in enumerate(columns.values):
@@ -60,71 +68,65 @@ class Reference:
         reliance = reliance_of(scorer, len(columns))
         usual_gaps = np.quantile(reliance @ np.isnan(columns.values), 0.99)
         gap_limit = float(np.clip(usual_gaps, *GAP_LIMITS))
-        return cls(*figures, usual, alleles, reliance, gap_limit)  # type: ignore[call-arg]
+        bands = [y == code for code in np.unique(y[y != NO_BAND])]
+        means, fewest = _band_means(columns, bands, scorer), int(min(map(np.sum, bands)))
+        blanks = [(is_blank(raw[:, rows]).sum(axis=1) + 0.5) / (rows.sum() + 1) for rows in bands]
+        rest = usual, alleles, reliance, gap_limit, means, fewest, np.max(blanks, axis=0)
+        return cls(*figures, *rest)  # type: ignore[call-arg]
 
-    def check(self, columns: int) -> None:
-        shapes = [np.shape(part) for part in vars(self).values()]
-        if shapes != [(columns,)] * 7 + [(columns, 2)] * 2 + [(columns,), ()]:
+    def check(self, columns: int, terms: int) -> None:
+        *parts, band_means, _, undetected = vars(self).values()
+        fits = list(map(np.shape, parts)) == [(columns,)] * 7 + [(columns, 2)] * 2 + [
+            (columns,),
+            (),
+        ]
+        fits &= band_means is None or (band_means.ndim == 2 and len(band_means) == terms)
+        if not fits or np.shape(undetected) not in ((), (columns,)):
             raise ValueError("the reference does not match the columns")
 
     @property
-    def is_coded(self) -> Bools:
-        """The columns that look like grades or stages."""
-        return (self.least % 1 == 0) & (self.most % 1 == 0) & (self.most <= HIGHEST_CODE)
+    def largest(self) -> Floats:
+        """In magnitude."""
+        return np.fmax(-self.least, self.most)
 
-    def evidence_of_logarithms(self, values: Floats) -> Floats:
-        """Each row's log likelihood ratio: logarithms of the study's values, or such values.
+    @property
+    def is_seldom_blank(self) -> Bools:
+        return np.broadcast_to(self.undetected, self.least.shape) < SELDOM
 
-        Where concentrations spread widely, their logarithms lie within the range, near its foot.
-        """
-        chosen = (self.least > 0) & (self.reliance > 0) & ~self.is_coded
-        low, middle, high = (
-            np.log(part[chosen, None]) for part in (self.least, self.middle, self.most)
-        )
-        centre, scale = np.minimum(middle, (low + high) / 2), (high - low) / SDS_IN_A_RANGE
+    def would_be_detected(self, rows: int) -> Bools:
+        """In one of so many samples of any class, had it been measured. One sample cannot tell."""
+        return (np.broadcast_to(self.undetected, self.least.shape) ** rows < BY_CHANCE) & (rows > 1)
 
-        def log_density(logs: Floats) -> Floats:
-            """Of Student's t with five degrees of freedom, up to a constant."""
-            return -3 * np.log1p(((logs - centre) / scale) ** 2 / 5)
+    @property
+    def is_signed(self) -> Bools:
+        return (self.least < 0) & (self.most > 0)
 
-        given = np.where(np.isfinite(values) & (values > 0), values, np.nan)[chosen]
-        with np.errstate(all="ignore"):
-            as_given = log_density(np.log(given)) - np.log(given)
-            ratios = [
-                log_density(given * unit) + np.log(unit) - as_given
-                for unit in np.log([2, math.e, 10])
-            ]
-        return np.nansum(ratios, axis=1).max(axis=0)
+    @property
+    def is_graded(self) -> Bools:
+        """The columns that look like yes and no, grades or stages."""
+        is_whole = (self.least % 1 == 0) & (self.most % 1 == 0) & (self.largest <= HIGHEST_GRADE)
+        return is_whole & (self.most - self.least < MOST_GRADES)
 
-    def linear_distances(self, values: Floats) -> Floats:
-        """For rescaled values, whose zero is no longer the assay's."""
-        least, most = self.least[:, None], self.most[:, None]
-        values = np.where(np.isfinite(values), values, np.nan)
-        return np.fmax(np.maximum(least - values, values - most) / (most - least), 0)
+    @property
+    def is_amount(self) -> Bools:
+        """The columns whose values crowd against zero, and so cannot be negative."""
+        is_skewed = (self.middle - self.least) < (self.most - self.least) / 4
+        return (self.least == 0) | ((self.least > 0) & is_skewed)
 
-    def distances(self, values: Floats) -> Floats:
-        """How far `values` (columns, rows) lie outside the training range, in such ranges.
 
-        Concentrations spread by factors. So a large value counts on the linear or the log scale,
-        whichever is kinder, and a small one on the log scale, where alone it stands out.
-        """
-        least, most, smallest, middle = (
-            part[:, None] for part in (self.least, self.most, self.smallest, self.middle)
-        )
-        values = np.where(np.isfinite(values), values, np.nan)
-        sizes, largest = np.where(values == 0, np.nan, np.abs(values)), np.fmax(-least, most)
-        with np.errstate(all="ignore"):
-            linear = np.maximum(least - values, values - most) / (most - least)
-            # A few values beside many zeros understate their spread.
-            floor = np.where(least * most == 0, np.log(10), 0)
-            above = np.log(sizes / largest) / np.fmax(2 * np.log(largest / middle), floor)
-            below = np.log(smallest / sizes) / np.fmax(np.log(largest / smallest), floor)
-            # Grade 1 beside a study's 2 and 3 is the next code, and no change of scale.
-            below[self.is_coded[:, None] & (values == least - 1)] = np.nan
-            other_sign = ((least >= 0) & (values < 0)) | ((most <= 0) & (values > 0))
-            kinder = np.where((sizes > largest) & ~other_sign, np.fmin(linear, above), linear)
-            distances = np.fmax(kinder, np.where(least * most < 0, below.clip(max=0.9), below))
-        return np.fmax(distances, 0.5 * other_sign)
+def is_blank(raw: Floats) -> Bools:
+    return np.isnan(raw) | (raw == 0)
+
+
+def tamed(terms: Floats) -> Floats:
+    """So that a few large values do not decide a mean."""
+    return terms.clip(-WILDEST, WILDEST)
+
+
+def _band_means(columns: Columns, bands: list[Bools], scorer: Scorer) -> Floats:
+    known = ~np.isnan(columns.values)[scorer.preparation.encoding.column_of_term]
+    terms = tamed(scorer.preparation.apply(columns.values.copy())) * known
+    return terms @ np.transpose(bands) / (known @ np.transpose(bands).astype(int)).clip(1)
 
 
 def quartile_range(values: Floats) -> float:
