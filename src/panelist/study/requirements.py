@@ -8,6 +8,7 @@ from panelist.data.dataset import Dataset
 from panelist.data.preparation.cohort import Cohort
 from panelist.data.preparation.prepare import PreparedBlock
 from panelist.data.preparation.splits import groups_by_stratum
+from panelist.data.reading.magnitudes import LARGEST_FEATURE, require_computable
 from panelist.errors import InputError
 from panelist.outcomes.binary import needed_for
 from panelist.outcomes.survival import Survival
@@ -29,6 +30,9 @@ def require_enough_samples(dataset: Dataset) -> None:
                 f"needs at least {LEAST_EVENTS}. Check with --positive which label is the event, "
                 "or add samples or follow-up."
             )
+        _require_ordered_events(target, dataset.time)
+    for each in (dataset.features, dataset.covariates, *dataset.versus):
+        require_computable(each.names, each.values, dataset.samples, LARGEST_FEATURE)
     if not labels:
         if len(dataset.samples) < LEAST_SAMPLES or len(dataset.group_names) < LEAST_GROUPS_A_CLASS:
             raise InputError(
@@ -47,6 +51,23 @@ def require_enough_samples(dataset: Dataset) -> None:
         f"least {LEAST_GROUPS_A_CLASS}. Add samples"
         f"{', use a finer --group' if grouped else ''} or compare other classes."
     )
+
+
+def _require_ordered_events(target: Survival, name: str | None) -> None:
+    """An event teaches something only beside a sample that outlives it."""
+    last, is_event = target.time.max(), target.event == 1
+    if not np.ptp(target.time):
+        raise InputError(
+            f"The time {name!r} is {last:g} in every sample, so nothing happens sooner or later. "
+            "Name another column in --time, or leave it out to predict the event alone."
+        )
+    is_outlived = (target.time < last) | (~is_event & (target.time == last)).any()
+    if (count := np.count_nonzero(is_event & is_outlived)) < LEAST_GROUPS_A_CLASS:
+        raise InputError(
+            f"The events come last: only {count} of the {is_event.sum()} happen while another "
+            f"sample is still followed, and the rest at {name!r} = {last:g}. Check --time, and "
+            "with --positive which label is the event."
+        )
 
 
 def require_a_usable_feature(cohort: Cohort, whole: Resample, max_gaps: float) -> None:

@@ -13,6 +13,7 @@ from panelist.data.reading.cells import RawTable
 from panelist.data.reading.kinds import CellReader
 from panelist.data.reading.layout import Layout
 from panelist.data.reading.losses import check_losses
+from panelist.data.reading.magnitudes import LARGEST_OUTCOME, require_computable
 from panelist.data.reading.options import DataOptions
 from panelist.data.reading.polarity import event_of
 from panelist.data.reading.spelling import label_key, without_plus
@@ -79,6 +80,9 @@ def read_target(
 ) -> Target:
     """Of all the layout's rows. With a study's `design`, of that study's kind."""
     target = _read(layout, place, options, design)
+    if target.measured is not None and target.threshold is None:
+        names, ids = [target.time or target.name], [layout.ids[row] for row in layout.rows]
+        require_computable(names, target.measured[None], ids, LARGEST_OUTCOME)
     if design is None and not options.accept_loss:
         check_losses(layout, place, options, target)
     return target
