@@ -13,9 +13,9 @@ from data.reading_support import written
 
 from panelist.data.read import read
 from panelist.data.reading import size_limits
-from panelist.data.reading.formats import h5ad, statistical
+from panelist.data.reading.formats import h5ad, load, statistical
 from panelist.data.reading.options import DataOptions
-from panelist.errors import InputError
+from panelist.errors import InputError, Stop
 
 X = np.arange(18).reshape(6, 3) % 5 * 1.5
 
@@ -111,3 +111,21 @@ def test_limits_damage_and_an_absent_library(request, monkeypatch, reader, file,
     monkeypatch.setitem(sys.modules, library, None)
     with pytest.raises(InputError, match=rf"panelist\[{extra}\]"):
         reader.read(path, DataOptions())
+
+
+def test_r_saves_a_data_frame_alone_or_among_other_objects(tmp_path):
+    rdata = pytest.importorskip("rdata")
+    columns = {"dx": pd.Categorical(["ill", "well", "ill"]), "x": [1.5, np.nan, 2.5]}
+    frame = pd.DataFrame(columns, index=pd.RangeIndex(1, 4))
+    expected = {"dx": ["ill", "well", "ill"], "x": ["1.5", "", "2.5"]}
+    rdata.write_rds(tmp_path / "one.rds", frame)
+    assert texts(load(tmp_path / "one.rds", DataOptions())) == expected
+    path = tmp_path / "all.RData"
+    rdata.write_rda(path, {"n": np.arange(3.0), "clinic": frame, "counts": np.eye(2)})
+    assert texts(load(path, DataOptions(outcome="dx"))) == expected
+    with pytest.raises(Stop) as stopped:
+        load(path, DataOptions())
+    assert [load(path, DataOptions(**c.options)).rows for c in stopped.value.choices] == [3, 2]
+    path.write_bytes(path.read_bytes()[:-30])
+    with pytest.raises(InputError, match="cut short"):
+        load(path, DataOptions())

@@ -313,3 +313,15 @@ def test_repairs_of_the_layout_are_reported(tmp_path):
     assert noted(read_text(tmp_path, SAVED["title"]), "header", "line 3")
     assert noted(read_text(tmp_path, SAVED["Windows-1252"]), "windows-1252")
     assert noted(read_text(tmp_path, SAVED["totals"]), "Line 8")
+
+
+@pytest.mark.parametrize("in_sheet", [False, True])
+def test_a_key_in_the_first_sheet_is_passed_over(tmp_path, in_sheet):
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(12, 5))).add_prefix("m")
+    table = table.assign(id=[f"S{row}" for row in range(12)], outcome=["case", "control"] * 6)
+    key = pd.DataFrame({"variable": table.columns[::-1], "meaning": [*"abcdefg"]})
+    sheet = table[["id", "outcome"]] if in_sheet else None
+    with pd.ExcelWriter(tmp_path / "book.xlsx") as book:
+        key.to_excel(book, sheet_name="Key", index=False)
+        table.drop(columns=["outcome"] * in_sheet).to_excel(book, sheet_name="Data", index=False)
+    assert len(read(tmp_path / "book.xlsx", outcome="outcome", samples=sheet).features) == 5

@@ -91,6 +91,7 @@ class RawTable:
     index_levels: int = 0  # how many of the first columns were a pandas index
     copies: dict[int, str] = field(default_factory=dict)  # the first names of renamed duplicates
     labels: dict[str, str] = field(default_factory=dict)  # a gene or the like, by column name
+    above: list[list[str]] = field(default_factory=list)  # the rows skipped above the header
     reading: dict[str, str | int] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
 

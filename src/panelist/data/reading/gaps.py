@@ -1,7 +1,7 @@
 """Gaps that a cell alone does not show: those that the user names, and codes such as 999."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import compress
@@ -21,8 +21,8 @@ _CODES = np.array([*_NINES, *_OTHERS, *(-code for code in (9, 77, 88, 666, *_NIN
 _FEWEST_VALUES = 5  # to tell where a column's values lie
 _FEWEST_NEIGHBOURS = 20
 _FEWEST_ANSWERS, _MOST_CODES, _MOST_CODED = 10, 5, 0.2  # in a column of a survey; the last a share
+_CHANCE_OF_HOLE = 0.002
 _WIDEST_SURVEY = 200  # columns
-_MOST_UNEXPLAINED = 10  # cells with a negative code, for each that is evidently one
 _FAR, _VERY_FAR = 3, 10  # in ranges of the other values
 _CYCLES = (3, 15, 50)  # Ct values lie between the outer two, and reach the middle one
 _CYCLE_NAME = re.compile(r"(?<![A-Za-z])([Cc][tq]|CQ|Crt)(?![a-z])")
@@ -117,36 +117,38 @@ def codes_in(values: Floats, numeric: Bools, is_matrix: bool) -> dict[int, list[
 
 def _negative_codes(values: Floats, columns: list[int]) -> dict[int, list[float]]:
     """A survey's -1 for 'do not know' and -3 for 'no answer', among answers from zero up."""
-    possible: dict[int, list[float]] = {}
-    evident: dict[int, list[float]] = {}
-    apart: Counter[float] = Counter()  # occurrences that no scale explains
     suspects = list(_with_few_negatives(values, columns))
-    is_signed = len(columns) - len(suspects) > max(_FEWEST_NEIGHBOURS, len(suspects) / 4)
-    for at in () if is_signed else suspects:
-        codes, counts = np.unique(values[at][values[at] < 0], return_counts=True)
-        answers = np.unique(values[at][values[at] >= 0])
-        is_whole = not (answers % 1).any()
-        if not is_whole and len(values) > _WIDEST_SURVEY:
-            continue  # among logarithms, -1 is the floor for 'not detected'
-        if counts.sum() <= _MOST_CODED * values.shape[1]:
-            possible[at] = codes.tolist()
-        # A score of change runs on below zero, and its thin tail has holes but no repeats.
-        is_scale = is_whole and answers[0] == 0 and codes[0] == -len(codes)
-        is_near = answers[0] < 3 or codes[-1] < -10
-        is_tail = is_near and counts.max() < (2 if is_whole else 3)
-        if len(answers) > 1 and -codes[0] != answers[-1] and not (is_scale or is_tail):
-            evident[at] = codes.tolist()
-            apart.update(dict(zip(evident[at], counts.tolist(), strict=True)))
-
-    @cache
-    def is_the_files(code: float) -> bool:
-        """In a table of signed values, a few columns look coded by chance."""
-        most = max(_FEWEST_NEIGHBOURS, _MOST_UNEXPLAINED * apart[code])
-        return apart[code] > 1 and bool(np.count_nonzero(values == code) < most)
-
-    return {at: codes for at, codes in possible.items() if all(map(is_the_files, codes))} | {
-        at: codes for at, codes in evident.items() if any(map(is_the_files, codes))
+    if len(columns) - len(suspects) > max(_FEWEST_NEIGHBOURS, len(suspects) / 4):
+        return {}  # in a table of signed values, a few columns look coded by chance
+    # Among logarithms, -1 is the floor for 'not detected'.
+    if len(values) > _WIDEST_SURVEY:
+        suspects = [at for at in suspects if not (values[at][np.isfinite(values[at])] % 1).any()]
+    without_zero = [at for at in suspects if not (values[at] == 0).any()]
+    known: set[float] = set()
+    # What is too rare to tell in one column may be plain in several.
+    for together in (suspects, without_zero, *([at] for at in suspects)):
+        known |= _standing_apart(values[together])
+    negatives = {at: values[at][values[at] < 0] for at in suspects}
+    return {
+        at: np.unique(own).tolist()
+        for at, own in negatives.items()
+        if known.issuperset(own.tolist())
+        if len(own) <= _MOST_CODED * values.shape[1] or _standing_apart(values[at])
     }
+
+
+def _standing_apart(values: Floats) -> set[float]:
+    """The negative numbers, if a scale that ran on below zero would not leave such a hole."""
+    codes, counts = np.unique(values[values < 0], return_counts=True)
+    answers = np.unique(values[np.isfinite(values) & (values >= 0)])
+    if len(answers) < 2 or not 0 < len(codes) <= _MOST_CODES or counts.max() < 2:
+        return set()
+    if -codes[0] == answers[-1] <= 3:  # as in a scale from -2 to 2 without a middle
+        return set()
+    step = 0.1 if (answers % 1).any() else 1
+    spans, holes = codes - codes[0] + step, np.diff(np.append(codes, answers[0])) - step
+    chances = (spans / (spans + holes)) ** np.cumsum(counts)
+    return set(codes.tolist()) if chances.min() < _CHANCE_OF_HOLE else set()
 
 
 def _with_few_negatives(values: Floats, columns: list[int]) -> Iterator[int]:

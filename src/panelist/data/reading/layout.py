@@ -12,6 +12,7 @@ from panelist.data.reading import names
 from panelist.data.reading.annotation_rows import count_annotation_rows
 from panelist.data.reading.cells import RawTable, is_empty
 from panelist.data.reading.formats import load, load_sheet
+from panelist.data.reading.formats.exports import margins
 from panelist.data.reading.formats.exports import reader as exports
 from panelist.data.reading.formats.exports.description import HEADING
 from panelist.data.reading.formats.frame import in_order_of, outcome_table
@@ -63,7 +64,11 @@ def lay_out(source: Any, options: DataOptions, expected: Collection[str] = ()) -
     sheet = None if options.samples is None else load_sheet(options.samples, options, data)
     is_plain_table = data.ids is None
     sheet_ids = set() if sheet is None else ids_in(sheet, options)
-    if export := exports.recognised(data, sheet_ids, options, expected):
+    data = margins.with_headings(data, sheet_ids)
+    export = exports.recognised(data, sheet_ids, options, expected)
+    if not (export or options.orientation == SAMPLES_IN_ROWS):
+        data, export = margins.cornered(data, sheet_ids, expected) or (data, None)
+    if export:
         data = exports.read(data, export, options)
         data.ids = _ids_as_in_sheet(data, sheet_ids)
     elif options.quantity:

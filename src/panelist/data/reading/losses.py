@@ -198,7 +198,7 @@ def _proxies(layout: Layout, own: Bools, kept: Bools, lost: Bools) -> list[tuple
             centre = block[:, kept].sum(axis=1) / np.maximum(known[:, kept].sum(axis=1), 1)
             block = np.where(known, block - centre[:, None], 0)
             block /= np.maximum(block[:, kept].std(axis=1), 1e-12)[:, None]
-            strength = block[:, kept] @ contrast
+            strength = block[:, kept] @ contrast * (known[:, lost].mean(axis=1) > 0.5)
             for at in np.flatnonzero(np.abs(strength) > beyond_chance):
                 values = block[at] * np.sign(strength[at])
                 # Blanks and standards are unlike any sample, and say nothing of a class.

@@ -38,19 +38,20 @@ def read(path: Path, options: DataOptions) -> RawTable:
         sample = _sample(lines)
     separator = options.separator or (declared[1] if declared else _separator(sample))
     rows = text.rows(chain(sample, lines), separator, path.name)
+    above: list[list[str]] = []
     if place:
         header, body = place.split(rows, range(1, place.end + 1))
         format: str | None = place.export.name
         notes.append(place.note)
     else:
-        header, body, format = grid.find_header(path.name, rows, options, notes)
+        above, header, body, format = grid.find_header(path.name, rows, options, notes)
     decimal = options.decimal or _decimal(path.name, body[:_SAMPLE_LINES], separator)
     if decimal == ",":
         notes.append(f"The numbers of {path.name} have a decimal comma.")
     format = format or {",": "CSV", ";": "CSV", "\t": "TSV"}.get(separator, "text")
     padded = padding.padded(path.name, header, chain(body, rows), separator, notes)
     table = grid.build(path.name, format, header, padded, options, decimal)
-    table.notes[:0] = notes
+    table.notes[:0], table.above = notes, above
     table.reading["separator"] = _name(separator, SEPARATORS)
     table.reading["decimal"] = _name(decimal or ".", DECIMALS)
     return table

@@ -44,15 +44,16 @@ def _filled(fields: list[str]) -> int:
 
 def find_header(
     file: str, rows: Iterator[Row], options: DataOptions, notes: list[str]
-) -> tuple[Row, list[Row], str | None]:
-    """The header and the first rows below it, and the format if they tell it."""
+) -> tuple[list[list[str]], Row, list[Row], str | None]:
+    """The rows above the header, the header, the first rows below, and the format if they tell."""
     head = head_of(rows)
     untitled = list(dropwhile(lambda row: _filled(row[1]) <= 2, head))
     if not (options.header or options.orientation == SAMPLES_IN_ROWS) and (
         ids := lefse.header(untitled, options.outcome_column)
     ):
-        return ids, untitled, LEFSE.name
-    return *split_header(file, head, options, notes), None
+        return [], ids, untitled, LEFSE.name
+    header, body = split_header(file, head, options, notes)
+    return [[*map(clean, fields)] for line, fields in head if line < header[0]], header, body, None
 
 
 def split_header(

@@ -4,6 +4,7 @@ import re
 import zipfile
 import zlib
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -64,9 +65,10 @@ def _table(file: str, rows: Iterator[Row], options: DataOptions, notes: list[str
             notes.append(f"The table of {file} starts in line {header[0]:,}.")
             return grid.build(file, export.name, header, body, options, options.decimal)
         rows = iter(whole)
-    header, body, format = grid.find_header(file, rows, options, notes)
+    above, header, body, format = grid.find_header(file, rows, options, notes)
     rows = chain(body, rows)
-    return grid.build(file, format or "workbook", header, rows, options, options.decimal)
+    table = grid.build(file, format or "workbook", header, rows, options, options.decimal)
+    return replace(table, above=above)
 
 
 def _check_size(path: Path) -> None:

@@ -4,13 +4,12 @@ A quantity is written as a heading with a star in the place of the sample: 'Area
 """
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 import numpy as np
 
-from panelist.data.reading import names
 from panelist.data.reading.cells import RawTable
 from panelist.data.reading.formats.exports.description import Export, Shape, literal, matching
 from panelist.data.reading.ids import leading, share_of_text
@@ -66,7 +65,7 @@ def described(
         f"(?!{_pattern(other, '.+')}$)" for other in found if len(other) > len(quantity)
     )
     own = _pattern(quantity) if quantity != "*" else _exactly(table, columns)
-    export = known or replace(_UNKNOWN, names=[literal(_naming(table, columns, expected))])
+    export = known or replace(_UNKNOWN, names=[literal(naming(table, columns, expected))])
     return replace(export, quantities={quantity: others + own})
 
 
@@ -117,20 +116,27 @@ def _families(headings: list[str], sheet_ids: Collection[str]) -> dict[str, list
         for column, heading in enumerate(headings)
         for before, sample, after in _cuts(heading, keys)
     ]
+    if keys:
+        # Of the sheet's texts in one heading, the id is the rarest; another may be a class.
+        copies = Counter(cut[2] for cut in cuts)
+        cuts.sort(key=lambda cut: (cut[0], -copies[cut[2]], len(cut[2])))
+        cuts = list({cut[0]: cut for cut in cuts}.values())
     # A heading may also hold the sample's number or class, on one side of its name.
     for keeps_before, keeps_after in ((True, True), (True, False), (False, True)):
         families: dict[str, dict[str, int]] = defaultdict(dict)
         for column, before, sample, after in cuts:
             families[f"{before * keeps_before}*{after * keeps_after}"][sample] = column
-        samples = max(families.values(), key=len, default={}).keys()
+        # Without a sheet, the largest family tells which the samples are.
+        samples = (
+            {cut[2] for cut in cuts} if keys else {*max(families.values(), key=len, default=())}
+        )
         enough = max(_FEWEST_SAMPLES, 0.8 * len(samples))
         found = {
             quantity: list(columns.values())
             for quantity, columns in families.items()
             if len(samples & columns.keys()) >= enough
         }
-        is_whole = 2 * sum(map(len, found.values())) > len({cut[0] for cut in cuts})
-        if is_whole or not keys:
+        if found or not keys:
             return found if keys or _are_named(found) else {}
     return {}
 
@@ -147,12 +153,10 @@ def _cuts(heading: str, keys: set[str]) -> Iterator[tuple[str, str, str]]:
         for stop in (len(heading), *(each.start() for each in breaks))
         if start < stop
     ]
-    if keys:
-        held = [(start, stop) for start, stop in spans if _key(heading[start:stop]) in keys]
-        spans = sorted(held, key=lambda span: span[0] - span[1])[:1]
     for start, stop in spans:
         before, sample, after = heading[:start], heading[start:stop], heading[stop:]
-        if keys or (_QUANTITY.search(before + after) and not _QUANTITY.search(sample)):
+        is_named = not keys and _QUANTITY.search(before + after) and not _QUANTITY.search(sample)
+        if is_named or _key(sample) in keys:
             yield before, _key(sample), after
 
 
@@ -176,12 +180,12 @@ def _exactly(table: RawTable, columns: list[int]) -> str:
     return f"({'|'.join(literal(table.names[at]) for at in columns)})"
 
 
-def _naming(table: RawTable, columns: list[int], expected: Collection[str]) -> str:
-    """The column of a model's features, else the first of ids or text that tells rows apart."""
+def naming(table: RawTable, columns: list[int], expected: Collection[str]) -> str:
+    """The column of a model's features, else the first of text that tells rows apart."""
 
     def merit(column: int) -> tuple[int, bool, bool]:
         texts = set(table.texts(column)) - {""}
-        is_name = share_of_text(table, column) > 0.9 or names.may_identify(table.names[column])
+        is_name = share_of_text(table, column) > 0.9
         return sum(text in expected for text in texts), len(texts) >= 0.8 * table.rows, is_name
 
     before = np.setdiff1d(np.arange(min(max(1, min(columns)), 30)), columns).tolist()
