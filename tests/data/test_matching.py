@@ -64,7 +64,7 @@ def test_doubtful_pairs_are_shown_and_not_joined(tmp_path, one, other, header):
 
 def test_several_samples_of_one_row_are_joined_only_as_a_group(tmp_path):
     ids, patients = spelled("P{}-01A") + spelled("P{}-11A"), spelled("P{}")
-    with pytest.raises(InputError, match=r"'P1' in sheet\.csv fits several.*--group 'patient'"):
+    with pytest.raises(InputError, match=r"(?s)'P1' in sheet\.csv fits several.*--group '?patient"):
         join(tmp_path, ids, patients, "patient")
     dataset = join(tmp_path, ids, patients, "patient", group="patient")
     assert dataset.y.tolist() == CASES * 2

@@ -43,7 +43,7 @@ def table(*headings):
 def test_an_unknown_program_gets_one_question_whose_answers_run(tmp_path, headings):
     with pytest.raises(Stop, match="which of these quantities") as stopped:
         opened(tmp_path, table(*headings))
-    first, *others = stopped.value.choices
+    first, *others = [each for each in stopped.value.choices if "quantity" in each.options]
     assert len(others) == len(headings) - 1
     assert_whole(opened(tmp_path, table(*headings), **first.options))
     for choice in others:
@@ -66,6 +66,15 @@ def test_replicates_are_no_quantities(tmp_path):
     text = "Code|" + across("{s}_rep1") + "|" + across("{s}_rep2") + "\n"
     dataset = opened(tmp_path, text + features("{f}", "{v}", "{v}.5"), group="sample")
     assert len(dataset.samples) == 32
+
+
+def test_tissues_may_be_quantities_or_samples(tmp_path):
+    text = "Code|" + across("{s} plasma") + "|" + across("{s} urine") + "\n"
+    text += features("{f}", "{v}", "{v}.5")
+    with pytest.raises(Stop) as stopped:
+        opened(tmp_path, text)
+    answers = [opened(tmp_path, text, **each.options) for each in stopped.value.choices]
+    assert [len(each.samples) for each in answers] == [16, 16, 32]
 
 
 def test_new_samples_need_no_sheet_to_be_asked_about(tmp_path):

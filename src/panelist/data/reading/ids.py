@@ -70,8 +70,10 @@ def id_candidates(table: RawTable, options: DataOptions) -> list[int]:
     return list(dict.fromkeys(by_name + textual))
 
 
-def ids_in(sheet: RawTable, options: DataOptions) -> set[str]:
-    return {text for at in id_candidates(sheet, options) for text in sheet.texts(at)} - {""}
+def ids_in(sheet: RawTable, options: DataOptions) -> dict[str, str]:
+    """The texts that may be ids, each with the name of the likeliest column that has it."""
+    columns = reversed(id_candidates(sheet, options))
+    return {text: sheet.names[at] for at in columns for text in sheet.texts(at) if text}
 
 
 def prefixes(ids: Sequence[str]) -> list[str]:

@@ -16,7 +16,7 @@ from panelist.data.reading.names import may_identify, position
 from panelist.data.reading.options import DataOptions
 from panelist.data.reading.spelling import is_gap, label_key
 from panelist.data.wording import listing, quoted
-from panelist.errors import InputError
+from panelist.errors import Choice, InputError, Stop
 
 _SEARCHED_COLUMNS = 30
 _FEWEST_KEYS = 5  # of a column that nothing else marks as ids
@@ -124,10 +124,11 @@ def _rewritten(
     for key, samples in Counter(match.pairs.values()).items():
         if samples > rows[key] and not options.group:
             sharing = [sample for sample, held in match.pairs.items() if held == key]
-            raise InputError(
+            raise Stop.asking(
+                "shared id",
                 f"{quoted(key)} in {sheet.file} fits several samples of {data.file}: "
-                f"{listing(sharing)}. Give each its own row or, if they are one subject's and "
-                f"share its outcome, add --group {quoted(name)}."
+                f"{listing(sharing)}. Give each its own row, or choose",
+                [Choice("they are one subject's samples, and share its outcome", {"group": name})],
             )
     notes.append(
         f"Ids of {data.file} were joined to those in {quoted(name)} of {sheet.file}, from which "

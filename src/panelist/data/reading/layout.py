@@ -63,14 +63,14 @@ def lay_out(source: Any, options: DataOptions, expected: Collection[str] = ()) -
     data = load(source, options)
     sheet = None if options.samples is None else load_sheet(options.samples, options, data)
     is_plain_table = data.ids is None
-    sheet_ids = set() if sheet is None else ids_in(sheet, options)
+    sheet_ids = {} if sheet is None else ids_in(sheet, options)
     data = margins.with_headings(data, sheet_ids)
     export = exports.recognised(data, sheet_ids, options, expected)
     if not (export or options.orientation == SAMPLES_IN_ROWS):
         data, export = margins.cornered(data, sheet_ids, expected) or (data, None)
     if export:
         data = exports.read(data, export, options)
-        data.ids = _ids_as_in_sheet(data, sheet_ids)
+        data.ids = _ids_as_in_sheet(data, set(sheet_ids))
     elif options.quantity:
         raise InputError(f"--quantity has no effect: {data.file} has no columns of quantities.")
     else:

@@ -5,7 +5,7 @@ A quantity is written as a heading with a star in the place of the sample: 'Area
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -36,7 +36,7 @@ _MOST_COLUMNS = 20_000
 def described(
     table: RawTable,
     known: Export | None,
-    sheet_ids: Collection[str],
+    sheet_ids: Mapping[str, str],
     options: DataOptions,
     expected: Collection[str],
 ) -> Export | None:
@@ -50,12 +50,14 @@ def described(
     )
     quantity = options.quantity
     if quantity is None:
-        # Such columns may as well be a subject's replicates or visits.
-        are_repeats = all(_REPEAT.fullmatch(each.replace("*", "")) for each in found)
-        if len(found) < 2 or are_repeats or (options.group and not _are_named(found)):
+        if len(found) < 2 or all(_REPEAT.fullmatch(each.replace("*", "")) for each in found):
+            return known
+        # Without a quantity's word, such columns may as well be a subject's tissues or visits.
+        subject = None if _are_named(found) else _id_column(table, found, sheet_ids)
+        if subject and subject == options.group:
             return known
         if "*" not in found:
-            raise _which(table, found)
+            raise _which(table, found, subject)
         quantity = "*"
     if quantity not in found and not matching(_pattern(quantity), table.names):
         raise _no_such(table, quantity, found)
@@ -192,7 +194,14 @@ def naming(table: RawTable, columns: list[int], expected: Collection[str]) -> st
     return table.names[max(before or [0], key=merit)]
 
 
-def _which(table: RawTable, found: dict[str, list[int]]) -> Stop:
+def _id_column(table: RawTable, found: dict[str, list[int]], sheet_ids: Mapping[str, str]) -> str:
+    column_of = {_key(sample): name for sample, name in sheet_ids.items()}
+    keys, columns = set(column_of), next(iter(found.values()))
+    held = {cut[1] for at in columns for cut in _cuts(table.names[at], keys)}
+    return Counter(column_of[key] for key in held).most_common(1)[0][0]
+
+
+def _which(table: RawTable, found: dict[str, list[int]], subject: str | None) -> Stop:
     # Notes such as 'Found in sample' are no measurement.
     numeric = [each for each in found if share_of_text(table, found[each][0]) < 0.5] or [*found]
     return Stop.asking(
@@ -201,7 +210,9 @@ def _which(table: RawTable, found: dict[str, list[int]]) -> Stop:
         [
             Choice(f"columns such as {quoted(table.names[found[each][0]])}", {"quantity": each})
             for each in numeric[:12]
-        ],
+        ]
+        + [Choice("all: they are several samples of a subject", {"group": subject})]
+        * bool(subject),
     )
 
 

@@ -1,6 +1,6 @@
 """Reads any export by its description."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from itertools import compress
 
@@ -50,7 +50,7 @@ _FALSE_DISCOVERIES = 0.01
 
 
 def recognised(
-    table: RawTable, sheet_ids: Collection[str], options: DataOptions, expected: Collection[str]
+    table: RawTable, sheet_ids: Mapping[str, str], options: DataOptions, expected: Collection[str]
 ) -> Export | None:
     """The description that fits the table, unless the options say otherwise."""
     if table.ids is not None or table.is_matrix:
