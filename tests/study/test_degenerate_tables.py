@@ -1,7 +1,5 @@
 """However degenerate a table is, it gives a result or an error that names the cause."""
 
-import os
-
 import numpy as np
 import pytest
 from cohorts import cohort, study
@@ -12,7 +10,7 @@ from kind_cohorts import OUTCOMES, cohort_of, study_of
 import panelist
 
 KINDS = {"binary": {"outcome": "status"}} | OUTCOMES
-EXAMPLES = int(os.environ.get("PANELIST_EXAMPLES", 8))
+EXAMPLES = 8
 NUMBERS = [0.0, -1.0, 1e9, 1e45, 1e110, 1e300, -1e300, 1e-45, 1e-100, 1e-300, np.inf, np.nan]
 ROWS = {
     "one": slice(1),
@@ -129,11 +127,12 @@ def test_the_cause_is_named(kind, damage, cause):
         studied(kind, damaged(kind, table(kind, 40), [damage]))
 
 
-def test_events_that_nobody_outlives_are_named():
-    frame = table("survival", 40)
-    frame.loc[frame["died"] == 1, "months"] = 500
+@pytest.mark.parametrize("times", [500, 500 + np.arange(8)])
+def test_events_that_come_last_are_named(times):
+    frame = table("survival", 60).assign(died=1 * (np.arange(60) < 8))
+    frame.loc[frame["died"] == 1, "months"] = times
     with pytest.raises(panelist.InputError, match="The events come last"):
-        studied("survival", frame)
+        study_of("survival", frame, folds=10)
 
 
 def test_a_parquet_file_past_the_row_limit_is_not_called_damaged(tmp_path, monkeypatch):

@@ -11,6 +11,7 @@ import numpy as np
 
 from panelist.arrays import Array, Floats, Ints
 from panelist.kernels.stats.concordance import count_wins
+from panelist.errors import InputError
 from panelist.outcomes.auc import Concordance
 from panelist.outcomes.base import Tally
 
@@ -71,7 +72,11 @@ class HarrellC(Concordance):
         pairs, group = self._pairs(scores, row, number), self.groups[row]
         weights = np.add.reduceat(pairs.first, starts)
         if not weights.any():
-            raise ValueError("No held-out event is outlived by another held-out sample.")
+            raise InputError(
+                "The events come last: no held-out event is outlived by another held-out sample, "
+                "so there is no order to predict. Check --time, and with --positive which label is "
+                "the event, or give fewer --folds."
+            )
         concordant = np.add.reduceat(pairs.concordant_first, starts, axis=1)
         values = np.where(weights > 0, concordant / np.maximum(weights, 1), self.chance)
         mean = concordant.sum(axis=1, keepdims=True) / weights.sum()

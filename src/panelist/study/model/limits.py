@@ -59,8 +59,9 @@ class Bounds:
         low, high = least - distance * (most - least), most + distance * (most - least)
         # A few values beside many zeros understate their spread.
         floor = np.where((least == 0) | (most == 0), 10, 1)
-        kinder = largest * np.fmax((largest / reference.middle) ** 2, floor) ** distance
-        faint = reference.smallest / np.fmax(largest / reference.smallest, floor) ** distance
+        with np.errstate(over="ignore"):
+            kinder = largest * np.fmax((largest / reference.middle) ** 2, floor) ** distance
+            faint = reference.smallest / np.fmax(largest / reference.smallest, floor) ** distance
         by_factors = ~(reference.is_graded | linear)
         return cls(
             np.where(by_factors & (least < 0) & (low < -largest), np.fmin(low, -kinder), low),
