@@ -43,9 +43,19 @@ def assert_whole(dataset):
 @pytest.mark.parametrize("given", ["a", "b"])
 def test_a_time_in_two_columns_of_any_name_is_offered(given):
     frame = cohort(a=np.where(DIED, DAYS, np.nan), b=np.where(DIED, np.nan, DAYS))
-    whole, accepted = answers(frame.drop(columns="days"), time=given)
+    whole, *accepted = answers(frame.drop(columns="days"), time=given)
     assert_whole(whole)
-    assert len(accepted.samples) == (40 if given == "a" else 80)
+    # Without any event, nothing would be left to study.
+    assert [len(each.samples) for each in accepted] == ([40] if given == "a" else [])
+
+
+@pytest.mark.parametrize("split", [None, "median"])
+def test_a_time_that_only_the_dead_have_is_no_outcome_by_itself(split):
+    frame = cohort(days_to_death=np.where(DIED, DAYS, np.nan))
+    frame = frame.rename(columns={"days": "days_to_last_follow_up"})
+    with pytest.raises(Stop, match="'died' tells which") as stopped:
+        read(frame, outcome="days_to_death", split=split)
+    assert_whole(read(frame, **{"split": split} | stopped.value.choices[0].options))
 
 
 @pytest.mark.parametrize("given", ["death_days_to", "last_contact_days_to"])

@@ -325,3 +325,11 @@ def test_a_key_in_the_first_sheet_is_passed_over(tmp_path, in_sheet):
         key.to_excel(book, sheet_name="Key", index=False)
         table.drop(columns=["outcome"] * in_sheet).to_excel(book, sheet_name="Data", index=False)
     assert len(read(tmp_path / "book.xlsx", outcome="outcome", samples=sheet).features) == 5
+
+
+def test_the_sheet_with_the_ids_is_read_behind_other_numbers(tmp_path):
+    with pd.ExcelWriter(tmp_path / "book.xlsx") as book:
+        pd.DataFrame({"dose": [1.5, 2.5, 5], "od": [0.1, 0.2, 0.4]}).to_excel(book, sheet_name="A")
+        frame().drop(columns="outcome").to_excel(book, sheet_name="B", index=False)
+    sheet = frame()[["sample", "outcome"]]
+    assert content(read(tmp_path / "book.xlsx", samples=sheet, outcome="outcome")) == EXPECTED

@@ -41,17 +41,13 @@ def outcome_labels(texts: list[str], options: DataOptions) -> list[str]:
     asked = set(map(label_key, typed.split(",")))
     distinct = set(labels) - {""}
     unknown = set(filter(spelling.is_unanswered, distinct))
-    # A dash is a class beside a plus or a lone other label, and 99 is one beside other numbers.
-    fillers = {label for label in distinct if spelling.is_dash(label) or gaps.is_code(label)}
-    if len(others := distinct - unknown - fillers) > 1:
-        unknown |= {
-            label
-            for label in fillers
-            if not any(
-                "+" in other if spelling.is_dash(label) else abs(meaning(other).with_point) > 8
-                for other in others
-            )
-        }
+    dashes, codes = (set(filter(each, distinct)) for each in (spelling.is_dash, gaps.is_code))
+    others = distinct - unknown - dashes - codes
+    if len(others) < 2:  # beside 'accepted', 'refused' is the other class
+        unknown = {label for label in unknown if "refus" not in label.lower()}
+    else:  # unless it is one of its like: a dash beside a plus, or 99 beside 50
+        unknown |= set() if any("+" in label for label in others) else dashes
+        unknown |= set() if any(abs(meaning(label).with_point) > 8 for label in others) else codes
     unknown = {"", *(label for label in unknown if label_key(label) not in asked)}
     blank = EMPTY if EMPTY in asked and EMPTY not in map(label_key, distinct) else ""
     return [blank if label in unknown else label for label in labels]

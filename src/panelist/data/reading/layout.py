@@ -11,7 +11,7 @@ from panelist.arrays import Ints
 from panelist.data.reading import names
 from panelist.data.reading.annotation_rows import count_annotation_rows
 from panelist.data.reading.cells import RawTable, is_empty
-from panelist.data.reading.formats import load, load_sheet
+from panelist.data.reading.formats import load, load_sheet, worksheet_with
 from panelist.data.reading.formats.exports import margins
 from panelist.data.reading.formats.exports import reader as exports
 from panelist.data.reading.formats.exports.description import HEADING
@@ -30,7 +30,6 @@ _NO_MARKER = re.compile(
     r"|N_(unmapped|multimapping|noFeature|ambiguous)|(REV|CON)__.+|ERCC-\d{5}"
     r"|(POS_[A-F]|NEG_[A-H])\([\d.]+\)"
 )
-_SUMMARY = re.compile(r"(?i)(grand )?totals?:?|sum|summe|mean|average|median")
 _SPREAD = re.compile(r"(?i)sd|stdev|sem|min|max|n")  # these are also initials, so they only follow
 
 
@@ -64,6 +63,8 @@ def lay_out(source: Any, options: DataOptions, expected: Collection[str] = ()) -
     sheet = None if options.samples is None else load_sheet(options.samples, options, data)
     is_plain_table = data.ids is None
     sheet_ids = {} if sheet is None else ids_in(sheet, options)
+    if sheet is not None:
+        data = worksheet_with(sheet_ids, source, data, sheet, options)
     data = margins.with_headings(data, sheet_ids)
     export = exports.recognised(data, sheet_ids, options, expected)
     if not (export or options.orientation == SAMPLES_IN_ROWS):
@@ -200,7 +201,7 @@ def _summaries_from(*labels: list[str]) -> int:
     """Where the totals start that end a table, whose rows have these labels."""
     stop = len(labels[0])
     for row in range(stop - 1, 0, -1):
-        if any(_SUMMARY.fullmatch(each[row]) for each in labels):
+        if any(names.SUMMARY.fullmatch(each[row]) for each in labels):
             stop = row
         elif not any(_SPREAD.fullmatch(each[row]) for each in labels):
             break

@@ -16,9 +16,9 @@ from panelist.data.reading.labels import EMPTY, outcome_labels, tally
 from panelist.data.reading.layout import Layout
 from panelist.data.reading.options import DataOptions
 from panelist.data.reading.spelling import is_dash, is_unanswered, label_key, usual_spellings
-from panelist.data.reading.times import other_columns
+from panelist.data.reading.times import other_columns, status_of
 from panelist.data.wording import counted, listing, quoted
-from panelist.errors import Choice, Stop
+from panelist.errors import Choice, InputError, Stop
 from panelist.outcomes.continuous import Continuous
 from panelist.outcomes.survival import Survival
 
@@ -58,6 +58,14 @@ def check_losses(
     if is_measured and sum(words[text] for text in words if text[0].isalpha()) >= _FEW[0]:
         finding = f"{found} as a number: they have {tally(words)}, which may mean high or low."
         raise _stop(finding, columns=[target.name])
+    if is_measured and (status := status_of(layout, target.name, lost)):
+        undone = dict.fromkeys(name for name in ("split", "continuous") if getattr(options, name))
+        survival = {"outcome": status, "time": target.name} | undone
+        raise _stop(
+            f"{found}, and {quoted(status)} tells which.",
+            [Choice("study survival, which counts those without the event too", survival)],
+            [target.name, status],
+        )
     if isinstance(target.outcome, Survival) and target.measured is not None:
         _check_events(target, lost & ~np.isnan(target.measured), found)
     if is_measured and target.measured is not None:
@@ -78,6 +86,7 @@ def _check_times(layout: Layout, target: "Target", untimed: Array) -> None:
             f"The time {quoted(target.time)} is missing or unreadable for {shares}.",
             other_columns(layout, target.time, lost, events),
             [target.time],
+            can_go_on=bool(events[target.is_known].any()),
         )
 
 
@@ -126,10 +135,17 @@ def _classes(labels: list[str]) -> Array:
     return np.array([f"with {quoted(usual[label])}" for label in labels])
 
 
-def _stop(finding: str, choices: Sequence[Choice] = (), columns: Sequence[str] = ()) -> Stop:
+def _stop(
+    finding: str,
+    choices: Sequence[Choice] = (),
+    columns: Sequence[str] = (),
+    can_go_on: bool = True,
+) -> InputError:
     leave = Choice("leave them out; the results then hold only for the rest", {"accept_loss": True})
-    question = f"{finding} Leaving them out would distort the results. Complete them, or choose"
-    return Stop.asking("lost rows", question, [*choices, leave], columns)
+    question = f"{finding} Leaving them out would distort the results. Complete them"
+    if not (answers := [*choices, *[leave] * can_go_on]):
+        return InputError(f"{question}.")
+    return Stop.asking("lost rows", f"{question}, or choose", answers, columns)
 
 
 def _uneven(classes: Array, lost: Bools) -> str | None:

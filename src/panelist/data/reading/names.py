@@ -28,6 +28,7 @@ IDENTIFIER = re.compile(
     rf"|(record|case|study|lab){_NUMBERED})|.*[a-z]I[Dd]|[Nn]o\.?"
 )
 DATE = re.compile(r"(?i:(.*[\W_])?(date|datum|dob|timestamp)([\W_].*)?)|.*[a-z]Date")
+SUMMARY = re.compile(r"(?i)(grand )?totals?:?|sum|summe|mean|average|median")
 REMARK = re.compile(r"(?i)(.*[\W_])?(comment|note|remark)s?")
 
 _MOST_SUGGESTED_FROM = 50_000  # comparing a name with more takes seconds

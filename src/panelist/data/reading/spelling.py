@@ -19,11 +19,11 @@ _NOT_KNOWN = re.compile(
 )
 # An outcome or a labelled code that says so is a gap. As a feature's text it may be a level.
 _UNANSWERED = re.compile(
-    r"[-\d.:=) ]*[\[(]?(unk(nown)?|n/k|dk|refus(ed|al)|declined|pending|tbd|unspecified|inap"
-    r"|inapplicable|unavailable|missing|n/?a|no (answer|response given|information)|don['’]?t know"
-    r"|(do|does|did) not (know|answer)|prefer not to (answer|say)|not (known|sure|applicable|asked"
-    r"|ascertained|answered|stated|specified|done|tested|measured|determined|allowed to collect))"
-    r"[\])]?( ?[/(,:;-].*| or .*)?"
+    r"[-\d.:=) ]*[\[(]?(unk(nown)?|n/k|dk|n/?a|niu|tbd|pending|missing|unspecified|unavailable"
+    r"|inap(plicable)?|refus(ed|al)( to .*)?|declined? to .*|(legitimate |valid )?skip(ped)?"
+    r"|no (answer|information)|don['’]?t know|(do|does|did) not (know|answer)|prefer not to \w+"
+    r"|not (known|sure|applicable|asked|ascertained|answered|stated|specified|done|tested|measured"
+    r"|determined|in universe|allowed to collect))[\])]?( ?[/(,:;-].*| or .*)?"
 )
 _SPREADSHEET_ERROR = re.compile(r"#[^\W\d][\w/ ]*[!?]|#n/?[avd]|#{3,}|err:\d+")
 # Levels in a column of text, such as "+" and "-", but gaps among numbers.

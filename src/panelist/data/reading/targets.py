@@ -83,6 +83,11 @@ def read_target(
     if target.measured is not None and target.threshold is None:
         names, ids = [target.time or target.name], [layout.ids[row] for row in layout.rows]
         require_computable(names, target.measured[None], ids, LARGEST_OUTCOME)
+    if not (isinstance(target.outcome, Continuous) or target.threshold is not None):
+        texts = place[0].words.spell(place[0].cells[place[1], layout.rows])
+        pairs = zip(texts, two.outcome_labels(texts, options), strict=True)
+        if unknown := Counter(text for text, label in pairs if text and not label):
+            target.notes.append(f"These say that the outcome is not known: {two.tally(unknown)}.")
     if design is None and not options.accept_loss:
         check_losses(layout, place, options, target)
     return target

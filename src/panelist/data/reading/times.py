@@ -8,10 +8,11 @@ import numpy as np
 from panelist.arrays import Bools, Floats
 from panelist.data.reading.cells import RawTable, is_empty
 from panelist.data.reading.kinds import CellReader
-from panelist.data.reading.labels import numbers_of
+from panelist.data.reading.labels import labels_of, numbers_of
 from panelist.data.reading.layout import Layout
 from panelist.data.reading.names import may_identify
 from panelist.data.reading.options import DataOptions
+from panelist.data.reading.polarity import event_of
 from panelist.data.wording import listing, quoted
 from panelist.errors import Choice, InputError
 
@@ -24,6 +25,7 @@ _TO_CONTACT = re.compile(
 _TIME = re.compile(r"(?i).*(time|days?|week|month|year|follow|surv|death|contact|(\b|_)fu(\b|_)).*")
 _MOST_NEGATIVE = 0.2  # of the rows; with more, the column holds something else
 _NEARLY_ALL = 0.8
+_SEARCHED_COLUMNS = 200
 
 
 @dataclass(frozen=True)
@@ -117,6 +119,21 @@ def other_columns(layout: Layout, name: str, lost: Bools, events: Bools) -> list
                 (-is_half - is_named, Choice(label, {"time": last, "event_time": at_event}))
             )
     return [choice for _, choice in sorted(found, key=lambda each: each[0])[:3]]
+
+
+def status_of(layout: Layout, name: str, lost: Bools) -> str | None:
+    """The column of two labels that tells who lacks `name`, if that is named as a time."""
+    if not _TIME.fullmatch(name):
+        return None
+    table, given = layout.column("--outcome", name)
+    for column in range(min(len(table.names), _SEARCHED_COLUMNS)):
+        labels = np.array(labels_of(table.texts(column)))[layout.rows]
+        if column != given and len(both := [str(each) for each in set(labels) - {""}]) == 2:
+            event = event_of(min(both), max(both), table.names[column])
+            first, second = (lost[labels == label].mean() for label in both)
+            if event and abs(first - second) >= _NEARLY_ALL:
+                return table.names[column]
+    return None
 
 
 def _has_time(layout: Layout, table: RawTable, column: int) -> Bools:

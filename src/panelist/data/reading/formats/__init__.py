@@ -1,5 +1,6 @@
 """One module for each file format. Each gives a `RawTable`."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from importlib import import_module
 from os import PathLike
@@ -12,6 +13,8 @@ from panelist.data.reading import size_limits
 from panelist.data.reading.cells import RawTable
 from panelist.data.reading.formats import frame, pedigree, phenotypes, redcap
 from panelist.data.reading.formats.text import COMPRESSIONS, lines
+from panelist.data.reading.ids import leading
+from panelist.data.reading.matching import overlaps
 from panelist.data.reading.options import DataOptions
 from panelist.errors import InputError, Stop
 
@@ -48,6 +51,23 @@ def load_sheet(source: Any, options: DataOptions, data: RawTable) -> RawTable:
     if sheet.format != "CLS" and (data.is_plink or pedigree.starts_with_ids(sheet.names)):
         pedigree.apply_codes(sheet, options)
     return sheet
+
+
+def worksheet_with(
+    ids: Collection[str], source: Any, data: RawTable, sheet: RawTable, options: DataOptions
+) -> RawTable:
+    """The data, or another table of their workbook if only that has the sample sheet's ids."""
+    if data.format != "workbook" or options.sheet or sheet.file == data.file:
+        return data
+    top = [*data.above, data.names, *map(data.words.spell, data.cells[:, :30].T)]
+    if max(overlaps(ids, [*top, *map(data.texts, leading(data))])) > 2:
+        return data
+    name = import_module(f"{__name__}.workbook").holding(Path(source).expanduser(), ids)
+    if name is None:
+        return data
+    data = load(source, replace(options, sheet=name))
+    data.notes.append(f"The sheet {name!r} of {data.file} was read, since it has the ids.")
+    return data
 
 
 def load(source: Any, options: DataOptions, described: RawTable | None = None) -> RawTable:

@@ -49,8 +49,9 @@ def read(path: Path, options: DataOptions) -> RawTable:
     blanked = []
     for name, labels in about.variable_value_labels.items():
         is_gap = data[name].isin([code for code in labels if is_unanswered(labels[code] or "-")])
-        data[name] = data[name].mask(is_gap)
-        blanked += [name] * bool(is_gap.any())
+        if is_gap.any() and data[name][~is_gap].nunique() > 1:
+            data[name] = data[name].mask(is_gap)
+            blanked.append(name)
     labelled = [
         name
         for name, labels in about.variable_value_labels.items()

@@ -3,7 +3,7 @@
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -110,10 +110,7 @@ def _choose(book: CalamineWorkbook, path: Path, options: DataOptions, notes: lis
         )
     if len(sheets) == len(names) == 1:
         return names[0]
-    tops = {
-        name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(nrows=_SEARCHED_ROWS)
-        for name in names
-    }
+    tops = _tops(book)
     filled = [name for name in names if tops[name]]
     if hidden and not filled:
         raise InputError(f"{file} has only hidden sheets: {listing(hidden)}. Name one in --sheet.")
@@ -127,7 +124,7 @@ def _choose(book: CalamineWorkbook, path: Path, options: DataOptions, notes: lis
         # The sheet with the outcome is the sample sheet, so the data is another.
         suited = [name for name in tables if name not in suited][:1]
     elif options.samples is not None:
-        suited = [name for name in suited if name in tables]
+        suited = [name for name in suited if name in tables][:1]
     if len(suited) > 1:
         several = f"Several sheets of {file} have the outcome: {listing(suited, 20)}."
         raise Stop(
@@ -148,15 +145,44 @@ def _choose(book: CalamineWorkbook, path: Path, options: DataOptions, notes: lis
     return chosen
 
 
+def holding(path: Path, ids: Collection[str]) -> str | None:
+    """The first table of measurements that has several of these ids."""
+    with CalamineWorkbook.from_path(path) as book:
+        tops = _tops(book)
+    for name in _measurements(tops):
+        texts = {
+            number_text(c) if isinstance(c, float) else clean(str(c))
+            for row in tops[name]
+            for c in row
+        }
+        if sum(text in ids for text in texts) > 2:
+            return name
+    return None
+
+
+def _tops(book: CalamineWorkbook) -> dict[str, list[list[Any]]]:
+    """The first rows of each visible worksheet."""
+    return {
+        sheet.name: book.get_sheet_by_name(sheet.name, load_merged_cells=False).to_python(
+            nrows=_JUDGED_ROWS
+        )
+        for sheet in book.sheets_metadata
+        if sheet.visible == SheetVisibleEnum.Visible and sheet.typ == SheetTypeEnum.WorkSheet
+    }
+
+
 def _beside(rows: list[list[Any]], outcome: str | None) -> list[list[Any]]:
     """The cells below, and those to the right of, each cell that has the outcome's name."""
     key = label_key(outcome or "")
     return [
         [each for each in line if each != ""]
-        for top, row in enumerate(rows)
+        for top, row in enumerate(rows[:_SEARCHED_ROWS])
         for left, cell in enumerate(row)
         if key and label_key(str(cell)) == key
-        for line in ([below[left] for below in rows[top + 1 :]], row[left + 1 :])
+        for line in (
+            [below[left] for below in rows[top + 1 : top + _SEARCHED_ROWS]],
+            row[left + 1 :],
+        )
     ]
 
 

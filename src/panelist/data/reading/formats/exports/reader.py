@@ -170,7 +170,13 @@ def _mark_undetected(table: RawTable, rows: Ints, value: int) -> None:
     cells = table.cells[value, rows]
     none = np.isin(cells, _NO_CYCLE)
     if matching("Well( Position)?|Pos(ition)?|Fluor", table.names):
-        none |= np.array([is_gap(text) or is_dash(text) for text in table.words.spell(cells)], bool)
+        none |= np.array(
+            [
+                (is_gap(text) and text[:1] != "#") or is_dash(text)
+                for text in table.words.spell(cells)
+            ],
+            bool,
+        )
     if none.any() and (none.all() or are_cycles(cells[~none])):
         table.cells[value, rows[none]] = table.words.cells(["Undetermined"])[0]
         table.notes.append(
@@ -242,6 +248,9 @@ def _scraps(table: RawTable, keys: list[int], columns: list[int], in_rows: bool)
     scraps: Bools = valueless & empty[keys].all(axis=0)
     if in_rows and scraps.any():
         table.notes.append(f"Rows without a name or a value were left out ({scraps.sum():,}).")
+    if empty[keys[0], -1] and names.SUMMARY.fullmatch(table.words.spell(table.cells[:1, -1])[0]):
+        table.notes.append("The last row sums up those above it, and was left out.")
+        scraps[-1] = True
     return scraps
 
 
