@@ -58,7 +58,8 @@ def test_a_study_of_format_2_gains_a_finding_and_loses_nothing(name, tmp_path):
     expected = pd.read_csv(FORMAT_2 / name / "scores.csv").drop(columns="flag")
     for each in (tmp_path, tmp_path / "model", folder, folder / "model"):
         found = panelist.predict(each, new, pipeline=old.verdict["pipeline"]).table
-        pd.testing.assert_frame_equal(found[expected.columns], expected)
+        # One ordinary sample got only a score from that version, and now gets a class too.
+        pd.testing.assert_frame_equal(found[expected.columns].where(expected.notna()), expected)
 
 
 def test_a_released_warning_becomes_a_caution(tmp_path):

@@ -1,16 +1,19 @@
 """New samples that look right one by one, and would get wrong predictions without a word."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
 from cohorts import cohort, study
 from kind_cohorts import OUTCOMES, cohort_of, study_of
-from scipy.special import expit
+from scipy.special import expit, logit
 
 import panelist
 from panelist.report.scores_page import scores_page
 
 KINDS = ["binary", *OUTCOMES]
+FORMATS = Path(__file__).parents[1] / "formats"
 ANSWERS = {"binary": "probability", "survival": "risk"}
 
 
@@ -192,3 +195,33 @@ def test_probabilities_move_to_the_prevalence_and_the_calls_stay():
     stated = study(old, classifier="logistic", prevalence=0.1)
     pd.testing.assert_frame_equal(stated.predict(new[:50]).table, moved[:50])
     pd.testing.assert_frame_equal(stated.predict(new[:50], prevalence=0.5).table, plain[:50])
+
+
+def test_a_released_study_knows_its_event_and_its_prevalence():
+    new = pd.read_csv(FORMATS / "2/survival/new.csv")
+    with pytest.raises(panelist.Stop, match="The study's event was '1'"):
+        validated(panelist.load(FORMATS / "2/survival/study"), new.assign(died=new["died"] + 1))
+    for folder in (FORMATS / "1", FORMATS / "2/binary"):
+        data = panelist.load(folder / "study").document["data"]
+        cases = data["classes"][data["positive"]]
+        plain, moved = (
+            panelist.predict(folder / "study", folder / "new.csv", prevalence=each).table
+            for each in (None, 0.2)
+        )
+        shift = logit(0.2) - np.log(cases / (data["samples"] - cases))
+        np.testing.assert_allclose(logit(moved["probability"]), logit(plain["probability"]) + shift)
+
+
+def test_an_export_is_read_by_the_studys_quantity(tmp_path):
+    def exported(frame, name):
+        areas = frame.set_index("sample").drop(columns="status").T + 10
+        both = [areas.add_prefix("Area "), (20 - areas).add_prefix("Height ")]
+        pd.concat(both, axis=1).rename_axis("Compound").to_csv(tmp_path / name)
+        return tmp_path / name, areas.T
+
+    old, (new, plain) = cohort(), exported(cohort(seed=1), "new.csv")
+    sheet = old[["sample", "status"]]
+    result = study(exported(old, "old.csv")[0], samples=sheet, quantity="Area *", assay="plain")
+    np.testing.assert_allclose(
+        result.predict(new).table["score"], result.predict(plain).table["score"]
+    )

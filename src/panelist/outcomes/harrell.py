@@ -10,8 +10,8 @@ from functools import cached_property
 import numpy as np
 
 from panelist.arrays import Array, Floats, Ints
-from panelist.kernels.stats.concordance import count_wins
 from panelist.errors import InputError
+from panelist.kernels.stats.concordance import count_wins
 from panelist.outcomes.auc import Concordance
 from panelist.outcomes.base import Tally
 

@@ -53,6 +53,7 @@ def read_new(
     optional: Collection[str] = (),
     design: Design | None = None,
     frequencies: Floats | None = None,
+    study_quantity: str | None = None,
     **options: Any,
 ) -> Submission:
     """Read the `wanted` columns of every row. Those in `optional` may be absent or unreadable.
@@ -62,7 +63,7 @@ def read_new(
     given = DataOptions.of(**options)
     if isinstance(source, pd.Series | dict):
         source = pd.DataFrame([source])
-    layout = lay_out(source, given, expected=dict.fromkeys(wanted.names))
+    layout = _laid_out(source, given, dict.fromkeys(wanted.names), study_quantity)
     rows, notes = layout.rows, layout.notes
     notes += gaps.blank_named(layout.tables, given)
     found = _locate(layout, wanted, set(optional))
@@ -143,6 +144,20 @@ def in_levels(column: Columns, levels: Sequence[str]) -> tuple[Columns, list[str
     codes = np.array([*(code_of.get(label_key(text), np.nan) for text in texts), np.nan])
     unseen = [text for text in texts if label_key(text) not in code_of]
     return Columns(column.names, codes[place][None], {0: tuple(levels)}), unseen
+
+
+def _laid_out(
+    source: Any, given: DataOptions, names: Collection[str], quantity: str | None
+) -> Layout:
+    """An export is read by the study's `quantity`. A plain table has none to choose."""
+    if given.quantity or not quantity:
+        return lay_out(source, given, names)
+    try:
+        return lay_out(source, replace(given, quantity=quantity), names)
+    except InputError:
+        if "usual_assay" in (layout := lay_out(source, given, names)).reading:
+            raise
+        return layout
 
 
 def _blank_as_in_study(wanted: Columns, found: dict[int, tuple[RawTable, int]]) -> list[str]:

@@ -61,6 +61,7 @@ def final_model(plan: Plan, scores: PipelineScores, configuration: Configuration
             raw.values[:, rows],
         ),
         events=kind.events(dataset.target, plan.settings.horizon),
+        quantity=dataset.options.get("quantity"),
         prevalence=kind.prevalence(dataset.target.take(rows)),
     )
     return model.at_prevalence(plan.settings.prevalence)

@@ -44,10 +44,12 @@ class FinalModel:
     kind: str = "binary"
     outcome: str = field(default="", repr=False)  # its name
     events: StudyEvents | None = field(default=None, repr=False)
+    quantity: str | None = field(default=None, repr=False)  # of an export, if the study chose one
     prevalence: float | None = field(default=None, repr=False)  # at which the probabilities hold
 
     def read(self, source: Any, **options: Any) -> Submission:
         imputer = self.scorer.preparation.imputer
+        options |= {"study_quantity": self.quantity}
         return read_normalised(
             source, self.columns, self.profiles, self.reference, imputer, **options
         )
@@ -106,13 +108,6 @@ class Models:
     split: float | None  # where a continuous outcome was cut
     study: Origin | None  # None if it is not known
     tests: dict[str, ExistingTest] = field(default_factory=dict)  # of --versus, by column
-
-    def __post_init__(self) -> None:
-        """A model that was saved without its prevalence has that of its study."""
-        for name, model in self.by_name.items():
-            if model.prevalence is None and len(model.classes) == 2 and (study := self.study):
-                share = (study.classes or {})[model.classes[1]] / study.samples
-                self.by_name[name] = replace(model, prevalence=share)
 
     def study_cohort(self, pipeline: str) -> StudyCohort | None:
         if not (study := self.study):

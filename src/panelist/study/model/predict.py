@@ -102,7 +102,8 @@ def score_new_samples(
     if new.is_labelled:
         seen, related = np.zeros((2, len(scores)), bool)
         if known:
-            seen = _seen_in_training(known, source, new, design, options, notes)
+            as_read = options | {"study_quantity": model.quantity}
+            seen = _seen_in_training(known, source, new, design, as_read, notes)
             related = _related_to_training(known, new, new.has_outcome & ranked & ~seen, notes)
         else:
             notes.insert(0, "Without the study's folder, any training samples here count as new.")
@@ -114,6 +115,11 @@ def score_new_samples(
             model, models.tests, new, scores, ranked, seen, related, prevalence, notes
         )
         validation.external &= known is not None
+        if (share := model.prevalence) and prevalence:
+            notes.append(
+                f"The probabilities are for a prevalence of {share:g}. Their calibration and Brier "
+                "score here mean something only if these samples have that prevalence."
+            )
         if doubts.displacement:
             notes.insert(1, "The validation shows how the withheld predictions would have fared.")
     shifts = shifted_terms(model, terms, new, ranked)

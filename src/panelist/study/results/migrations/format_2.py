@@ -1,11 +1,19 @@
 """From format 2 to format 3."""
 
+import ast
+import re
+
+from panelist.data.reading.study_events import StudyEvents
+from panelist.outcomes.survival import Survival
 from panelist.study.kinds import KINDS, summary_of
 from panelist.study.model.files import StoredModels
 from panelist.study.results.schema.base import typed
 from panelist.study.results.stored import StoredStudy
 from panelist.validation.finding import conclude
 from panelist.validation.intervals import Interval
+
+EVENT_NOTE = re.compile(r"Survival over .*?\. The event: (.*); censored: (.*)\. --positive .*")
+LABEL = re.compile(r"""('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*") \([\d,]+\)""")
 
 
 def study(stored: StoredStudy) -> None:
@@ -16,7 +24,27 @@ def study(stored: StoredStudy) -> None:
     verdict |= conclude(kind.metric, verdict["signal"], performance, added, samples)._asdict()
     if verdict["signal"]:
         summary["cautions"] += kind.shortfalls(summary_of(summary).best.held_out)
+    models(stored.models)  # one of format 1 has only now learnt of its study
+    _recall_the_event(stored)
 
 
 def models(stored: StoredModels) -> None:
-    """Every field that a model has gained has a default."""
+    """Every field that a model has gained has a default. The prevalence was the study's."""
+    origin = stored.content["study"]
+    for model in (each["fields"] for each in stored.content["models"]):
+        if origin and model.get("kind", "binary") == "binary":
+            model["prevalence"] = origin["classes"][model["classes"][1]] / origin["samples"]
+
+
+def _recall_the_event(stored: StoredStudy) -> None:
+    """Its labels were kept in a note alone."""
+    for found in filter(None, map(EVENT_NOTE.fullmatch, stored.summary["data"]["notes"])):
+        events, censored = (
+            tuple(map(ast.literal_eval, LABEL.findall(each))) for each in found.groups()
+        )
+        rows = stored.predictions.drop_duplicates("sample")
+        outcome = Survival(rows["time"].to_numpy(), rows["event"].to_numpy(), (censored, events))
+        for model in stored.models.content["models"]:
+            model["fields"]["events"] = StudyEvents.of(
+                outcome, stored.summary["settings"]["horizon"]
+            )
