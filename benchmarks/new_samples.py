@@ -91,6 +91,8 @@ def halves(folder, seed, format_1=False):
         frame = table(folder, name)
         frame = frame.drop(columns=["site", "country", "lineage", "subject"], errors="ignore")
         frame = frame.iloc[np.random.default_rng(seed).permutation(len(frame))]
+        if "classes" in options:  # so that each half has enough of a rare one
+            frame = frame.sort_values("outcome", kind="stable")
         for half, size in enumerate((10, 3)):
             model = model_of(frame[half::2], size=min(size, frame.shape[1] - 3), **options)
             if format_1:

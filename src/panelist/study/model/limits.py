@@ -19,6 +19,7 @@ CONVINCING = float(np.log(500))  # a likelihood ratio
 FEWEST_WITNESSES = 2  # the values that must speak for another scale
 MOST_WITNESSES = 50  # the columns that are asked
 SDS_IN_A_RANGE = 4.5
+RAREST = 1e-6  # the least share of any band, so that two unlikely readings are alike
 # Each cause, and what undoes it.
 UNITS: dict[str, Callable[[Floats], Floats]] = {
     "1,000 times too large": lambda values: values / 1000,
@@ -145,7 +146,7 @@ def _scorecard(reference: Reference, at: int, rungs: list[Bounds], is_rescaled: 
     ends = np.r_[-np.inf, edges, np.inf]
     with np.errstate(all="ignore"):
         as_given, *undone = (
-            np.log(np.diff(_share_below(reference, at, each)).clip(0) + 1e-9)
+            np.log(np.diff(_share_below(reference, at, each)).clip(0) + RAREST)
             for each in (ends, *(undo(ends) for undo in CAUSES.values()))
         )
     inside = ((ends[:-1] + ends[1:]) / 2)[:, None]
