@@ -32,7 +32,7 @@ from panelist.validation.shares import Predictions
 from panelist.validation.subgroups import subgroups
 from panelist.validation.versus import external_versus, versus
 
-DESIGNS = ("independent", "repeated", "pairs", "mixed", "confounded")
+DESIGNS = ("independent", "repeated", "pairs", "mixed", "confounded", "skewed", "sites", "series")
 STUDY = {"selector": ["stagewise"], "folds": 5, "repeats": 2}
 
 
@@ -43,6 +43,7 @@ def covers(interval, truth):
 def discoveries(rng, kind, design):
     """40 of 400 markers matter; a tenth of the cells are gaps; markers differ in their ICC."""
     sizes = {"repeated": rng.integers(1, 7, 40), "pairs": [2] * 30, "mixed": rng.integers(1, 5, 40)}
+    sizes |= {"sites": [15, 20, 30, 45], "series": [15] * 10}
     sizes = sizes.get(design, [1] * 80)
     groups = np.repeat(np.arange(len(sizes)), sizes)
     count, latent = len(groups), rng.standard_normal(len(sizes))[groups]
@@ -50,13 +51,19 @@ def discoveries(rng, kind, design):
         latent = 0.8 * latent + 0.6 * rng.standard_normal(count)
     if design == "pairs":
         latent = np.tile([-1, 1], 30) * (0.3 + np.abs(rng.standard_normal(count)))
+    if design in ("sites", "series"):
+        latent = 0.4 * latent + 0.9 * (
+            _drifting(rng, 1)[0] if design == "series" else rng.standard_normal(count)
+        )
     outcome = outcome_of(kind, latent, rng)
     if design == "repeated" and kind == "survival":
         outcome = outcome.take(np.searchsorted(groups, groups))
     shared = rng.uniform(0, 0.95, (400, 1))
     values = shared**0.5 * rng.standard_normal((400, len(sizes)))[:, groups]
-    values += (1 - shared) ** 0.5 * rng.standard_normal((400, count))
+    own = _drifting(rng, 400) if design == "series" else rng.standard_normal((400, count))
+    values += (1 - shared) ** 0.5 * own
     values[:40] += 0.5 * latent
+    values = np.exp(values) if design == "skewed" else values
     age = latent + rng.standard_normal(count) if design == "confounded" else None
     values += 0 if age is None else 0.7 * age
     values *= (6 / rng.chisquare(6, (400, 1))) ** 0.5
@@ -69,6 +76,16 @@ def discoveries(rng, kind, design):
         "null p < 0.05": np.mean(found.p[is_null] < 0.05),
         "null AUC covered": np.mean(((found.auc_low <= 0.5) & (found.auc_high >= 0.5))[is_null]),
     }
+
+
+def _drifting(rng, count):
+    """Ten subjects' series of 15 visits, in which each value follows the one before."""
+    series = rng.standard_normal((count, 10, 15))
+    memory = np.linspace(0.9, 0.3, count)[rng.permutation(count), None]
+    for visit in range(1, 15):
+        series[..., visit] *= np.sqrt(1 - memory**2)
+        series[..., visit] += memory * series[..., visit - 1]
+    return series.reshape(count, -1)
 
 
 def _figures(whose, y, probability, called, luck=0.0):

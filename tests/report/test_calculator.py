@@ -114,6 +114,15 @@ def test_answers_and_refusals_are_those_of_predict(calculator, case):
     assert not any(sample in page.content() for sample in frame["sample"])
 
 
+def test_limits_and_a_logged_outcome_are_those_of_predict(calculator):
+    frame = cohort_of("continuous").assign(level=lambda rows: np.exp(rows["level"] / 30))
+    frame.loc[3, "m0"] = 1e9
+    result = study_of("continuous", frame, outcome_scale="log")
+    page, row = calculator(result), frame.loc[0, result.panel]
+    assert all(agrees(page, result, typed(row) | {"m0": value}) for value in ("-1", "2", "2.9"))
+    assert not agrees(page, result, typed(row) | {"m0": "1e6"})
+
+
 def test_the_compact_panel_is_offered_where_it_is_smaller(calculator):
     frame = cohort(samples=300)
     frame.loc[frame["status"] == "case", "m3":] += 0.6

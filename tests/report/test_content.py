@@ -157,11 +157,11 @@ def test_the_first_screen_gives_sensitivity_and_specificity_and_no_pipelines_nam
     assert view.name not in text
 
 
-@pytest.mark.parametrize(("high", "is_named"), [(0.47, False), (0.502, False), (0.64, True)])
-def test_only_a_limit_above_chance_is_said_to_be_allowed(result_of, high, is_named):
+@pytest.mark.parametrize(("high", "named"), [(0.47, "0.70"), (0.84, "0.84")])
+def test_what_is_left_open_is_at_least_a_useful_panel(result_of, high, named):
     view = edited(result_of("noise"))
     view.verdict.performance = Interval(0.4, 0.3, high)
-    assert ("an AUC of up to" in study_card(view)) == is_named
+    assert f"nor rule out an AUC of {named}" in study_card(view)
 
 
 def test_a_low_prevalence_is_printed_as_given():

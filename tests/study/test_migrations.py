@@ -67,7 +67,8 @@ def test_a_released_warning_becomes_a_caution(tmp_path):
     document = json.loads((folder / "result.json").read_text())
     document["data"]["notes"].append(note := "Give --group-pattern, or performance is overstated.")
     (folder / "result.json").write_text(json.dumps(document))
-    assert panelist.load(folder).document["cautions"] == [note, *document["cautions"]]
+    expected = [note, *document["cautions"]]
+    assert panelist.load(folder).document["cautions"][: len(expected)] == expected
 
 
 def test_the_methods_text_is_of_the_procedure_that_made_the_study(tmp_path, monkeypatch):

@@ -13,6 +13,7 @@ from sklearn.metrics import roc_curve
 import panelist
 from panelist.study.execution.tasks import TaskRunner
 from panelist.study.results.migrations.format_1 import recompute_curves
+from panelist.validation.stability import nogueira
 
 FORMAT_1 = Path(__file__).parents[1] / "formats" / "1" / "study"
 QUICK = {"selector": "auc", "classifier": "logistic", "bags": 0, "repeats": 1}
@@ -117,3 +118,15 @@ def test_replication_needs_three_of_a_class_in_each_half(cases):
 
 def test_a_panel_of_everything_has_no_replication():
     assert best_entry(study(selector="none", classifier="nb", size=None))["replication"] is None
+
+
+@pytest.mark.parametrize("sites", [4, 5])
+def test_repeats_of_the_same_splits_add_no_stability(sites):
+    frame = cohort(120, 30, shift=0.3).assign(site=np.arange(120) // 2 % sites)
+    options = {"group": "site", "folds": 4, "jobs": 1}
+    once, often = (study(frame, repeats=repeats, **options) for repeats in (1, 12))
+    splits = often.predictions.groupby("resample")["group"].agg(frozenset).drop_duplicates()
+    panels = often.selections.groupby("resample")["feature"].agg(list)[splits.index]
+    expected = nogueira([[int(name[1:]) for name in each] for each in panels], 30)
+    assert often.pipelines[0]["stability"] == pytest.approx(expected.estimate)
+    assert (often.verdict == once.verdict) == (sites == 4)

@@ -97,10 +97,45 @@ def test_the_effect_is_named_in_the_assays_terms():
     assert scales[["f2", "f3"]].tolist() == ["log2 fold change", "difference"]
 
 
-@pytest.mark.parametrize("design", ["repeated", "pairs", "mixed", "confounded"])
+@pytest.mark.parametrize(
+    "design", ["repeated", "pairs", "mixed", "confounded", "skewed", "sites", "series"]
+)
 @pytest.mark.parametrize("kind", ["binary", "survival"])
 def test_false_discoveries_stay_rare(kind, design):
     found = questions.means(questions.discoveries, (kind, design), 8)
     assert found["null p < 0.05"] < 0.065
     assert found["false discovery rate"] < 0.12
     assert found["power"] > 0.05
+
+
+def sites(kind, sizes=(60, 80, 100, 120)):
+    """Sites differ in every marker and in the outcome; the first 20 of 100 markers matter."""
+    rng, site = np.random.default_rng(0), np.repeat(np.arange(len(sizes)), sizes)
+    latent = rng.standard_normal(len(site)) + 0.3 * site
+    values = rng.standard_normal((100, len(site))) + rng.standard_normal((100, len(sizes)))[:, site]
+    values[:20] += 0.35 * latent
+    return values, cohorts.outcome_of(kind, latent, rng), site
+
+
+@pytest.mark.parametrize("kind", cohorts.KINDS)
+def test_a_few_large_groups_are_sites_within_which_samples_are_compared(kind):
+    values, outcome, site = sites(kind)
+    values[50, 5:] = np.nan
+    values[50, :5] = outcome.response(np.ones(len(site)))[0, :5] + np.arange(5) / 1e4
+    found = table(values, outcome, groups=site)
+    assert (found.q[:20] < 0.05).sum() >= 18
+    assert (found.q[20:] < 0.05).sum() <= 3
+    assert np.isnan(found.p.iloc[50])
+    assert np.mean(found.auc[20:] - found.auc_low[20:] > np.abs(found.auc[20:] - 0.5)) > 0.8
+
+
+def test_the_effect_among_sites_is_that_of_a_regression_with_them():
+    values, outcome, site = sites("binary")
+    design = np.column_stack([outcome.y, site[:, None] == np.arange(4)])
+    expected = np.linalg.lstsq(design, values.T, rcond=None)[0][0]
+    assert table(values, outcome, groups=site).effect.to_numpy() == pytest.approx(expected)
+
+
+def test_large_groups_of_one_outcome_are_single_subjects():
+    values, _, site = sites("binary", (30,) * 8)
+    assert not (table(values[20:], Binary(site % 2), groups=site).q < 0.05).any()

@@ -9,9 +9,15 @@ import pytest
 from numpy.testing import assert_allclose
 
 from panelist.outcomes.survival import Survival
-from panelist.validation.hazard_ratios import hazard_ratios
+from panelist.validation.associations.sampling import Sampling
+from panelist.validation.hazard_ratios import hazard_ratios as ratios_of
 from panelist.validation.scores import HeldOut
 from panelist.validation.survival_measures import SurvivalMeasures, survival_measures
+
+
+def hazard_ratios(terms, outcome, groups):
+    return ratios_of(terms, outcome, Sampling(np.zeros_like(groups), groups))
+
 
 REFERENCE = Path(__file__).parents[1] / "reference" / "survival"
 

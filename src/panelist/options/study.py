@@ -186,6 +186,12 @@ class StudyOptions:
         "Survival: the time by which risks are given.",
         default_text="the median time of the events",
     )
+    outcome_scale: Literal["log", "plain"] | None = _study(
+        "Scale of the outcome",
+        "log|plain",
+        "A continuous outcome: fit and judge its logarithm, or the values as they are.",
+        default_text="plain; asked if it is skewed",
+    )
     preset: Literal["double-bootstrap", "rls-comparison"] | None = _free(
         "A paper's study", "NAME", "A paper's study: double-bootstrap or rls-comparison."
     )

@@ -7,7 +7,20 @@ from typing import ClassVar, Self, TypeVar
 
 import numpy as np
 
-from panelist.arrays import Array, Floats, Ints
+from panelist.arrays import Array, Bools, Floats, Ints
+
+
+def few_of(count: int) -> int:
+    """How many of so many rows may be strays, rather than a part of the population."""
+    return min(max(count // 8, 1), 5)
+
+
+@dataclass(frozen=True)
+class Tolerance:
+    """How far out a marker's value may lie. A metric of ranks bears more than one of squares."""
+
+    gap: float = 5.0  # between a stray and the other values, in their range
+    extrapolates: bool = True  # beyond the training values of a column without strays
 
 
 @dataclass(frozen=True, eq=False)
@@ -15,6 +28,7 @@ class Outcome(ABC):
     """The outcomes of some rows. Every array among its fields has an entry for each row."""
 
     kind: ClassVar[str]
+    tolerance: ClassVar[Tolerance] = Tolerance()
 
     @property
     def arrays(self) -> dict[str, Array]:
@@ -45,6 +59,15 @@ class Outcome(ABC):
     @property
     def most_folds(self) -> int:
         return len(self)
+
+    def extremes(self, groups: Ints) -> Bools:
+        """The few rows that would outweigh all the others in the metric."""
+        return np.zeros(len(self), bool)
+
+    def is_ruled_by_few(self, groups: Ints) -> bool:
+        """Whether the `extremes` hold most of the variance."""
+        response = self.response(np.ones(len(self)))
+        return bool(response[:, ~self.extremes(groups)].var() < response.var() / 2)
 
     @abstractmethod
     def can_fit(self, weights: Array) -> bool:
@@ -167,6 +190,10 @@ class Calibrator(ABC):
     @abstractmethod
     def uninformed(cls, outcome: Outcome, weights: Ints, aim: Aim) -> Self:
         """For a model that failed, and knows no more than the training rows' outcomes."""
+
+    def on_its_scale(self, outcome: Outcome) -> Outcome:
+        """New samples' outcomes, as the scores predict them."""
+        return outcome
 
     @abstractmethod
     def predictions(self, scores: Floats) -> dict[str, Array]:

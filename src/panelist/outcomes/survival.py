@@ -7,8 +7,9 @@ import numpy as np
 
 from panelist.arrays import Array, Floats, Ints
 from panelist.outcomes.base import Aim, Calibrator, Outcome, of_kind
+from panelist.outcomes.cox import Cox
 from panelist.outcomes.harrell import HarrellC
-from panelist.outcomes.hazards import cumulative_hazard, fit_cox
+from panelist.outcomes.hazards import cumulative_hazard
 from panelist.outcomes.ranks import midranks
 
 RISK_GROUPS = ("low", "intermediate", "high")  # thirds of the training rows, by their codes
@@ -80,9 +81,9 @@ class RiskCalibration(Calibrator):
         horizon = rows.default_horizon if aim.horizon is None else float(aim.horizon)
         centre, slope, ones = float(scores.mean()), 0.0, np.ones(len(copies))
         if np.ptp(scores) and rows.can_fit(ones):
-            standardised = (scores - centre)[:, None] / scores.std()
-            fit = fit_cox(standardised, rows.time, rows.event, RIDGE)
-            slope = max(float(fit.coefficients[0] / scores.std()), 0.0)
+            standardised = (scores - centre)[None, None] / scores.std()
+            fit = Cox(rows.time, rows.event).fit(standardised, ridge=RIDGE)
+            slope = max(float(fit.coefficients.item() / scores.std()), 0.0)
         relative = np.exp(slope * (scores - centre))
         hazard = cumulative_hazard(rows.time, rows.event, ones, np.array([horizon]), relative)
         return cls(horizon, centre, slope, float(hazard[0]), _thirds(scores))

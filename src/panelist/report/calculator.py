@@ -163,6 +163,8 @@ def _term(model: FinalModel, at: int) -> Open:
         "centre": preparation.centre[at],
         "factor": preparation.factor[at],
     }
+    if preparation.limits is not None:
+        term["limits"] = preparation.limits[preparation.encoding.column_of_term[at]]
     if isinstance(rule, SoftenedRule):
         factor = rule.factor[at] / KNEE
         term["soft"] = {"centre": rule.centre[at], "factor": factor, "bends": at >= rule.forced}

@@ -17,6 +17,8 @@ def headline(summary: Summary) -> str:
     if verdict.finding == "none":
         return "No usable panel was found"
     if verdict.finding == "inconclusive":
+        if not verdict.samples_to_decide:
+            return "Inconclusive: a few extreme outcomes outweigh the rest"
         return "Inconclusive: too few samples to tell"
     size, (verb, gerund, what) = (
         len(verdict.panel),
@@ -30,6 +32,11 @@ def headline(summary: Summary) -> str:
 
 def reason(summary: Summary) -> str:
     """Why there is no usable panel."""
+    empty = "The best pipeline kept no marker when it was given all samples. "
+    return empty * (not summary.best.panel) + _what_the_interval_says(summary)
+
+
+def _what_the_interval_says(summary: Summary) -> str:
     verdict, words = summary.verdict, of_study(summary)
     figure, added = verdict.performance, verdict.added_performance
     if verdict.finding == "none":
@@ -37,8 +44,6 @@ def reason(summary: Summary) -> str:
         if figure.high >= words.useful:
             useful = f"a gain of {USEFUL_GAIN:g} or more over the covariates"
         return f"For the best model that was found, the interval rules out {useful}."
-    if not summary.best.panel:
-        return "The best pipeline kept no marker when it was given all samples."
     if added and added.low <= 0:
         return (
             "The data neither show that the markers add to the covariates, nor rule out a gain "
@@ -51,8 +56,13 @@ def reason(summary: Summary) -> str:
 
 
 def what_would_decide(summary: Summary) -> str:
-    if not (needed := summary.verdict.samples_to_decide):
+    if summary.verdict.finding != "inconclusive":
         return ""
+    if not (needed := summary.verdict.samples_to_decide):
+        return (
+            "Correct the extreme outcomes if they are errors. If they are real, study the "
+            "outcome's logarithm with --outcome-scale log, or two classes with --split."
+        )
     data = summary.data
     groups = f", in {round(data.groups * needed / data.samples):,} groups," if data.group else ""
     return f"About {needed:,} samples like these{groups} would probably decide."

@@ -38,7 +38,7 @@ def laid_out(view: View) -> Context:
             }
         )
     return {
-        "title": f"Selectors by classifiers, {block_title(view.entry.block)}",
+        "title": f"Selectors by {view.words.model}s, {block_title(view.entry.block)}",
         "guide": _guide(view, members),
         "classifiers": classifiers,
         "selectors": selectors,
@@ -65,7 +65,7 @@ def _size(view: View) -> str:
 
 def _guide(view: View, members: list[View]) -> str:
     guide = (
-        "Rows choose the markers and columns classify with them. Under each selector stands the "
+        "Rows choose the markers, and columns predict with them. Under each selector stands the "
         "processor time of one run on all samples."
     )
     if view.settings["protocol"] == "loo":

@@ -74,12 +74,30 @@ def _data(study: View) -> list[str]:
         f"Every model also held the covariates {listed(data.covariates)}."
         if data.covariates
         else "",
+        "The outcome was fitted and judged as its logarithm, with any zero taken as half of the "
+        "least other value."
+        if study.settings.get("outcome_scale") == "log"
+        else "",
         normalisation.for_methods(study),
+        _strays(study),
         "Constant features were dropped, as were features and then training samples with more "
         f"than {percent(study.settings['max_gaps'])} gaps. Any other gaps were filled, blind to "
         f"the outcome, with {_by_setting(study, filler)}. "
         "Categories became indicators, and all terms were standardised.",
     ]
+
+
+def _strays(study: View) -> str:
+    procedure = study.details.procedure
+    if procedure.stray_gap is None:
+        return ""
+    times = "" if procedure.stray_gap == 1 else f"{procedure.stray_gap:g} times "
+    return (
+        "Up to five training values at either end of a feature counted as strays if their "
+        f"distance from the others exceeded {times}the range of those. Values of "
+        f"{'such a' if procedure.extrapolates else 'every'} feature were limited to just beyond "
+        "that range."
+    )
 
 
 def _pipelines(study: View) -> list[str]:

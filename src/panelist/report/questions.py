@@ -28,6 +28,8 @@ def about_associations(summary: Summary) -> list[str]:
         return []
     data = summary.data
     grouped = f"Each of the {data.groups:,} groups counts as one subject."
+    if found.within_sites:
+        grouped = f"Samples are compared within each of the {data.groups:,} groups, taken as sites."
     return [discoveries(found), *[grouped] * bool(data.group), DESCRIPTIVE]
 
 
@@ -136,7 +138,8 @@ def _associations(summary: Summary) -> str:
         return ""
     data = summary.data
     test = "a Cox model" if data.kind == "survival" else "a moderated t-test (Smyth 2004)"
-    allowing = ["the covariates"] * bool(data.covariates) + ["the groups"] * bool(data.group)
+    groups = "the groups as sites" if found.within_sites else "the groups"
+    allowing = ["the covariates"] * bool(data.covariates) + [groups] * bool(data.group)
     return (
         f"For description only, each feature was tested on all samples by {test}"
         + (f", allowing for {wording.listed(allowing)}" if allowing else "")

@@ -73,6 +73,16 @@ class View:
             return [classes[label] for label in self.data.labels]
         return [band.samples for band in self.details.bands]
 
+    @property
+    def about_the_unbanded(self) -> str:
+        """Of the samples that the description of markers sets on neither side."""
+        if not (count := self.data.samples - sum(self.class_counts)):
+            return ""
+        return (
+            f" Of the {self.data.samples:,} samples, {count:,} left follow-up before the horizon "
+            f"without an event, so the two groups hold the other {sum(self.class_counts):,}."
+        )
+
     def gene(self, marker: str) -> str | None:
         """Or the like, where the file gave one that the name does not show."""
         label = self.details.labels.get(marker)

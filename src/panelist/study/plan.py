@@ -17,10 +17,12 @@ from panelist.outcomes.binary import Binary
 from panelist.study import requirements
 from panelist.study.config.resolve import resolve
 from panelist.study.config.settings import Pipeline, Settings
+from panelist.study.kinds import KINDS
 from panelist.study.resample import Resample
 from panelist.validation.resamples import (
     bootstrap,
     cross_validation,
+    distinct,
     matching_rows,
     shuffled,
 )
@@ -31,7 +33,8 @@ SPLITS_IN_HALF = 20
 
 @dataclass(frozen=True, eq=False)
 class Plan:
-    dataset: Dataset
+    dataset: Dataset  # with its outcome on the study's scale
+    as_read: Dataset
     settings: Settings
     cohort: Cohort
     pipelines: list[Pipeline]
@@ -43,7 +46,11 @@ class Plan:
     @classmethod
     def of(cls, dataset: Dataset, settings: Settings) -> Self:
         requirements.require_enough_samples(dataset)
+        as_read, kind = dataset, KINDS[dataset.target.kind]
+        target = kind.on_scale(dataset.target, dataset.outcome, settings.outcome_scale)
+        dataset = replace(dataset, target=target)
         cohort = Cohort.of(dataset, settings.cost, settings.budget)
+        cohort = replace(cohort, limits_strays=settings.protocol == "cv" and not settings.preset)
         requirements.require_affordable_features(cohort)
         requirements.require_enough_for_the_target(dataset, settings)
         pipelines = list(settings.pipelines)
@@ -75,12 +82,17 @@ class Plan:
         keeps: Literal["all", "held-out"] = (
             "all" if settings.protocol == "bootstrap" else "held-out"
         )
+        splits = _splits(dataset.target, dataset.groups, settings)
+        first = splits[: len(splits) // settings.repeats]
+        # With a few groups, each is a fold of its own however they are shuffled.
+        if settings.protocol != "bootstrap" and len(distinct(splits)) == len(first):
+            splits, settings = first, replace(settings, repeats=1)
         resamples = [
             Resample(f"resample {number}", dataset.target, weights, calibrate, keeps, aim=aim)
-            for number, weights in enumerate(_splits(dataset.target, dataset.groups, settings), 1)
+            for number, weights in enumerate(splits, 1)
         ]
         baselines = _baselines(settings, dataset) if len(dataset.covariates) else []
-        return cls(dataset, settings, cohort, pipelines, baselines, whole, resamples)
+        return cls(dataset, as_read, settings, cohort, pipelines, baselines, whole, resamples)
 
     def sizes(self, pipeline: Pipeline) -> list[int | None]:
         return pipeline.sizes(len(self.cohort.members(pipeline.block)))

@@ -148,7 +148,7 @@ class Study:
         }
         return FinishedStudy(
             summary=summary,
-            details=details(plan, comparison, models, measured),
+            details=details(plan, comparison, models, measured, singly),
             predictions=predictions_table(plan, configurations),
             selections=selections_table(plan, configurations),
             saved_models=Models(

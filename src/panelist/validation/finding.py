@@ -16,11 +16,21 @@ class Conclusion(NamedTuple):
 
 
 def conclude(
-    metric: type[Metric], signal: bool, performance: Interval, added: Interval | None, samples: int
+    metric: type[Metric],
+    signal: bool,
+    performance: Interval,
+    added: Interval | None,
+    samples: int,
+    is_ruled_by_few: bool = False,
 ) -> Conclusion:
-    """`added` is the gain over the covariates, if there are any."""
+    """`added` is the gain over the covariates, if there are any.
+
+    A few extreme outcomes mislead every model, so that its failure rules nothing out.
+    """
     if signal:
         return Conclusion("usable")
+    if is_ruled_by_few:
+        return Conclusion("inconclusive")
     figure = _at_least(performance, metric.chance)
     gain = _at_least(added, 0.0) if added else None
     if figure.high < metric.useful or (gain and gain.high < USEFUL_GAIN):

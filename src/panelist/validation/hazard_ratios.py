@@ -1,14 +1,14 @@
 """Cox hazard ratios of a panel's terms. They make no allowance for the terms' selection."""
 
-import math
-
 import numpy as np
 from msgspec import Struct
-from scipy.special import stdtr, stdtrit
 
 from panelist.arrays import Floats, Ints
-from panelist.outcomes.hazards import fit_cox
 from panelist.outcomes.survival import Survival
+from panelist.validation.associations.cox import cox_effects, joint_cox_effects
+from panelist.validation.associations.linear import Effects
+from panelist.validation.associations.sampling import Sampling
+from panelist.validation.associations.terms import rises, within_range
 
 LARGEST_LOG = 100.0  # a limit beyond this says nothing
 
@@ -21,6 +21,7 @@ class HazardRatio(Struct, frozen=True):
     per: float  # the SD; for a term with two values, the step between them
     coefficient: float  # the log ratio for a rise of 1
     error: float  # its standard error
+    samples: int | None = None  # that the fit had
 
 
 class TermHazard(Struct, frozen=True):
@@ -30,52 +31,30 @@ class TermHazard(Struct, frozen=True):
     panel: HazardRatio | None  # beside all the other terms
 
 
-def hazard_ratios(terms: Floats, outcome: Survival, groups: Ints) -> list[TermHazard]:
+def hazard_ratios(terms: Floats, outcome: Survival, sampling: Sampling) -> list[TermHazard]:
     """Of `terms` (terms, samples). Each fit takes the samples that have no gap in its terms."""
+    terms, no_covariates = within_range(terms.astype(np.float64)), np.empty((len(outcome), 0))
+    rise, counts = rises(terms)[0], np.count_nonzero(~np.isnan(terms), axis=1)
+    alone = _ratios(cox_effects(terms, outcome, no_covariates, sampling), rise, counts)
+    rows, together = np.flatnonzero(~np.isnan(terms).any(axis=0)), {}
+    complete = outcome.take(rows)
+    free = _independent(terms[:, rows]) if complete.can_fit(np.ones(len(rows))) else []
+    if 0 < len(free) < complete.event.sum():
+        found = joint_cox_effects(terms[free][:, rows], complete, sampling.take(rows))
+        ratios = _ratios(found, rise[free], np.full(len(free), len(rows)))
+        together = dict(zip(free, ratios, strict=True))
+    return [TermHazard(each, together.get(at)) for at, each in enumerate(alone)]
+
+
+def _ratios(found: Effects, rise: Floats, samples: Ints) -> list[HazardRatio | None]:
+    logs = (found.with_limits() * rise).T
+    others = np.column_stack([found.p, rise, found.estimate, found.error]).tolist()
     return [
-        TermHazard(_ratios(term[None], outcome, groups)[0], together)
-        for term, together in zip(terms, _ratios(terms, outcome, groups), strict=True)
+        HazardRatio(*[*np.exp(own).tolist(), *more, count])
+        if (np.abs(own) < LARGEST_LOG).all()
+        else None
+        for own, more, count in zip(logs, others, samples.tolist(), strict=True)
     ]
-
-
-def _ratios(terms: Floats, outcome: Survival, groups: Ints) -> list[HazardRatio | None]:
-    ratios: list[HazardRatio | None] = [None] * len(terms)
-    rises = [_rise(term) for term in terms]
-    complete = np.flatnonzero(np.isfinite(terms).all(axis=0))
-    terms, outcome = np.asarray(terms[:, complete], np.float64), outcome.take(complete)
-    group = np.unique(groups[complete], return_inverse=True)[1]
-    if not outcome.can_fit(np.ones(len(outcome))) or not group.any():
-        return ratios
-    free = _independent(terms)
-    if not 0 < len(free) < outcome.event.sum():
-        return ratios
-    spread = terms[free].std(axis=1)
-    fit = fit_cox((terms[free].T - terms[free].mean(axis=1)) / spread, outcome.time, outcome.event)
-    variance, freedom = np.diag(fit.covariance), math.inf
-    if group.max() + 1 < len(group):
-        variance = np.array([np.sum(np.bincount(group, each) ** 2) for each in fit.influence.T])
-        freedom = int(group.max())
-    for at in np.flatnonzero(fit.is_finite & (variance > 0)):
-        coefficient, error = fit.coefficients[at], math.sqrt(variance[at])
-        ratios[free[at]] = _ratio(
-            float(coefficient / spread[at]), float(error / spread[at]), rises[free[at]], freedom
-        )
-    return ratios
-
-
-def _ratio(coefficient: float, error: float, per: float, freedom: float) -> HazardRatio | None:
-    reach = float(stdtrit(freedom, 0.975)) * error
-    if (abs(coefficient) + reach) * per > LARGEST_LOG:
-        return None
-    ratio, low, high = (math.exp(per * (coefficient + side * reach)) for side in (0, -1, 1))
-    p = 2 * float(stdtr(freedom, -abs(coefficient) / error))
-    return HazardRatio(ratio, low, high, p, per, coefficient, error)
-
-
-def _rise(term: Floats) -> float:
-    known = term[np.isfinite(term)]
-    levels = np.unique(known)
-    return float(known.std(ddof=1) if len(levels) > 2 else np.diff(levels).sum())
 
 
 def _independent(terms: Floats) -> list[int]:

@@ -1,7 +1,8 @@
 """95% intervals for the true performance of the model that is fitted to all samples."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 import numpy as np
 import scipy
@@ -34,6 +35,30 @@ def interval(
     held_out: HeldOut, configuration: int, estimate: float, reach: float = 1.0
 ) -> Interval:
     """The interval around an estimate whose error is `reach` times this configuration's."""
+
+    def around(table: HeldOut) -> Interval:
+        shift = float(table.means[configuration] - held_out.means[configuration])
+        return _interval(table, configuration, min(estimate + shift, table.metric.most), reach)
+
+    return _with_and_without_extremes(held_out, around, held_out.metric.chance)
+
+
+def _with_and_without_extremes(
+    held_out: HeldOut, of: Callable[[HeldOut], Interval], nothing: float
+) -> Interval:
+    """No limit may rest on a few samples, so it must hold among the others too."""
+    whole, rest = of(held_out), held_out.without_extremes
+    if rest is None:
+        return whole
+    if not rest.outcome.can_fit(np.ones(len(rest.outcome))):
+        return replace(whole, low=min(whole.low, nothing))
+    others = of(rest)
+    # Models that a wild outcome misled can be wrong without bound; that is merely useless.
+    low = min(whole.low, max(others.low, nothing - 1))
+    return Interval(whole.estimate, low, max(whole.high, others.high))
+
+
+def _interval(held_out: HeldOut, configuration: int, estimate: float, reach: float) -> Interval:
     metric = held_out.metric
     settled = max(metric.mixing(estimate), 0.1) ** constants.SETTLING
     inflation = reach**2 * settled * _inflation(held_out, configuration)
@@ -52,10 +77,14 @@ def errors_above_chance(held_out: HeldOut, configuration: int, estimate: float) 
 
 def difference_interval(held_out: HeldOut, a: int, b: int) -> Interval:
     """The performance of configuration `a` less that of `b`, paired on the same predictions."""
-    estimate = float(held_out.means[a] - held_out.means[b])
-    reach = Z * float(difference_errors(held_out)[a, b])
     span = held_out.metric.most - held_out.metric.least
-    return Interval(estimate, max(estimate - reach, -span), min(estimate + reach, span))
+
+    def paired(table: HeldOut) -> Interval:
+        estimate = float(table.means[a] - table.means[b])
+        reach = Z * float(difference_errors(table)[a, b])
+        return Interval(estimate, max(estimate - reach, -span), min(estimate + reach, span))
+
+    return _with_and_without_extremes(held_out, paired, 0.0)
 
 
 def difference_errors(held_out: HeldOut) -> Floats:
@@ -71,9 +100,13 @@ def external_interval(score: Floats, outcome: Outcome, groups: Ints) -> Interval
     """The performance of a fixed model on a new cohort."""
     count = len(groups)
     cohort = HeldOut(outcome, groups, np.arange(count), np.zeros(count, np.int64), score[None])
-    estimate = float(cohort.means[0])
-    inflation = _pooled_inflation(cohort, 0, 1.0, 1.0, constants.PRIOR_GROUPS_EXTERNAL)
-    return Interval(estimate, *_score_limits(cohort.metric, estimate, inflation))
+
+    def fixed(table: HeldOut) -> Interval:
+        estimate = float(table.means[0])
+        inflation = _pooled_inflation(table, 0, 1.0, 1.0, constants.PRIOR_GROUPS_EXTERNAL)
+        return Interval(estimate, *_score_limits(table.metric, estimate, inflation))
+
+    return _with_and_without_extremes(cohort, fixed, cohort.metric.chance)
 
 
 def _score_limits(metric: Metric, estimate: float, inflation: float) -> tuple[float, float]:

@@ -9,7 +9,7 @@ from scipy.special import expit, logit
 
 from panelist.arrays import Array, Floats, Ints
 from panelist.kernels.glm.sigmoid import fit_sigmoid
-from panelist.outcomes.hazards import fit_cox
+from panelist.outcomes.cox import Cox
 from panelist.outcomes.survival import Survival
 from panelist.validation.intervals import Interval
 from panelist.validation.kaplan_meier import still_followed
@@ -136,12 +136,11 @@ def risk_intervals(
         brier = whose.loss(known * (failed - risk) ** 2)
     predictor = np.log(-np.log1p(-np.clip(risk, 1e-12, 1 - 1e-12)))
     if (spread := predictor.std()) > 1e-9:
-        fit = fit_cox((predictor - predictor.mean())[:, None] / spread, own.time, own.event)
-        if fit.is_finite[0]:
-            by_model = fit.covariance[0, 0] / spread**2 * len(own) / len(cohort)
-            slope = whose.around(
-                fit.coefficients[0] / spread, fit.influence[:, 0] / spread, by_model
-            )
+        cox, term = Cox(own.time, own.event), (predictor - predictor.mean())[None, None] / spread
+        if (fit := cox.fit(term)).is_finite.item():
+            by_model = fit.covariance.item() / spread**2 * len(own) / len(cohort)
+            influence = cox.influence(term, fit).ravel() / spread
+            slope = whose.around(fit.coefficients.item() / spread, influence, by_model)
     return RiskIntervals(brier, slope)
 
 

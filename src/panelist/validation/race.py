@@ -1,7 +1,8 @@
 """Rivals of a favourite stop being scored once they cannot catch up with it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
@@ -20,6 +21,10 @@ class PartlyHeldOut(HeldOut):
     """
 
     reach: Ints  # the number of predictions of each of the first configurations
+
+    def among(self, samples: Bools) -> Self:
+        reach = np.cumsum(samples[self.row], dtype=np.int64)[self.reach - 1]
+        return replace(super().among(samples), reach=reach)
 
     @cached_property
     def _tally(self) -> Tally:

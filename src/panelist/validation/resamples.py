@@ -1,5 +1,7 @@
 """A study's outer resamples, as training weights (0 means held out), and shuffled outcomes."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from panelist.arrays import Ints
@@ -30,6 +32,14 @@ def bootstrap(outcome: Outcome, groups: Ints, count: int, seed: int) -> list[Int
     """Draws of whole groups with replacement, redrawn until the outcome varies on both sides."""
     _require_two_groups_a_stratum(outcome, groups)
     return [_draw_that_can_be_scored(outcome, groups, _stream(seed, draw)) for draw in range(count)]
+
+
+def distinct(resamples: Sequence[Ints]) -> list[int]:
+    """The places of those that repeat no earlier one."""
+    first: dict[bytes, int] = {}
+    for at, weights in enumerate(resamples):
+        first.setdefault(weights.tobytes(), at)
+    return list(first.values())
 
 
 def shuffled(outcome: Outcome, groups: Ints, rng: np.random.Generator) -> Ints:

@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from panelist.arrays import Floats, Ints
+from panelist.arrays import Bools, Floats, Ints
 from panelist.outcomes.base import Metric, Outcome, Tally
 
 
@@ -31,6 +31,26 @@ class HeldOut:
 
     def take(self, configurations: Sequence[int] | Ints) -> Self:
         return replace(self, scores=self.scores[np.asarray(configurations, np.int64)])
+
+    def among(self, samples: Bools) -> Self:
+        """The predictions of these samples alone."""
+        kept = samples[self.row]
+        return replace(
+            self,
+            outcome=self.outcome.take(samples),
+            groups=np.unique(self.groups[samples], return_inverse=True)[1],
+            row=(np.cumsum(samples) - 1)[self.row[kept]],
+            resample=self.resample[kept],
+            scores=self.scores[:, kept],
+        )
+
+    @cached_property
+    def without_extremes(self) -> Self | None:
+        """None unless a few samples outweigh the others."""
+        is_extreme = self.outcome.extremes(self.groups)
+        if not is_extreme.any() or is_extreme[self.row].all():
+            return None
+        return self.among(~is_extreme)
 
     @cached_property
     def metric(self) -> Metric:

@@ -13,7 +13,7 @@ top <- function(design, coef = 2)
   topTable(eBayes(lmFit(x, design)), coef, Inf, sort.by = "none", confint = TRUE)
 plain <- top(model.matrix(~y))
 cox <- t(apply(x, 1, function(v) c(
-  hazard_ratio = unname(exp(coef(coxph(Surv(time, event) ~ scale(v), ties = "breslow")))),
+  hazard_ratio = unname(exp(coef(coxph(Surv(time, event) ~ scale(v))))),
   harrell = unname(concordance(Surv(time, event) ~ v, reverse = TRUE)$concordance),
   auc = auc(y, v, levels = 0:1, direction = "<"))))
 figures <- data.frame(

@@ -47,6 +47,7 @@ class Cohort:
     assays: list[Assay] = field(default_factory=list)  # those that have yet to be normalised
     has_intensities: bool = False
     budget: float | None = None  # of a panel
+    limits_strays: bool = True  # the papers' own procedures do not
     logs_for_ratios: bool | None = None  # None unless panels are of ratios
 
     @classmethod

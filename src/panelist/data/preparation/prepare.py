@@ -11,6 +11,7 @@ import numpy as np
 
 from panelist.arrays import Bools, Floats, Ints
 from panelist.data.dataset import Assay
+from panelist.data.preparation import strays
 from panelist.data.preparation.cohort import Cohort
 from panelist.data.preparation.encoding import Encoding
 from panelist.data.preparation.imputation import Imputer
@@ -19,7 +20,7 @@ from panelist.data.preparation.ratios import candidates as ratio_candidates
 from panelist.data.preparation.training import Candidates, Training
 from panelist.kernels.stats.gaps import count_gaps, gather
 from panelist.kernels.stats.scaling import standardise
-from panelist.outcomes.base import Outcome
+from panelist.outcomes.base import Outcome, Tolerance
 
 
 @dataclass(frozen=True)
@@ -37,12 +38,15 @@ class Preparation:
     centre: Floats
     factor: Floats  # 1 / SD; 0 for a term that was constant
     ratios: LogRatios | None = None  # of the panel; a final model holds them as its profile
+    limits: Floats | None = None  # (columns, 2) the least and the most that a value counts as
 
     def apply(self, values: Floats) -> Floats:
         """Terms (terms, rows) of `values` (columns, rows), which it consumes."""
         if self.ratios:
             panel = values[-len(self.ratios.low) :]
             panel[:] = self.ratios.apply(panel)
+        if self.limits is not None:
+            values[:] = strays.within(values, self.limits)
         self.imputer.fill(values)
         terms = self.encoding.apply(values)
         terms -= self.centre[:, None]
@@ -56,6 +60,8 @@ class Preparation:
         shapes = {part.shape for part in (self.encoding.level_of_term, self.centre, self.factor)}
         if shapes != {(len(columns),)} or not np.isin(columns, np.arange(len(levels))).all():
             raise ValueError("the terms do not match the columns")
+        if self.limits is not None and self.limits.shape != (len(levels), 2):
+            raise ValueError("the limits do not match the columns")
 
 
 def panel_values(cohort: Cohort, panel: Panel, rows: Ints) -> Floats:
@@ -82,7 +88,8 @@ def prepare_panel(
         ratios = LogRatios.of(values[covariates:], weights, cohort.logs_for_ratios)
         values[covariates:] = ratios.apply(values[covariates:])
     is_low = _fills_low(cohort, impute) & (np.arange(len(levels)) >= covariates)
-    imputer = Imputer.fit(values, weights, levels, impute == "nearest", is_low)
+    tolerance = outcome.tolerance if cohort.limits_strays else None
+    imputer, limits = _learn(values, weights, levels, impute == "nearest", is_low, tolerance)
     imputer.fill(values, weights)
     encoding = Encoding.fit(levels, is_genotype, imputer.seen)
     if panel.terms is not None:
@@ -95,7 +102,36 @@ def prepare_panel(
     training = _as_training(
         terms, encoding, levels, costs, outcome, weights, cohort.groups[rows], forced
     )
-    return Preparation(imputer, encoding, centre, factor, ratios), training
+    return Preparation(imputer, encoding, centre, factor, ratios, limits), training
+
+
+def _learn(
+    values: Floats,
+    weights: Ints,
+    levels: Ints,
+    nearest: bool,
+    low: Bools | bool,
+    tolerance: Tolerance | None,
+) -> tuple[Imputer, Floats | None]:
+    """The imputer and any limits, to which it brings the strays among `values`."""
+    imputer = Imputer.fit(values, weights, levels, nearest, low)
+    if not tolerance:
+        return imputer, None
+    columns = np.arange(len(levels))
+    if tolerance.extrapolates:
+        columns = strays.lopsided(values, imputer.fillers, tolerance)
+    if not len(columns) or not len(columns := columns[levels[columns] == 0]):
+        return imputer, None
+    own, limits = values[columns], np.tile([-np.inf, np.inf], (len(levels), 1))
+    limits[columns] = strays.limits_of(own, tolerance)
+    values[columns] = kept = strays.within(own, limits[columns])
+    if len(changed := columns[((kept < own) | (kept > own)).any(axis=1)]):
+        if nearest:
+            return Imputer.fit(values, weights, levels, nearest, low), limits
+        is_low = np.broadcast_to(low, levels.shape)[changed]
+        again = Imputer.fit(values[changed], weights, levels[changed], False, is_low)
+        imputer.fillers[changed] = again.fillers
+    return imputer, limits if np.isfinite(limits).any() else None
 
 
 def _fills_low(cohort: Cohort, impute: str) -> bool:
@@ -168,15 +204,17 @@ class PreparedBlock:
             )
             values = gather(cohort.features.values, features, np.flatnonzero(weights))
         rows, levels = np.flatnonzero(weights), table.levels[features]
+        # Selection predicts nothing, so only the strays themselves matter to it.
+        tolerance = Tolerance(outcome.tolerance.gap) if cohort.limits_strays else None
         if impute == "nearest":
             for members in cohort.blocks.values():
                 within = np.isin(features, members)
                 part = values[within]
-                Imputer.fit(part, weights[rows], levels[within], nearest=True).fill(
-                    part, weights[rows]
-                )
+                donors, _ = _learn(part, weights[rows], levels[within], True, False, tolerance)
+                donors.fill(part, weights[rows])
                 values[within] = part
-        imputer = Imputer.fit(values, weights[rows], levels, False, _fills_low(cohort, impute))
+        is_low = _fills_low(cohort, impute)
+        imputer, _ = _learn(values, weights[rows], levels, False, is_low, tolerance)
         imputer.fill(values, weights[rows])
         encoding = Encoding.fit(levels, table.is_genotype[features], imputer.seen)
         raw = _as_training(

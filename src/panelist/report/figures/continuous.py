@@ -17,12 +17,17 @@ def _samples(ax: "Axes", x: Any, y: Any) -> None:
     style.dots(ax, x, y, style.HELD_OUT, markersize=4, markeredgewidth=0, alpha=0.55)
 
 
+def _axis(source: Source[ValueMeasures, ValueCurves]) -> str:
+    name = style.label(source.words.outcome, 24)
+    return f"Predicted {'log10 ' * source.measures.of_logarithm}{name}"
+
+
 def predicted(source: Source[ValueMeasures, ValueCurves]) -> Chart:
     points = source.curves.points
     ends = min(points.predicted + points.observed), max(points.predicted + points.observed)
 
     def draw(ax: "Axes") -> None:
-        style.frame(ax, f"Predicted {style.label(source.words.outcome, 24)}", "Observed")
+        style.frame(ax, _axis(source), "Observed")
         style.reference(ax, ends, ends)
         _samples(ax, points.predicted, points.observed)
         ax.locator_params(nbins=5)
@@ -41,8 +46,7 @@ def errors(source: Source[ValueMeasures, ValueCurves]) -> Chart:
     values, observed, low, high = table[:, np.argsort(table[0])]
 
     def draw(ax: "Axes") -> None:
-        name = style.label(source.words.outcome, 24)
-        style.frame(ax, f"Predicted {name}", "Observed less predicted")
+        style.frame(ax, _axis(source), "Observed less predicted")
         ax.fill_between(values, low - values, high - values, color=style.HELD_OUT, alpha=0.12, lw=0)
         style.reference(ax, [values[0], values[-1]], [0, 0])
         _samples(ax, values, observed - values)

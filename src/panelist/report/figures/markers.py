@@ -80,7 +80,7 @@ def by_class(view: View) -> Chart | None:
         f"middle half, the tick is its median, and up to {MOST_DOTS} dots show its spread"
     )
     guide += "; a category shows each level's share." if any(m.levels for m in markers) else "."
-    guide += normalisation.in_short(view)
+    guide += view.about_the_unbanded + normalisation.in_short(view)
     title = f"Each marker by {view.words.by_band}"
     if len(markers) < view.entry.size:
         title = f"The first {len(markers)} markers by {view.words.by_band}"

@@ -91,5 +91,5 @@ def hazard_ratios(view: View) -> Chart | None:
         ax.set_xlim(min(0.45, 0.9 * lows.min()), max(2.2, 1.1 * highs.max()))
         ax.xaxis.set_major_formatter("{x:g}")
 
-    guide = f"Of each term alone, for one SD or against the commonest level. {TOO_LARGE}"
+    guide = f"Of each term alone, for one SD or for a level against the others. {TOO_LARGE}"
     return Chart("Hazard ratios", guide, draw, LINE * (len(found) + 1), legend_lines=0)

@@ -60,7 +60,7 @@ def volcano(study: View) -> Chart | None:
 def _effects(tested: pd.DataFrame, study: View) -> tuple[pd.Series, str, float]:
     """What one axis can hold, its name, and its value for no effect."""
     if study.kind == "survival":
-        return np.log2(tested["effect"]), "log2 hazard ratio", 0.0
+        return np.log2(tested["effect"].dropna()), "log2 hazard ratio", 0.0
     scale = tested["scale"].mode()[0]
     common = tested[tested["scale"] == scale]
     widths = common["effect_high"] - common["effect_low"]

@@ -12,6 +12,7 @@ from panelist.report.tables.equation import (
     about_example,
     about_values,
     example_values,
+    limit_columns,
     scoring,
     steps_table,
 )
@@ -110,6 +111,7 @@ def terms(view: View) -> Table | None:
             *coefficients,
             Column("centre", "Centre", [None, *(term.centre for term in first.found.terms)], show),
             Column("scale", "Scale", [None, *(term.scale for term in first.found.terms)], show),
+            *limit_columns(first),
         ],
         whole=True,
     )

@@ -52,17 +52,25 @@ def characteristics(study: View) -> Table | None:
         Column(key, heading, list(own))
         for key, heading, *own in zip(keys or study.classes, headings, *cells, strict=True)
     ]
+    by_class = by_class[::-1] if len(by_class) == 2 else by_class
+    if overall := [
+        row for each in described if each.overall for row in _characteristic(each.overall)
+    ]:
+        _, _, cells, gaps = zip(*overall, strict=True)
+        everyone = f"All (n\xa0=\xa0{study.data.samples:,})"
+        by_class.insert(0, Column("all", everyone, [each for (each,) in cells]))
     markers = len(study.details.markers)
     which = "markers" if markers == study.entry.size else f"first {markers} markers"
     return Table(
         f"Characteristics by {study.words.by_band}",
         f"Any covariates, then the {which} of {study.name}, before gaps were filled. Markers "
         "are chosen because they differ here, so expect smaller differences in a new cohort."
+        + study.about_the_unbanded
         + normalisation.in_short(study),
         [
             Column("column", "Column", list(names)),
             Column("summary", "Summary", list(summaries)),
-            *(by_class[::-1] if len(by_class) == 2 else by_class),
+            *by_class,
             Column("gaps", "Gaps", list(gaps), whole),
         ],
     )
@@ -115,8 +123,8 @@ def misclassified(study: View) -> Table | None:
 
 def parameters(study: View) -> Table:
     rows = [
-        (role, name, ", ".join(f"{key} = {value}" for key, value in table.items()) or "none set")
-        for role in ("selector", "classifier")
+        (title, name, ", ".join(f"{key} = {value}" for key, value in table.items()) or "none set")
+        for role, title in (("selector", "selector"), ("classifier", study.words.model))
         for name, table in study.settings[f"{role}s"].items()
     ]
     roles, names, values = map(list, zip(*rows, strict=True))

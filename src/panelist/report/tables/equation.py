@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import NamedTuple, Self
 
 from panelist.report import normalisation, wording
@@ -76,6 +77,8 @@ class Printed:
 
     def _part(self, term: Term) -> float:
         value = term.example or 0.0
+        if term.least is not None and term.most is not None:
+            value = min(max(value, self.rounded(term.least)), self.rounded(term.most))
         if term.centre is not None and term.scale:
             value = math.asinh((value - self.rounded(term.centre)) / self.rounded(term.scale))
         return self.rounded(term.coefficient) * value
@@ -104,6 +107,7 @@ def terms(view: View) -> Table | None:
             ),
             Column("centre", "Centre", column(lambda term: term.centre), show),
             Column("scale", "Scale", column(lambda term: term.scale), show),
+            *limit_columns(equation),
             Column(
                 "factor",
                 "Per SD (not in the sum)",
@@ -113,6 +117,13 @@ def terms(view: View) -> Table | None:
         ],
         whole=True,
     )
+
+
+def limit_columns(equation: Printed) -> list[Column]:
+    return [
+        Column(end, f"At {end}", [None, *map(attrgetter(end), equation.found.terms)], equation.show)
+        for end in ("least", "most")
+    ]
 
 
 def steps_table(title: str, guide: str, equation: Printed, steps: list[Step]) -> Table:
@@ -144,9 +155,12 @@ def about_values(view: View) -> str:
     units = "Values are in your file's units."
     if view.own.normalisations:
         units = f"{normalisation.in_full(view)} Any other values are in your file's units."
+    first = view.own.equation or view.own.class_equations[0]
+    if any(term.most is not None for term in first.terms):
+        units += " A value beyond a term's limits counts as the nearer limit."
     return (
         f"{units} A term such as name=level is 1 if the sample has that level, and otherwise 0. "
-        "For a sample with a gap or a new level, use panelist predict."
+        "For a sample with a gap, a new level or a value unlike the study's, use panelist predict."
     )
 
 

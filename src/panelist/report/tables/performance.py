@@ -94,7 +94,7 @@ def grid(view: View) -> Table | None:
         "terms": [each.terms for each in entries],
     }
     return Table(
-        "Selectors by classifiers",
+        f"Selectors by {view.words.model}s",
         "",
         [
             pipeline_column(entries),

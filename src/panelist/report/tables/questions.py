@@ -44,7 +44,8 @@ def associations(study: View) -> Table | None:
         (f"Effect: {min(scales)}. " if len(scales) == 1 else "")
         + f"Above 0.5, the marker's own {own} means that it is higher {higher}. "
         + "Effects and p allow for the covariates. " * bool(study.data.covariates)
-        + "Of the markers up to a given q, that share is expected to be false.",
+        + f"Effects follow means and the {own} follows ranks, so a few extreme values can make "
+        "them disagree. " + "Of the markers up to a given q, that share is expected to be false.",
         [
             Column("feature", "Marker", values["feature"]),
             Column("level", "Level", values["level"]),
@@ -91,7 +92,7 @@ def subgroups(source: Comparisons) -> Table | None:
     words, is_grouped = source.words, any(each.groups < each.samples for each in levels)
     return Table(
         f"Each subgroup, {source.where}",
-        "One model and, for any calls, one threshold serve all levels. Nothing allows for the "
+        "One model, with any threshold that it has, serves all levels. Nothing allows for the "
         "number of levels.",
         [
             Column("column", "Column", _each(levels, "column")),

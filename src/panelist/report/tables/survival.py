@@ -54,9 +54,11 @@ def hazard_ratios(view: View) -> Table | None:
     def columns(key: str, heading: str, ratios: list[HazardRatio | None]) -> list[Column]:
         figures = [Interval(each.ratio, each.low, each.high) if each else None for each in ratios]
         p_values = [each.p if each else None for each in ratios]
+        samples = [each.samples if each else None for each in ratios]
         return [
             Column(f"unadjusted_{key}", heading, figures, _ratio, UNADJUSTED),
             Column(f"unadjusted_{key}_p", "p-value", p_values, wording.p_value, UNADJUSTED),
+            Column(f"{key}_samples", "Samples", samples, whole, UNADJUSTED),
         ]
 
     alone, together = (
@@ -66,12 +68,14 @@ def hazard_ratios(view: View) -> Table | None:
     rises = [each.per if each else None for each in alone]
     return Table(
         f"Hazard ratios of the terms of {view.name}",
-        "From Cox models of the samples without a gap, with 95% intervals. A ratio is for a rise "
-        f"of one SD, or for a level against the commonest. {TOO_LARGE}",
+        "From Cox models, with 95% intervals. A ratio is for a rise of one SD, or for the step "
+        "between two values. A level is set alone against all the other levels, and beside the "
+        f"other terms against the commonest. Each model takes the samples without a gap in its "
+        f"terms. {TOO_LARGE}",
         [
             Column("term", "Term", list(found)),
             Column("per", "For a rise of", rises, measurement),
-            *columns("alone", "Alone", alone),
+            *columns("alone", "Alone" + ", without covariates" * bool(view.data.covariates), alone),
             *columns("together", "Beside the others", together),
         ],
     )

@@ -27,9 +27,15 @@ function filled(value, column) {
   return Number.isNaN(value) ? column.typical : value < 0 ? column.low : column.high;
 }
 
+// A limit that the model lacks is NaN, and so is never passed.
+function within(value, [least, most] = []) {
+  if (!Number.isFinite(value)) return value;
+  return value < least ? least : value > most ? most : value;
+}
+
 function scoresOf(model, values) {
-  const terms = model.terms.map(({ column, level, centre, factor, soft }) => {
-    const value = filled(values[column], model.columns[column]);
+  const terms = model.terms.map(({ column, level, centre, factor, soft, limits }) => {
+    const value = filled(within(values[column], limits), model.columns[column]);
     const z = ((level < 0 ? value : Number(value === level)) - centre) * factor;
     if (!soft) return z;
     const scaled = (z - soft.centre) * soft.factor;
@@ -45,9 +51,10 @@ const PREDICTIONS = {
     const margin = Number.isNaN(threshold) ? score - neutral : logOdds - Math.log(threshold / (1 - threshold));
     return { probability, call: Number(margin > 0), standing: [probability] };
   },
-  continuous([score], { centre, trend, below, above }) {
+  continuous([score], { centre, trend, below, above, floor }) {
     const spread = Math.max(1 + trend * (score - centre), constants.leastSpread);
-    return { value: score, low: score - below * spread, high: score + above * spread, standing: [score / (below + above || 1)] };
+    const [value, low, high] = [score, score - below * spread, score + above * spread].map((each) => (floor > 0 ? 10 ** each : each));
+    return { value, low, high, standing: [score / (below + above || 1)] };
   },
   survival([score], { centre, slope, hazard, cuts }) {
     const risk = -Math.expm1(-hazard * Math.exp(Math.min(slope * (score - centre), 300)));

@@ -15,6 +15,7 @@ from panelist.study.results.schema.two_classes import ColumnByClass
 from panelist.validation.intervals import Interval
 
 Measures = TypeVar("Measures")
+NO_DIRECTION = "no clear direction"
 
 
 class Measure(NamedTuple):
@@ -149,9 +150,9 @@ class Words(ABC, Generic[Measures]):
 
     def direction(self, marker: ColumnByClass) -> str:
         """How the last class or band differs in this marker, taken alone."""
-        if marker.levels:
+        if marker.level_of_positives is not None:
             return f"more often {marker.level_of_positives}"
-        return marker.direction if isinstance(marker.direction, str) else "about the same"
+        return marker.direction if isinstance(marker.direction, str) else NO_DIRECTION
 
     @abstractmethod
     def answers(self, threshold: float | None) -> list[Answer]: ...

@@ -1,7 +1,7 @@
 """Several classes."""
 
 from panelist.report.wording import listed, percent, rate
-from panelist.report.words.base import Answer, Measure, Words
+from panelist.report.words.base import NO_DIRECTION, Answer, Measure, Words
 from panelist.study.results.schema.classes import CallMeasures
 from panelist.study.results.schema.measures import Census
 from panelist.study.results.schema.result import Data
@@ -110,12 +110,11 @@ class ClassesWords(Words[CallMeasures]):
         return "Among the classes"
 
     def direction(self, marker: ColumnByClass) -> str:
-        if marker.highest is None:
-            return "about the same"
-        name = self.classes[marker.highest]
-        if marker.levels:
-            return f"more often {marker.level_of_positives} in {name}"
-        return f"high in {name}, low in {self.classes[marker.lowest or 0]}"
+        if marker.levels and marker.highest is not None:
+            return f"more often {marker.level_of_positives} in {self.classes[marker.highest]}"
+        ends = {"high": marker.highest, "low": marker.lowest}
+        named = [f"{end} in {self.classes[at]}" for end, at in ends.items() if at is not None]
+        return ", ".join(named) or NO_DIRECTION
 
     def answers(self, threshold: float | None) -> list[Answer]:
         return [

@@ -48,15 +48,20 @@ class ContinuousWords(Words[ValueMeasures]):
         )
 
     def in_practice(self, measures: ValueMeasures) -> str:
+        error = f"{measurement(measures.mae.estimate)} on average (MAE)"
+        if measures.of_logarithm:
+            error = f"a factor of {measurement(10**measures.mae.estimate)} on average"
         return (
-            f"A prediction was off by {measurement(measures.mae.estimate)} on average (MAE), and "
+            f"R² is that of the logarithm of {self.name}. "
+            * measures.of_logarithm
+            + f"A prediction was off by {error}, and "
             f"{percent(measures.coverage.estimate)} of the true values lay within their 95% "
             "intervals."
         )
 
     def measures(self, measures: ValueMeasures) -> list[Measure]:
         rows = {
-            "rmse": ("RMSE", measurement, "Root of the mean squared error, in the outcome's units"),
+            "rmse": ("RMSE", measurement, "Root of the mean squared error"),
             "mae": ("MAE", measurement, "Mean absolute error"),
             "spearman": ("Spearman's ρ", decimal, "Rank correlation of predicted and observed"),
             "slope": ("Calibration slope", decimal, "1 is ideal; less is too bold, more too timid"),
@@ -64,8 +69,15 @@ class ContinuousWords(Words[ValueMeasures]):
             "coverage": ("Coverage", percent, "Share of values within their 95% intervals"),
             "width": ("Width", measurement, "Mean width of those intervals"),
         }
+        units = " (log10)" * measures.of_logarithm
         return [
-            Measure(key, name, getattr(measures, key).estimate, show, meaning)
+            Measure(
+                key,
+                name + units * (show is measurement),
+                getattr(measures, key).estimate,
+                show,
+                meaning,
+            )
             for key, (name, show, meaning) in rows.items()
         ]
 

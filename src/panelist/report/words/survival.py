@@ -90,7 +90,7 @@ class SurvivalWords(Words[RiskMeasures]):
 
     @property
     def direction_heading(self) -> str:
-        return f"With an event {self.by_horizon}"
+        return "Where the event comes sooner"
 
     def answers(self, threshold: float | None) -> list[Answer]:
         return [

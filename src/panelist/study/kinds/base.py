@@ -19,6 +19,8 @@ from panelist.study.results.schema.base import Open
 from panelist.study.results.schema.details import PipelineDetails
 from panelist.study.results.schema.measures import Census, Measured
 from panelist.study.results.schema.result import Data
+from panelist.validation.associations.sampling import Sampling
+from panelist.validation.calibration import worst_bin
 from panelist.validation.intervals import Interval
 from panelist.validation.shares import Predictions
 
@@ -65,6 +67,7 @@ class Kind(ABC, Generic[Target]):
     lacking: ClassVar[str]  # what samples fail to do that cannot validate a model
     near_perfect: ClassVar[float] = 0.99
     too_good: ClassVar[str]
+    no_effect: ClassVar[float] = 0.0  # among the associations
     # How far a cohort's markers may lie beyond those of any band, in the bands' own difference.
     overreach: ClassVar[float] = 0.0
 
@@ -95,6 +98,12 @@ class Kind(ABC, Generic[Target]):
         """Empty where the bands are the classes."""
         return []
 
+    def on_scale(self, outcome: Target, name: str, scale: str | None) -> Target:
+        """As the study fits and judges it."""
+        if scale:
+            raise InputError("--outcome-scale has no effect: it needs a continuous outcome.")
+        return outcome
+
     def labels(self, outcome: Target) -> list[str]:
         return []
 
@@ -119,8 +128,11 @@ class Kind(ABC, Generic[Target]):
     def scarcity(self, data: Data) -> str | None:
         """What the cohort has too few of, if anything."""
 
-    def shortfalls(self, measures: Any) -> list[str]:
-        """Where a usable panel fails all the same, a sentence each."""
+    def shortfalls(self, measures: Any, curves: Any, known: int) -> list[str]:
+        """Where a usable panel fails all the same, a sentence each.
+
+        `known` counts the samples, and one that is censored before the horizon as a half.
+        """
         return []
 
     def can_validate(self, outcome: Target) -> bool:
@@ -136,9 +148,18 @@ class Kind(ABC, Generic[Target]):
         """The documents' `auc`, which only two classes have."""
         return None
 
-    def unadjusted(self, columns: Columns, outcome: Target, groups: Ints) -> Open:
+    def unadjusted(self, columns: Columns, outcome: Target, sampling: Sampling) -> Open:
         """Further fields of a pipeline's details, from its covariates and panel."""
         return {}
+
+
+def miscalibration(what: str, bins: list[tuple[float, float, float]], known: int) -> list[str]:
+    if not (worst := worst_bin(bins, known)):
+        return []
+    return [
+        f"The {what} are poorly calibrated: where {worst[0]:.0%} is predicted, {worst[1]:.0%} is "
+        "observed. Rely on the order of the samples more than on their numbers."
+    ]
 
 
 def estimates(found: Struct) -> Open:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from msgspec.structs import asdict
@@ -14,6 +15,7 @@ from panelist.outcomes.binary import Binary, Calibration
 from panelist.study.kinds.base import (
     Findings,
     Predicted,
+    miscalibration,
     texts,
     with_limits,
 )
@@ -95,9 +97,11 @@ class BinaryKind(LabelledKind):
         (negative, negatives), (positive, positives) = self.counts(outcome).items()
         return f"{positives} {positive!r} (positive) against {negatives} {negative!r}"
 
-    def shortfalls(self, measures: Measures) -> list[str]:
+    def shortfalls(self, measures: Measures, curves: Any, known: int) -> list[str]:
         rates = {"sensitivity": measures.sensitivity, "specificity": measures.specificity}
-        return [
+        curve = curves.calibration
+        bins = list(zip(curve.predicted, curve.observed, curve.cells, strict=True))
+        return miscalibration("probabilities", bins, known) + [
             f"At its threshold the {name} is only {rate.estimate:.0%}, so most samples of one "
             "class are called wrongly."
             for name, rate in rates.items()

@@ -1,6 +1,7 @@
 """Several classes."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from msgspec.structs import asdict
@@ -70,7 +71,7 @@ class ClassesKind(LabelledKind):
     def introduction(self, outcome: Classes) -> str:
         return ", ".join(f"{count} {label!r}" for label, count in self.counts(outcome).items())
 
-    def shortfalls(self, measures: CallMeasures) -> list[str]:
+    def shortfalls(self, measures: CallMeasures, curves: Any, known: int) -> list[str]:
         return [
             f"The panel is not shown to recognise {each.label!r}: the AUC of that class against "
             f"the rest is {auc.estimate:.2f} ({auc.low:.2f} to {auc.high:.2f})."

@@ -7,7 +7,8 @@ import numpy as np
 from msgspec.structs import asdict
 
 from panelist.arrays import Array, Floats, Ints
-from panelist.outcomes.continuous import Continuous, ValueCalibration
+from panelist.errors import Choice, InputError, Stop
+from panelist.outcomes.continuous import Continuous, ValueCalibration, in_units
 from panelist.outcomes.r_squared import RSquared
 from panelist.study.kinds.base import (
     FEW_SAMPLES,
@@ -40,10 +41,12 @@ class ContinuousKind(Kind[Continuous]):
     )
 
     def measure(self, predicted: Predicted[Continuous]) -> Findings:
-        found = continuous_measures(predicted.outcome, predicted.row, **predicted.calibrated)
+        calibrated = _on_scale(predicted)
+        found = continuous_measures(predicted.outcome, predicted.row, **calibrated)
         observed = predicted.outcome.values[predicted.row]
-        intervals = value_intervals(predicted.whose, observed, predicted.calibrated["predicted"])
+        intervals = value_intervals(predicted.whose, observed, calibrated["predicted"])
         figures = with_limits(estimates(found), **asdict(intervals))
+        figures["of_logarithm"] = predicted.outcome.floor is not None
         measures = typed(figures | {"performance": predicted.performance}, ValueMeasures)
         return Findings(measures, ValueCurves(points=found.points))
 
@@ -51,7 +54,7 @@ class ContinuousKind(Kind[Continuous]):
         return dict(calibrated)
 
     def truth(self, outcome: Continuous) -> Open:
-        return {"outcome": outcome.values}
+        return {"outcome": outcome.measured}
 
     def standing(self, calibrator: ValueCalibration, scores: Floats) -> Floats:
         return scores / (calibrator.below + calibrator.above or 1.0)
@@ -60,7 +63,31 @@ class ContinuousKind(Kind[Continuous]):
         return (outcome.values > _middle(outcome.values)).astype(np.int64)
 
     def band_labels(self, outcome: Continuous, name: str, horizon: float | None) -> list[str]:
-        return [f"{name} {side} {_middle(outcome.values):.4g}" for side in "≤>"]
+        middle = in_units(np.array(_middle(outcome.values)), outcome.floor)
+        return [f"{name} {side} {middle:.4g}" for side in "≤>"]
+
+    def on_scale(self, outcome: Continuous, name: str, scale: str | None) -> Continuous:
+        least, median, most = np.quantile(outcome.values, [0, 0.5, 1])
+        if scale is None and outcome.needs_logarithm:
+            raise Stop.asking(
+                "skew",
+                f"The outcome {name!r} is skewed: half of its values are at most {median:.4g}, but "
+                f"the highest is {most:.4g}. Say how far off a prediction is",
+                [
+                    Choice("by its ratio to the true value, as is usual", {"outcome_scale": "log"}),
+                    Choice(
+                        "by its difference, so the highest values count most",
+                        {"outcome_scale": "plain"},
+                    ),
+                ],
+                [name],
+            )
+        if scale == "log" and least < 0:
+            raise InputError(
+                f"--outcome-scale log needs values from 0, but {name!r} goes down to {least:g}. "
+                "If it is a logarithm already, leave the option out."
+            )
+        return outcome.logged() if scale == "log" else outcome
 
     def introduction(self, outcome: Continuous) -> str:
         return f"a continuous outcome from {outcome.values.min():g} to {outcome.values.max():g}"
@@ -68,7 +95,7 @@ class ContinuousKind(Kind[Continuous]):
     def scarcity(self, data: Data) -> str | None:
         return f"{data.samples} samples were measured" if data.samples < 2 * FEW_SAMPLES else None
 
-    def shortfalls(self, measures: ValueMeasures) -> list[str]:
+    def shortfalls(self, measures: ValueMeasures, curves: Any, known: int) -> list[str]:
         coverage = measures.coverage.estimate
         sentence = f"Only {coverage:.0%} of the true values lay within their 95% intervals."
         return [sentence] if coverage < POOR_COVERAGE else []
@@ -77,7 +104,7 @@ class ContinuousKind(Kind[Continuous]):
         return len(outcome) >= FEWEST_TO_VALIDATE and super().can_validate(outcome)
 
     def validation_notes(self, predicted: Predicted[Continuous]) -> list[str]:
-        values, calibrated = predicted.outcome.values, predicted.calibrated
+        values, calibrated = predicted.outcome.measured, predicted.calibrated
         if np.mean((calibrated["low"] <= values) & (values <= calibrated["high"])) > LEAST_COVERAGE:
             return []
         return [
@@ -87,6 +114,12 @@ class ContinuousKind(Kind[Continuous]):
 
     def is_uncalibrated(self, calibrator: Any) -> bool:
         return False
+
+
+def _on_scale(predicted: Predicted[Continuous]) -> dict[str, Array]:
+    if predicted.outcome.floor is None:
+        return predicted.calibrated
+    return {name: np.log10(each) for name, each in predicted.calibrated.items()}
 
 
 def _middle(values: Floats) -> float:

@@ -1,6 +1,7 @@
 """Survival."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from panelist.study.kinds.base import (
     Kind,
     Predicted,
     estimates,
+    miscalibration,
     texts,
     with_limits,
 )
@@ -23,11 +25,10 @@ from panelist.study.results.schema.base import Open, typed
 from panelist.study.results.schema.measures import Census
 from panelist.study.results.schema.result import Data
 from panelist.study.results.schema.survival import RiskCurves, RiskDetails, RiskMeasures
+from panelist.validation.associations.sampling import Sampling
 from panelist.validation.hazard_ratios import hazard_ratios
 from panelist.validation.measure_intervals import risk_intervals
 from panelist.validation.survival_measures import survival_measures
-
-MISCALIBRATED = 0.08  # between the mean predicted risk and the observed one
 
 
 class SurvivalKind(Kind[Survival]):
@@ -37,7 +38,7 @@ class SurvivalKind(Kind[Survival]):
     text_columns = ("risk_group",)
     lacking = "hold an event that another sample outlives"
     overreach = 0.5  # the earliest events lie beyond the mean of all before the horizon
-    near_perfect = 0.95
+    near_perfect, no_effect = 0.95, 1.0
     too_good = (
         "The order of the events is foretold almost perfectly. Check that every panel member was "
         "known when follow-up began."
@@ -91,15 +92,13 @@ class SurvivalKind(Kind[Survival]):
     def scarcity(self, data: Data) -> str | None:
         return f"{data.events} samples have an event" if (data.events or 0) < FEW_SAMPLES else None
 
-    def shortfalls(self, measures: RiskMeasures) -> list[str]:
-        predicted, observed = measures.predicted_risk.estimate, measures.observed_risk.estimate
-        if observed is None or abs(predicted - observed) < MISCALIBRATED:
-            return []
-        return [
-            f"The risks are too {'low' if predicted < observed else 'high'}: {predicted:.0%} is "
-            f"predicted by the horizon, where {observed:.0%} is observed. Rely on the order of the "
-            "samples, not on their risks."
+    def shortfalls(self, measures: RiskMeasures, curves: Any, known: int) -> list[str]:
+        bins = [
+            (e.predicted, e.observed, e.samples)
+            for e in curves.calibration
+            if e.observed is not None
         ]
+        return miscalibration("risks", bins, known)
 
     def validation_notes(self, predicted: Predicted[Survival]) -> list[str]:
         time, horizon = predicted.outcome.time, predicted.horizon
@@ -113,9 +112,9 @@ class SurvivalKind(Kind[Survival]):
             "does not depend on them, but the measures at the horizon do."
         ]
 
-    def unadjusted(self, columns: Columns, outcome: Survival, groups: Ints) -> Open:
+    def unadjusted(self, columns: Columns, outcome: Survival, sampling: Sampling) -> Open:
         terms = _terms(columns)
-        ratios = hazard_ratios(np.array([*terms.values()]), outcome, groups) if terms else []
+        ratios = hazard_ratios(np.array([*terms.values()]), outcome, sampling) if terms else []
         return {"hazard_ratios": dict(zip(terms, ratios, strict=True))}
 
 

@@ -130,7 +130,7 @@ class SeveralClassModel(_Classifier):
 
 class ValueModel(RegressorMixin, Model):
     def predict(self, X: pd.DataFrame) -> Floats:
-        return self._scores(X)
+        return self.fitted.calibration.predictions(self._scores(X))["predicted"]
 
     def predict_interval(self, X: pd.DataFrame) -> Floats:
         """(rows, 2) The limits between which 95% of the true values lie."""

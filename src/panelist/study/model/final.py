@@ -7,6 +7,7 @@ import numpy as np
 from panelist.data.dataset import Dataset
 from panelist.data.preparation.cohort import Cohort
 from panelist.data.preparation.prepare import Panel, panel_values
+from panelist.data.preparation.strays import within
 from panelist.models.rules import LinearRule
 from panelist.study.evaluation.scores import Configuration, PipelineScores
 from panelist.study.fitting import ClassifierTrainer
@@ -39,6 +40,9 @@ def final_model(plan: Plan, scores: PipelineScores, configuration: Configuration
         profiles = [Profile.of(raw.take(range(first, len(raw))), ratios, raw.names)]
         columns.values[first:] = ratios.apply(columns.values[first:])
         scorer = replace(scorer, preparation=replace(scorer.preparation, ratios=None))
+    # A stray cell of the study must not make its like seem ordinary in new samples.
+    if scorer.preparation.limits is not None:
+        columns.values[:] = within(columns.values, scorer.preparation.limits)
     kind = KINDS[dataset.target.kind]
     bands = kind.bands(dataset.target, plan.settings.horizon)
     model = FinalModel(

@@ -245,7 +245,7 @@ def _validate(
 ) -> Validation:
     assert new.target is not None
     counted, kind = new.has_outcome & judged & ~seen, KINDS[model.kind]
-    outcome, scores = new.target.take(counted), scores[counted]
+    outcome, scores = model.calibration.on_its_scale(new.target.take(counted)), scores[counted]
     if not kind.can_validate(outcome):
         cause = f"{seen.sum()} of {len(seen)} samples were in training, and " if seen.any() else ""
         cause += "" if judged.all() else f"{np.sum(~judged)} could not be judged, and "

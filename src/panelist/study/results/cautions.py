@@ -10,7 +10,8 @@ UNSTABLE = 0.4
 SIGNIFICANCE = 0.05
 
 
-def cautions(summary: Summary, chance: float) -> list[str]:
+def cautions(summary: Summary, chance: float, shortfalls: list[str]) -> list[str]:
+    """`shortfalls` are the kind's, and count only for a usable panel."""
     verdict, data, best = summary.verdict, summary.data, summary.best
     found = list(data.warnings)
     causes = {failure.pipeline: failure.cause for failure in reversed(summary.failures)}
@@ -23,12 +24,12 @@ def cautions(summary: Summary, chance: float) -> list[str]:
         found.append(f"Only {scarcity}, so every figure is uncertain.")
     if dropped := len(best.dropped_samples):
         found.append(f"{dropped} sample(s) had too many gaps to train on; they were still scored.")
-    return found + _about_a_signal(verdict, best, chance) if verdict.signal else found
+    return found + shortfalls + _about_a_signal(verdict, best, chance) if verdict.signal else found
 
 
 def _about_a_signal(verdict: VerdictEntry, best: PipelineEntry, chance: float) -> list[str]:
     kind, figure = KINDS[verdict.kind], verdict.performance
-    found = kind.shortfalls(best.held_out)
+    found = []
     if figure.high - figure.low > WIDE_INTERVAL * (1 - chance):
         found.append(
             f"The interval is wide: the true {verdict.metric} could be as low as {figure.low:.2f}."

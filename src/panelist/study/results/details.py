@@ -1,6 +1,7 @@
 """Building details.json."""
 
 import numpy as np
+import pandas as pd
 
 from panelist.data.preparation.normalisation import Counts, Intensities, Shares
 from panelist.data.preparation.ratios import LogRatios
@@ -14,7 +15,7 @@ from panelist.study.model.profiles import Profile
 from panelist.study.plan import Plan
 from panelist.study.results import two_classes
 from panelist.study.results.equations import equations
-from panelist.study.results.markers import by_class
+from panelist.study.results.markers import by_class, give_direction
 from panelist.study.results.overview import overview
 from panelist.study.results.schema.base import plain, typed
 from panelist.study.results.schema.details import (
@@ -26,16 +27,27 @@ from panelist.study.results.schema.details import (
     Procedure,
 )
 from panelist.validation import constants
+from panelist.validation.associations.table import sampling_of
 
 
 def details(
-    plan: Plan, comparison: Comparison, models: dict[str, FinalModel], measured: dict[str, Findings]
+    plan: Plan,
+    comparison: Comparison,
+    models: dict[str, FinalModel],
+    measured: dict[str, Findings],
+    associations: pd.DataFrame,
 ) -> Details:
     winner, outcome, horizon = comparison.winner, plan.dataset.target, plan.settings.horizon
     dataset, kind = plan.normalised(winner.scores.pipeline)[0], KINDS[outcome.kind]
     panel = list(winner.chosen.final.panel.features[:MOST_DESCRIBED])
     bands, names = kind.bands(outcome, horizon), kind.band_labels(outcome, dataset.outcome, horizon)
     count, is_binary = len(names or kind.labels(outcome)), isinstance(outcome, Binary)
+    sampling = sampling_of(plan.described(winner.scores.pipeline))
+    markers = by_class(dataset.features.take(panel), bands, count)
+    rows = associations[associations["feature"].isin([each.name for each in markers])]
+    for row in rows.itertuples():
+        marker = next(each for each in markers if each.name == row.feature)
+        give_direction(marker, row, kind.labels(outcome), kind.no_effect)
 
     def of_pipeline(sized: SizedPipeline) -> PipelineDetails:
         pipeline, told = sized.scores.pipeline, sized.scores.final.details or None
@@ -50,8 +62,8 @@ def details(
             "normalisations": [_told(each, model) for each in model.profiles] if model else [],
         }
         fields |= plain(measured[pipeline.name].curves) or {}
-        described = own.with_covariates(features[:MOST_DESCRIBED])
-        fields |= kind.unadjusted(described, outcome, own.groups)
+        described = plan.described(pipeline).with_covariates(features[:MOST_DESCRIBED])
+        fields |= kind.unadjusted(described, outcome, sampling)
         fields |= two_classes.drawings(model, sequence) if is_binary else {}
         return typed(fields, kind.details)
 
@@ -64,6 +76,8 @@ def details(
             size_price=constants.SIZE_PRICE,
             compact_tolerance=constants.COMPACT_TOLERANCE,
             races=True,
+            stray_gap=outcome.tolerance.gap if plan.cohort.limits_strays else None,
+            extrapolates=outcome.tolerance.extrapolates,
         ),
         labels={
             name: dataset.labels[name]
@@ -73,7 +87,7 @@ def details(
         },
         bands=[Band(name, int(np.sum(bands == code))) for code, name in enumerate(names)],
         overview=overview(plan.dataset, plan.described(winner.scores.pipeline), bands),
-        markers=by_class(dataset.features.take(panel), bands, count),
+        markers=markers,
         covariates=by_class(dataset.covariates, bands, count),
         misclassified=two_classes.misclassified(plan, winner) if is_binary else [],
         pipelines={each.scores.pipeline.name: of_pipeline(each) for each in comparison.pipelines},

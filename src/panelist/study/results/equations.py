@@ -61,6 +61,9 @@ def equations(
             if is_soft[term]:
                 entry.coefficient, entry.centre = float(own[term]), float(centre[term])
                 entry.scale = float(1 / (factor[term] * per_sd[term]))
+            if preparation.limits is not None and not ratios:
+                least, most = preparation.limits[column].tolist()
+                entry.least, entry.most = (least, most) if np.isfinite(most) else (None, None)
             terms.append(entry)
         found.append(Equation(intercept=at_zero, terms=terms, softened=rule is not linear))
     return found

@@ -1,5 +1,7 @@
 """What the data itself shows about a panel's members. None of it is adjusted for selection."""
 
+from typing import Any
+
 import numpy as np
 from scipy import stats
 
@@ -15,6 +17,7 @@ from panelist.validation.stability import stand_ins
 
 # Nearer than this to 0.5, a marker's own AUC gives it no direction.
 LEAST_DIFFERENCE = 0.03
+SIGNIFICANCE = 0.05  # unless its p is at most this
 
 
 def by_class(columns: Columns, y: Ints, count: int = 2) -> list[ColumnByClass]:
@@ -26,9 +29,38 @@ def by_class(columns: Columns, y: Ints, count: int = 2) -> list[ColumnByClass]:
         if index in columns.levels:
             _count_levels(column, columns.levels[index], classes)
         else:
-            _describe_numbers(column, values[y >= 0], y[y >= 0], classes)
+            _describe_numbers(column, values, y, classes)
+        if (y < 0).any():
+            (column.overall,) = by_class(columns.take([index]), np.zeros_like(y), 1)
+            column.overall.values = [[]] * len(column.overall.values)  # only figures need them
         described.append(column)
     return described
+
+
+def give_direction(marker: ColumnByClass, row: Any, labels: list[str], no_effect: float) -> None:
+    """From its `row` of the associations, so that no two tables give it different ones.
+
+    There is none where the effect, which follows means, and the AUC, which follows ranks, disagree.
+    """
+    if len(marker.levels) > 2 or np.isnan(row.p):
+        return
+    rises = row.auc > 0.5
+    is_clear = abs(row.auc - 0.5) >= LEAST_DIFFERENCE or row.p <= SIGNIFICANCE
+    is_clear &= np.isnan(row.effect) or rises == (row.effect > no_effect)
+    if marker.levels:
+        counted = marker.levels.index(row.level) if row.level in marker.levels else 1
+        if row.level and row.level not in marker.levels:  # an allele
+            counted = int(np.argmax([each.split("/").count(row.level) for each in marker.levels]))
+        level = marker.levels[counted if rises else 1 - counted]
+        marker.level_of_positives = level if is_clear else None
+    if not row.label:
+        marker.direction = ("higher" if rises else "lower") if is_clear else None
+        return
+    own = labels.index(row.label)
+    high, low = (each if each != own else None for each in (marker.highest, marker.lowest))
+    marker.highest, marker.lowest = (own, low) if rises or marker.levels else (high, own)
+    if not is_clear:
+        marker.highest = marker.lowest = None
 
 
 def _count_levels(column: ColumnByClass, levels: tuple[str, ...], classes: list[Floats]) -> None:
@@ -46,7 +78,8 @@ def _count_levels(column: ColumnByClass, levels: tuple[str, ...], classes: list[
 def _describe_numbers(
     column: ColumnByClass, values: Floats, y: Ints, classes: list[Floats]
 ) -> None:
-    measured, known = [np.sort(each[np.isfinite(each)]) for each in classes], ~np.isnan(values)
+    measured = [np.sort(each[np.isfinite(each)]) for each in classes]
+    known = ~np.isnan(values) & (y >= 0)
     column.values = [each.tolist() for each in measured]
     column.quartiles = [
         np.quantile(each, [0.25, 0.5, 0.75]).tolist() if len(each) else None for each in measured
@@ -63,7 +96,7 @@ def _describe_numbers(
     elif np.ptp(aucs := list(map(against_the_rest, range(len(classes))))) >= 2 * LEAST_DIFFERENCE:
         column.highest, column.lowest = int(np.argmax(aucs)), int(np.argmin(aucs))
     # Quartiles say little of a column such as a gene's presence.
-    if len(distinct := np.unique(values[known])) == 2:
+    if len(distinct := np.unique(values[~np.isnan(values)])) == 2:
         codes = [np.searchsorted(distinct, each[~np.isnan(each)]).astype(float) for each in classes]
         _count_levels(column, tuple(f"{value:.12g}" for value in distinct), codes)
 

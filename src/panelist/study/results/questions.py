@@ -10,6 +10,7 @@ from panelist.study.execution.records import Failure
 from panelist.study.plan import Plan
 from panelist.study.results.schema.questions import DISCOVERY_RATE, Discoveries, PricedPanel
 from panelist.study.results.schema.result import Summary
+from panelist.validation.associations.table import sampling_of
 from panelist.validation.existing_test import ExistingTest
 from panelist.validation.parts import Correction
 from panelist.validation.sample_size import Learning
@@ -55,6 +56,7 @@ def with_answers(
             tested=int(associations["q"].count()),
             found=int((associations["q"] <= DISCOVERY_RATE).sum()),
             rate=DISCOVERY_RATE,
+            within_sites=sampling_of(plan.described(chosen.pipeline)).has_sites,
         ),
         learning=learning if has_answer else None,
         prices=_priced_panels(plan, comparison) if is_priced else [],

@@ -2,6 +2,8 @@
 
 from importlib.metadata import version
 
+import numpy as np
+
 import panelist
 from panelist.data.preparation.cohort import ALL
 from panelist.study.evaluation.choice import Comparison, SizedPipeline
@@ -12,7 +14,7 @@ from panelist.study.evaluation.replication import Replication
 from panelist.study.evaluation.scores import held_out, held_out_rows
 from panelist.study.execution.records import Failure
 from panelist.study.kinds import KINDS
-from panelist.study.kinds.base import Findings, Predicted
+from panelist.study.kinds.base import NO_BAND, Findings, Predicted
 from panelist.study.leave_one_out import size_grid
 from panelist.study.model.model import FinalModel
 from panelist.study.plan import Plan
@@ -35,9 +37,11 @@ from panelist.study.results.schema.result import (
     VerdictEntry,
 )
 from panelist.study.results.schema.two_classes import Audit, Optimistic
+from panelist.study.results.strays import about_strays
 from panelist.validation.finding import conclude
 from panelist.validation.intervals import Interval, difference_interval
 from panelist.validation.permutation import PermutationTest
+from panelist.validation.resamples import distinct
 from panelist.validation.stability import frequencies, nogueira, overlap
 
 LIBRARIES = ("numpy", "scipy", "numba", "scikit-learn", "pandas")
@@ -81,7 +85,7 @@ def summarise(
     ]
     failures += [Failure(verdict.pipeline, *failure) for failure in replication.failures.items()]
     summary = Summary(
-        data=typed(plan.dataset.summary() | {"checksum": checksum}, Data),
+        data=typed(plan.as_read.summary() | {"checksum": checksum}, Data),
         verdict=verdict,
         cautions=[],
         pipelines=pipelines,
@@ -93,7 +97,13 @@ def summarise(
         data_options=plan.dataset.options,
         versions={"panelist": panelist.__version__} | {each: version(each) for each in LIBRARIES},
     )
-    summary.cautions = cautions(summary, plan.dataset.target.metric(plan.dataset.groups).chance)
+    kind, own = KINDS[verdict.kind], measured[verdict.pipeline]
+    known = int(np.sum(kind.bands(plan.dataset.target, plan.settings.horizon) != NO_BAND))
+    shortfalls = kind.shortfalls(own.measures, own.curves, (known + len(plan.dataset.samples)) // 2)
+    summary.cautions = cautions(summary, kind.metric.chance, shortfalls)
+    about_panel, about_others = about_strays(plan, comparison.winner.chosen)
+    summary.cautions += about_panel
+    summary.data.notes += about_others
     return summary
 
 
@@ -111,7 +121,11 @@ def timing(comparison: Comparison, seconds: float, workers: int) -> Timing:
 def _verdict(plan: Plan, comparison: Comparison, test: PermutationTest | None) -> VerdictEntry:
     baseline, outcome, verdict = comparison.baseline, plan.dataset.target, comparison.verdict
     auc, metric = KINDS[outcome.kind].auc, KINDS[outcome.kind].metric
-    found = conclude(metric, comparison.signal, verdict.performance, verdict.added, len(outcome))
+    figures, is_ruled = (
+        (verdict.performance, verdict.added),
+        outcome.is_ruled_by_few(plan.dataset.groups),
+    )
+    found = conclude(metric, comparison.signal, *figures, len(outcome), is_ruled)
     return VerdictEntry(
         kind=outcome.kind,
         metric=metric.name,
@@ -151,7 +165,9 @@ def _pipeline(
 ) -> PipelineEntry:
     scores, chosen, pipeline = sized.scores, sized.chosen, sized.scores.pipeline
     names, usable = plan.dataset.features.names, scores.final.usable_features
-    stability = nogueira(chosen.panels, len(plan.cohort.members(pipeline.block)))
+    own = distinct([fit.resample.weights for fit in chosen.fits])
+    panels = [chosen.fits[at].panel.features for at in own]
+    stability = nogueira(panels, len(plan.cohort.members(pipeline.block)))
     kind, optimistic = KINDS[plan.dataset.target.kind], {}
     if scores.has_model:
         optimistic = optimistic_figures(chosen.final, chosen.fits, plan.settings.protocol)

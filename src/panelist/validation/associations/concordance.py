@@ -2,23 +2,25 @@
 
 import numpy as np
 
-from panelist.arrays import Floats, Ints
+from panelist.arrays import Floats
 from panelist.data.reading.cells import chunks
 from panelist.outcomes.harrell import count_pairs
 from panelist.outcomes.survival import Survival
 from panelist.validation import constants
-from panelist.validation.associations.cox import group_sums
+from panelist.validation.associations.sampling import Sampling
+from panelist.validation.associations.terms import group_sums
 from panelist.validation.shares import wilson
 
 
-def concordances(values: Floats, order: Survival, groups: Ints) -> Floats:
+def concordances(values: Floats, order: Survival, sampling: Sampling) -> Floats:
     """(3, terms) The estimate and its limits. A high value should go with an early event."""
-    parts = chunks(len(values), 16 * len(groups))
-    return np.concatenate([_concordances(values[part], order, groups) for part in parts], axis=1)
+    parts = chunks(len(values), 16 * len(order))
+    return np.concatenate([_concordances(values[part], order, sampling) for part in parts], axis=1)
 
 
-def _concordances(values: Floats, order: Survival, groups: Ints) -> Floats:
-    gaps, rest = np.isnan(values), (order.time, order.event, np.zeros_like(groups))
+def _concordances(values: Floats, order: Survival, sampling: Sampling) -> Floats:
+    groups = sampling.subjects
+    gaps, rest = np.isnan(values), (order.time, order.event, sampling.sites)
     pairs = count_pairs(np.where(gaps, np.inf, values), *rest)
     first, second = (np.tile(each, (len(values), 1)) for each in (pairs.first, pairs.second))
     right = pairs.concordant_first + pairs.concordant_second
@@ -39,4 +41,4 @@ def _concordances(values: Floats, order: Survival, groups: Ints) -> Floats:
     units = len(np.unique(groups[order.event == 1]))
     mixing, prior = value * (1 - value), constants.PRIOR_GROUPS_EXTERNAL
     pooled = (4 * units * observed + prior * typical) / (4 * units * mixing + prior)
-    return np.array([value, *wilson(value, 1 / pooled)])
+    return np.array([value, *wilson(value, 1 / (sampling.dispersion * pooled))])

@@ -1,45 +1,109 @@
-"""A Cox model for each term, all fitted at once."""
+"""Log hazard ratios: of each term by itself, or of several together."""
 
 import numpy as np
+from scipy.special import stdtr
 
 from panelist.arrays import Bools, Floats, Ints
 from panelist.data.reading.cells import chunks
-from panelist.outcomes.hazards import fit_cox
-from panelist.outcomes.survival import RIDGE, Survival
+from panelist.outcomes.cox import Cox, CoxFits
+from panelist.outcomes.hazards import cumulative_hazard
+from panelist.outcomes.survival import Survival
 from panelist.validation.associations.linear import Effects
-from panelist.validation.associations.terms import centred
+from panelist.validation.associations.sampling import Sampling
+from panelist.validation.associations.terms import centred, group_sums
 
-NEWTON_STEPS = 12
-SETTLED = 0.01  # a step after which the error is about its square
-LONGEST_STEP = 3.0  # on any sample's log hazard
+# Among G subjects, a normal marker's sandwich variance falls short of the jackknife's by this / G.
+LEVERAGE = 6.0
 
 
 def cox_effects(
-    values: Floats, outcome: Survival, covariates: Floats, groups: Ints, per_sd: Bools
+    values: Floats, outcome: Survival, covariates: Floats, sampling: Sampling
 ) -> Effects:
-    """Log hazard ratios with Breslow's ties, for a rise of 1 or of one SD.
-
-    The covariates' own model is an offset, and each term is freed of what they explain.
-    """
-    order = np.argsort(-outcome.time, kind="stable")
-    outcome, covariates = outcome.take(order), covariates[order]
-    offset = np.zeros(len(order))
+    """Of a rise of 1 in each term, beside the covariates and among the samples that have it."""
+    cox, start = Cox(outcome.time, outcome.event, sampling.sites), np.zeros(1)
     if covariates.size:
-        offset = covariates @ fit_cox(covariates, outcome.time, outcome.event, RIDGE).coefficients
-    parts = []
-    for part in chunks(len(values), 16 * len(order)):
-        own = values[part][:, order]
+        start = np.append(start, cox.fit(covariates.T[None]).coefficients)
+    misfit, parts = _misfit(covariates @ start[1:], outcome, sampling.sites), []
+    for part in chunks(len(values), 16 * len(outcome) * len(start)):
+        own = values[part]
         known, terms = ~np.isnan(own), centred(own)
-        count = np.maximum(known.sum(axis=1) - 1, 1)
-        sd = np.sqrt(np.sum(terms**2, axis=1) / count)
+        sd = _root_mean_square(terms)
         terms -= known * _explained(terms, known, covariates)
-        spread = np.sqrt(np.sum(terms**2, axis=1) / count)
+        spread = _root_mean_square(terms)
         varies = spread > 1e-6 * sd + 1e-12 * np.abs(np.nan_to_num(own)).max(axis=1)
         spread[~varies] = np.inf
-        found = _fit(terms / spread[:, None], known, offset, outcome, groups[order])
-        found[:2] *= np.where(per_sd[part], sd, 1) / spread
+        beside = np.broadcast_to(covariates.T, (len(own), *covariates.T.shape))
+        design = np.concatenate([(terms / spread[:, None])[:, None], beside], axis=1)
+        fits = cox.fit(design, known, start)
+        without = fits.first_height
+        if covariates.size and (gappy := ~known.all(axis=1)).any():
+            without[gappy] = cox.fit(beside[gappy], known[gappy], start[1:]).height
+        gain = (fits.height - without)[:, None]
+        found = _judged(cox, design, known, fits, gain, outcome, sampling, misfit)[..., 0]
+        found[:2] /= spread
         parts.append(np.where(varies, found, np.nan))
     return Effects(*np.concatenate(parts, axis=1))
+
+
+def joint_cox_effects(terms: Floats, outcome: Survival, sampling: Sampling) -> Effects:
+    """Of a rise of 1 in each of these complete and independent terms, beside all the others."""
+    cox, spread = Cox(outcome.time, outcome.event, sampling.sites), terms.std(axis=1)
+    design = centred(terms)[None] / spread[:, None]
+    fits, others = cox.fit(design), ~np.eye(len(terms), dtype=bool)
+    start = fits.coefficients * fits.is_finite
+    without = [cox.fit(design * kept[:, None], start=start * kept).height[0] for kept in others]
+    known = np.ones((1, len(outcome)), bool)
+    found = _judged(cox, design, known, fits, fits.height - [without], outcome, sampling)[:, 0]
+    found[:2] /= spread
+    return Effects(*found)
+
+
+def _judged(
+    cox: Cox,
+    design: Floats,
+    known: Bools,
+    fits: CoxFits,
+    gain: Floats,
+    outcome: Survival,
+    sampling: Sampling,
+    shortfall: Floats | float = 1.0,
+) -> Floats:
+    """(4, models, terms) The fields of `Effects`; `gain` is each term's in the log likelihood.
+
+    `shortfall` is the factor by which the model's variance is known to be too small.
+    """
+    by_model = np.diagonal(fits.covariance, 0, 1, 2)
+    by_model = np.where(by_model > 0, by_model, np.nan)
+    variance, freedom = by_model * sampling.dispersion, np.full(by_model.shape, np.inf)
+    if len(np.unique(sampling.subjects)) < len(outcome):
+        totals = group_sums(cox.influence(design, fits, known), sampling.subjects)
+        variance = np.maximum(np.sum(totals**2, axis=2), 1e-6 * by_model)
+        with_event = group_sums(1.0 * (known & (outcome.event > 0)), sampling.subjects) > 0
+        freedom[:] = np.maximum(with_event.sum(axis=1, keepdims=True) - 1, 1)
+        shortfall = 1 + LEVERAGE / freedom
+    # Wald's test is fooled by a skewed marker, so the likelihood ratio has to agree with it.
+    size = np.abs(fits.coefficients)
+    wald, by_ratio = size / np.sqrt(variance), np.sqrt(2 * gain.clip(0))
+    by_ratio = by_ratio / np.sqrt(shortfall * np.maximum(variance / by_model, 1))
+    statistic = np.where(fits.is_finite, np.minimum(wald, by_ratio), by_ratio)
+    estimate = np.where(fits.is_finite, fits.coefficients, np.nan)
+    return np.array([estimate, np.sqrt(variance), freedom, 2 * stdtr(freedom, -statistic)])
+
+
+def _misfit(predictor: Floats, outcome: Survival, sites: Ints) -> float:
+    """How much more the martingale residuals vary than they would under proportional hazards."""
+    if not predictor.any():
+        return 1.0
+    relative, squares = np.exp((predictor - predictor.max()).clip(-300)), 0.0
+    for rows in (sites == each for each in np.unique(sites)):
+        time, event = outcome.time[rows], outcome.event[rows]
+        hazard = cumulative_hazard(time, event, np.ones(len(time)), time, relative[rows])
+        squares += np.sum((event - hazard * relative[rows]) ** 2)
+    return max(squares / outcome.event.sum(), 1.0)
+
+
+def _root_mean_square(terms: Floats) -> Floats:
+    return np.sqrt(np.mean(terms**2, axis=1))
 
 
 def _explained(terms: Floats, known: Bools, covariates: Floats) -> Floats:
@@ -49,48 +113,3 @@ def _explained(terms: Floats, known: Bools, covariates: Floats) -> Floats:
     squares = np.tensordot(1.0 * known, design[:, :, None] * design[:, None], 1)
     squares += 1e-9 * np.eye(design.shape[1])
     return np.linalg.solve(squares, (terms @ design)[..., None])[..., 0] @ design.T
-
-
-def _fit(terms: Floats, known: Bools, offset: Floats, outcome: Survival, groups: Ints) -> Floats:
-    """Rows are in falling order of time, so a risk set is a run of leading rows."""
-    events = np.flatnonzero(outcome.event)
-    last = np.searchsorted(-outcome.time, -outcome.time[events], "right") - 1
-    counts, reach = known[:, events], LONGEST_STEP / np.maximum(np.abs(terms).max(axis=1), 1)
-
-    def risk_sets(at: Ints | slice) -> tuple[Floats, Floats, Floats, Floats]:
-        own = terms[at]
-        relative: Floats = np.exp(coefficient[at, None] * own + offset) * known[at]
-        total = np.maximum(np.cumsum(relative, axis=1)[:, last], 1e-300)
-        mean, square = (np.cumsum(relative * z, axis=1)[:, last] / total for z in (own, own**2))
-        return relative, total, mean, np.sum(counts[at] * (square - mean**2), axis=1)
-
-    coefficient, unsettled = np.zeros(len(terms)), np.arange(len(terms))
-    for _ in range(NEWTON_STEPS):
-        *_, mean, information = risk_sets(unsettled)
-        score = np.sum(counts[unsettled] * (terms[unsettled][:, events] - mean), axis=1)
-        step = score / np.maximum(information, 1e-9)
-        coefficient[unsettled] += step.clip(-reach[unsettled], reach[unsettled])
-        unsettled = unsettled[np.abs(step) > SETTLED]
-    relative, total, mean, information = risk_sets(slice(None))
-    information = np.where(information > 1e-9, information, np.nan)
-    steps = np.zeros((3, len(terms), len(events) + 1))
-    steps[..., :-1] = counts / total, counts * mean / total, counts * mean**2 / total
-    first_met = np.searchsorted(last, np.arange(len(groups)))
-    hazard, once, twice = np.cumsum(steps[..., ::-1], axis=2)[..., ::-1][..., first_met] * relative
-    residuals = once - terms * hazard
-    residuals[:, events] += counts * (terms[:, events] - mean)
-    # Leverage brings the sandwich near the jackknife; without it, it runs small among few groups.
-    leverage = (
-        group_sums(terms**2 * hazard - 2 * terms * once + twice, groups) / information[:, None]
-    )
-    left_out = group_sums(residuals, groups) / np.maximum(1 - leverage, 0.1)
-    variance = np.maximum(1 / information, np.sum(left_out**2, axis=1) / information**2)
-    freedom = np.full(len(terms), max(len(np.unique(groups[events])) - 1.0, 1))
-    return np.array([coefficient, np.sqrt(variance), freedom])
-
-
-def group_sums(values: Floats, groups: Ints) -> Floats:
-    """(terms, groups) of `values` (terms, samples)."""
-    order = np.argsort(groups, kind="stable")
-    starts = np.flatnonzero(np.diff(groups[order], prepend=-1))
-    return values if len(starts) == len(groups) else np.add.reduceat(values[:, order], starts, 1)

@@ -1,17 +1,18 @@
 """Each term's regression on a response and the covariates, with Smyth's moderated variances.
 
-With groups there are two independent regressions, between the groups' means and within groups.
-A group is one observation in each, so repeated samples add no degrees of freedom.
+Sites are covariates. With repeated samples there are two independent regressions, between the
+subjects' means and within subjects. A subject is one observation in each.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 import scipy
-from scipy.special import chdtri, digamma, polygamma
+from scipy.special import chdtri, digamma, polygamma, stdtr, stdtrit
 
 from panelist.arrays import Floats, Ints
 from panelist.data.reading.cells import chunks
+from panelist.validation.associations.sampling import Sampling
 from panelist.validation.associations.terms import centred
 
 RIDGE = 1e-9  # lets a design of less than full rank be inverted, and shows its rank
@@ -26,12 +27,26 @@ class Effects(NamedTuple):
     estimate: Floats
     error: Floats
     freedom: Floats
+    p: Floats
+
+    def with_limits(self) -> Floats:
+        """(3, terms) The estimate and its 95% limits, which hold 0 wherever p is above 0.05."""
+        distinct, place = np.unique(self.freedom, return_inverse=True)
+        reach, size = stdtrit(distinct, 0.975)[place] * self.error, np.abs(self.estimate)
+        if (overstates := (self.p > 0.05) & (reach < size)).any():
+            freedom, tail = self.freedom[overstates], np.minimum(self.p[overstates] / 2, 0.499)
+            reach[overstates] = size[overstates] * stdtrit(freedom, 0.025) / stdtrit(freedom, tail)
+        return self.estimate + np.outer([0, -1, 1], reach)
 
 
 def linear_effects(
-    values: Floats, response: Floats, covariates: Floats, groups: Ints, family: Ints
+    values: Floats, response: Floats, covariates: Floats, sampling: Sampling, family: Ints
 ) -> Effects:
     """Terms of one `family` share a prior for their variances; family −1 has none."""
+    groups = sampling.subjects
+    covariates = np.column_stack(
+        [covariates, sampling.sites[:, None] == np.unique(sampling.sites)[1:]]
+    )
     order, unit = np.argsort(groups, kind="stable"), response.std() or 1.0
     design = np.column_stack([(response - response.mean()) / unit, covariates, np.ones(len(order))])
     starts = np.flatnonzero(np.diff(groups[order], prepend=-1))
@@ -51,8 +66,9 @@ def linear_effects(
     # Meier's allowance for weights that are themselves estimates. Satterthwaite's freedom would
     # be too high in the far tail, where a small stratum's variance is low by chance.
     allowance = 1 + 4 * np.sum(say * (1 - say) / freedom, axis=0)
-    error = np.sqrt(allowance / total) / unit
-    return Effects(np.sum(say * estimate, axis=0) / unit, error, 1 / np.sum(say / freedom, 0))
+    error = np.sqrt(sampling.dispersion * allowance / total) / unit
+    estimate, freedom = np.sum(say * estimate, axis=0) / unit, 1 / np.sum(say / freedom, 0)
+    return Effects(estimate, error, freedom, 2 * stdtr(freedom, -np.abs(estimate) / error))
 
 
 def _strata(values: Floats, design: Floats, starts: Ints) -> Floats:

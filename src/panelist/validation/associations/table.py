@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 from msgspec import Struct, structs
-from scipy.special import stdtr, stdtrit
 
 from panelist.arrays import Array, Floats, Ints
 from panelist.data.dataset import Dataset
@@ -13,9 +12,12 @@ from panelist.outcomes.continuous import Continuous
 from panelist.outcomes.survival import Survival
 from panelist.validation.associations.concordance import concordances
 from panelist.validation.associations.cox import cox_effects
-from panelist.validation.associations.linear import linear_effects
-from panelist.validation.associations.terms import Terms, covariate_basis
+from panelist.validation.associations.linear import Effects, linear_effects
+from panelist.validation.associations.sampling import Sampling
+from panelist.validation.associations.terms import Terms, covariate_basis, rises
 from panelist.validation.parts import orders
+
+FEWEST_SAMPLES = 10  # that have a feature, unless they are half of the cohort
 
 
 class Associations(Struct, frozen=True, eq=False):
@@ -41,64 +43,70 @@ class Associations(Struct, frozen=True, eq=False):
 
 def associations(dataset: Dataset) -> Associations:
     """`dataset` holds normalised values. Effects and p are adjusted for covariates; AUCs not."""
-    features, outcome, groups = dataset.features, dataset.target, dataset.groups
+    features, outcome = dataset.features, dataset.target
     terms, count = Terms.of(features), len(features)
+    samples, sampling = np.sum(~np.isnan(features.values), axis=1), sampling_of(dataset)
     numbers, texts = np.full((7, count), np.nan), np.full((3, count), "", object)
     if len(terms.column):
-        estimate, error, freedom = _effects(dataset, terms)
-        of_tests = 2 * stdtr(freedom, -np.abs(estimate) / error)
-        tested, best, p = _simes(
-            of_tests, np.tile(terms.column, len(estimate) // len(terms.column))
-        )
+        effects, of_tests, scales = _effects(dataset, terms, sampling)
+        owner = np.tile(terms.column, len(of_tests) // len(terms.column))
+        of_tests[samples[owner] < min(FEWEST_SAMPLES, len(outcome) / 2)] = np.nan
+        tested, best, p = _simes(of_tests, owner)
         response, term = np.divmod(best, len(terms.column))
-        distinct, place = np.unique(freedom[best], return_inverse=True)
-        reach = stdtrit(distinct, 0.975)[place] * error[best]
-        effect = estimate[best] + np.outer([0, -1, 1], reach)
-        is_ratio = isinstance(outcome, Survival)
-        numbers[:3, tested] = np.exp(effect.clip(-100, 100)) if is_ratio else effect
-        numbers[6, tested] = p
+        numbers[:3, tested], numbers[6, tested] = effects[:, best], p
         for code, order in enumerate(orders(outcome)):
             if (own := response == code).any():
-                numbers[3:6, tested[own]] = concordances(terms.values[term[own]], order, groups)
-        texts[:2, tested] = _scales(dataset, terms)[term], np.array(terms.level, object)[term]
+                numbers[3:6, tested[own]] = concordances(terms.values[term[own]], order, sampling)
+        texts[:2, tested] = scales[term], np.array(terms.level, object)[term]
         if isinstance(outcome, Classes):
             texts[2, tested] = np.array(outcome.classes, object)[response]
     rank = np.argsort(numbers[6], kind="stable")
     (effect, low, high, auc, auc_low, auc_high, p), (scale, level, label) = (
         each[:, rank] for each in (numbers, texts)
     )
-    names, samples = np.array(features.names, object), np.sum(~np.isnan(features.values), axis=1)
+    names = np.array(features.names, object)
     return Associations(
         *(names[rank], effect, low, high, scale, auc, auc_low, auc_high),
         *(p, _benjamini_hochberg(p), samples[rank], level, label),
     )
 
 
-def _effects(dataset: Dataset, terms: Terms) -> Floats:
-    """(3, responses × terms)"""
-    outcome, groups = dataset.target, dataset.groups
-    covariates, is_number = covariate_basis(dataset.covariates), np.array(terms.unit) == ""
+def sampling_of(dataset: Dataset) -> Sampling:
+    return Sampling.of(dataset.features, dataset.target, dataset.groups)
+
+
+def _effects(dataset: Dataset, terms: Terms, sampling: Sampling) -> tuple[Floats, Floats, Array]:
+    """(3, responses × terms) The effects with their limits; their p; and each term's scale."""
+    outcome, unit = dataset.target, np.array(terms.unit, object)
+    covariates = covariate_basis(dataset.covariates)
     if isinstance(outcome, Survival):
-        return np.array(cox_effects(terms.values, outcome, covariates, groups, is_number))
+        found = cox_effects(terms.values, outcome, covariates, sampling)
+        rise, is_step = rises(terms.values)
+        is_dose = unit == "alleles"
+        per = np.select([is_dose, is_step], [" per allele", ""], " per SD").astype(object)
+        logs = found.with_limits() * np.where(is_dose, 1, rise)
+        return np.exp(logs.clip(-100, 100)), found.p, "hazard ratio" + per
     assay = np.zeros(len(dataset.features), np.int64)
     for number, each in enumerate(dataset.assays, 1):
         assay[each.columns] = number
-    family = np.where(is_number, assay[terms.column], -1)
-    responses = outcome.response(np.ones_like(groups))
-    found = [linear_effects(terms.values, each, covariates, groups, family) for each in responses]
-    return np.concatenate(found, axis=1)
+    family = np.where(unit == "", assay[terms.column], -1)
+    responses = outcome.response(np.ones(len(outcome), np.int64))
+    each_response = [
+        linear_effects(terms.values, each, covariates, sampling, family) for each in responses
+    ]
+    found = Effects(*np.concatenate(each_response, axis=1))
+    return found.with_limits(), found.p, _scales(dataset, terms)
 
 
 def _scales(dataset: Dataset, terms: Terms) -> Array:
     unit = np.array(terms.unit, object)
-    if isinstance(dataset.target, Survival):
-        per = {"": " per SD", "alleles": " per allele", "share": ""}
-        return np.array([f"hazard ratio{per[each]}" for each in unit], object)
     scale = np.where(unit == "", "difference", "difference in " + unit)
     for assay in dataset.assays:
         if assay.kind in NORMALISERS:
             scale[np.isin(terms.column, assay.columns)] = "log2 fold change"
-    return scale + " per unit of outcome" if isinstance(dataset.target, Continuous) else scale
+    if not isinstance(dataset.target, Continuous):
+        return scale
+    return scale + (" per tenfold outcome" if dataset.target.floor else " per unit of outcome")
 
 
 def _simes(p: Floats, feature: Ints) -> tuple[Ints, Ints, Floats]:

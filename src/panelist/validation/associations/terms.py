@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from panelist.arrays import Floats, Ints
+from panelist.arrays import Array, Bools, Floats, Ints
 from panelist.data.dataset import Columns
 
 FEWEST_CARRIERS = 5  # of a level, and of the other levels together
@@ -55,6 +55,22 @@ def centred(values: Floats) -> Floats:
     return (filled - mean) * known
 
 
+def group_sums(values: Array, groups: Ints) -> Floats:
+    """Over the samples, which are the last axis."""
+    order = np.argsort(groups, kind="stable")
+    starts = np.flatnonzero(np.diff(groups[order], prepend=-1))
+    return values if len(starts) == len(groups) else np.add.reduceat(values[..., order], starts, -1)
+
+
+def rises(values: Floats) -> tuple[Floats, Bools]:
+    """What a ratio is given for: each term's SD, or the step between its only two values."""
+    least, most = np.fmin.reduce(values, axis=1), np.fmax.reduce(values, axis=1)
+    is_step = ~((least[:, None] < values) & (values < most[:, None])).any(axis=1)
+    count = np.maximum(np.count_nonzero(~np.isnan(values), axis=1) - 1, 1)
+    sd = np.sqrt(np.sum(centred(values) ** 2, axis=1) / count)
+    return np.where(is_step, most - least, sd), is_step
+
+
 def covariate_basis(covariates: Columns) -> Floats:
     """(samples, rank) Uncorrelated z-scores that span the covariates; a gap takes the mean."""
     terms = centred(Terms.of(covariates, fewest=1).values)
@@ -73,5 +89,5 @@ def _codings(
         rarer = min(alleles, key=lambda each: counts @ doses[each])
         return "alleles", {rarer: doses[rarer]}
     seen = np.flatnonzero(counts)
-    needed = seen[1:] if len(seen) == 2 else seen
+    needed = seen[seen != counts.argmax()] if len(seen) == 2 else seen
     return "share", {names[code]: 1.0 * (np.arange(len(names)) == code) for code in needed}

@@ -5,7 +5,7 @@ import re
 
 from panelist.data.reading.study_events import StudyEvents
 from panelist.outcomes.survival import Survival
-from panelist.study.kinds import KINDS, summary_of
+from panelist.study.kinds import KINDS, details_of, summary_of
 from panelist.study.model.files import StoredModels
 from panelist.study.results.schema.base import typed
 from panelist.study.results.stored import StoredStudy
@@ -23,7 +23,13 @@ def study(stored: StoredStudy) -> None:
     performance, added = (each and typed(each, Interval) for each in figures)
     verdict |= conclude(kind.metric, verdict["signal"], performance, added, samples)._asdict()
     if verdict["signal"]:
-        summary["cautions"] += kind.shortfalls(summary_of(summary).best.held_out)
+        checked = summary_of(summary)
+        details = details_of(stored.details, checked)
+        known = sum(band.samples for band in details.bands) or samples
+        curves = details.pipelines[verdict["pipeline"]]
+        summary["cautions"] += kind.shortfalls(
+            checked.best.held_out, curves, (known + samples) // 2
+        )
     models(stored.models)  # one of format 1 has only now learnt of its study
     _recall_the_event(stored)
 

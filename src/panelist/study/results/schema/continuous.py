@@ -21,6 +21,7 @@ class ValueMeasures(Measured, kw_only=True):
     bias: Bounded
     coverage: Estimate
     width: Estimate
+    of_logarithm: bool = False  # then all of these, and the points, are of log10 values
 
 
 class ValueCurves(Struct, kw_only=True):

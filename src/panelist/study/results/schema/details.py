@@ -25,6 +25,8 @@ class Procedure(Struct, kw_only=True):
     size_price: float | None = None  # None where the smallest size within the tolerance was taken
     compact_tolerance: float | None = None
     races: bool = False  # whether a favourite's rivals could be dropped
+    stray_gap: float | None = None  # None where no value was limited
+    extrapolates: bool = True
 
 
 class Term(Struct, kw_only=True, omit_defaults=True):
@@ -39,6 +41,8 @@ class Term(Struct, kw_only=True, omit_defaults=True):
     example: float | None  # its value in a made-up, typical sample
     centre: float | None = None
     scale: float | None = None
+    least: float | None = None  # a value beyond these counts as the nearer one
+    most: float | None = None
 
 
 class Equation(Struct, kw_only=True):

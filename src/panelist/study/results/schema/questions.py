@@ -13,6 +13,7 @@ class Discoveries(Struct, kw_only=True):
     tested: int
     found: int  # with a q of at most `rate`
     rate: float
+    within_sites: bool = False  # the groups were taken as sites, and not as subjects
 
 
 class PricedPanel(Struct, kw_only=True):

@@ -87,7 +87,7 @@ class VerdictEntry(Struct, kw_only=True):
     metric: str
     finding: Finding
     signal: bool  # whether the finding is "usable"
-    samples_to_decide: int | None = None  # where it is "inconclusive"
+    samples_to_decide: int | None = None  # where it is "inconclusive" for want of samples
     pipeline: str
     panel: list[str]
     performance: Interval

@@ -138,6 +138,7 @@ class ColumnByClass(Struct, kw_only=True, omit_defaults=True):
     # Among several classes, by their codes:
     highest: int | None = None  # for a category, the class that differs most
     lowest: int | None = None
+    overall: "ColumnByClass | None" = None  # all samples as one, where some are in no band
 
 
 class Misclassified(Struct, kw_only=True):
