@@ -148,6 +148,7 @@ def test_logarithms_do_not_pass_a_model_that_normalises(assay, ratios):
     result = study(profiles(assay, 0), assay=assay, ratios=ratios)
     new = profiles(assay, 1).iloc[:, 2:].astype(float)
     assert result.predict(new * 3).table["predicted"].notna().all()
+    assert repr(result.panel[0]) in result.model.flags(new[:1].assign(**{result.panel[0]: -1}))[0]
     for logged in (np.log2(1 + new), np.log10(1 + new), np.log(new / new.mean())):
         with pytest.raises(panelist.InputError, match="seem to hold logarithms"):
             result.predict(logged)
@@ -193,6 +194,7 @@ def test_probabilities_move_to_the_prevalence_and_the_calls_stay():
     assert moved["probability"].mean() == pytest.approx(0.1, abs=0.015)
     assert moved["predicted"].equals(plain["predicted"])
     stated = study(old, classifier="logistic", prevalence=0.1)
+    assert stated.pipelines[0]["calibration"]["threshold"] == pytest.approx(0.1)
     pd.testing.assert_frame_equal(stated.predict(new[:50]).table, moved[:50])
     pd.testing.assert_frame_equal(stated.predict(new[:50], prevalence=0.5).table, plain[:50])
 

@@ -17,7 +17,7 @@ from panelist.report.view import View
 from panelist.study.kinds import KINDS
 from panelist.study.model import limits
 from panelist.study.model.model import COMPACT, FinalModel
-from panelist.study.model.profiles import gaps_read_as_low
+from panelist.study.model.profiles import amounts, gaps_read_as_low
 from panelist.study.results.finished import FinishedStudy
 from panelist.study.results.schema.base import Open
 from panelist.study.results.schema.details import MOST_TERMS
@@ -137,6 +137,7 @@ def _column(model: FinalModel, at: int, study: View) -> Open:
         "gapCodes": model.columns.gaps.get(name, ()),
         "isNeeded": model.reference.is_seldom_blank[at]
         & gaps_read_as_low(model.columns, model.profiles)[at],
+        "isAmount": amounts(model.columns, model.profiles)[at],
         "doubtful": {side: each[at] for side, each in vars(model.limits.doubtful).items()},
         "far": {side: each[at] for side, each in vars(model.limits.far).items()},
         "edges": card.edges if card else [],

@@ -36,8 +36,10 @@ def risk(view: View) -> Table | None:
         Step("Probability", "1 / (1 + exp(−log odds))", shown(probability)),
         Step("Call", call, view.classes[is_positive]),
     ]
+    stated = view.summary.settings.get("prevalence")
+    share = wording.fine_percent(stated or view.class_counts[1] / sum(view.class_counts))
     guide = (
-        f"The probability of {positive} holds where {positive} is as common as in this study "
-        f"({wording.fine_percent(view.class_counts[1] / sum(view.class_counts))})."
+        f"The probability of {positive} holds where {positive} is as common as "
+        f"{'--prevalence says' if stated else 'in this study'} ({share})."
     )
     return steps_table("a risk", guide, equation, steps)

@@ -22,7 +22,8 @@ function doubtsAbout(model, typed, values) {
     return total > needed && speakFor.length >= constants.fewestWitnesses ? speakFor : [];
   });
   for (const cell of cells) cell.isFar = isBeyond(cell.value, cell.far) || witnesses.includes(cell);
-  const standIns = cells.filter((cell, at) => cell.isNeeded && Number.isNaN(typed[at]));
+  const standIns = cells.filter((cell, at) =>
+    (Number.isFinite(typed[at]) ? cell.isAmount && typed[at] < 0 : cell.isNeeded && Number.isNaN(typed[at])));
   const isGap = (cell) => Number.isNaN(cell.value) || standIns.includes(cell);
   const gaps = cells.filter(isGap), markers = cells.filter((cell) => !cell.isCovariate);
   const lacked = sum(gaps.map((cell) => cell.reliance));

@@ -68,6 +68,12 @@ def gaps_read_as_low(columns: Columns, profiles: list[Profile]) -> Bools:
     return np.isin(columns.names, [name for each in chosen for name in each.names])
 
 
+def amounts(columns: Columns, profiles: list[Profile]) -> Bools:
+    """The columns whose normalisation takes a negative value for "not detected"."""
+    chosen = [each for each in profiles if each.spread is not None]
+    return np.isin(columns.names, [name for each in chosen for name in each.names])
+
+
 def read_normalised(
     source: Any,
     columns: Columns,
@@ -82,16 +88,7 @@ def read_normalised(
     new = read_new(source, wanted, optional=names[own:], frequencies=reference.alleles, **options)
     raw, place = new.columns.values, {name: at for at, name in enumerate(names)}
     values, notes, logged = raw[:own].copy(), [], np.zeros(len(new.samples), bool)
-    reads_low = gaps_read_as_low(columns, profiles)
-    # A column that was never measured must not pass for low, here or under `--impute low`.
-    is_empty = np.where(reads_low[:, None], is_blank(values), np.isnan(values))
-    could_be_low = reads_low | (
-        (imputer.fillers[:, 0] == imputer.fillers[:, 1]) & (reference.sd > 0)
-    )
-    unmeasured = could_be_low & is_empty.all(axis=1) & reference.would_be_detected(len(logged))
-    stand_ins = unmeasured[:, None] | (
-        np.isnan(values) & (reads_low & reference.is_seldom_blank)[:, None]
-    )
+    unmeasured, stand_ins = _wrongly_empty(values, columns, profiles, reference, imputer)
     for profile in profiles:
         found = np.array([place.get(name, -1) for name in profile.names])
         given, normaliser = np.where(found[:, None] >= 0, raw[found], np.nan), profile.normaliser
@@ -119,6 +116,19 @@ def read_normalised(
         stand_ins=stand_ins,
         logged=logged,
     )
+
+
+def _wrongly_empty(
+    raw: Floats, columns: Columns, profiles: list[Profile], reference: Reference, imputer: Imputer
+) -> tuple[Bools, Bools]:
+    """What would pass for a low value: the columns never measured, and all cells in doubt."""
+    reads_low, (low, typical, _) = gaps_read_as_low(columns, profiles), imputer.fillers.T
+    fills_low = (low == typical) & (reference.sd > 0)  # as with `--impute low`
+    is_empty = (reads_low & is_blank(raw).all(axis=1)) | (fills_low & np.isnan(raw).all(axis=1))
+    unmeasured = is_empty & reference.would_be_detected(raw.shape[1])
+    is_missed = np.isnan(raw) & (reads_low & reference.is_seldom_blank)[:, None]
+    is_negative = np.isfinite(raw) & (raw < 0) & amounts(columns, profiles)[:, None]
+    return unmeasured, unmeasured[:, None] | is_missed | is_negative
 
 
 def _logged(profile: Profile, values: Floats, file: str) -> Bools:

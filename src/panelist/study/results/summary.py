@@ -200,7 +200,7 @@ def _pipeline(
         size_grid=SizeGrid(all_rows=size_grid(usable, True), resamples=size_grid(usable, False))
         if pipeline.size == "loo"
         else None,
-        calibration=typed(chosen.final.calibration, kind.calibrator),
+        calibration=typed((model or chosen.final).calibration, kind.calibrator),
         usable_features=usable,
         dropped_samples=[plan.dataset.samples[i] for i in scores.final.dropped_samples],
         resamples=len(chosen.fits) if len(chosen.fits) < len(plan.resamples) else None,
