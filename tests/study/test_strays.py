@@ -62,6 +62,7 @@ def test_a_mistyped_outcome_rules_nothing_out():
     frame.loc[5, "level"] *= 100
     result = study_of("continuous", frame)
     assert result.verdict["finding"] == "inconclusive"
+    assert result.document["learning"] is None
     assert "extreme outcomes" in result._repr_html_() and "s0-0005" in result._repr_html_()
 
 
@@ -73,6 +74,7 @@ def test_a_stray_cell_is_named_and_changes_little(kind, factor):
     result, expected = run(kind, frame), clean(kind).verdict
     assert result.verdict["performance"] == pytest.approx(expected["performance"], abs=0.08)
     assert "m0" in result.panel
+    assert result.table("associations").set_index("feature").p["m0"] < 0.01
     named = f"'m0' is {frame.m0[3]:.6g} in {frame['sample'][3]!r}"
     assert any(named in each for each in result.document["cautions"])
     assert not any("Stray" in each for each in clean(kind).document["cautions"])

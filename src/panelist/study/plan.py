@@ -11,6 +11,7 @@ from panelist.data.dataset import Dataset
 from panelist.data.preparation.cohort import Cohort
 from panelist.data.preparation.normalisation import Normaliser
 from panelist.data.preparation.splits import groups_by_stratum
+from panelist.data.preparation.strays import without_strays
 from panelist.methods import available
 from panelist.outcomes.base import Aim, Outcome
 from panelist.outcomes.binary import Binary
@@ -42,6 +43,7 @@ class Plan:
     whole: Resample  # all rows, for the final panels
     resamples: list[Resample]
     _normalised: dict[str, tuple[Dataset, Cohort, list[Normaliser]]] = field(default_factory=dict)
+    _described: dict[str, Dataset] = field(default_factory=dict)
 
     @classmethod
     def of(cls, dataset: Dataset, settings: Settings) -> Self:
@@ -109,9 +111,22 @@ class Plan:
             self._normalised[pipeline.impute] = dataset, cohort, learnt
         return self._normalised[pipeline.impute]
 
-    def described(self, pipeline: Pipeline) -> Dataset:
-        """For describing markers; no held-out figure may come from this."""
+    def with_strays(self, pipeline: Pipeline) -> Dataset:
+        """Normalised on all samples; no held-out figure may come from this."""
         return self.normalised(replace(pipeline, ratios=False))[0]
+
+    def described(self, pipeline: Pipeline) -> Dataset:
+        """The same with strays at their limits, to describe markers as models see them."""
+        if pipeline.impute not in self._described:
+            dataset = self.with_strays(pipeline)
+            if self.cohort.limits_strays:
+                features, covariates = (
+                    without_strays(each, dataset.target.tolerance)
+                    for each in (dataset.features, dataset.covariates)
+                )
+                dataset = replace(dataset, features=features, covariates=covariates)
+            self._described[pipeline.impute] = dataset
+        return self._described[pipeline.impute]
 
     @cached_property
     def repeat_ends(self) -> list[int]:

@@ -1,8 +1,12 @@
 """Limits that keep a stray cell, such as a typing error, from ruling a column or a prediction."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from panelist.arrays import Floats, Ints
+from panelist.data.dataset import Columns
+from panelist.data.reading.cells import chunks
 from panelist.outcomes.base import Tolerance, few_of
 
 MARGIN = 0.15  # of the range of the other values, by which a limit lies beyond them
@@ -52,6 +56,18 @@ def lopsided(values: Floats, fillers: Floats, tolerance: Tolerance) -> Ints:
         if is_skewed.any():
             found |= is_skewed & (np.count_nonzero(beyond(values, bar[:, None]), axis=1) <= few)
     return np.flatnonzero(found)
+
+
+def without_strays(columns: Columns, tolerance: Tolerance) -> Columns:
+    """These themselves if they have none."""
+    numeric, values = np.setdiff1d(np.arange(len(columns)), list(columns.levels)), columns.values
+    for part in chunks(len(numeric), values.shape[1]):
+        own = values[numeric[part]]
+        kept = within(own, limits_of(own, tolerance))
+        if not np.array_equal(kept, own, equal_nan=True):
+            values = values.copy() if values is columns.values else values
+            values[numeric[part]] = kept
+    return columns if values is columns.values else replace(columns, values=values)
 
 
 def within(values: Floats, limits: Floats) -> Floats:

@@ -39,8 +39,10 @@ def with_answers(
         for each in comparisons
     ]
     is_priced = bool(plan.settings.cost or plan.settings.budget)
-    # What is detectable is so against chance, which is no answer if only the covariates won.
+    # What is detectable is so against chance, which is no answer if only the covariates won,
+    # or if a few outcomes outweigh the rest.
     has_answer = verdict.signal or verdict.performance.low <= table.metric.chance
+    has_answer &= verdict.signal or not dataset.target.is_ruled_by_few(dataset.groups)
     return replace(
         summary,
         verdict=replace(

@@ -2,16 +2,13 @@
 
 import numpy as np
 
-from panelist.arrays import Ints
 from panelist.data.dataset import Columns
-from panelist.data.preparation.strays import limits_of, within
-from panelist.data.reading.cells import chunks
-from panelist.outcomes.base import Tolerance
 from panelist.study.evaluation.scores import Configuration
 from panelist.study.kinds import KINDS
 from panelist.study.plan import Plan
 
 MOST_NAMED = 5
+Cell = tuple[str, float, str]  # the column, the value as read, and the sample
 
 
 def about_strays(plan: Plan, chosen: Configuration) -> tuple[list[str], list[str]]:
@@ -24,39 +21,36 @@ def about_strays(plan: Plan, chosen: Configuration) -> tuple[list[str], list[str
             f"A few outcomes lie far from all the others: {named}. Check them. The interval "
             "covers the result both with and without these samples."
         )
-    described, panel = plan.described(chosen.pipeline), list(chosen.final.panel.features)
-    others = np.setdiff1d(np.arange(len(dataset.features)), panel)
-    treatment = "Check them." + plan.cohort.limits_strays * (
-        " Models take such a value as lying just beyond the others."
+    before = plan.with_strays(chosen.pipeline)
+    after = plan.described(chosen.pipeline)
+    cells = _changed(dataset.features, before.features, after.features, dataset.samples)
+    used = _changed(dataset.covariates, before.covariates, after.covariates, dataset.samples)
+    panel = {dataset.features.names[at] for at in chosen.final.panel.features}
+    used += [cell for cell in cells if cell[0] in panel]
+    others = [cell for cell in cells if cell[0] not in panel]
+    return cautions + _told(used, "in the model"), _told(others, "among the other candidates")
+
+
+def _changed(raw: Columns, before: Columns, after: Columns, samples: list[str]) -> list[Cell]:
+    """The farthest first."""
+    if before is after:
+        return []
+    at, rows = np.nonzero((after.values < before.values) | (after.values > before.values))
+    typical = np.nanmedian(after.values[at], axis=1)
+    distance = (before.values[at, rows] - typical) / (after.values[at, rows] - typical)
+    return [
+        (raw.names[column], raw.values[column, row], samples[row])
+        for column, row in np.column_stack([at, rows])[np.argsort(-distance, kind="stable")]
+    ]
+
+
+def _told(cells: list[Cell], where: str) -> list[str]:
+    named = _listed([f"{name!r} is {value:.6g} in {sample!r}" for name, value, sample in cells])
+    sentence = (
+        f"Stray cells {where}, far from the rest of their columns: {named}. Check them. Such a "
+        "value counts as lying just beyond the others."
     )
-
-    def sentences(cells: list[str], where: str) -> list[str]:
-        opening = f"Stray cells {where}, far from the rest of their columns"
-        return [f"{opening}: {_listed(cells)}. {treatment}"] if cells else []
-
-    def cells(raw: Columns, columns: Columns, among: Ints) -> list[str]:
-        return [
-            f"{raw.names[column]!r} is {raw.values[column, row]:.6g} in {dataset.samples[row]!r}"
-            for column, row in _strays(columns, among, plan.dataset.target.tolerance)
-        ]
-
-    own = dataset.with_covariates(panel), described.with_covariates(panel)
-    cautions += sentences(cells(*own, np.arange(len(own[0]))), "in the model")
-    outside = cells(dataset.features, described.features, others)
-    return cautions, sentences(outside, "among the other candidates")
-
-
-def _strays(columns: Columns, among: Ints, tolerance: Tolerance) -> list[tuple[int, int]]:
-    """The column and the row of each, the farthest first."""
-    among, found = np.setdiff1d(among, list(columns.levels)), []
-    for part in chunks(len(among), columns.values.shape[1]):
-        values = columns.values[among[part]]
-        limits = limits_of(values, tolerance)
-        kept = within(values, limits)
-        for at, row in np.argwhere((kept < values) | (kept > values)):
-            distance = abs(values[at, row] - kept[at, row]) / np.ptp(limits[at])
-            found.append((-distance, int(among[part][at]), int(row)))
-    return [(column, row) for _, column, row in sorted(found)]
+    return [sentence] if cells else []
 
 
 def _listed(cells: list[str]) -> str:
