@@ -29,6 +29,7 @@ _CODE = "Codes that recur outside the values of their column were read as gaps"
 _NO_CYCLE = "A cycle of 0 was read as no amplification, which is later than any other"
 _EXAMPLES = 5
 _DIFFERENCE = re.compile(r"(?i)delta|[Δ∆]|\bdd?\b|diff")
+_WITH_POINT = re.compile(r"-?[0-9]+\.[0-9]+([eE][+-]?[0-9]{1,2})?")
 _LEVEL = re.compile(r"[<>≤≥]?\d.*|\S*\d\S*")  # 3a, 4 or more, T2, P017
 
 
@@ -65,7 +66,9 @@ class CellReader:
             return found
 
         doubts = [
-            each.kind > Kind.BOUND or spelling.is_undetermined(text) or _is_star_allele(text)
+            (each.kind > Kind.BOUND and not self._has_plain_point(text))
+            or spelling.is_undetermined(text)
+            or _is_star_allele(text)
             for text, each in zip(texts, meanings, strict=True)
         ]
         doubtful = np.logical_or.reduce(where(doubts), 1)
@@ -78,6 +81,10 @@ class CellReader:
         for at in np.flatnonzero(is_lowest & ~doubtful).tolist():
             self._late_if_cycles(columns[at], block[at])
         return np.flatnonzero(doubtful)
+
+    def _has_plain_point(self, text: str) -> bool:
+        """A matrix's first sample is kept as text, and must not put every feature in doubt."""
+        return self.table.decimal != "," and _WITH_POINT.fullmatch(text) is not None
 
     def _late_if_cycles(self, column: int, values: Floats) -> None:
         """Among Ct values, too little to detect means a late cycle, and so does a cycle of 0."""

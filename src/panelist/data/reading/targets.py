@@ -83,7 +83,8 @@ def read_target(
     if target.measured is not None and target.threshold is None:
         names, ids = [target.time or target.name], [layout.ids[row] for row in layout.rows]
         require_computable(names, target.measured[None], ids, LARGEST_OUTCOME)
-    if not (isinstance(target.outcome, Continuous) or target.threshold is not None):
+    is_measured = isinstance(target.outcome, Continuous) or target.threshold is not None
+    if not (is_measured or target.is_known.all()):
         texts = place[0].words.spell(place[0].cells[place[1], layout.rows])
         pairs = zip(texts, two.outcome_labels(texts, options), strict=True)
         if unknown := Counter(text for text, label in pairs if text and not label):

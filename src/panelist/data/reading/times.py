@@ -39,8 +39,9 @@ class Times:
 def read_times(layout: Layout, flag: str, name: str) -> Times:
     table, column = layout.column(flag, name)
     name, cells = table.names[column], table.cells[[column]]
-    marks = [_OPEN_ENDED.fullmatch(text) for text in table.texts(column)]
-    is_open_ended = np.array([mark is not None for mark in marks])
+    is_open_ended = np.isnan(cells[0])
+    marks = [_OPEN_ENDED.fullmatch(text) for text in table.words.spell(cells[0, is_open_ended])]
+    is_open_ended[is_open_ended] = [mark is not None for mark in marks]
     cells[0, is_open_ended] = table.words.cells([mark[1] or mark[2] for mark in marks if mark])
     reader = CellReader(replace(table, names=[name], cells=cells), layout.rows, layout.ids)
     times = numbers_of(reader, 0, f"The time {quoted(name)} of {table.file}")

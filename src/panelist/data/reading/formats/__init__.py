@@ -59,7 +59,7 @@ def worksheet_with(
     """The data, or another table of their workbook if only that has the sample sheet's ids."""
     if data.format != "workbook" or options.sheet or sheet.file == data.file:
         return data
-    top = [*data.above, data.names, *map(data.words.spell, data.cells[:, :30].T)]
+    top = [*data.above, data.names, *map(data.words.spell, data.cells[:100, :30].T)]
     if max(overlaps(ids, [*top, *map(data.texts, leading(data))])) > 2:
         return data
     name = import_module(f"{__name__}.workbook").holding(Path(source).expanduser(), ids)

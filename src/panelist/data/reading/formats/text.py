@@ -45,9 +45,9 @@ def lines(path: Path, options: DataOptions, notes: list[str], size: int = -1) ->
     del whole
     longest = max(map(len, waiting))
     size_limits.check(path.name, "characters in a line", longest, size_limits.LINE_CHARACTERS)
-    while waiting:
-        if line := waiting.pop().removeprefix("\ufeff") + "\n" * bool(waiting):
-            yield line
+    while len(waiting) > 1:
+        yield waiting.pop().removeprefix("\ufeff") + "\n"
+    yield from filter(None, waiting)
 
 
 def unpacked(path: Path, opener: Callable[..., IO[Any]], size: int = -1) -> bytes:

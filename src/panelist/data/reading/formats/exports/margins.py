@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,7 @@ from panelist.data.reading.formats.exports.description import Export, literal
 from panelist.data.reading.formats.exports.quantities import naming
 from panelist.data.reading.spelling import Kind, meaning
 
-_SEARCHED_ROWS = 30
+_SEARCHED_ROWS, _SEARCHED_COLUMNS = 30, 100
 _FEWEST_SAMPLES = 3
 
 
@@ -35,6 +36,11 @@ def cornered(
     if len(sheet_ids) < _FEWEST_SAMPLES or table.ids is not None or table.is_matrix:
         return None
     top = [*_above(table), table.names]
+    glimpse = chain(
+        *top, *map(table.words.spell, table.cells[2:_SEARCHED_COLUMNS, :_SEARCHED_ROWS].T)
+    )
+    if not any(text in sheet_ids for text in glimpse):
+        return None
     skipped = len(top)
     if not any(table.names[:1]):
         top += [table.words.spell(row) for row in table.cells[:, :_SEARCHED_ROWS].T]

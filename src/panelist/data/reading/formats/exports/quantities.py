@@ -105,7 +105,8 @@ def _lies_otherwise(
         down = (text for at in leading(table) for text in table.texts(at))
         return not (options.orientation or (expected and any(text in expected for text in down)))
     return any(
-        2 * sum(text in sheet_ids for text in table.texts(at)[:100]) > min(100, table.rows)
+        2 * sum(text in sheet_ids for text in table.words.spell(table.cells[at, :100]))
+        > min(100, table.rows)
         for at in leading(table)
     )
 
