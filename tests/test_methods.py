@@ -13,7 +13,7 @@ from sklearn.utils.estimator_checks import check_estimator
 from sklearn.utils.metaestimators import available_if
 
 from panelist import classifiers, selectors
-from panelist.methods import OTHER_KINDS, available, every_location, load
+from panelist.methods import KINDS, available, every_location, load
 from panelist.selectors import MRMR, AUCSelector, Bagged
 
 QUICK = {"size": 3, "trees": 30, "refit_trees": 30, "bags": 3, "random_state": 0}
@@ -73,7 +73,7 @@ def test_every_parameter_refuses_a_bad_value(method, bad):
             spoilt.fit(X, Y)
 
 
-@pytest.mark.parametrize("kind", ["binary", *OTHER_KINDS])
+@pytest.mark.parametrize("kind", KINDS)
 def test_each_method_is_listed_under_its_kind_and_exported(kind):
     for role, package in {"selector": selectors, "classifier": classifiers}.items():
         for method in map(load, available(role, kind).values()):
@@ -139,7 +139,7 @@ def compilations():
 @every_method
 def test_the_example_in_the_docstring_runs(method):
     kind = type(method)
-    names = {kind.__name__: kind}
+    names = {name: getattr(each, name) for each in (classifiers, selectors) for name in dir(each)}
     example = doctest.DocTestParser().get_doctest(inspect.getdoc(kind), names, "example", None, 0)
     failed, attempted = doctest.DocTestRunner(verbose=False).run(example)
     assert attempted and not failed

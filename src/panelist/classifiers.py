@@ -2,14 +2,13 @@
 
 from typing import Any
 
-from panelist.methods import class_names, every_location, exported
+from panelist.methods import class_names, public_class
 
-_EXPORTS = class_names(every_location("classifier"))
-__all__ = list(_EXPORTS)
+__all__ = class_names("classifier")
 
 
 def __getattr__(name: str) -> Any:
-    return exported(name, _EXPORTS)
+    return public_class("classifier", name)
 
 
 def __dir__() -> list[str]:

@@ -1,85 +1,171 @@
-"""The built-in methods by name. A new one needs its own file and one line here."""
+"""The built-in methods. A new one needs its own file and one row of `METHODS`."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cache
 from importlib import import_module
 from typing import Any
 
-# Each is a module and a class, imported on first use, which keeps `--help` quick.
-SELECTORS = {
-    "cart": "selectors.trees.cart:CARTSelector",
-    "rf": "selectors.trees.forest:ForestSelector",
-    "svm": "selectors.svm.weights:SVMSelector",
-    "lasso": "selectors.linear.lasso:LassoSelector",
-    "stagewise": "selectors.linear.stagewise:StagewiseSelector",
-    "auc": "selectors.filters.auc:AUCSelector",
-    "varselrf": "selectors.trees.varselrf:VarSelRF",
-    "svm-rfe": "selectors.svm.rfe:SVMRFE",
-    "msvm-rfe": "selectors.svm.multiple_rfe:MultipleSVMRFE",
-    "relieff": "selectors.filters.relieff:ReliefF",
-    "cfs": "selectors.filters.cfs:CFS",
-    "mrmr": "selectors.filters.mrmr:MRMR",
-    "rls": "selectors.cpl.rls:RLS",
-    "none": "selectors.everything:AllFeatures",
-}
+KINDS = ("binary", "continuous", "survival", "classes")
+_PACKAGES = {"selector": "selectors", "classifier": "classifiers"}
 
-CLASSIFIERS = {
-    "cart": "models.trees.cart:CART",
-    "rf": "models.trees.forest:RandomForest",
-    "svm": "models.svm.radial:SVM",
-    "linear-svm": "models.svm.linear:LinearSVM",
-    "lasso": "models.linear.lasso:LogisticLasso",
-    "logistic": "models.linear.logistic:RidgeLogistic",
-    "stagewise": "models.linear.stagewise:Stagewise",
-    "knn": "models.neighbours:NearestNeighbours",
-    "nb": "models.bayes:NaiveBayes",
-    "cpl": "models.cpl.classifier:CPL",
-}
 
-# For the other kinds of outcome: a module, and its class for each of OTHER_KINDS.
-OTHER_KINDS = ("continuous", "survival", "classes")
+class Row:
+    """A method's name, where its class is written, and the kinds of outcome that it takes.
 
-OTHER_SELECTORS = {
-    "stagewise": "selectors.linear.stagewise:RegressionStagewiseSelector,SurvivalStagewiseSelector,"
-    "MulticlassStagewiseSelector",
-    "rf": "selectors.trees.mean_forest:RegressionForestSelector,SurvivalForestSelector,"
-    "MulticlassForestSelector",
-    "lasso": "selectors.linear.group_lasso:GaussianLassoSelector,CoxLassoSelector,"
-    "MultinomialLassoSelector",
-    "auc": "selectors.filters.ranks:SpearmanSelector,ConcordanceSelector,MacroAUCSelector",
-    "none": "selectors.everything:AllFeatures,AllFeatures,AllFeatures",
-}
+    Each kind has a public class, whose title may follow its name after a colon. A row that names
+    no kind takes two classes, under the name of the class as it is written.
+    """
 
-OTHER_CLASSIFIERS = {
-    "stagewise": "models.linear.stagewise:RegressionStagewise,SurvivalStagewise,"
-    "MulticlassStagewise",
-    "rf": "models.trees.mean_forest:RegressionForest,SurvivalForest,MulticlassForest",
-    "lasso": "models.linear.group_lasso:GaussianLasso,CoxLasso,MultinomialLasso",
-    "ridge": "models.linear.ridge:GaussianRidge,CoxRidge,MultinomialRidge",
-}
+    def __init__(self, role: str, name: str, written: str, **takes: str) -> None:
+        self.role, self.name, self.written = role, name, written
+        parts = {kind: each.partition(": ") for kind, each in takes.items()}
+        self.classes = {kind: each[0] for kind, each in parts.items()}
+        self.classes = self.classes or {"binary": written.partition(":")[2]}
+        self.titles = {kind: each[2] for kind, each in parts.items() if each[2]}
 
-_TABLES = {
-    "selector": (SELECTORS, OTHER_SELECTORS),
-    "classifier": (CLASSIFIERS, OTHER_CLASSIFIERS),
-}
+
+# Classes are imported on first use, which keeps `--help` quick.
+METHODS = (
+    Row("selector", "cart", "selectors.trees.cart:CARTSelector"),
+    Row("selector", "rf", "selectors.trees.forest:ForestSelector"),
+    Row(
+        "selector",
+        "rf",
+        "selectors.trees.mean_forest:MeanForestSelector",
+        continuous="RegressionForestSelector",
+        survival="SurvivalForestSelector",
+        classes="MulticlassForestSelector",
+    ),
+    Row("selector", "svm", "selectors.svm.weights:SVMSelector"),
+    Row(
+        "selector",
+        "lasso",
+        "selectors.linear.lasso:LassoSelector",
+        binary="LassoSelector",
+        continuous="GaussianLassoSelector",
+        survival="CoxLassoSelector: the Cox lasso",
+        classes="MultinomialLassoSelector: the grouped multinomial lasso",
+    ),
+    Row(
+        "selector",
+        "stagewise",
+        "selectors.linear.stagewise:StagewiseSelector",
+        binary="StagewiseSelector",
+        continuous="RegressionStagewiseSelector",
+        survival="SurvivalStagewiseSelector",
+        classes="MulticlassStagewiseSelector",
+    ),
+    Row(
+        "selector",
+        "auc",
+        "selectors.filters.auc:AUCSelector",
+        binary="AUCSelector",
+        continuous="SpearmanSelector: each feature's own rank correlation",
+        survival="ConcordanceSelector: each feature's own concordance",
+        classes="MacroAUCSelector: each feature's own mean one-against-rest AUC",
+    ),
+    Row("selector", "varselrf", "selectors.trees.varselrf:VarSelRF"),
+    Row("selector", "svm-rfe", "selectors.svm.rfe:SVMRFE"),
+    Row("selector", "msvm-rfe", "selectors.svm.multiple_rfe:MultipleSVMRFE"),
+    Row("selector", "relieff", "selectors.filters.relieff:ReliefF"),
+    Row("selector", "cfs", "selectors.filters.cfs:CFS"),
+    Row("selector", "mrmr", "selectors.filters.mrmr:MRMR"),
+    Row("selector", "rls", "selectors.cpl.rls:RLS"),
+    Row(
+        "selector",
+        "none",
+        "selectors.everything:AllFeatures",
+        **dict.fromkeys(KINDS, "AllFeatures"),
+    ),
+    Row("classifier", "cart", "models.trees.cart:CART"),
+    Row("classifier", "rf", "models.trees.forest:RandomForest"),
+    Row(
+        "classifier",
+        "rf",
+        "models.trees.mean_forest:MeanForest",
+        continuous="RegressionForest",
+        survival="SurvivalForest: a random forest on log-rank scores",
+        classes="MulticlassForest",
+    ),
+    Row("classifier", "svm", "models.svm.radial:SVM"),
+    Row("classifier", "linear-svm", "models.svm.linear:LinearSVM"),
+    Row(
+        "classifier",
+        "lasso",
+        "models.linear.lasso:Lasso",
+        binary="LogisticLasso: lasso logistic regression",
+        continuous="GaussianLasso",
+        survival="CoxLasso: lasso Cox regression",
+        classes="MultinomialLasso: grouped lasso multinomial regression",
+    ),
+    Row("classifier", "logistic", "models.linear.logistic:RidgeLogistic"),
+    Row(
+        "classifier",
+        "ridge",
+        "models.linear.ridge:Ridge",
+        continuous="GaussianRidge",
+        survival="CoxRidge: ridge Cox regression",
+        classes="MultinomialRidge: ridge multinomial regression",
+    ),
+    Row(
+        "classifier",
+        "stagewise",
+        "models.linear.stagewise:StagewiseModel",
+        binary="Stagewise",
+        continuous="RegressionStagewise",
+        survival="SurvivalStagewise",
+        classes="MulticlassStagewise",
+    ),
+    Row("classifier", "knn", "models.neighbours:NearestNeighbours"),
+    Row("classifier", "nb", "models.bayes:NaiveBayes"),
+    Row("classifier", "cpl", "models.cpl.classifier:CPL"),
+)
 
 
 def available(role: str, kind: str) -> dict[str, str]:
     """Where each "selector" or "classifier" that takes this kind of outcome is, by its name."""
-    for_two_classes, for_others = _TABLES[role]
-    if kind == "binary":
-        return dict(for_two_classes)
-    found = {}
-    for name, line in for_others.items():
-        module, _, classes = line.partition(":")
-        found[name] = f"{module}:{classes.split(',')[OTHER_KINDS.index(kind)]}"
-    return found
+    return {
+        row.name: f"{_PACKAGES[role]}:{row.classes[kind]}"
+        for row in METHODS
+        if row.role == role and kind in row.classes
+    }
+
+
+SELECTORS, CLASSIFIERS = available("selector", "binary"), available("classifier", "binary")
 
 
 def every_location(role: str) -> list[str]:
     """Of all methods in this role, whatever kind of outcome they take."""
-    tables = (available(role, kind) for kind in ("binary", *OTHER_KINDS))
-    return list(dict.fromkeys(location for table in tables for location in table.values()))
+    return list(dict.fromkeys(each for kind in KINDS for each in available(role, kind).values()))
+
+
+def class_names(role: str) -> list[str]:
+    return [location.partition(":")[2] for location in every_location(role)]
+
+
+def load(location: str) -> Any:
+    module, _, class_name = location.partition(":")
+    return getattr(import_module(f"panelist.{module}"), class_name)
+
+
+@cache
+def public_class(role: str, class_name: str) -> Any:
+    """A method as the scikit-learn estimator of one kind of outcome."""
+    for row in METHODS:
+        for kind, name in row.classes.items():
+            if (row.role, name) != (role, class_name):
+                continue
+            written = load(row.written)
+            if written.__name__ == name:
+                return written
+            attributes = {
+                "__module__": f"panelist.{_PACKAGES[role]}",
+                "__doc__": written.__doc__,
+                "takes": kind,
+                "traits": replace(written.traits, title=row.titles.get(kind, written.traits.title)),
+            }
+            return type(written)(name, written.bases_for(kind), attributes)
+    raise AttributeError(f"there is no {role} class named {class_name!r}")
 
 
 @dataclass(frozen=True)
@@ -114,19 +200,3 @@ class Traits:
     def default_classifier(self, kind: str) -> str:
         """A selector's own model where that takes the kind of outcome, or else ridge regression."""
         return self.classifier if self.classifier in available("classifier", kind) else "ridge"
-
-
-def load(location: str) -> Any:
-    module, _, class_name = location.partition(":")
-    return getattr(import_module(f"panelist.{module}"), class_name)
-
-
-def class_names(locations: Iterable[str]) -> dict[str, str]:
-    return {location.partition(":")[2]: location for location in locations}
-
-
-def exported(class_name: str, locations: dict[str, str]) -> Any:
-    """The class of that name, for a package's `__getattr__`."""
-    if class_name not in locations:
-        raise AttributeError(f"there is no method class named {class_name!r}")
-    return load(locations[class_name])

@@ -13,17 +13,17 @@ from sklearn.metrics import roc_auc_score
 from sklearn.tree import DecisionTreeRegressor
 
 from panelist.data.preparation.training import Training
-from panelist.methods import OTHER_KINDS, available, load
-from panelist.models.linear.group_lasso_path import GroupProblem
+from panelist.methods import available, load
+from panelist.models.kinds import constant_rule
+from panelist.models.linear.lasso_path import LassoProblem
 from panelist.models.outside import as_classifier
-from panelist.models.rules import constant_rule
 from panelist.outcomes.classes import Classes
 from panelist.outcomes.continuous import Continuous
 from panelist.outcomes.survival import Survival
 
 REFERENCE = Path(__file__).parents[1] / "reference" / "group_lasso"
-FAMILIES = dict(zip(OTHER_KINDS, ("gaussian", "cox", "multinomial"), strict=True))
-every_kind = pytest.mark.parametrize("kind", OTHER_KINDS)
+FAMILIES = {"continuous": "gaussian", "survival": "cox", "classes": "multinomial"}
+every_kind = pytest.mark.parametrize("kind", FAMILIES)
 
 
 def outcome_of(kind, y, time):
@@ -90,10 +90,10 @@ def test_the_path_and_its_deviance_are_glmnets(kind, case):
     expected = np.loadtxt(f"{stem}_path.csv", delimiter=",")
     (y, time, weights, fold), X = table.T[:4], table[:, 4:]
     data = Training.of(X, outcome_of(kind, y, time), weights)
-    problem = GroupProblem.of(replace(data, forced=2 * (case == "covariates")))
+    problem = LassoProblem.of(replace(data, forced=2 * (case == "covariates")))
     path = problem.path()
-    unit = path.likelihood.unit
-    np.testing.assert_allclose(path.trail.penalties * unit, expected[:, 0], rtol=1e-4)
+    unit = path.loss.unit
+    np.testing.assert_allclose(path.penalties * unit, expected[:, 0], rtol=1e-4)
     found = [path.rule(step).coefficients.ravel() for step in range(len(expected))]
     np.testing.assert_allclose(found, expected[:, 2:], atol=1e-3)
     deviance = problem.deviance(path, fold.astype(np.int64) - 1) * unit**2
@@ -110,11 +110,11 @@ def test_every_step_is_optimal_among_awkward_columns(kind, rows, terms):
     columns[2], columns[3], columns[4] = -3 * columns[0], columns[0] + columns[1], 7
     columns[5], columns[6] = np.arange(rows) < 3, np.exp(3 * columns[6])
     columns[7] += 1e6
-    path = GroupProblem.of(data).path()
-    for step, penalty in enumerate(path.trail.penalties * path.likelihood.unit):
+    path = LassoProblem.of(data).path()
+    for step, penalty in enumerate(path.penalties * path.loss.unit):
         pull, beta = gradient(path.rule(step), data)
         pull, length = pull / data.weights.sum(), np.linalg.norm(beta, axis=0)
-        slack = 2e-4 * path.likelihood.unit
+        slack = 2e-4 * path.loss.unit
         assert np.linalg.norm(pull, axis=0).max() < penalty + slack
         unit_vectors = beta[:, length > 0] / length[length > 0]
         np.testing.assert_allclose(pull[:, length > 0], penalty * unit_vectors, atol=slack)

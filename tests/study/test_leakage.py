@@ -8,7 +8,7 @@ from cohorts import cohort, study
 
 import panelist
 from panelist.data.preparation.cohort import Cohort
-from panelist.methods import CLASSIFIERS, OTHER_KINDS, SELECTORS, available
+from panelist.methods import CLASSIFIERS, KINDS, SELECTORS, available
 from panelist.outcomes.binary import Binary
 from panelist.study.config.options import layered
 from panelist.study.config.resolve import resolve
@@ -70,7 +70,7 @@ def test_changing_held_out_rows_changes_nothing_that_was_fitted(options, impute)
         np.testing.assert_array_equal(np.delete(scores, changed), np.delete(other_scores, changed))
 
 
-@pytest.mark.parametrize("kind", OTHER_KINDS)
+@pytest.mark.parametrize("kind", KINDS[1:])
 def test_held_out_outcomes_of_every_kind_change_nothing_that_was_fitted(kind):
     rng, frame = np.random.default_rng(0), cohort(90, mixed=True).drop(columns="status")
     hidden = frame["m0"].fillna(0) + rng.standard_normal(90)

@@ -1,16 +1,14 @@
 """What a fitted classifier is: plain arrays and a way to score rows with them."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
 from scipy.special import log_softmax
 
-from panelist.arrays import Floats, Ints
-from panelist.outcomes.base import Outcome
-from panelist.outcomes.classes import Classes
-from panelist.outcomes.continuous import Continuous
+from panelist.arrays import Floats
 
 # Softening leaves a z-score well below this nearly alone, and makes one beyond it logarithmic.
 KNEE = 2.0
@@ -78,19 +76,37 @@ class MultinomialRule(Rule):
             raise ValueError("the coefficients do not match the classes and the terms")
 
 
+Linear = LinearRule | MultinomialRule
+
+
+def soften(
+    columns: Floats, centre: Floats, factor: Floats, forced: int, asinh: Callable[[Floats], object]
+) -> Floats:
+    """z / 2 of the `forced` terms and asinh(z / 2) of the others. Works in place, like `asinh`."""
+    columns -= centre[:, None]
+    columns *= factor[:, None] / KNEE
+    asinh(columns[forced:].reshape(-1))
+    return columns
+
+
+def _take_asinh(values: Floats) -> None:
+    """Slower than the kernel, but spares a prediction from loading one."""
+    np.arcsinh(values, out=values)
+
+
 @dataclass(frozen=True, eq=False)
 class SoftenedRule(Rule):
-    """A linear rule on z / 2 of the `forced` terms and on asinh(z / 2) of the others."""
+    """A linear rule on softened z-scores."""
 
     kind: ClassVar[str] = "softened"
     centre: Floats
     factor: Floats
     forced: int
-    linear: LinearRule | MultinomialRule
+    linear: Linear
 
     def score(self, columns: Floats) -> Floats:
-        softened = (columns - self.centre[:, None]) * (self.factor[:, None] / KNEE)
-        np.arcsinh(softened[self.forced :], out=softened[self.forced :])
+        copy = np.array(columns, np.float64, order="C")
+        softened = soften(copy, self.centre, self.factor, self.forced, _take_asinh)
         scores = self.linear.score(softened)
         return scores if scores.ndim == 1 else log_softmax(scores, axis=1)
 
@@ -100,18 +116,3 @@ class SoftenedRule(Rule):
         if not isinstance(self.forced, int) or not 0 <= self.forced <= terms:
             raise ValueError("the covariates do not match the terms")
         self.linear.check(terms)
-
-
-def log_shares(outcome: Classes, weights: Ints) -> Floats:
-    """Of each class. One that is absent counts as half a row, so that its score stays finite."""
-    copies = outcome.counts(weights)
-    return np.log(np.maximum(copies, 0.5) / weights.sum())
-
-
-def constant_rule(outcome: Outcome, weights: Ints) -> Rule:
-    """The rule of a panel without terms."""
-    if isinstance(outcome, Classes):
-        return MultinomialRule(np.empty((len(outcome.classes), 0)), log_shares(outcome, weights))
-    if isinstance(outcome, Continuous):
-        return LinearRule(np.empty(0), float(np.average(outcome.values, weights=weights)))
-    return LinearRule(np.empty(0), 0.0)

@@ -2,14 +2,13 @@
 
 from typing import Any
 
-from panelist.methods import class_names, every_location, exported
+from panelist.methods import class_names, load, public_class
 
-_EXPORTS = class_names([*every_location("selector"), "selectors.bagged:Bagged"])
-__all__ = list(_EXPORTS)
+__all__ = [*class_names("selector"), "Bagged"]
 
 
 def __getattr__(name: str) -> Any:
-    return exported(name, _EXPORTS)
+    return load("selectors.bagged:Bagged") if name == "Bagged" else public_class("selector", name)
 
 
 def __dir__() -> list[str]:

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 from sklearn.feature_selection import SelectorMixin
-from sklearn.utils import ClassifierTags, Tags
+from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from panelist.arrays import Array, Bools, Floats, Ints
@@ -15,7 +15,7 @@ from panelist.data.preparation.training import Candidates, Training
 from panelist.kernels.stats.scaling import standardise
 from panelist.methods import Traits
 from panelist.models.base import generator
-from panelist.models.targets import apparent_kind, validated
+from panelist.models.kinds import apparent_kind, kind_named
 from panelist.parameters import COUNT, Constrained
 
 
@@ -60,6 +60,11 @@ class Selector(SelectorMixin, Constrained):
     constraints: ClassVar = {"size": COUNT.or_none()}
     takes: ClassVar[str] = "binary"  # the kind of outcome that `fit` reads y as, or "any"
     size: int | None
+
+    @classmethod
+    def bases_for(cls, kind: str) -> tuple[type, ...]:
+        """Those of this method's public class for a kind of outcome."""
+        return (cls,)
 
     @abstractmethod
     def select(self, data: Training, depth: int | None, rng: np.random.Generator) -> Selection:
@@ -119,7 +124,7 @@ class Selector(SelectorMixin, Constrained):
                 codes = pd.factorize(X.iloc[:, column], sort=True)[0]
                 X.isetitem(column, np.where(codes < 0, np.nan, codes))
         kind = apparent_kind(y) if self._kind() == "any" else self._kind()
-        X, y, _ = validated(self, X, y, kind, least_rows=2)
+        X, y, _ = kind_named(kind).read(self, X, y, least_rows=2)
         width = X.shape[1]
         is_text = np.zeros(width, bool) if is_text is None else is_text
         feature = np.arange(width)
@@ -147,9 +152,7 @@ class Selector(SelectorMixin, Constrained):
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.target_tags.required = True
-        if self._kind() == "binary":
-            tags.classifier_tags = ClassifierTags(multi_class=False)
-        return tags
+        return tags if self._kind() == "any" else kind_named(self._kind()).tagged(tags)
 
 
 def _tie_breakers(raw: Training, rng: np.random.Generator) -> Array:

@@ -7,9 +7,9 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.special import expit
 
+from panelist.classifiers import LogisticLasso
 from panelist.data.preparation.training import Training
 from panelist.models.linear import lasso_path
-from panelist.models.linear.lasso import LogisticLasso
 from panelist.models.linear.lasso_path import LassoProblem
 from panelist.outcomes.binary import Binary
 

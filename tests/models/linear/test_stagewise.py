@@ -9,8 +9,9 @@ from scipy.stats import zscore
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.linear_model import LinearRegression, LogisticRegression, lars_path
 
+from panelist.classifiers import Stagewise
 from panelist.data.preparation.training import Training
-from panelist.models.linear.stagewise import CONTENDERS, Contest, Stagewise
+from panelist.models.linear.stagewise import CONTENDERS, Contest
 from panelist.outcomes.binary import Binary
 from panelist.outcomes.classes import Classes
 from panelist.outcomes.continuous import Continuous

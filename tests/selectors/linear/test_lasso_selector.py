@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
+from panelist.classifiers import LogisticLasso
 from panelist.data.preparation.training import Training
-from panelist.models.linear.lasso import LogisticLasso
 from panelist.selectors.linear.lasso import LassoSelector
 
 REFERENCE = Path(__file__).parents[2] / "reference" / "lasso"

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from panelist.arrays import Floats
+from panelist.kernels.glm.terms import Scaled, add_term, product, spread
 from panelist.kernels.runtime.jit import allocating_part, vector_kernel, vector_part
 
 
@@ -17,62 +18,6 @@ class ResampleScores(NamedTuple):
     residual: Floats  # weight × (y − probability)
     curvature: Floats  # weight × probability × (1 − probability)
     move: Floats  # what a whole step would add to the logit
-
-
-class Scaled(NamedTuple):
-    """Columns that are standardised as they are read, so they need no copy."""
-
-    columns: Floats
-    centre: Floats
-    factor: Floats  # 1 / standard deviation (divisor n), or 0 for a constant term
-
-
-@vector_kernel
-def scaled(columns: Floats, weights: Floats) -> Scaled:
-    terms, rows = columns.shape
-    centre, factor = np.empty(terms), np.empty(terms)
-    total, anchor = 0.0, 0
-    for row in range(rows):
-        total += weights[row]
-        if weights[row] > weights[anchor]:
-            anchor = row
-    for term in range(terms):
-        # Measured from one of its own values, a constant term has a variance of exactly 0.
-        origin, first, second = columns[term, anchor], 0.0, 0.0
-        for row in range(rows):
-            offset = columns[term, row] - origin
-            first += weights[row] * offset
-            second += weights[row] * offset * offset
-        variance = second / total - (first / total) ** 2
-        centre[term] = origin + first / total
-        factor[term] = 1.0 / np.sqrt(variance) if variance > 1e-26 * origin * origin else 0.0
-    return Scaled(columns, centre, factor)
-
-
-@vector_part
-def product(data: Scaled, term: int, vector: Floats) -> float:
-    """The dot product of a standardised term and `vector`."""
-    centre, total = data.centre[term], 0.0
-    for row in range(len(vector)):
-        total += (data.columns[term, row] - centre) * vector[row]
-    return total * data.factor[term]
-
-
-@vector_part
-def add_term(data: Scaled, term: int, amount: float, vector: Floats) -> None:
-    """Add a multiple of a standardised term to `vector`."""
-    centre, slope = data.centre[term], amount * data.factor[term]
-    for row in range(len(vector)):
-        vector[row] += (data.columns[term, row] - centre) * slope
-
-
-@vector_part
-def spread(data: Scaled, term: int, weights: Floats) -> float:
-    """The weighted sum of squares of a standardised term."""
-    centre, total = data.centre[term], 0.0
-    for row in range(len(weights)):
-        total += (data.columns[term, row] - centre) ** 2 * weights[row]
-    return total * data.factor[term] ** 2
 
 
 @vector_part
@@ -114,7 +59,7 @@ def advance(fit: ResampleScores, step: float) -> None:
 
 
 @allocating_part
-def null_fit(y: Floats, weights: Floats) -> ResampleScores:
+def _null_fit(y: Floats, weights: Floats) -> ResampleScores:
     """The best model that has an intercept alone."""
     rows = len(y)
     positive, negative = 0.0, 0.0
@@ -152,7 +97,7 @@ def safe_step(fit: ResampleScores, step: float) -> float:
 def ridge(data: Scaled, y: Floats, weights: Floats, penalties: Floats) -> tuple[Floats, float]:
     """Minimise loss + Σ penalty × β² / 2. Returns β and the intercept, both for z-scores."""
     terms = len(penalties)
-    fit = null_fit(y, weights)
+    fit = _null_fit(y, weights)
     beta, intercept = np.zeros(terms), fit.logit[0]
     for _ in range(200):
         direction, shift, gain = _newton_direction(data, fit, penalties, beta)

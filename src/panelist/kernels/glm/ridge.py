@@ -3,8 +3,8 @@
 import numpy as np
 
 from panelist.arrays import Floats
-from panelist.kernels.glm.likelihoods import Fit, advance, bend, safe_step
-from panelist.kernels.glm.logistic import Scaled, add_term, product
+from panelist.kernels.glm.losses import Target, advance, bend, new_fit, safe_step
+from panelist.kernels.glm.terms import Scaled, add_term, product
 from panelist.kernels.runtime.jit import vector_kernel, vector_part
 
 
@@ -35,14 +35,16 @@ def _scatter(data: Scaled, by_term: Floats, out: Floats) -> None:
 
 
 @vector_kernel
-def fit_ridge(data: Scaled, fit: Fit, penalties: Floats, stiffness: float, room: Floats) -> None:
+def fit_ridge(
+    data: Scaled, target: Target, weights: Floats, penalties: Floats, stiffness: float, room: Floats
+) -> None:
     """Minimise loss + Σ penalty × β² / 2 over z-scores, by Newton steps of conjugate gradients.
 
     The intercept counts as a last term. `stiffness` is roughly the loss's curvature in a
     coefficient. `room` (5, terms + 1, lines) starts as zeros, and its first part ends as β.
     """
     beta, direction, left, search, image = room[0], room[1], room[2], room[3], room[4]
-    terms, lines = beta.shape
+    (terms, lines), fit = beta.shape, new_fit(target, weights)
     advance(fit, 0.0)
     for _ in range(1000):
         _gather(data, fit.residual, left)

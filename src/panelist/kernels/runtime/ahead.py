@@ -8,8 +8,9 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from panelist.kernels.glm.lasso import NEWTON_SLOTS, Plan, lasso_path
-from panelist.kernels.glm.logistic import scaled
+from panelist.kernels.glm.lasso import Plan, lasso_path
+from panelist.kernels.glm.losses import LOGISTIC, Target
+from panelist.kernels.glm.terms import scaled
 from panelist.kernels.runtime.cache import is_worth_saving
 from panelist.kernels.svm.dual import solve
 
@@ -40,8 +41,9 @@ def compile_ahead(cores: int) -> Iterator[None]:
 def run_slowest_kernels() -> None:
     """With arguments of the types that a study gives them."""
     y, halves = np.array([0.0, 1.0]), np.full(2, 0.5)
-    plan = Plan(0.5, 0.0, 0.1, 1, 0.1, NEWTON_SLOTS)
-    lasso_path(scaled(np.eye(2), halves), y, halves, 0, np.arange(2), plan)
+    rows, plan = np.arange(2), Plan(0.0, 0.5, 0.0, 0.1, 1, 0.1, 3, True)
+    target = Target(LOGISTIC, y[None])
+    lasso_path(scaled(np.eye(2), halves), rows, target, halves, np.eye(1), 0, rows, plan)
     solve(np.eye(2), 2 * y - 1, 2 * y - 1, np.zeros(2))
 
 

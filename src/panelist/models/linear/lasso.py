@@ -1,4 +1,4 @@
-"""Logistic regression with a lasso penalty, chosen by cross-validation."""
+"""Regression with a lasso penalty, chosen by cross-validation."""
 
 from typing import Any, ClassVar, Self
 
@@ -8,14 +8,18 @@ from panelist.arrays import Floats
 from panelist.data.preparation.training import Training
 from panelist.methods import Traits
 from panelist.models.base import generator
+from panelist.models.linear.base import LinearModel, intercept_of
 from panelist.models.linear.lasso_path import LassoPath, LassoProblem, cross_validate
-from panelist.models.linear.logistic import LogisticModel
-from panelist.models.rules import LinearRule
+from panelist.models.rules import Linear
 from panelist.parameters import POSITIVE, at_least
 
 
-class LogisticLasso(LogisticModel):
-    """Minimises −log-likelihood / n + λ × Σ|β| over z-scores, as R's cv.glmnet does.
+class Lasso(LinearModel):
+    """Minimises loss / n + λ × Σ|β| over z-scores, as R's cv.glmnet does.
+
+    The loss is the negative log-likelihood: logistic, Gaussian, multinomial, or Cox's partial one
+    with Breslow's ties. With several classes |β| is the length of a column's coefficients, so that
+    it serves all classes or none.
 
     >>> from sklearn.datasets import load_breast_cancer
     >>> X, y = load_breast_cancer(return_X_y=True)
@@ -33,14 +37,14 @@ class LogisticLasso(LogisticModel):
 
     Attributes
     ----------
-    coef_ : (1, columns), and intercept_ : (1,), in the units of X.
+    coef_ and intercept_ : in the units of X and y.
     penalty_ : the λ in use.
     penalties_ : (steps,) the path's falling λ.
-    coef_path_ : (steps, columns), and intercept_path_ : (steps,), the model at each λ.
+    coef_path_ and intercept_path_ : the model at each λ.
     cv_deviance_ : (steps,) mean held-out deviance, or None under a fixed penalty.
     """
 
-    traits = Traits("lasso logistic regression")
+    traits = Traits("lasso regression")
     constraints: ClassVar = {"penalty": POSITIVE.or_none(), "folds": at_least(2)}
 
     def __init__(
@@ -50,21 +54,18 @@ class LogisticLasso(LogisticModel):
         self.folds = folds
         self.random_state = random_state
 
-    def train(self, data: Training, rng: np.random.Generator) -> LinearRule:
+    def train(self, data: Training, rng: np.random.Generator) -> Linear:
         path, step, _ = self._tune(data, rng)
         return path.rule(step)
 
     def fit(self, X: Any, y: Any) -> Self:
-        """Fit to X (samples, columns) and two classes, and keep the whole path."""
+        """Fit to X (samples, columns) and the outcomes y, and keep the whole path."""
         path, step, self.cv_deviance_ = self._tune(self._training(X, y), generator(self))
         rules = [path.rule(each) for each in range(len(path.penalties))]
-        self.rule_, self.penalty_, self.penalties_ = (
-            rules[step],
-            path.penalties[step],
-            path.penalties,
-        )
+        self.penalties_ = path.penalties * path.loss.unit
+        self.rule_, self.penalty_ = rules[step], self.penalties_[step]
         self.coef_path_ = np.array([rule.coefficients for rule in rules])
-        self.intercept_path_ = np.array([rule.intercept for rule in rules])
+        self.intercept_path_ = np.array([intercept_of(rule) for rule in rules])
         return self
 
     def _tune(
@@ -73,5 +74,5 @@ class LogisticLasso(LogisticModel):
         if self.penalty is not None:
             path = LassoProblem.of(data).path(down_to=float(self.penalty))
             return path, len(path.penalties) - 1, None
-        path, deviance = cross_validate(data, self.folds, rng)
-        return path, int(np.argmin(deviance)), deviance
+        path, deviance = cross_validate(data, int(self.folds), rng)
+        return path, int(np.argmin(deviance)), deviance * path.loss.unit**2

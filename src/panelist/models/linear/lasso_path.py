@@ -1,24 +1,30 @@
-"""The lasso's path and its cross-validation, shared by the classifier and the selector."""
+"""The lasso's path and its cross-validation, shared by the model and the selector."""
 
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Self
 
 import numpy as np
+from scipy.linalg import helmert
 
 from panelist.arrays import Floats, Ints
+from panelist.data.preparation.splits import assign_folds
 from panelist.data.preparation.training import Training
-from panelist.kernels.glm.lasso import NEWTON_SLOTS, Plan, add_deviance, lasso_path
-from panelist.kernels.glm.logistic import Scaled, scaled
-from panelist.models.linear.logistic import rule_in_given_units
-from panelist.models.rules import LinearRule
+from panelist.kernels.glm.lasso import NEGLIGIBLE_PENALTY, Plan, lasso_path
+from panelist.kernels.glm.losses import add_losses
+from panelist.kernels.glm.terms import Scaled, scaled
+from panelist.models.kinds import kind_of
+from panelist.models.linear.loss import Loss
+from panelist.models.rules import Linear
 
 # Bounds on the last step of a standardised coefficient; the error left is several times smaller.
 PATH_TOLERANCE = 1e-4
 FOLD_TOLERANCE = 5e-4
-# Each thread copies out the rows of positive weight only while they hold this few values.
-LARGEST_COPY = 2**21
-# A penalty this small means that no term has any bearing on the outcome.
-NEGLIGIBLE_PENALTY = 1e-12
+# With several lines of scores the error left is larger, so the whole path's bound is tighter.
+TIGHTER = 5
+NEWTON_SLOTS = 768
+# Each thread copies the rows of positive weight in single precision, up to so many values.
+LARGEST_COPY = 2**24
 # Hundreds of indicators make the end of a path slow, and mostly fit noise there.
 MANY_INDICATORS = 256
 # The minimum is past once the deviance of all rows has risen so far above it, and goes on rising.
@@ -28,32 +34,39 @@ RISING_STEPS = 3
 
 @dataclass(frozen=True, eq=False)
 class LassoPath:
-    """One model for each step of a falling penalty."""
+    """One model for each step of a falling penalty, in the loss's units."""
 
+    loss: Loss
     data: Scaled
+    plan: Plan
     penalties: Floats
     losses: Floats  # mean negative log-likelihood
-    logits: Floats  # (steps, rows of `data`)
+    scores: Floats  # (steps, lines, rows)
     sizes: Ints  # penalised features in each model
     ends: Ints  # where each model ends in `terms` and `betas`
-    terms: Ints  # each model starts with −1, for its intercept
-    betas: Floats  # for z-scores
+    terms: Ints  # −1 for an intercept
+    betas: Floats  # (terms of all models, lines) for z-scores
 
-    def model(self, step: int) -> tuple[Ints, Floats, float]:
-        """A model's terms, their coefficients and its intercept, for z-scores."""
-        start, end = self.ends[step - 1] if step else 0, self.ends[step]
-        return self.terms[start + 1 : end], self.betas[start + 1 : end], self.betas[start]
+    def _model(self, step: int) -> tuple[Ints, Floats]:
+        own = slice(self.ends[step - 1] if step else 0, self.ends[step])
+        return self.terms[own], self.betas[own]
 
-    def rule(self, step: int) -> LinearRule:
-        terms, coefficients, intercept = self.model(step)
-        beta = np.zeros(len(self.data.columns))
-        beta[terms] = coefficients
-        return rule_in_given_units(self.data, beta, intercept)
+    def lengths(self, step: int) -> tuple[Ints, Floats]:
+        """A model's terms, and the size of their coefficients for z-scores."""
+        terms, betas = self._model(step)
+        lengths = np.sqrt((betas * betas).sum(axis=1))
+        is_in = (terms >= 0) & (lengths > 0)
+        return terms[is_in], lengths[is_in]
+
+    def rule(self, step: int) -> Linear:
+        beta = np.zeros((len(self.data.columns) + 1, self.betas.shape[1]))
+        np.add.at(beta, *self._model(step))
+        return self.loss.rule(self.data, beta)
 
     def entry_shares(self) -> Floats:
         """The penalty at which each term first entered, as a share of the first; 0 for never."""
         penalties = np.repeat(self.penalties, np.diff(self.ends, prepend=0))
-        is_in = (self.terms >= 0) & (self.betas != 0)
+        is_in = (self.terms >= 0) & self.betas.any(axis=1)
         shares = np.zeros(len(self.data.columns))
         # Backwards, because the last assignment to a term stands.
         shares[self.terms[is_in][::-1]] = penalties[is_in][::-1] / self.penalties[0]
@@ -66,60 +79,81 @@ class LassoProblem:
 
     training: Training
     rows: Ints  # the training row behind each row here
-    columns: Floats
-    y: Floats
     weights: Floats
+    loss: Loss
+    has_copy: bool
 
     @classmethod
     def of(cls, data: Training) -> Self:
         present = np.flatnonzero(data.weights)
-        if data.terms * len(present) > LARGEST_COPY:
-            rows, columns, weights = np.arange(len(data.y)), data.columns, data.weights
-        else:
+        rows, weights = np.arange(len(data.weights)), data.weights
+        if has_copy := data.terms * len(present) <= LARGEST_COPY:
             # Rows of weight 0 fill up the last vector of each loop.
             rows = np.concatenate([present, np.full(-len(present) % 16, present[0])])
-            columns, weights = data.columns.take(rows, axis=1), data.weights[rows]
+            weights = data.weights[rows]
             weights[len(present) :] = 0
-        return cls(data, rows, columns, data.y[rows].astype(float), weights.astype(float))
+        loss = kind_of(data.outcome).loss(data.outcome.take(rows), weights)
+        return cls(data, rows, weights.astype(np.float64), loss, has_copy)
 
     def path(self, *, down_to: float = 0.0, most_features: int | None = None) -> LassoPath:
         """The path on all rows. It can end at a given penalty, or just past a given size."""
-        return self._follow(
-            self.weights, PATH_TOLERANCE, down_to, NEGLIGIBLE_PENALTY, most_features
+        plan = Plan(
+            first=0.0,
+            span=self._span(self.weights),
+            fixed=down_to / self.loss.unit,
+            enough=0.0 if down_to else NEGLIGIBLE_PENALTY,
+            most_features=self.training.features if most_features is None else int(most_features),
+            tolerance=PATH_TOLERANCE / (TIGHTER if self.loss.lines > 1 else 1),
+            newton_slots=NEWTON_SLOTS,
+            has_copy=self.has_copy,
         )
+        return self._follow(self.weights, plan)
 
     def deviance(self, path: LassoPath, fold_of_row: Ints) -> Floats:
         """The mean held-out deviance at each penalty of `path`.
 
-        Where no fold can be left out, because a class lies in a single group, Akaike's
-        criterion estimates it from the training rows.
+        Where no fold can be left out, Akaike's criterion estimates it from the training rows.
         """
-        folds = fold_of_row[self.rows]
-        held_out = self.weights * (folds == np.arange(folds.max() + 1)[:, None])
-        kept = self.weights - held_out
-        positives = kept @ self.y
-        usable = (positives > 0) & (positives < kept.sum(axis=1))
-        if not usable.any():
-            return 2 * (path.losses + np.diff(path.ends, prepend=0) / self.weights.sum())
-        curve = np.zeros(len(path.penalties))
-        enough = max(path.penalties[-1], NEGLIGIBLE_PENALTY)
-        for weights, scored in zip(kept[usable], held_out[usable], strict=True):
-            inner = self._follow(weights, FOLD_TOLERANCE, 0.0, enough, None)
-            add_deviance(curve, path.penalties, inner.penalties, inner.logits, self.y, scored)
-        return curve / held_out[usable].sum()
-
-    def _follow(
-        self, weights: Floats, tolerance: float, fixed: float, enough: float, most: int | None
-    ) -> LassoPath:
-        training, total = self.training, weights.sum()
-        span = 1e-2 if total < training.terms else 1e-4
-        most = training.features if most is None else int(most)
-        plan = Plan(span, fixed, enough, most, tolerance, NEWTON_SLOTS)
-        data = scaled(self.columns, weights)
-        found = lasso_path(
-            data, self.y, weights / total, training.forced, training.feature_of_term, plan
+        training, grid, loss = self.training, path.penalties, self.loss
+        plan = path.plan._replace(
+            first=0.0 if loss.folds_stand_alone else float(grid[0]),
+            enough=float(grid[-1]),
+            most_features=training.features,
+            tolerance=FOLD_TOLERANCE,
         )
-        return LassoPath(data, *found)
+        is_kept = fold_of_row != np.arange(fold_of_row.max() + 1)[:, None]
+        usable = [training.outcome.can_fit(each) for each in training.weights * is_kept]
+        all_kept = self.weights * is_kept[usable].take(self.rows, axis=1)
+        curve, scored = np.zeros(len(grid)), (self.weights - all_kept).sum()
+        for kept in all_kept:
+            own = plan._replace(span=self._span(kept)) if loss.folds_stand_alone else plan
+            inner = self._follow(kept, own)
+            found = inner.penalties, inner.scores, loss.held_out_limit
+            if loss.is_sum_over_rows:
+                add_losses(curve, grid, loss.target, self.weights - kept, *found)
+            else:  # that of all rows less that of the fold's training rows
+                add_losses(curve, grid, loss.target, self.weights, *found)
+                curve -= inner.losses * kept.sum()
+        if not scored:
+            parameters = np.diff(path.ends, prepend=0) * max(1, loss.lines - 1)
+            return 2 * (path.losses + parameters / self.weights.sum())
+        return 2 * curve / scored
+
+    def _span(self, weights: Floats) -> float:
+        return 1e-2 if weights.sum() < self.training.terms else 1e-4
+
+    def _follow(self, weights: Floats, plan: Plan) -> LassoPath:
+        training, loss = self.training, self.loss
+        by_row = np.bincount(self.rows, weights, len(training.weights))
+        data = scaled(training.columns, by_row.astype(np.float64, copy=False))
+        given = data, self.rows, loss.target, weights / weights.sum(), _contrasts(loss.lines)
+        found = lasso_path(*given, training.forced, training.feature_of_term, plan)
+        return LassoPath(loss, data, plan, *found)
+
+
+@cache
+def _contrasts(lines: int) -> Floats:
+    return np.ascontiguousarray(helmert(lines)) if lines > 1 else np.ones((1, 1))
 
 
 def cross_validate(
@@ -132,6 +166,9 @@ def cross_validate(
     """
     problem = LassoProblem.of(data)
     fold_of_row = data.folds(folds, rng)
+    if not fold_of_row.max() and not problem.loss.folds_stand_alone:
+        # A stratum lies in one group, but the other groups can be left out.
+        fold_of_row = assign_folds(0 * data.groups, data.weights, data.groups, folds, rng)
     if data.terms - data.features > MANY_INDICATORS:
         apart = replace(
             data, feature_of_term=np.arange(data.terms), nominal=np.zeros(data.terms, bool)

@@ -1,51 +1,26 @@
 """Logistic regression with a ridge penalty."""
 
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
-from scipy.special import expit
 
 from panelist.arrays import Floats
 from panelist.data.preparation.training import Training
-from panelist.kernels.glm.logistic import Scaled, ridge, scaled
+from panelist.kernels.glm.logistic import ridge
+from panelist.kernels.glm.terms import Scaled, scaled
 from panelist.methods import Traits
-from panelist.models.base import Classifier
+from panelist.models.kinds.binary import Classifier
+from panelist.models.linear.base import COVARIATE_PENALTY, LinearModel
 from panelist.models.rules import LinearRule
 from panelist.parameters import POSITIVE
 
-# A normal prior with a standard deviation of 10: it matters only under separation.
-COVARIATE_PENALTY = 0.01
 # The dual form pays off with far more terms than rows, while its Gram matrix is small.
 DUAL_TERMS_PER_ROW = 4
 MOST_DUAL_ROWS = 500
 BLOCK_TERMS = 1024
 
 
-def rule_in_given_units(data: Scaled, beta: Floats, intercept: float) -> LinearRule:
-    """The rule whose coefficients for z-scores are `beta`."""
-    coefficients = beta * data.factor
-    return LinearRule(coefficients, float(intercept - coefficients @ data.centre))
-
-
-class LogisticModel(Classifier):
-    """Base of the classifiers whose score is a linear log-odds."""
-
-    rule_: LinearRule
-
-    @property
-    def coef_(self) -> Floats:
-        return self.rule_.coefficients[np.newaxis]
-
-    @property
-    def intercept_(self) -> Floats:
-        return np.array([self.rule_.intercept])
-
-    def predict_proba(self, X: Any) -> Floats:
-        logits = self.decision_function(X)
-        return expit(np.column_stack([-logits, logits]))
-
-
-class RidgeLogistic(LogisticModel):
+class RidgeLogistic(Classifier, LinearModel):
     """Logistic regression that minimises −log-likelihood + penalty × Σβ² / 2 over z-scores.
 
     >>> from sklearn.datasets import load_breast_cancer
@@ -77,7 +52,9 @@ class RidgeLogistic(LogisticModel):
         rows = np.count_nonzero(data.weights)
         is_wide = rows <= MOST_DUAL_ROWS and data.terms > DUAL_TERMS_PER_ROW * rows
         solve = _ridge_in_dual if is_wide else ridge
-        return rule_in_given_units(terms, *solve(terms, y, weights, penalties))
+        beta, intercept = solve(terms, y, weights, penalties)
+        coefficients = beta * terms.factor
+        return LinearRule(coefficients, float(intercept - coefficients @ terms.centre))
 
 
 def _ridge_in_dual(

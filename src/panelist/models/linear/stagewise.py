@@ -1,19 +1,18 @@
 """Forward stagewise regression on softened z-scores, and the models built on it."""
 
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar, Self
+from typing import ClassVar, Self
 
 import numpy as np
-from scipy.special import expit
 
 from panelist.arrays import Floats, Ints
 from panelist.data.preparation.training import Training
-from panelist.kernels.glm.logistic import Scaled, scaled
 from panelist.kernels.glm.stagewise import stagewise, take_asinh
+from panelist.kernels.glm.terms import Scaled, scaled
 from panelist.methods import Traits
-from panelist.models.base import Classifier, Model, MulticlassModel, Regressor, SurvivalModel
-from panelist.models.linear.stagewise_links import linked
-from panelist.models.rules import KNEE, SoftenedRule
+from panelist.models.base import Model
+from panelist.models.kinds import kind_of
+from panelist.models.rules import SoftenedRule, soften
 from panelist.parameters import SHARE
 
 # Only this many terms compete: those most correlated with the outcome.
@@ -62,9 +61,7 @@ class Contest:
         strength *= scaling.factor
         terms = _contenders(strength * np.sqrt(discounts), forced)
         softened = data.columns[terms].take(rows, axis=1)
-        softened -= scaling.centre[terms, None]
-        softened *= scaling.factor[terms, None] / KNEE
-        take_asinh(softened[forced:].reshape(-1))
+        soften(softened, scaling.centre[terms], scaling.factor[terms], forced, take_asinh)
 
         roots, count = np.sqrt(shares[rows]), len(terms) - forced
         free = np.concatenate([softened[forced:], targets.take(rows, axis=1)])
@@ -126,35 +123,12 @@ def _contenders(merit: Floats, forced: int) -> Ints:
 
 
 class StagewiseModel(Model):
-    """The stagewise model of any kind of outcome; `Stagewise` describes it."""
-
-    traits = Traits("a shrunken stagewise model")
-    constraints: ClassVar = {"shrinkage": SHARE}
-
-    def __init__(self, shrinkage: float = 0.5) -> None:
-        self.shrinkage = shrinkage
-
-    def train(self, data: Training, rng: np.random.Generator) -> SoftenedRule:
-        contest = Contest.of(data, np.ones(data.terms))
-        features, samples, rows = contest.features, int(data.weights.sum()), contest.rows
-        # The more features for each sample, the more of their correlations is chance.
-        blend = float(self.shrinkage) * min(features / samples, 0.5)
-        beta, _ = contest.walk(features, blend, self.shrinkage, LUCK / samples**0.5)
-        outcome = data.outcome if len(rows) == len(data.weights) else data.outcome.take(rows)
-        linear = linked(contest.coefficients(beta), contest.softened, outcome, data.weights[rows])
-        if len(contest.terms) < data.terms:
-            coefficients = np.zeros((*linear.coefficients.shape[:-1], data.terms))
-            coefficients[..., contest.terms] = linear.coefficients
-            linear = replace(linear, coefficients=coefficients)
-        return SoftenedRule(contest.scaling.centre, contest.scaling.factor, data.forced, linear)
-
-
-class Stagewise(StagewiseModel, Classifier):
     """A weighted sum of softened z-scores, shrunk by what it took to enter the panel.
 
     A panel's weakest members owe much of their effect to the luck that got them chosen, and a
     plain refit takes that at face value. This walks the stagewise path on the panel alone
-    and stops soon after the last member has entered. The score is a log-odds.
+    and stops soon after the last member has entered. The score is a log-odds, a value in the
+    outcome's units, a log relative hazard, or each class's log-probability.
 
     >>> from sklearn.datasets import load_breast_cancer
     >>> X, y = load_breast_cancer(return_X_y=True)
@@ -168,37 +142,25 @@ class Stagewise(StagewiseModel, Classifier):
         three standard errors of a correlation if that is less. 0 gives least squares.
     """
 
-    def predict_proba(self, X: Any) -> Floats:
-        """The probabilities (samples, 2) of `classes_`, on the scale of the training rows."""
-        return expit(np.outer(self.decision_function(X), [-1, 1]))
+    traits = Traits("a shrunken stagewise model")
+    scores_likelihood = True
+    constraints: ClassVar = {"shrinkage": SHARE}
 
+    def __init__(self, shrinkage: float = 0.5) -> None:
+        self.shrinkage = shrinkage
 
-class RegressionStagewise(StagewiseModel, Regressor):
-    """`Stagewise` for a continuous outcome, which it predicts in its units.
-
-    >>> from sklearn.datasets import load_diabetes
-    >>> X, y = load_diabetes(return_X_y=True)
-    >>> round(RegressionStagewise().fit(X[::2], y[::2]).score(X[1::2], y[1::2]), 1)
-    0.4
-    """
-
-
-class SurvivalStagewise(StagewiseModel, SurvivalModel):
-    """`Stagewise` on martingale residuals. The score is a log relative hazard.
-
-    >>> import numpy as np
-    >>> X = np.arange(20.0)[:, None]
-    >>> y = np.rec.fromarrays([np.full(20, True), 20 - X[:, 0]])
-    >>> SurvivalStagewise().fit(X, y).score(X, y)
-    1.0
-    """
-
-
-class MulticlassStagewise(StagewiseModel, MulticlassModel):
-    """`Stagewise` on the indicators of several classes, followed by discriminant analysis.
-
-    >>> from sklearn.datasets import load_iris
-    >>> X, y = load_iris(return_X_y=True)
-    >>> MulticlassStagewise().fit(X, y).predict(X[::50])
-    array([0, 1, 2])
-    """
+    def train(self, data: Training, rng: np.random.Generator) -> SoftenedRule:
+        contest = Contest.of(data, np.ones(data.terms))
+        features, samples, rows = contest.features, int(data.weights.sum()), contest.rows
+        # The more features for each sample, the more of their correlations is chance.
+        blend = float(self.shrinkage) * min(features / samples, 0.5)
+        beta, _ = contest.walk(features, blend, self.shrinkage, LUCK / samples**0.5)
+        outcome = data.outcome if len(rows) == len(data.weights) else data.outcome.take(rows)
+        linear = kind_of(outcome).link(
+            contest.coefficients(beta), contest.softened, outcome, data.weights[rows]
+        )
+        if len(contest.terms) < data.terms:
+            coefficients = np.zeros((*linear.coefficients.shape[:-1], data.terms))
+            coefficients[..., contest.terms] = linear.coefficients
+            linear = replace(linear, coefficients=coefficients)
+        return SoftenedRule(contest.scaling.centre, contest.scaling.factor, data.forced, linear)

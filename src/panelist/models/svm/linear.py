@@ -10,7 +10,7 @@ from panelist.data.preparation.training import Training
 from panelist.kernels.svm.dual import solve
 from panelist.kernels.svm.linear import flat_level, leave_one_out
 from panelist.methods import Traits
-from panelist.models.base import Classifier
+from panelist.models.kinds.binary import Classifier
 from panelist.models.rules import LinearRule
 from panelist.models.scaled import SCALING, Scaled
 from panelist.models.svm.primal import solve_primal

@@ -10,7 +10,7 @@ from panelist.data.preparation.training import Training
 from panelist.kernels.stats.ranks import Ranked, dense_ranks
 from panelist.kernels.trees.descent import Nodes, add_votes
 from panelist.kernels.trees.entries import LEAF, MOST_ROWS
-from panelist.models.base import Classifier
+from panelist.models.kinds.binary import Classifier
 from panelist.models.rules import Rule
 
 
@@ -75,8 +75,8 @@ class TreeClassifier(Classifier):
 
 
 def shared_ranks(data: Training) -> Array:
-    if len(data.y) > MOST_ROWS:
-        raise ValueError(f"Trees take at most {MOST_ROWS:,} rows, not {len(data.y):,}.")
+    if len(data.weights) > MOST_ROWS:
+        raise ValueError(f"Trees take at most {MOST_ROWS:,} rows, not {len(data.weights):,}.")
     return data.shared("dense ranks", lambda: dense_ranks(data.columns))
 
 

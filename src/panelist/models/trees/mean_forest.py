@@ -1,8 +1,4 @@
-"""Random forests for continuous outcomes, survival and several classes.
-
-All three are regression forests: on the values, on the martingale residuals of the model without
-features, and on the classes' indicators.
-"""
+"""Random forests for continuous outcomes, survival and several classes."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -14,7 +10,6 @@ import numpy as np
 from panelist.arrays import Array, Floats
 from panelist.data.preparation.training import Training
 from panelist.kernels.runtime.lanes import LANES
-from panelist.kernels.stats.ranks import dense_ranks
 from panelist.kernels.trees.mean_trees import (
     MOST_ROWS,
     Trees,
@@ -23,12 +18,12 @@ from panelist.kernels.trees.mean_trees import (
     grow_mean_trees,
 )
 from panelist.methods import Traits
-from panelist.models.base import Model, MulticlassModel, Regressor, SurvivalModel, generator
+from panelist.models.base import Model, generator
+from panelist.models.kinds import kind_of
 from panelist.models.rules import Rule
-from panelist.models.trees.base import TreeRule
+from panelist.models.trees.base import TreeRule, shared_ranks
 from panelist.parameters import COUNT
 
-NODE_SIZES = {"continuous": 5, "survival": 15, "classes": 1}
 _BATCH_NODES = 2**17
 
 
@@ -60,10 +55,6 @@ class MeanTreesRule(Rule):
             raise ValueError("a tree has a mean that is out of range")
 
 
-def shared_ranks(data: Training) -> Array:
-    return data.shared("dense ranks", lambda: dense_ranks(data.columns))
-
-
 def grow(
     data: Training, rng: np.random.Generator, trees: int, mtry: int | None, node_size: int | None
 ) -> Iterator[tuple[Trees, Floats]]:
@@ -77,7 +68,7 @@ def grow(
     pool, responses = np.repeat(np.arange(rows), data.weights), data.outcome.response(data.weights)
     # A panel can have fewer terms than the user's mtry.
     mtry = isqrt(data.terms) if mtry is None else min(int(mtry), data.terms)
-    node_size = NODE_SIZES[data.outcome.kind] if node_size is None else int(node_size)
+    node_size = kind_of(data.outcome).node_size if node_size is None else int(node_size)
     draws, seed = len(pool), int(rng.integers(2**63))
     shop = Workshop(
         tags=(responses.argmax(axis=0) if len(responses) > 1 else np.arange(rows)).astype(np.int32),
@@ -103,6 +94,30 @@ def grow(
 
 
 class MeanForest(Model):
+    """Regression trees on bootstrap draws. A row's score is the mean of its leaves.
+
+    The trees are fitted to a continuous outcome's values, to the log-rank scores of survival, or
+    to the indicators of several classes, which makes their splits Gini's.
+
+    >>> from sklearn.datasets import load_diabetes
+    >>> X, y = load_diabetes(return_X_y=True)
+    >>> round(RegressionForest(random_state=0).fit(X[::2], y[::2]).score(X[1::2], y[1::2]), 2)
+    0.4
+
+    Parameters
+    ----------
+    trees : how many trees to grow.
+    mtry : columns tried at each node; None is the square root of their number, rounded down.
+    node_size : a node with no more rows than this is not split. None is 5 for a continuous
+        outcome, 15 for survival and 1 for several classes.
+    random_state : the seed.
+
+    Attributes
+    ----------
+    feature_importances_ : the fall in squared error at each column's splits, as a mean over trees.
+    """
+
+    traits = Traits("a random forest")
     constraints: ClassVar = {"trees": COUNT, "mtry": COUNT.or_none(), "node_size": COUNT.or_none()}
 
     def __init__(
@@ -132,57 +147,3 @@ class MeanForest(Model):
             parts.append((batch.roots + nodes, *own))
             nodes, importance = nodes + len(left), importance + merits
         return MeanTreesRule(*map(np.concatenate, zip(*parts, strict=True))), importance
-
-
-class RegressionForest(Regressor, MeanForest):
-    """Regression trees on bootstrap draws. A row's prediction is the mean of its leaves.
-
-    >>> from sklearn.datasets import load_diabetes
-    >>> X, y = load_diabetes(return_X_y=True)
-    >>> round(RegressionForest(random_state=0).fit(X[::2], y[::2]).score(X[1::2], y[1::2]), 2)
-    0.4
-
-    Parameters
-    ----------
-    trees : how many trees to grow.
-    mtry : columns tried at each node; None is the square root of their number, rounded down.
-    node_size : a node with no more rows than this is not split; None is 5.
-    random_state : the seed.
-
-    Attributes
-    ----------
-    feature_importances_ : the fall in squared error at each column's splits, as a mean over trees.
-    """
-
-    traits = Traits("a random forest")
-
-
-class SurvivalForest(SurvivalModel, MeanForest):
-    """Regression trees on log-rank scores: each row's event less the Nelson–Aalen hazard.
-
-    >>> import numpy as np
-    >>> rng = np.random.default_rng(0)
-    >>> X = rng.standard_normal((200, 5))
-    >>> time = rng.exponential(np.exp(-X[:, 0]))
-    >>> y = np.rec.fromarrays([time < 2, np.minimum(time, 2)])
-    >>> round(SurvivalForest(random_state=0).fit(X[::2], y[::2]).score(X[1::2], y[1::2]), 2)
-    0.67
-
-    Parameters and attributes are those of `RegressionForest`; `node_size` None is 15.
-    """
-
-    traits = Traits("a random forest on log-rank scores")
-
-
-class MulticlassForest(MulticlassModel, MeanForest):
-    """Gini trees on bootstrap draws. A class's probability is its mean share of a row's leaves.
-
-    >>> from sklearn.datasets import load_wine
-    >>> X, y = load_wine(return_X_y=True)
-    >>> round(MulticlassForest(random_state=0).fit(X[::2], y[::2]).score(X[1::2], y[1::2]), 2)
-    0.98
-
-    Parameters and attributes are those of `RegressionForest`; `node_size` None is 1.
-    """
-
-    traits = Traits("a random forest")

@@ -1,4 +1,4 @@
-"""Selection by the logistic lasso."""
+"""Selection by the lasso."""
 
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
@@ -69,15 +69,15 @@ class LassoSelector(Selector):
 
     def select(self, data: Training, depth: int | None, rng: np.random.Generator) -> Selection:
         if self.tuning == "cv":
-            path, deviance = cross_validate(data, self.folds, rng)
-            return Selection.from_scores(scores_at(data, path, int(np.argmin(deviance))), depth)
+            path, deviance = cross_validate(data, int(self.folds), rng)
+            return Selection.from_scores(_scores_at(data, path, int(np.argmin(deviance))), depth)
         path = LassoProblem.of(data).path(most_features=depth)
-        steps = steps_by_size(path, int(path.sizes.max(initial=1)) if depth is None else depth)
-        models = [features_at(data, path, step)[:size] for size, step in enumerate(steps, 1)]
-        return PathSelection(models[-1], scores_at(data, path, steps[-1]), models=models)
+        steps = _steps_by_size(path, int(path.sizes.max(initial=1)) if depth is None else depth)
+        models = [_features_at(data, path, step)[:size] for size, step in enumerate(steps, 1)]
+        return PathSelection(models[-1], _scores_at(data, path, steps[-1]), models=models)
 
 
-def steps_by_size(path: LassoPath, largest: int) -> Ints:
+def _steps_by_size(path: LassoPath, largest: int) -> Ints:
     """For sizes 1 to `largest`, the last step before the path first holds more features.
 
     Where it leaps from none to too many, that first model stands in, to be cut down.
@@ -87,15 +87,15 @@ def steps_by_size(path: LassoPath, largest: int) -> Ints:
     return np.maximum(steps, np.argmax(reached > 0))
 
 
-def features_at(data: Training, path: LassoPath, step: int) -> Ints:
+def _features_at(data: Training, path: LassoPath, step: int) -> Ints:
     """The features of a model, by falling coefficient."""
-    terms, beta, _ = path.model(step)
-    by_size = np.argsort(-np.abs(beta), kind="stable")[: np.count_nonzero(beta)]
+    terms, lengths = path.lengths(step)
+    by_size = np.argsort(-lengths, kind="stable")
     return np.array(list(dict.fromkeys(data.feature_of_term[terms[by_size]].tolist())), np.int64)
 
 
-def scores_at(data: Training, path: LassoPath, step: int) -> Floats:
-    terms, beta, _ = path.model(step)
+def _scores_at(data: Training, path: LassoPath, step: int) -> Floats:
+    terms, lengths = path.lengths(step)
     scores = path.entry_shares() - 1.0
-    scores[terms[beta != 0]] = np.abs(beta[beta != 0])
+    scores[terms] = lengths
     return data.best_of_terms(scores)

@@ -10,7 +10,20 @@ from panelist.selectors.base import Selection, Selector
 from panelist.selectors.trees.forest import ForestSelector
 
 
-class _MeanForestSelector(Selector):
+class MeanForestSelector(Selector):
+    """Ranks features by the fall in squared error at their splits.
+
+    >>> from sklearn.datasets import load_diabetes
+    >>> X, y = load_diabetes(return_X_y=True)
+    >>> RegressionForestSelector(size=3, random_state=0).fit(X, y).get_support(indices=True)
+    array([2, 3, 8])
+
+    Parameters
+    ----------
+    size : the most features to keep; None keeps all that have any importance.
+    trees, mtry, node_size, random_state : as in `panelist.classifiers.RegressionForest`.
+    """
+
     traits = ForestSelector.traits
     constraints: ClassVar = MeanForest.constraints
 
@@ -33,47 +46,3 @@ class _MeanForestSelector(Selector):
         for _, merits in grow(data, rng, self.trees, self.mtry, self.node_size):
             importance += merits
         return Selection.from_scores(data.best_of_terms(importance), depth)
-
-
-class RegressionForestSelector(_MeanForestSelector):
-    """Ranks features by the fall in squared error at their splits.
-
-    >>> from sklearn.datasets import load_diabetes
-    >>> X, y = load_diabetes(return_X_y=True)
-    >>> RegressionForestSelector(size=3, random_state=0).fit(X, y).get_support(indices=True)
-    array([2, 3, 8])
-
-    Parameters
-    ----------
-    size : the most features to keep; None keeps all that have any importance.
-    trees, mtry, node_size, random_state : as in `panelist.classifiers.RegressionForest`.
-    """
-
-    takes = "continuous"
-
-
-class SurvivalForestSelector(_MeanForestSelector):
-    """`RegressionForestSelector` on the log-rank scores of `classifiers.SurvivalForest`.
-
-    >>> import numpy as np
-    >>> rng = np.random.default_rng(0)
-    >>> X = rng.standard_normal((200, 5))
-    >>> time = rng.exponential(np.exp(-X[:, 0]))
-    >>> y = np.rec.fromarrays([time < 2, np.minimum(time, 2)])
-    >>> SurvivalForestSelector(size=1, random_state=0).fit(X, y).get_support(indices=True)
-    array([0])
-    """
-
-    takes = "survival"
-
-
-class MulticlassForestSelector(_MeanForestSelector):
-    """`RegressionForestSelector` for several classes, where the error is the Gini impurity.
-
-    >>> from sklearn.datasets import load_wine
-    >>> X, y = load_wine(return_X_y=True)
-    >>> MulticlassForestSelector(size=3, random_state=0).fit(X, y).get_support(indices=True)
-    array([ 6,  9, 12])
-    """
-
-    takes = "classes"

@@ -4,22 +4,14 @@ from dataclasses import replace
 from typing import Any
 
 from panelist.errors import InputError
+from panelist.models.kinds import kind_of
 from panelist.outcomes.base import Outcome
-from panelist.outcomes.binary import Binary
-from panelist.outcomes.survival import Survival
 from panelist.study.config.settings import Settings
-
-KIND_WORDS = {
-    "binary": "two classes",
-    "classes": "several classes",
-    "continuous": "a continuous outcome",
-    "survival": "survival",
-}
 
 
 def for_the_outcome(settings: Settings, options: dict[str, Any], outcome: Outcome) -> Settings:
     """Refuses what does not suit it, and fills in the horizon."""
-    entries = [options, *options.get("pipelines", [])]
+    kind, entries = kind_of(outcome), [options, *options.get("pipelines", [])]
     of_two_classes = {
         "--preset": settings.preset,
         "--protocol loo": settings.protocol == "loo",
@@ -35,23 +27,9 @@ def for_the_outcome(settings: Settings, options: dict[str, Any], outcome: Outcom
     if len(placing) > 1:
         raise InputError(f"{' and '.join(placing)} each place the threshold. Give one of them.")
     for flag in (flag for flag, is_given in of_two_classes.items() if is_given):
-        if not isinstance(outcome, Binary):
+        if not kind.has_threshold:
             raise InputError(
-                f"{flag} needs two classes, and this study has {KIND_WORDS[outcome.kind]}. Leave "
+                f"{flag} needs two classes, and this study has {kind.words}. Leave "
                 "it out, or make two classes with --split, or --positive and --negative."
             )
-    if not isinstance(outcome, Survival):
-        if settings.horizon is not None:
-            raise InputError("--horizon has no effect without --time. Leave it out.")
-        return settings
-    if not outcome.event.any():
-        return settings  # the plan refuses it
-    horizon, longest = settings.horizon or outcome.default_horizon, outcome.time.max()
-    first = outcome.time[outcome.event == 1].min()
-    if settings.horizon and not first <= horizon < longest:
-        fault = "before the first event" if horizon < first else "beyond follow-up"
-        raise InputError(
-            f"--horizon {horizon:g} is {fault}. Give a time from {first:g} to below {longest:g}, "
-            "in the units of --time."
-        )
-    return replace(settings, horizon=horizon)
+    return replace(settings, horizon=kind.horizon(outcome, settings.horizon))

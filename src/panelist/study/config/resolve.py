@@ -9,18 +9,17 @@ import numpy as np
 from panelist.data.assays import INTENSITY
 from panelist.data.dataset import Dataset
 from panelist.errors import InputError, suggestion
-from panelist.methods import OTHER_KINDS, Traits, available, load
+from panelist.methods import KINDS, Traits, available, load
+from panelist.models.kinds import kind_named
 from panelist.options.study import ENTRY_OPTIONS, PIPELINE_OPTIONS, STUDY_OPTIONS
 from panelist.outcomes.binary import Binary
 from panelist.selectors.bagged import Bagged
 from panelist.selectors.outside import as_selector
-from panelist.study.config.kinds import KIND_WORDS, for_the_outcome
+from panelist.study.config.kinds import for_the_outcome
 from panelist.study.config.settings import Method, Pipeline, Settings
 
 # Picking the best of several pipelines loses to one good pipeline, so the first is the favourite.
 FAVOURITE = "stagewise"
-RIVALS = ["cart", "rf", "svm", "lasso"]
-RIVALS_OF_OTHER_KINDS = ["rf", "lasso", "auc"]
 # The lasso's path gives a model of each size, at a tenth of the cost of cross-validating it.
 RIVALS_PARAMETERS = {"lasso": {"tuning": "size"}}
 MANY_SAMPLES = 2_000  # from here, another repeat of cross-validation changes nothing
@@ -54,7 +53,7 @@ def resolve(options: dict[str, Any], data: Dataset | None = None) -> Settings:
     if is_default:
         rivals = [
             name
-            for name in (RIVALS if kind in (None, Binary.kind) else RIVALS_OF_OTHER_KINDS)
+            for name in kind_named(kind or Binary.kind).rivals
             if samples <= TOO_MANY_TO_PAIR or not selectors.method(name).traits.compares_all_samples
         ]
         entries = [{"selector": [FAVOURITE], "bags": 0}, {"selector": rivals}]
@@ -142,7 +141,7 @@ class _Catalogue:
 
     def __post_init__(self) -> None:
         self.known: dict[str, str] = {}
-        for kind in (*OTHER_KINDS, Binary.kind):
+        for kind in reversed(KINDS):
             self.known |= available(self.role, kind)
         self.built_ins = available(self.role, self.outcome) if self.outcome else self.known
         # A mistake in the parameters of a method that is not run is still a mistake.
@@ -159,8 +158,8 @@ class _Catalogue:
         kind = str(table.pop("method", name))
         if self.outcome and kind in self.known.keys() - self.built_ins.keys():
             raise InputError(
-                f"The {self.role} {kind!r} does not take {KIND_WORDS[self.outcome]}. Those that do "
-                f"are {', '.join(self.built_ins)}."
+                f"The {self.role} {kind!r} does not take {kind_named(self.outcome).words}. "
+                f"Those that do are {', '.join(self.built_ins)}."
             )
         if kind not in self.built_ins:
             raise InputError(

@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from panelist.arrays import Array, Floats
 from panelist.data.reading.new_samples import Submission
 from panelist.errors import InputError
-from panelist.models.targets import survival_of
+from panelist.models.kinds.survival import survival_of
 from panelist.study.model.drift import doubts_about
 from panelist.study.model.model import FinalModel
 from panelist.study.model.profiles import needed_columns
