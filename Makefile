@@ -4,7 +4,7 @@ BIN = $(VENV)/bin
 OLDEST ?= $(VENV)-minimums
 TESTS ?= tests
 
-.PHONY: app demo test test-minimums lint
+.PHONY: app demo test test-bounds test-bounds-quick test-minimums lint
 
 app: $(VENV)/.product
 	$(BIN)/panelist serve
@@ -14,6 +14,13 @@ demo: $(VENV)/.product
 
 test: $(VENV)/.test
 	$(BIN)/pytest -n auto --dist loadfile $(TESTS)
+
+# Every index is checked, in kernels that are compiled and cached apart from the ordinary ones.
+test-bounds: $(VENV)/.test
+	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest tests/kernels tests/models tests/selectors
+
+test-bounds-quick: $(VENV)/.test
+	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest tests/kernels/test_odd_shapes.py -k 'forest or cart or LogisticLasso'
 
 test-minimums: $(OLDEST)/.test
 	$(OLDEST)/bin/pytest -n auto --dist loadfile $(TESTS)
@@ -38,6 +45,6 @@ $(VENV)/.test $(VENV)/.lint: $(VENV)/.%: pyproject.toml | $(BIN)/python
 # Each "name>=version" of pyproject.toml is held to that version.
 $(OLDEST)/.test: pyproject.toml
 	$(PYTHON) -m venv --clear $(OLDEST)
-	sed -En 's/.*"([a-z0-9-]+)(\[.*\])?>=([0-9.]+)".*/\1==\3/p' $< > $(OLDEST)/minimums.txt
+	sed -En 's/.*"([a-z0-9-]+)(\[.*\])?>=([0-9.]+)[",].*/\1==\3/p' $< > $(OLDEST)/minimums.txt
 	$(OLDEST)/bin/python -m pip install --quiet --constraint $(OLDEST)/minimums.txt --editable '.[test]'
 	touch $@

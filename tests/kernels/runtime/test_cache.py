@@ -68,6 +68,7 @@ def test_checkouts_and_processors_share_a_folder_in_peace(kernels, tmp_path):
     written = {each: each.read_bytes() for each in tmp_path.glob("cache/**/*.nb?")}
     assert call(twin, **shared)[0] == 4
     assert call(kernels, NUMBA_CPU_NAME="generic", **shared) == (4, COMPILED)
+    assert call(kernels, NUMBA_BOUNDSCHECK="1", **shared) == (4, COMPILED)
     assert written and all(each.read_bytes() == content for each, content in written.items())
     assert call(kernels, **shared) == (4, LOADED)
 

@@ -67,7 +67,10 @@ class _KernelCache(FunctionCache):
 @cache
 def _folder(parent: str, processor: tuple[str, ...]) -> Path:
     """Marks the folder as used, and removes those that have lain unused the longest."""
-    key = _digest([SOURCE, processor, numba.__version__, sys.implementation.cache_tag])
+    checks_bounds = numba.config.BOUNDSCHECK  # type: ignore[attr-defined]
+    key = _digest(
+        [SOURCE, processor, numba.__version__, sys.implementation.cache_tag, checks_bounds]
+    )
     folder = Path(parent, f"compiled-{key}")
     folder.mkdir(exist_ok=True)
     with suppress(OSError):  # another user's, or another process is clearing up too

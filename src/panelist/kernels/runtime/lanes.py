@@ -2,7 +2,7 @@
 
 Lanes become LLVM vectors, which the compiler maps onto whatever the processor has. They support
 the operators in `_INSTRUCTIONS` and `_COMPARISONS`; a plain number on the right stands for
-eight copies of itself. Nothing here checks an index.
+eight copies of itself. Indices are checked when Numba's own are.
 """
 
 import operator
@@ -60,14 +60,38 @@ def _widened(context: Any, builder: Any, value: Any, given: Any, wanted: Lanes) 
     return _vector(builder, [context.cast(builder, value, given, wanted.dtype)] * LANES)
 
 
-def _data(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    """The address of the first element of the first argument, a C-contiguous array."""
-    return context.make_array(signature.args[0])(context, builder, arguments[0]).data
+class _Memory:
+    """The first argument of an intrinsic, a C-contiguous array, as a flat row of elements."""
 
+    def __init__(self, context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        array = context.make_array(signature.args[0])(context, builder, arguments[0])
+        self._context, self._builder, self._size = context, builder, array.nitems
+        self._start = array.data
+        self._element = context.get_data_type(signature.args[0].dtype)
+        self._run = ir.VectorType(self._element, LANES)
 
-def _address(builder: Any, data: Any, index: Any) -> Any:
-    vectors = builder.bitcast(data, ir.VectorType(data.type.pointee, LANES).as_pointer())
-    return builder.gep(vectors, [index])
+    def element(self, start: Any, offset: Any) -> Any:
+        builder = self._builder
+        self._check(builder.add(builder.sext(start, offset.type), offset), self._size)
+        first = builder.gep(self._start, [start], source_etype=self._element)
+        address = builder.gep(first, [offset], source_etype=self._element)
+        return builder.load(address, typ=self._element)
+
+    def load(self, run: Any) -> Any:
+        return self._builder.load(self._address(run), align=1, typ=self._run)
+
+    def store(self, run: Any, lanes: Any) -> None:
+        self._builder.store(lanes, self._address(run), align=1)
+
+    def _address(self, run: Any) -> Any:
+        self._check(run, self._builder.udiv(self._size, run.type(LANES)))
+        # Where pointers are opaque, llvmlite ignores their type, and this cast is none.
+        runs = self._builder.bitcast(self._start, ir.PointerType(self._run))
+        return self._builder.gep(runs, [run], source_etype=self._run)
+
+    def _check(self, index: Any, count: Any) -> None:
+        if self._context.enable_boundscheck:
+            cgutils.do_boundscheck(self._context, self._builder, index, count)
 
 
 def _define(operation: Callable[..., Any]) -> None:
@@ -138,8 +162,7 @@ def load(_typing: Any, array: Any, _index: Any) -> Any:
     """Run number `index` of eight elements in a flat array."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        data = _data(context, builder, signature, arguments)
-        return builder.load(_address(builder, data, arguments[1]), align=1)
+        return _Memory(context, builder, signature, arguments).load(arguments[1])
 
     return Lanes(array.dtype)(array, types.intp), emit
 
@@ -149,8 +172,7 @@ def store(_typing: Any, array: Any, _index: Any, _lanes: Any) -> Any:
     """The reverse of `load`."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        data = _data(context, builder, signature, arguments)
-        builder.store(arguments[2], _address(builder, data, arguments[1]), align=1)
+        _Memory(context, builder, signature, arguments).store(arguments[1], arguments[2])
 
     return types.void(array, types.intp, Lanes(array.dtype)), emit
 
@@ -163,12 +185,10 @@ def gather(_typing: Any, array: Any, starts: Any, _low: Any, _high: Any) -> Any:
     """
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        data = _data(context, builder, signature, arguments)
-        elements = []
+        memory, elements = _Memory(context, builder, signature, arguments), []
         for lane in range(LANES):
             start = builder.extract_element(arguments[1], cgutils.int32_t(lane))
-            offset = arguments[2 + lane // HALF]
-            elements.append(builder.load(builder.gep(builder.gep(data, [start]), [offset])))
+            elements.append(memory.element(start, arguments[2 + lane // HALF]))
         return builder.zext(_vector(builder, elements), ir.VectorType(cgutils.int32_t, LANES))
 
     return Lanes(types.int32)(array, starts, types.intp, types.intp), emit
@@ -202,19 +222,19 @@ def network(comparators: Sequence[tuple[int, int]]) -> Any:
     half = (max(high for _, high in comparators) + 1) // 2
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        data, stride = _data(context, builder, signature, arguments), arguments[3]
-        addresses = [
-            _address(builder, data, builder.add(start, builder.mul(stride, stride.type(step))))
+        memory, stride = _Memory(context, builder, signature, arguments), arguments[3]
+        places = [
+            builder.add(start, builder.mul(stride, stride.type(step)))
             for start in arguments[1:3]
             for step in range(half)
         ]
-        runs = [builder.load(address, align=1) for address in addresses]
+        runs = [memory.load(place) for place in places]
         for low, high in comparators:
             a, b = runs[low], runs[high]
             in_order = builder.icmp_signed("<", a, b)
             runs[low], runs[high] = builder.select(in_order, a, b), builder.select(in_order, b, a)
-        for run, address in zip(runs, addresses, strict=True):
-            builder.store(run, address, align=1)
+        for place, run in zip(places, runs, strict=True):
+            memory.store(place, run)
 
     @intrinsic
     def apply(_typing: Any, array: Any, _lower: Any, _upper: Any, _stride: Any) -> Any:

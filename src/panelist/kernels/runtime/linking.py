@@ -9,21 +9,15 @@ import gc
 from typing import Any, ClassVar
 
 from llvmlite.binding import Linkage
-from llvmlite.ir import GlobalVariable
-from numba.core.cgutils import voidptr_t
+from llvmlite.ir import GlobalVariable, IntType, PointerType
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 
 _COMPILED_FROM_PYTHON = "_ZN"  # how such a function's name starts, unlike those of Numba's runtime
+_ADDRESS = PointerType(IntType(8))
 
 
-class _Library(JITCodeLibrary):
-    def _optimize_functions(self, module: Any) -> None:
-        """The passes over the whole kernel include those over each function."""
-        module.data_layout = self._codegen._data_layout
-
-
-class _KernelLibrary(_Library):
+class _KernelLibrary(JITCodeLibrary):
     def _optimize_final_module(self) -> None:
         for function in self._final_module.functions:
             is_linked_in = function.linkage == Linkage.linkonce_odr
@@ -32,7 +26,7 @@ class _KernelLibrary(_Library):
         super()._optimize_final_module()
 
 
-class _PartLibrary(_Library):
+class _PartLibrary(JITCodeLibrary):
     def _optimize_final_module(self) -> None:
         """Left to the kernels that take the part in."""
 
@@ -41,7 +35,7 @@ class _PartLibrary(_Library):
         module = self.create_ir_module(self.name)
         for variable in self._final_module.global_variables:
             if variable.linkage == Linkage.common:
-                GlobalVariable(module, voidptr_t, variable.name).initializer = voidptr_t(None)
+                GlobalVariable(module, _ADDRESS, variable.name).initializer = _ADDRESS(None)
                 module.get_global(variable.name).linkage = "common"
         places = self.codegen.create_library(self.name)
         places.add_ir_module(module)
@@ -50,13 +44,13 @@ class _PartLibrary(_Library):
 
 
 class KernelCompiler(Compiler):
-    library_class: ClassVar[type[_Library]] = _KernelLibrary
+    library_class: ClassVar[type[JITCodeLibrary]] = _KernelLibrary
 
     def compile_extra(self, function: Any) -> Any:
         library = self.library_class(self.state.targetctx.codegen(), function.__qualname__)
         library.enable_object_caching()
         self.state.library = library
-        # The compiler makes millions of objects; sweeping them takes an eighth of its time.
+        # The compiler makes millions of objects; sweeping them takes a tenth of its time.
         was_collecting = gc.isenabled()
         gc.disable()
         try:
