@@ -18,7 +18,7 @@ TERMS_AT_ONCE = 512
 
 @dataclass(frozen=True, eq=False)
 class BayesRule(Rule):
-    kind: ClassVar[str] = "bayes"
+    saved_as: ClassVar[str] = "bayes"
     curves: Floats  # (5, terms); see `kernels.bayes`
     two_valued: Bools
     prior_log_odds: float

@@ -17,7 +17,7 @@ from panelist.parameters import COUNT
 
 @dataclass(frozen=True, eq=False)
 class NeighbourRule(Rule):
-    kind: ClassVar[str] = "neighbours"
+    saved_as: ClassVar[str] = "neighbours"
     neutral: ClassVar[float] = 0.5
     holds_training_values: ClassVar[bool] = True
     centre: Floats

@@ -32,7 +32,7 @@ def fit_outside(estimator: Any, data: Training, rng: np.random.Generator) -> Any
 class OutsideRule(Rule):
     """A fitted estimator. It is code, so it is never saved."""
 
-    kind: ClassVar[str] = "outside"
+    saved_as: ClassVar[str] = "outside"
     can_be_saved: ClassVar[bool] = False
     estimator: Any
     outcome: Outcome  # that it was fitted to

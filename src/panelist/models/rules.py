@@ -20,14 +20,14 @@ class Rule(ABC):
     Saved rules come from files: `check` must reject any that `score` could not use safely.
     """
 
-    kinds: ClassVar[dict[str, type["Rule"]]] = {}
-    kind: ClassVar[str]  # its name in saved models
+    by_name: ClassVar[dict[str, type["Rule"]]] = {}
+    saved_as: ClassVar[str]  # its name in saved models
     neutral: ClassVar[float] = 0.0  # the classifier itself says "positive" above this score
     holds_training_values: ClassVar[bool] = False
     can_be_saved: ClassVar[bool] = True
 
     def __init_subclass__(cls) -> None:
-        Rule.kinds[cls.kind] = cls
+        Rule.by_name[cls.saved_as] = cls
 
     @abstractmethod
     def score(self, columns: Floats) -> Floats:
@@ -45,7 +45,7 @@ class Rule(ABC):
 
 @dataclass(frozen=True, eq=False)
 class LinearRule(Rule):
-    kind: ClassVar[str] = "linear"
+    saved_as: ClassVar[str] = "linear"
     coefficients: Floats
     intercept: float
 
@@ -61,7 +61,7 @@ class LinearRule(Rule):
 
 @dataclass(frozen=True, eq=False)
 class MultinomialRule(Rule):
-    kind: ClassVar[str] = "multinomial"
+    saved_as: ClassVar[str] = "multinomial"
     coefficients: Floats  # (classes, terms)
     intercepts: Floats  # (classes,)
 
@@ -98,7 +98,7 @@ def _take_asinh(values: Floats) -> None:
 class SoftenedRule(Rule):
     """A linear rule on softened z-scores."""
 
-    kind: ClassVar[str] = "softened"
+    saved_as: ClassVar[str] = "softened"
     centre: Floats
     factor: Floats
     forced: int

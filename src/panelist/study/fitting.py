@@ -53,7 +53,7 @@ class ClassifierTrainer:
         return float(self.score(scorer, panel, np.flatnonzero(self.weights)).std()) or 1.0
 
     def stream(self) -> np.random.Generator:
-        return self.streams("classifier", self.pipeline.classifier.kind)
+        return self.streams("classifier", self.pipeline.classifier.built_in)
 
 
 class SelectorRun:
@@ -70,7 +70,7 @@ class SelectorRun:
         self.streams = resample.streams(seed, pipeline.block)
         self.sizes = pipeline.sizes(len(self.cohort.members(pipeline.block)))
         self._max_size = pipeline.max_size
-        rng = self.streams("selector", pipeline.selector.kind)
+        rng = self.streams("selector", pipeline.selector.built_in)
         self.selection = self._select(pipeline, prepared.training.weights, self.sizes[-1], rng)
         prepared.training.forget_bulky()  # a classifier may need as much room
         self._inner: dict[int, list[tuple[Ints, Selection]]] = {}

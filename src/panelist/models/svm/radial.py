@@ -23,7 +23,7 @@ def signs_and_limits(data: Training, cost: float) -> tuple[Floats, Floats]:
 
 @dataclass(frozen=True, eq=False)
 class RadialRule(Rule):
-    kind: ClassVar[str] = "radial"
+    saved_as: ClassVar[str] = "radial"
     holds_training_values: ClassVar[bool] = True
     centre: Floats
     factor: Floats

@@ -22,7 +22,7 @@ class TreeRule(Rule):
     A tree's nodes are consecutive, and children come after their parent.
     """
 
-    kind: ClassVar[str] = "trees"
+    saved_as: ClassVar[str] = "trees"
     neutral: ClassVar[float] = 0.5
     roots: Array  # (trees,) int32: each tree's first node
     term: Array  # (nodes,) int32: the term that the node splits on, or -1 at a leaf

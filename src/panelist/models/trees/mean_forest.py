@@ -31,7 +31,7 @@ _BATCH_NODES = 2**17
 class MeanTreesRule(Rule):
     """Trees laid out as in `TreeRule`, whose leaves hold the mean of each response."""
 
-    kind: ClassVar[str] = "mean trees"
+    saved_as: ClassVar[str] = "mean trees"
     roots: Array
     term: Array
     threshold: Floats

@@ -155,24 +155,24 @@ class _Catalogue:
         table = dict(self.tables.get(name, {}))
         if "estimator" in table:
             raise InputError(f"{name} is not built in, so that study repeats from Python only.")
-        kind = str(table.pop("method", name))
-        if self.outcome and kind in self.known.keys() - self.built_ins.keys():
+        own = str(table.pop("method", name))
+        if self.outcome and own in self.known.keys() - self.built_ins.keys():
             raise InputError(
-                f"The {self.role} {kind!r} does not take {kind_named(self.outcome).words}. "
+                f"The {self.role} {own!r} does not take {kind_named(self.outcome).words}. "
                 f"Those that do are {', '.join(self.built_ins)}."
             )
-        if kind not in self.built_ins:
+        if own not in self.built_ins:
             raise InputError(
-                f"There is no {self.role} {kind!r}.{suggestion(kind, self.built_ins)} "
+                f"There is no {self.role} {own!r}.{suggestion(own, self.built_ins)} "
                 f"The {self.role}s are {', '.join(self.built_ins)}."
             )
-        defaults = _parameters(load(self.built_ins[kind])())
+        defaults = _parameters(load(self.built_ins[own])())
         for parameter in table.keys() - defaults.keys():
             raise InputError(
-                f"The {self.role} {kind!r} has no parameter {parameter!r}."
+                f"The {self.role} {own!r} has no parameter {parameter!r}."
                 f"{suggestion(parameter, defaults)} It has {', '.join(defaults) or 'none'}."
             )
-        return Method(name, kind, self.built_ins[kind], defaults | table)
+        return Method(name, own, self.built_ins[own], defaults | table)
 
     def _of_estimator(self, estimator: Any) -> Method:
         if self.role == "selector" and not hasattr(estimator, "get_support"):
@@ -180,10 +180,10 @@ class _Catalogue:
         if getattr(estimator, "feature_costs", None) is not None:
             raise InputError("In a study, give costs by the features' names: cost={'CRP': 5}.")
         method = Method(type(estimator).__name__, None, estimator=estimator)
-        for kind, location in self.built_ins.items():
+        for own, location in self.built_ins.items():
             if location.endswith(f":{method.name}") and type(estimator) is load(location):
-                method = Method(kind, kind, location, _parameters(estimator))
-                if method == self._named(kind):
+                method = Method(own, own, location, _parameters(estimator))
+                if method == self._named(own):
                     return method
         for known in self.from_estimators:
             if replace(known, name=method.name) == method:

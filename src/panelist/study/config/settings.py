@@ -24,7 +24,7 @@ class Method:
     """A selector or a classifier with its parameters."""
 
     name: str
-    kind: str | None  # the built-in method's name; None for a user's own estimator
+    built_in: str | None  # the method's own name; None for a user's own estimator
     location: str | None = None  # of a built-in method
     parameters: dict[str, Any] = field(default_factory=dict)
     estimator: Any = None
@@ -43,7 +43,7 @@ class Method:
         if self.location is None:
             checksum = joblib.hash(joblib.wrap_non_picklable_objects(self.estimator))
             return {"estimator": repr(self.estimator), "checksum": checksum}
-        alias = {} if self.kind == self.name else {"method": self.kind}
+        alias = {} if self.built_in == self.name else {"method": self.built_in}
         return alias | {name: value for name, value in self.parameters.items() if value is not None}
 
 

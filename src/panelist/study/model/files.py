@@ -129,11 +129,11 @@ class StoredModels:
         return kind(**{name: self.decode(entry) for name, entry in value["fields"].items()})
 
 
-def _rule(kind: str) -> type[Rule]:
-    if kind not in Rule.kinds:
+def _rule(name: str) -> type[Rule]:
+    if name not in Rule.by_name:
         for classifier in every_location("classifier"):
-            load(classifier)  # registers its kind of rule
-    return Rule.kinds[kind]
+            load(classifier)  # registers its rule
+    return Rule.by_name[name]
 
 
 def describe_columns(columns: Columns) -> list[SavedColumn]:
@@ -179,6 +179,6 @@ def _encode(value: Any, arrays: dict[str, Array]) -> Any:
         return value.item() if isinstance(value, np.generic) else value
     content = {each.name: _encode(getattr(value, each.name), arrays) for each in fields(value)}
     if isinstance(value, Rule):
-        return {"rule": value.kind, "fields": content}
+        return {"rule": value.saved_as, "fields": content}
     part = next(name for name, kind in PARTS.items() if kind is type(value))
     return {"part": part, "fields": content}
