@@ -8,6 +8,7 @@ from panelist.validation.intervals import Interval
 
 Finding = Literal["usable", "inconclusive", "none"]
 USEFUL_GAIN = 0.05  # over the covariates, in any metric
+RESERVE = 1.5  # on the samples that would decide, since the winner's luck widens an interval too
 
 
 class Conclusion(NamedTuple):
@@ -35,9 +36,9 @@ def conclude(
     gain = _at_least(added, 0.0) if added else None
     if figure.high < metric.useful or (gain and gain.high < USEFUL_GAIN):
         return Conclusion("none")
-    if added and gain and added.low <= 0:
-        return Conclusion("inconclusive", _samples_to_decide(gain, 0.0, USEFUL_GAIN, samples))
-    needed = _samples_to_decide(figure, metric.chance, metric.useful, samples)
+    if added and added.low <= 0:
+        return Conclusion("inconclusive", _samples_to_decide(added, 0.0, USEFUL_GAIN, samples))
+    needed = _samples_to_decide(performance, metric.chance, metric.useful, samples)
     return Conclusion("inconclusive", needed)
 
 
@@ -52,6 +53,6 @@ def _samples_to_decide(figure: Interval, nothing: float, useful: float, samples:
     gap = useful - nothing
     # R² has no least value, and how far it may fall says nothing of what it may reach.
     width = figure.high - max(figure.low, nothing - gap)
-    needed = samples * max((width / gap) ** 2, 1.5)
+    needed = RESERVE * samples * max(width / gap, 1) ** 2
     step = 10 ** max(int(math.log10(needed)) - 1, 1)
     return math.ceil(needed / step) * step
