@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.special import stdtr
 
 from panelist.arrays import Bools, Floats
 from panelist.study.model.reference import Reference
@@ -160,8 +159,14 @@ def _scorecard(reference: Reference, at: int, rungs: list[Bounds], is_rescaled: 
 def _share_below(reference: Reference, at: int, values: Floats) -> Floats:
     """Of the study's values, taken as Student's t: on the log scale, unless some are negative."""
     if reference.least[at] < 0:
-        return np.nan_to_num(stdtr(5, (values - reference.mean[at]) / reference.sd[at]))
+        return _student((values - reference.mean[at]) / reference.sd[at])
     low, middle, high = np.log([reference.smallest[at], reference.middle[at], reference.most[at]])
     width = max(high - low, np.log(10) * (reference.least[at] == 0))
     centre = min(middle, (low + high) / 2)
-    return np.nan_to_num(stdtr(5, (np.log(values) - centre) * SDS_IN_A_RANGE / width))
+    return _student((np.log(values) - centre) * SDS_IN_A_RANGE / width)
+
+
+def _student(t: Floats) -> Floats:
+    """The distribution function for five degrees of freedom, in closed form for speed; 0 at NaN."""
+    angle = np.arctan(np.fmax(t, -np.inf) / np.sqrt(5))
+    return 0.5 + (angle + np.sin(2 * angle) * (1 / 2 + np.cos(angle) ** 2 / 3)) / np.pi
