@@ -124,7 +124,8 @@ def judge_default_study(scenario, index):
     rng = np.random.default_rng([zlib.crc32(scenario.name.encode()), index])
     cohort, new = scenario.draw(rng), _population(scenario)
     data = dataset(cohort.columns, cohort.outcome, cohort.groups)
-    with studied(data, calibrated=False, seed=index) as (plan, _, comparison):
+    answer = {"outcome_scale": "plain"} if getattr(scenario.outcome, "skew", 0) else {}
+    with studied(data, calibrated=False, seed=index, **answer) as (plan, _, comparison):
         chosen, verdict = comparison.winner.chosen, comparison.verdict
     scores = final_scores(plan, chosen, dataset(new.columns, new.outcome))
     mean = cohort.outcome.response(plan.whole.weights)[0].mean()
