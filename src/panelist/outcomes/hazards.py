@@ -1,11 +1,8 @@
 """Cumulative hazards."""
 
-from dataclasses import astuple
-
 import numpy as np
 
 from panelist.arrays import Array, Floats, Ints
-from panelist.outcomes.cox import Cox, CoxFits
 
 
 def from_here_on(values: Array) -> Floats:
@@ -22,9 +19,3 @@ def cumulative_hazard(
     at_risk = from_here_on(np.bincount(moment, weights * relative))
     steps = np.divide(events, at_risk, out=np.zeros(len(times)), where=events > 0)
     return np.append(0.0, np.cumsum(steps))[np.searchsorted(times, at, "right")]
-
-
-def fit_cox(terms: Floats, time: Floats, event: Ints, ridge: float = 0.0) -> CoxFits:
-    """One model of `terms` (rows, terms), whose fields lack the axis of models."""
-    fits = Cox(time, event).fit(terms.T[None], ridge=ridge)
-    return CoxFits(*(each[0] for each in astuple(fits)))

@@ -16,7 +16,7 @@ from panelist.models.base import Model
 from panelist.models.kinds import Kind
 from panelist.models.linear.loss import Loss
 from panelist.models.rules import LinearRule
-from panelist.outcomes.hazards import fit_cox
+from panelist.outcomes.cox import Cox
 from panelist.outcomes.survival import Survival
 
 
@@ -88,8 +88,8 @@ class SurvivalKind(Kind[Survival]):
         fits, (centre,), (factor,) = scaled(coefficients @ columns, weights.astype(np.float64))
         rows = np.repeat(np.arange(len(weights)), weights)
         standardised = (fits.T[rows] - centre) * factor
-        cox = fit_cox(standardised, outcome.time[rows], outcome.event[rows], ridge=1.0)
-        slope = cox.coefficients[0] * factor
+        cox = Cox(outcome.time[rows], outcome.event[rows]).fit(standardised.T[None], ridge=1.0)
+        slope = cox.coefficients.item() * factor
         return LinearRule(slope * coefficients[0], float(-slope * centre))
 
     def marker_scores(self, ranks: Array, outcome: Survival, weights: Ints) -> Floats:
