@@ -176,3 +176,11 @@ def test_a_grade_next_to_those_of_the_study_is_flagged_but_judged():
     new = frame[:3].assign(grade=[2, 1, 30])
     assert pd.isna(model.predict(new)).tolist() == [False, False, True]
     assert model.flags(new)[:2].tolist() == ["", "outside the study's range in 'grade'"]
+
+
+def test_an_implied_reference_judges_columns_with_zeros():
+    old, new = (changed(cohort(seed=seed), lambda values: values.clip(0)) for seed in (0, 1))
+    model = study(old).model
+    implied = implied_reference(model.fitted.columns, model.fitted.scorer)
+    bare = type(model)(replace(model.fitted, reference=implied))
+    assert bare.predict(new).tolist() == model.predict(new).tolist()

@@ -59,7 +59,7 @@ class Bounds:
         low, high = least - distance * (most - least), most + distance * (most - least)
         # A few values beside many zeros understate their spread.
         floor = np.where((least == 0) | (most == 0), 10, 1)
-        with np.errstate(over="ignore"):
+        with np.errstate(over="ignore", divide="ignore"):
             kinder = largest * np.fmax((largest / reference.middle) ** 2, floor) ** distance
             faint = reference.smallest / np.fmax(largest / reference.smallest, floor) ** distance
         by_factors = ~(reference.is_graded | linear)
@@ -138,7 +138,9 @@ class Limits:
 
 def _scorecard(reference: Reference, at: int, rungs: list[Bounds], is_rescaled: bool) -> Scorecard:
     """A cause's points are the log likelihood ratio of the band."""
-    sizes = np.geomspace(min(reference.smallest[at] / 3e3, 0.1), reference.largest[at] * 3e3, 100)
+    sizes = np.geomspace(
+        np.clip(_smallest(reference, at) / 3e3, 1e-300, 0.1), reference.largest[at] * 3e3, 100
+    )
     low, high, faint = np.array([[each.low[at], each.high[at], each.faint[at]] for each in rungs]).T
     sizes, tiny = np.r_[sizes, faint], np.finfo(float).tiny
     edges = np.unique(np.r_[-sizes, 0, tiny, sizes, low, high])
@@ -156,11 +158,16 @@ def _scorecard(reference: Reference, at: int, rungs: list[Bounds], is_rescaled: 
     return Scorecard(edges, points.round(2))
 
 
+def _smallest(reference: Reference, at: int) -> float:
+    """An implied reference does not know it for a column with zeros."""
+    return reference.smallest[at] or reference.middle[at] / 1000
+
+
 def _share_below(reference: Reference, at: int, values: Floats) -> Floats:
     """Of the study's values, taken as Student's t: on the log scale, unless some are negative."""
     if reference.least[at] < 0:
         return _student((values - reference.mean[at]) / reference.sd[at])
-    low, middle, high = np.log([reference.smallest[at], reference.middle[at], reference.most[at]])
+    low, middle, high = np.log([_smallest(reference, at), reference.middle[at], reference.most[at]])
     width = max(high - low, np.log(10) * (reference.least[at] == 0))
     centre = min(middle, (low + high) / 2)
     return _student((np.log(values) - centre) * SDS_IN_A_RANGE / width)
