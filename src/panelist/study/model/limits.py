@@ -153,14 +153,15 @@ def _scorecard(reference: Reference, at: int, rungs: list[Bounds], is_rescaled: 
     inside = ((ends[:-1] + ends[1:]) / 2)[:, None]
     distance = np.mean((inside < low) | (inside > high) | (np.abs(inside) < faint), axis=1)
     astray = 100 * reference.reliance[at] * (distance - FAR_TOGETHER)
-    points = np.column_stack([astray, *((each - as_given) * (not is_rescaled) for each in undone)])
+    has_units = not is_rescaled and reference.smallest[at] > 0
+    points = np.column_stack([astray, *((each - as_given) * has_units for each in undone)])
     points[ends[:-1] == 0] = 0  # zero is the same in most units
     return Scorecard(edges, points.round(2))
 
 
 def _smallest(reference: Reference, at: int) -> float:
     """An implied reference does not know it for a column with zeros."""
-    return reference.smallest[at] or reference.middle[at] / 1000
+    return reference.smallest[at] or reference.middle[at] / 10
 
 
 def _share_below(reference: Reference, at: int, values: Floats) -> Floats:
