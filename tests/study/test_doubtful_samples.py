@@ -178,6 +178,13 @@ def test_a_grade_next_to_those_of_the_study_is_flagged_but_judged():
     assert model.flags(new)[:2].tolist() == ["", "outside the study's range in 'grade'"]
 
 
+def test_values_that_trail_off_towards_zero_are_not_taken_for_unlogged():
+    old, new = (
+        changed(each, lambda x: x.clip(0)) for each in (cohort(seed=3), cohort(2000, seed=1))
+    )
+    assert pd.notna(study(old).model.predict(new)).mean() >= 0.998
+
+
 def test_an_implied_reference_judges_columns_with_zeros():
     old, new = (changed(cohort(seed=seed), lambda values: values.clip(0)) for seed in (0, 1))
     model = study(old).model

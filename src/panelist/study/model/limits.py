@@ -170,8 +170,7 @@ def _share_below(reference: Reference, at: int, values: Floats) -> Floats:
         return _student((values - reference.mean[at]) / reference.sd[at])
     low, middle, high = np.log([_smallest(reference, at), reference.middle[at], reference.most[at]])
     width = max(high - low, np.log(10) * (reference.least[at] == 0))
-    centre = min(middle, (low + high) / 2)
-    return _student((np.log(values) - centre) * SDS_IN_A_RANGE / width)
+    return _student((np.log(values) - middle) * SDS_IN_A_RANGE / width)
 
 
 def _student(t: Floats) -> Floats:
