@@ -1,8 +1,11 @@
 """The errors that users are meant to read."""
 
-from collections.abc import Iterable, Sequence
+import os
+import shlex
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from difflib import get_close_matches
+from subprocess import list2cmdline
 from typing import Any, Self
 
 
@@ -18,11 +21,23 @@ class Choice:
     options: dict[str, Any]  # a list adds to those given, and None takes an option away
 
     def flags(self) -> str:
-        return " ".join(
-            f"--{name.replace('_', '-')} {each!r}" if each is not None else f"without --{name}"
-            for name, value in self.options.items()
-            for each in (value[:5] if isinstance(value, list) else [value])
-        )
+        """As they are typed into this system's shell."""
+        words: list[str] = []
+        for name, value in self.options.items():
+            flag = f"--{name.replace('_', '-')}"
+            for each in value if isinstance(value, list) else [value]:
+                words += (
+                    ["without", flag] if each is None else [flag, str(each)][: 2 - (each is True)]
+                )
+        return list2cmdline(words) if os.name == "nt" else shlex.join(words)
+
+    def applied(self, options: Mapping[str, Any]) -> dict[str, Any]:
+        """The options after this answer."""
+        merged = {**options, **self.options}
+        for name, value in self.options.items():
+            if isinstance(value, list) and (given := options.get(name)):
+                merged[name] = [*([given] if isinstance(given, str) else given), *value]
+        return merged
 
 
 class Stop(InputError):
@@ -39,6 +54,7 @@ class Stop(InputError):
         super().__init__(message)
         self.cause, self.question = cause, question
         self.choices, self.columns = list(choices), list(columns)
+        self.others: list[Stop] = []
 
     @classmethod
     def asking(
@@ -46,7 +62,23 @@ class Stop(InputError):
     ) -> Self:
         """A stop whose message lists the choices under the question."""
         listed = "".join(f"\n  {choice.flags()}: {choice.label}" for choice in choices)
-        return cls(f"{question}:{listed}", cause, f"{question}:", choices, columns)
+        question += "" if question.endswith("?") else ":"
+        return cls(question + listed, cause, question, choices, columns)
+
+    @classmethod
+    def together(cls, stops: Sequence["Stop"]) -> Self:
+        """The first of several questions, which holds the others and tells them all."""
+        first, *others = stops
+        message = "\n\n".join(
+            [f"There are {len(stops)} questions."] * bool(others) + [*map(str, stops)]
+        )
+        stop = cls(message, first.cause, first.question, first.choices, first.columns)
+        stop.others = others
+        return stop
+
+    @property
+    def questions(self) -> list["Stop"]:
+        return [self, *self.others]
 
     def document(self) -> dict[str, Any]:
         return {
@@ -54,6 +86,7 @@ class Stop(InputError):
             "question": self.question,
             "columns": self.columns,
             "choices": [asdict(choice) for choice in self.choices],
+            "others": [each.document() for each in self.others],
         }
 
 

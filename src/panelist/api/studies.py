@@ -6,7 +6,6 @@ from typing import Any
 
 import pandas as pd
 
-from panelist.data.assays import without_normalisation
 from panelist.data.dataset import Dataset
 from panelist.data.read import read
 from panelist.data.reading.options import DATA_OPTIONS
@@ -70,7 +69,7 @@ def run(
         elif given := [name for name in DATA_OPTIONS if options.get(name) is not None]:
             raise InputError(f"This Dataset is already read. Give {given[0]} to panelist.read.")
         elif as_given and "assay" not in data.options:
-            data = without_normalisation(data)
+            data = data.without_normalisation()
         settings = resolve(merged, data)
         shown.introduce(data)
         for note in refuse_idle_options(typed, filed, settings, data):

@@ -1,12 +1,13 @@
 """A data set as it was read: nothing in it has been filtered, imputed or scaled."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
 
 from panelist.arrays import Bools, Floats, Ints
+from panelist.data.meaning.account import Meaning, Topic
 from panelist.outcomes.base import Outcome
 from panelist.outcomes.binary import Binary, two_classes
 from panelist.outcomes.classes import Classes
@@ -49,7 +50,7 @@ class Assay:
     """What kind of numbers some features are."""
 
     block: str | None  # None for the features of no named block
-    kind: str  # counts, shares, intensity or plain
+    kind: str  # counts, shares, scaled, intensity or plain
     columns: Ints
 
 
@@ -74,10 +75,24 @@ class Dataset:
     assays: list[Assay] = field(default_factory=list)
     labels: dict[str, str] = field(default_factory=dict)  # a gene or the like, by feature name
     notes: list[str] = field(default_factory=list)  # every repair and decision, a sentence each
-    warnings: list[str] = field(default_factory=list)  # what may make the figure false
+    meaning: Meaning = field(default_factory=Meaning)
     source: str | None = None  # the file's name, without its folder
     options: dict[str, Any] = field(default_factory=dict)  # the data options given, TOML-ready
     reading: dict[str, Any] = field(default_factory=dict)  # format, orientation, id, rows left out
+
+    @property
+    def warnings(self) -> list[str]:
+        return self.meaning.warnings
+
+    def without_normalisation(self) -> Self:
+        entries = [each for each in self.meaning.entries if each.topic is not Topic.ASSAY]
+        return replace(
+            self,
+            assays=[replace(each, kind="plain") for each in self.assays],
+            meaning=replace(self.meaning, entries=entries),
+            notes=[note for note in self.notes if not note.startswith("The assay ")],
+            options=self.options | {"assay": ["plain"]},
+        )
 
     @property
     def y(self) -> Ints:
@@ -152,6 +167,8 @@ class Dataset:
                 for each in self.assays
             ],
             "reading": self.reading,
+            "meaning": [asdict(each) for each in self.meaning.entries],
+            "optimistic": self.meaning.optimistic,
             "notes": self.notes,
             "warnings": self.warnings,
         }

@@ -1,25 +1,21 @@
 """From a file or a DataFrame to a `Dataset`."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from panelist.arrays import Ints
-from panelist.data.assays import find_assays
-from panelist.data.dataset import Assay, Columns, Dataset
-from panelist.data.guards.annotations import Use
-from panelist.data.guards.screening import Screening
-from panelist.data.preparation.normalisation import NORMALISERS, normalise
+from panelist.data.dataset import Columns, Dataset
+from panelist.data.meaning.account import Topic
+from panelist.data.meaning.annotations import Use
+from panelist.data.meaning.interpret import interpret
 from panelist.data.reading import gaps, names
-from panelist.data.reading.columns import Gathered, gather, single_column, subgroup_column
+from panelist.data.reading.columns import gather, single_column, subgroup_column
 from panelist.data.reading.kinds import CellReader
 from panelist.data.reading.layout import Layout, lay_out
 from panelist.data.reading.options import DataOptions
 from panelist.data.reading.spelling import label_key
 from panelist.data.reading.targets import Target, read_target
 from panelist.data.survey import only_outcome
-from panelist.data.taxa import other_ranks
 from panelist.data.wording import listing, quoted
 from panelist.errors import InputError
 from panelist.outcomes.binary import Binary
@@ -39,32 +35,24 @@ def read(source: Any, **options: Any) -> Dataset:
         raise InputError(f"--positive and --negative leave one class only in {data.file}.")
 
     uses = _uses(layout, given, target)
-    screening = Screening(layout, rows, given, uses, target)
     readers = [CellReader(each, rows, layout.ids) for each in layout.tables]
-    gathered = gather(readers, screening.feature_columns(), given.gap)
+    found = interpret(layout, readers, uses, target, given)
     covariates = gather(
         readers, [np.flatnonzero(each == Use.COVARIATE) for each in uses], given.gap
     )
-    ranks, note = other_ranks(gathered.columns) if "plain" not in given.assay else (set(), None)
-    if note:
-        gathered = gathered.without(ranks)
-        notes.append(note)
-    gathered = screening.find_relatives(gathered, _comparable(given, layout, gathered))
-    notes += screening.left_out_notes() + [note for reader in readers for note in reader.notes()]
-    notes += _check_usable(gathered.columns, data.file, screening.left_out_notes())
-    warnings = screening.check_batches()
-    notes += screening.check_restatements(gathered)
-
-    ties = screening.ties
+    entries, ties = found.meaning.entries, found.ties
+    about_assays = [each.sentence for each in entries if each.topic is Topic.ASSAY]
+    decisions = [each.sentence for each in entries if each.topic is not Topic.ASSAY]
+    notes += decisions + found.notes + [note for reader in readers for note in reader.notes()]
+    left_out = [sentence for sentence in decisions if sentence.startswith("Left out")]
+    notes += _check_usable(found.features, data.file, left_out)
     groups, group_names = ties.groups()
-    blocks = _blocks(given, layout, gathered, notes)
-    assays, about_assays = _assays(given, layout, gathered, blocks)
     reading = layout.reading | {"rows": data.rows, "rows_left_out": data.rows - len(rows)}
     if target.threshold is not None:
         reading["split"] = target.threshold
     return Dataset(
         samples=ties.samples,
-        features=gathered.columns,
+        features=found.features,
         covariates=covariates.columns,
         target=target.outcome,
         outcome=target.name,
@@ -73,36 +61,18 @@ def read(source: Any, **options: Any) -> Dataset:
         group=ties.sources,
         time=target.time,
         measured_outcome=None if target.threshold is None else target.measured,
-        blocks=blocks,
+        blocks=found.blocks,
         versus=[single_column(layout, rows, "--versus", name, given) for name in given.versus],
         by=[subgroup_column(layout, rows, name, given) for name in given.by],
-        batches=screening.batch_labels(),
-        assays=assays,
+        batches=found.batches,
+        assays=found.assays,
         labels=data.labels,
         notes=about_assays + notes + ties.notes,
-        warnings=warnings,
+        meaning=found.meaning,
         source=None if data.format == "DataFrame" else data.file,
         options=given.given(),
         reading=reading,
     )
-
-
-def _assays(
-    options: DataOptions, layout: Layout, gathered: Gathered, blocks: dict[str, Ints]
-) -> tuple[list[Assay], list[str]]:
-    is_of_data, of_format = gathered.origins[:, 0] == 0, layout.reading.get("usual_assay")
-    return find_assays(gathered.columns, blocks, is_of_data, options.assay, of_format)
-
-
-def _comparable(options: DataOptions, layout: Layout, gathered: Gathered) -> Columns:
-    """The features free of depth and loading, for the guards alone."""
-    assays = _assays(options, layout, gathered, _blocks(options, layout, gathered, []))[0]
-    features = gathered.columns
-    if assays := [each for each in assays if each.kind in NORMALISERS]:
-        features = replace(features, values=features.values.copy())
-    for assay in assays:
-        normalise(features.values, assay, None, np.ones(features.values.shape[1], np.int64), "mean")
-    return features
 
 
 def _uses(layout: Layout, options: DataOptions, target: Target) -> list[np.ndarray]:
@@ -162,34 +132,3 @@ def _check_usable(features: Columns, file: str, left_out: list[str]) -> list[str
                 f"{what} features, which no panel can use ({len(idle):,}): {listing(idle)}."
             )
     return notes
-
-
-def _blocks(
-    options: DataOptions, layout: Layout, gathered: Gathered, notes: list[str]
-) -> dict[str, Ints]:
-    globs: dict[str, list[str]] = {}
-    for block in options.block:
-        name, _, glob = block.partition("=")
-        globs.setdefault(name.strip(), []).append(glob)
-    feature_names = gathered.columns.names
-    blocks = {}
-    claimed = np.zeros(len(feature_names), bool)
-    for name, of_block in globs.items():
-        members = gathered.among(names.matching("--block", of_block, layout.tables))
-        # Later blocks take what is left, so that 'clinical=*' can follow 'genetic=rs*'.
-        if (shared := members & claimed).any():
-            notes.append(
-                f"{shared.sum():,} features that match the block {quoted(name)} stay in an "
-                "earlier block."
-            )
-        blocks[name] = np.flatnonzero(members & ~claimed)
-        if not len(blocks[name]):
-            raise InputError(
-                f"--block {name}: its columns in {layout.tables[0].file} are no features, or "
-                "belong to an earlier block. Change its pattern, or name them in --keep."
-            )
-        claimed |= members
-    if blocks and not claimed.all():
-        outside = [feature_names[column] for column in np.flatnonzero(~claimed)]
-        notes.append(f"Features in no block ({len(outside):,}): {listing(outside)}.")
-    return blocks

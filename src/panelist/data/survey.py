@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from panelist.data.guards import vocabulary
+from panelist.data.meaning import vocabulary
 from panelist.data.reading import gaps, names
 from panelist.data.reading.cells import RawTable, chunks
 from panelist.data.reading.kinds import CellReader

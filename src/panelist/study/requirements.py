@@ -7,7 +7,7 @@ import numpy as np
 from panelist.data.dataset import Dataset
 from panelist.data.preparation.cohort import Cohort
 from panelist.data.preparation.prepare import PreparedBlock
-from panelist.data.preparation.splits import groups_by_stratum
+from panelist.data.preparation.splits import LEAST_GROUPS_A_CLASS, groups_by_stratum
 from panelist.data.reading.magnitudes import LARGEST_FEATURE, require_computable
 from panelist.errors import InputError
 from panelist.outcomes.binary import needed_for
@@ -15,8 +15,6 @@ from panelist.outcomes.survival import Survival
 from panelist.study.config.settings import Settings
 from panelist.study.resample import Resample
 
-# One to hold out, and two for the inner folds that tune and calibrate.
-LEAST_GROUPS_A_CLASS = 3
 LEAST_EVENTS, LEAST_SAMPLES = 8, 10
 
 

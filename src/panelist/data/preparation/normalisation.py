@@ -20,6 +20,7 @@ PREDICTS = 1.65
 ALWAYS_DETECTED = 0.9
 SELDOM_DETECTED = 0.2  # such a column keeps its gaps, and so falls to the filter
 MOST_REFERENCES = 1_000
+MOST_PER_READ = 100
 # Gaps also strike at random, and a fill far below the values would make outliers of them.
 FAINT = 0.1  # the quantile of a column's values that a gap lies just below
 BELOW_FAINT = 0.1  # by so much, in log2
@@ -70,6 +71,52 @@ class Counts(Normaliser):
         logs = _at_depth(counts, depths, self.depth, self.thins)
         logs[np.isnan(values) | (coverage < self.least_coverage) | (depths == 0)] = np.nan
         return logs
+
+
+@dataclass(frozen=True, eq=False)
+class Scaled(Counts):
+    """Reads that were scaled or logged, such as CPM, TPM or CLR, turned back into counts."""
+
+    kind = "scaled"
+    base: float  # of the logarithm; 0 if there is none
+    per_read: Floats  # what one read of each column counts for, as a short gene's does in TPM
+
+    @classmethod
+    def fit(cls, values: Floats, outcome: Outcome | None, weights: Ints, fills_low: bool) -> Self:
+        base = scale_of(values[:: 1 + len(values) // MOST_REFERENCES])[0]
+        reads = reads_behind(values, base)[0]
+        least = _smallest(_present(reads).T)
+        per_read = np.where((reads == 0).any(axis=1) & (least < MOST_PER_READ), least, 1.0)
+        counts = Counts.fit(reads / per_read[:, None], outcome, weights, fills_low)
+        return cls(counts.reads, counts.depth, outcome is not None, base, per_read)
+
+    def apply(self, values: Floats) -> Floats:
+        return super().apply(reads_behind(values, self.base)[0] / self.per_read[:, None])
+
+
+def reads_behind(values: Floats, base: float) -> tuple[Floats, Floats]:
+    """Scaled values as reads, and each sample's step from no read to one."""
+    values = np.where(np.isfinite(values), values, np.nan)
+    amounts = base ** np.minimum(values, 300 / np.log10(base)) if base else values
+    amounts = amounts - (np.fmin.reduce(amounts, axis=0) if base else 0)
+    step = _smallest(amounts)
+    # In a sample without zeros, the least value may be many reads, and its neighbours tell.
+    for sample in np.flatnonzero((amounts == 0).sum(axis=0) < 2).tolist():
+        gaps = np.diff(np.unique(amounts[:, sample])[:8])
+        step[sample] = np.quantile(gaps, 0.25, method="lower") if len(gaps) else 1.0
+    return np.minimum(amounts / step, 1e12), step
+
+
+def scale_of(values: Floats) -> tuple[float, float]:
+    """The base under which scaled values come closest to whole reads, and their mean distance."""
+    some, misfits = values[:, :: 1 + values.shape[1] // 20], {}
+    for base in (2.0, np.e, 10.0, 0.0) if np.nanmax(some) < 40 else (0.0,):
+        reads = reads_behind(some, base)[0]
+        few = reads[(reads > 1.25) & (reads < 12)]
+        misfits[base] = float(np.abs(few - np.rint(few)).mean()) if len(few) else 0.25
+    best = min(misfits, key=misfits.__getitem__)
+    # Without whole reads to go by, small values are taken for log2.
+    return best if misfits[best] < 0.15 else next(iter(misfits)), misfits[best]
 
 
 @dataclass(frozen=True, eq=False)
@@ -148,6 +195,7 @@ class Intensities(Normaliser):
 
 NORMALISERS: dict[str, type[Counts | Shares | Intensities]] = {
     "counts": Counts,
+    "scaled": Scaled,
     "shares": Shares,
     "intensity": Intensities,
 }

@@ -5,6 +5,9 @@ import numpy as np
 from panelist.arrays import Ints
 from panelist.outcomes.base import Outcome
 
+# One to hold out, and two for the inner folds that tune and calibrate.
+LEAST_GROUPS_A_CLASS = 3
+
 
 def groups_by_stratum(strata: Ints, groups: Ints) -> Ints:
     """The number of groups in which each stratum occurs."""

@@ -11,7 +11,7 @@ import pandas as pd
 
 from panelist.arrays import Array, Bools, Floats, Ints
 from panelist.data.dataset import Columns, NewSamples
-from panelist.data.guards.groups import tie_by_names
+from panelist.data.meaning.ties import tie_by_names
 from panelist.data.reading import gaps
 from panelist.data.reading.cells import RawTable
 from panelist.data.reading.columns import single_column, subgroup_column
@@ -113,7 +113,7 @@ def read_new(
     if named:
         target = read_target(layout, named, given, design)
         notes += target.notes + target.left_out_notes(ties.samples, "are scored, not counted")
-        notes += ties.notes
+        notes += ties.notes + [each.evidence for each in ties.proposals]
     has_outcome = target.is_known if target else np.zeros(len(rows), bool)
     y = getattr(target and target.outcome, "y", np.zeros(len(rows), np.int64))
     columns = Columns(wanted.names, values, wanted.levels, wanted.genotypes)

@@ -130,6 +130,18 @@ class DataOptions:
     independent: bool | None = _samples(
         "Samples are unrelated", "", "Take all samples as unrelated, apart from --group."
     )
+    clusters: Literal["related", "biology"] | None = _columns(
+        "Clusters of samples",
+        "related|biology",
+        "Whether large clusters of similar samples are animals or batches, or real subtypes.",
+        default=None,
+    )
+    preparation: Literal["blind", "saw-outcome"] | None = _columns(
+        "How the table was made",
+        "blind|saw-outcome",
+        "Whether these samples' outcomes were used to filter, fill or correct the table.",
+        default=None,
+    )
     covariate: Sequence[str] = _columns(
         "Covariates", "GLOB", "Always in the model, never selected.", in_view=True
     )
@@ -149,9 +161,10 @@ class DataOptions:
     assay: Sequence[str] = _columns(
         "Kind of values",
         "[BLOCK=]KIND",
-        "How values are normalised: auto, counts, shares, intensity or plain.",
+        "How values are normalised: auto, counts, shares, scaled, intensity or plain. A column's "
+        "name in place of BLOCK stands for all the columns like it.",
         default_text="auto",
-        words=("auto", "counts", "shares", "intensity", "plain"),
+        words=("auto", "counts", "shares", "scaled", "intensity", "plain"),
         parse=_assays,
     )
     sheet: str | None = _file("Worksheet", "NAME", "The sheet of a workbook, or an R object.")

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from panelist.data.assays import INTENSITY
 from panelist.data.dataset import Dataset
+from panelist.data.meaning.detectors.assays import INTENSITY
 from panelist.errors import InputError, suggestion
 from panelist.methods import KINDS, Traits, available, load
 from panelist.models.kinds import kind_named

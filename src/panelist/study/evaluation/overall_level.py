@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from panelist.data.assays import PLAIN
+from panelist.data.meaning.detectors.assays import PLAIN
 from panelist.data.reading.cells import chunks
 from panelist.study.evaluation.scores import held_out_rows
 from panelist.study.plan import Plan

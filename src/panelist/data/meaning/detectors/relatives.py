@@ -2,20 +2,22 @@
 
 import re
 from collections import Counter
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from panelist.arrays import Ints
-from panelist.data.dataset import Columns
-from panelist.data.guards import vocabulary
-from panelist.data.guards.annotations import Annotation, natural_order
-from panelist.data.guards.bookkeeping import is_dense
-from panelist.data.guards.groups import Ties
-from panelist.data.guards.similarity import Similarity, families_of_cohort
+from panelist.arrays import Floats, Ints
+from panelist.data.meaning import vocabulary
+from panelist.data.meaning.account import Proposal, Standing, Topic
+from panelist.data.meaning.annotations import Annotation, Use, natural_order
+from panelist.data.meaning.detectors.bookkeeping import PEOPLE, is_dense
+from panelist.data.meaning.similarity import Similarity, families_of_cohort
+from panelist.data.meaning.table import Table
+from panelist.data.meaning.ties import Ties
 from panelist.data.reading import names
+from panelist.data.reading.cells import chunks
 from panelist.data.wording import quoted
 
 STEMS, VALUES = "id stems", "similar values"
@@ -31,6 +33,8 @@ _SMALL_SET = 10
 _CAP = 4.0  # so that a few true pairs cannot vouch for a set of strangers
 _LEAST_EVIDENCE = 4.0  # in standard errors
 _FEW_LINKS = 0.1  # of the samples
+_FAMILY = 6  # larger sets that only values show may be subtypes, and are `clusters`
+_CHANCE_OF_A_TWIN = 0.01  # above this, equal rows may be different subjects
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,22 +62,65 @@ class _Candidate:
         return np.array([code_of.get(key, -1) for key in self.keys])
 
 
-def tie_relatives(
-    ties: Ties,
-    features: Columns,
-    annotations: Sequence[Annotation],
-    bookkeeping: Container[Annotation],
-) -> None:
+def relatives(table: Table) -> Iterator[Proposal]:
+    """Ties related samples, and finds the columns that turn out to name them."""
+    if _tie_identical_rows(table.ties, table.features.values):
+        _tie_relatives(table)
+    for column in table.annotations:
+        is_open = column.use is Use.FEATURE and column.name not in table.roles
+        if is_open and _identifies_people(column, table.groups):
+            evidence = "its values match the sets of related samples"
+            yield Proposal(Topic.BOOKKEEPING, PEOPLE, evidence, [column.name], Standing.EVIDENT)
+
+
+def _tie_identical_rows(ties: Ties, values: Floats) -> bool:
+    """Tie rows that are equal in every feature. False if so few features make that natural."""
+    prints = np.zeros(values.shape[1], np.uint64)
+    filled = np.zeros(values.shape[1], bool)
+    rng = np.random.default_rng(0)
+    for part in chunks(*values.shape):
+        bits = (values[part] + 0.0).view(np.uint64)  # adding zero turns -0.0 into 0.0
+        # Round numbers differ only in their high bits, which a product would shift out.
+        bits ^= bits >> np.uint64(32)
+        prints += rng.integers(2**64, size=len(bits), dtype=np.uint64) @ bits
+        filled |= ~np.isnan(values[part]).all(axis=0)
+    _, first, twin, counts = np.unique(
+        prints, return_index=True, return_inverse=True, return_counts=True
+    )
+    repeated = (counts > 1) & filled[first]
+    if not repeated.any():
+        return True
+    twins = _twins_by_chance(values, first)
+    is_natural = twins.sum() / 2 > _CHANCE_OF_A_TWIN or len(first) <= 4
+    if is_natural:
+        # Copies show as rare rows that repeat, and far more of them than chance allows.
+        rare = twins < 0.2 * (counts - 1).clip(1) ** 2
+        repeated &= rare & ((repeated & rare).sum() > 4 + 4 * twins[rare].sum())
+    keys = [ties.samples[first[row]] if repeated[row] else "" for row in twin.tolist()]
+    ties.link("identical rows", keys, "are identical")
+    return not is_natural
+
+
+def _twins_by_chance(values: Floats, rows: Ints) -> Floats:
+    """How many twins each of these rows would have, were the columns independent."""
+    twins = np.full(len(rows), float(values.shape[1]))
+    for column in values[:, rows]:
+        _, level, counts = np.unique(column, return_inverse=True, return_counts=True)
+        twins *= np.maximum(counts[level] - 1, 1 / len(rows)) / len(rows)
+        if twins.sum() < _CHANCE_OF_A_TWIN:
+            break
+    return twins
+
+
+def _tie_relatives(table: Table) -> None:
     """Tie the samples whose ids or columns match where the values agree, then those that the
     values alone show."""
-    count = len(ties.samples)
-    views = Similarity.views(features)
+    ties, count = table.ties, len(table.ties.samples)
+    views = Similarity.views(table.components)
     if not views:
         return
     largest = min(max(3, count // 5), _LARGEST_SET)
-    candidates = [
-        each for each in _candidates(ties, annotations, bookkeeping) if 1 < each.largest <= largest
-    ]
+    candidates = [each for each in _candidates(table) if 1 < each.largest <= largest]
     _tie_confirmed(ties, [each for each in candidates if not each.may_measure], views)
     if count > _MOST_SAMPLES:
         ties.notes.append("With so many samples, only ids and columns were searched for relatives.")
@@ -82,7 +129,7 @@ def tie_relatives(
     _tie_confirmed(ties, [each for each in candidates if each.may_measure], views)
 
 
-def identifies_people(column: Annotation, groups: Ints) -> bool:
+def _identifies_people(column: Annotation, groups: Ints) -> bool:
     """Whether a column labels the groups, rather than measures something that they share."""
     repeated = np.flatnonzero(column.counts > 1)
     if len(repeated) < 4 or vocabulary.is_trait(column.name) or column.in_bulk:
@@ -100,15 +147,18 @@ def _is_numbering(column: Annotation) -> bool:
     return is_dense(column) or bool((steps >= 0).all()) or (len(digits) == 1 and min(digits) > 3)
 
 
-def _candidates(
-    ties: Ties, annotations: Sequence[Annotation], bookkeeping: Container[Annotation]
-) -> Iterator[_Candidate]:
+def _candidates(table: Table) -> Iterator[_Candidate]:
+    ties = table.ties
     for keys in _stems(ties.samples):
         yield _Candidate(STEMS, "a part of their ids", keys)
-    for column in annotations:
+    for column in table.annotations:
+        role = table.roles.get(column.name)
         if column.in_bulk or not (column.is_text or column.is_whole):
             continue
-        keys, is_label = column.keys, column.is_text or column in bookkeeping
+        if column.counts.max() > _LARGEST_SET and (column.is_category or not role):
+            continue
+        keys = column.keys
+        is_label = column.is_text or bool(role and role.topic is Topic.BOOKKEEPING)
         if not _are_wells(column.levels):
             may_measure = not (is_label or _is_numbering(column))
             yield _Candidate(column.name, f"a value of {quoted(column.name)}", keys, may_measure)
@@ -185,7 +235,8 @@ def _tie_by_values(ties: Ties, views: list[Similarity], largest: int) -> None:
     count = len(ties.samples)
     pairs = views[0].outstanding_pairs()
     groups = ties.groups()[0]
-    if (family := families_of_cohort(views, largest)) is not None:
+    family = families_of_cohort(views, largest)
+    if family is not None and np.median(np.bincount(family)) <= _FAMILY:
         first = np.unique(family, return_index=True)[1][family]
         joining = np.column_stack([first, np.arange(count)])[first != np.arange(count)]
         # Where ids have already told most of this, they are the better guide to the rest.

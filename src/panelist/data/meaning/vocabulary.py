@@ -1,4 +1,4 @@
-"""What the words of a column's name suggest. Guards weigh this beside the column's values."""
+"""What the words of a column's name suggest. That is a guess, unless a standard fixes the name."""
 
 import re
 from functools import lru_cache
@@ -23,6 +23,10 @@ _BATCH_ALONE = _set(
     "pool charge cage litter tss"
 )
 _ORDER = _set("order injection inj sequence seq position acquisition run")
+_HANDLING = _set(
+    "rin rqn pmi postmortem ischemia ischaemia ischemic ischaemic storage stored thaw thaws "
+    "hemolysis haemolysis"
+)
 _QUANTITY = _set(
     "days weeks months years hours count counts visits admissions stay score level size volume "
     "length duration distance dose pressure bp sbp dbp rate birth"
@@ -46,6 +50,9 @@ _TIME = _set("time times day days week weeks month months mo mos mths year years
 _EVENT = _set(
     "event events death dead died deceased vital mortality alive living censor censored censoring "
     "cens relapse relapsed recurrence recurred progression progressed metastasis survived fustat"
+)
+_OF_TCGA = re.compile(
+    "days to (death|last (follow ?up|contact|known alive))|vital status|fu(time|stat)"
 )
 _FOLLOW_UP = re.compile(r"\b(follow up|last (contact|seen|known))\b")
 _TIME_TO = re.compile(rf"\b({'|'.join(_TIME)}) (to|until|till)\b(?! (peak|birth))")
@@ -84,15 +91,31 @@ def is_trait(name: str) -> bool:
     return bool(_TRAIT & set(words(name)))
 
 
-def is_survival(name: str) -> bool:
-    """Whether the name belongs to a follow-up, as 'OS_MONTHS' and 'days_to_death' do."""
-    own, phrase = set(words(name)), " ".join(words(name))
+def is_handling(name: str) -> bool:
+    # RIN2 is a gene.
+    return bool(_HANDLING & set(words(name))) and not any(map(str.isdecimal, words(name)))
+
+
+def is_endpoint(name: str) -> bool:
+    """Whether this is a standard's own name for a follow-up, as 'OS_MONTHS' is."""
+    own = set(words(name))
     # OS9, EFS and TTR_prealbumin are markers.
     abbreviated = own & _ENDPOINT or (own & _ENDPOINT_OR_MARKER and len(own) > 1)
     if abbreviated and own <= _ENDPOINT | _ENDPOINT_OR_MARKER | _TIME | _EVENT | _STATE | {"in"}:
         return True
+    return bool(_OF_TCGA.fullmatch(" ".join(words(name))))
+
+
+def is_survival(name: str) -> bool:
+    """Whether the name may belong to a follow-up."""
+    own, phrase = set(words(name)), " ".join(words(name))
     timed = own & _TIME and (own & (_EVENT | _ENDPOINT) or _TIME_TO.search(phrase))
-    return bool(timed or own & _SURVIVAL or _FOLLOW_UP.search(phrase))
+    return bool(timed or own & _SURVIVAL or _FOLLOW_UP.search(phrase) or is_endpoint(name))
+
+
+def stem(name: str) -> set[str]:
+    """What an endpoint's time and its flag have in common."""
+    return set(words(name)) - _TIME - _STATE - {"event", "in", "to"}
 
 
 def is_time(name: str) -> bool:

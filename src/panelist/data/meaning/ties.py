@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from panelist.arrays import Floats, Ints
+from panelist.arrays import Ints
+from panelist.data.meaning.account import Proposal, Standing, Topic
 from panelist.data.reading import names
-from panelist.data.reading.cells import RawTable, chunks
+from panelist.data.reading.cells import RawTable
 from panelist.data.reading.labels import labels_of
 from panelist.data.reading.layout import Layout
 from panelist.data.reading.options import DataOptions
@@ -22,7 +23,6 @@ _VISIT = re.compile(
 )
 _FEWEST_FAMILIES = 4
 _USUAL_FAMILY = 20  # larger sets under such a name are populations or housing
-_CHANCE_OF_A_TWIN = 0.01  # above this, equal rows are taken for different subjects
 
 
 @dataclass
@@ -31,6 +31,7 @@ class Ties:
 
     samples: list[str]
     keys: dict[str, list[str]] = field(default_factory=dict)  # a key for each sample, by source
+    proposals: list[Proposal] = field(default_factory=list)  # of ties that were not asked for
     notes: list[str] = field(default_factory=list)
 
     def add(self, source: str, keys: list[str]) -> bool:
@@ -40,7 +41,9 @@ class Ties:
             self.keys[source + "'" * sum(each.startswith(source) for each in self.keys)] = keys
         return repeats
 
-    def link(self, source: str, keys: list[str], why: str) -> None:
+    def link(
+        self, source: str, keys: list[str], why: str, standing: Standing = Standing.EVIDENT
+    ) -> None:
         """Tie the samples that share a key, if that is news, and say which and why."""
         if self.has_tied(keys):
             return
@@ -50,10 +53,16 @@ class Ties:
             members.setdefault(key, []).append(sample)
         sets = [each for key, each in members.items() if key and len(each) > 1]
         examples = some((f"({listing(each, 4)})" for each in sets), len(sets), 3)
-        self.notes.append(
+        evidence = (
             f"{sum(map(len, sets)):,} samples in {counted(len(sets), 'set')} {why}, so each set "
-            f"stays on one side of every split: {examples}. --independent turns this off."
+            f"stays on one side of every split: {examples}."
         )
+        self.proposals.append(Proposal(Topic.GROUPS, "related samples", evidence, [], standing))
+
+    def joined(self, sets: Ints) -> Ints:
+        """The groups, were these sets tied too."""
+        keys = [str(code) * (code >= 0) for code in sets.tolist()]
+        return Ties(self.samples, self.keys | {"": keys}).groups()[0]
 
     def has_tied(self, keys: list[str]) -> bool:
         pairs = {(key, code) for key, code in zip(keys, self.groups()[0], strict=True) if key}
@@ -133,7 +142,8 @@ def tie_by_names(layout: Layout, rows: Ints, options: DataOptions) -> Ties:
         table = layout.tables[index]
         name, keys = table.names[column], _keys(table, column)
         if name not in (*options.keep, *options.covariate):
-            ties.link(name, [keys[row] for row in rows], f"share a value of {quoted(name)}")
+            why = f"share a value of {quoted(name)}"
+            ties.link(name, [keys[row] for row in rows], why, Standing.TOLD)
     ties.link("repeated ids", ties.samples, "have the same id")
     visits = [match[1] if (match := _VISIT.fullmatch(each)) else each for each in ties.samples]
     sizes = Counter(visits)
@@ -154,43 +164,3 @@ def _stems(samples: list[str], pattern: str, file: str) -> list[str]:
         (match[min(1, match.re.groups)] if match else None) or sample
         for match, sample in zip(matches, samples, strict=True)
     ]
-
-
-def tie_identical_rows(ties: Ties, values: Floats) -> bool:
-    """Tie rows that are equal in every feature. False if so few features make that natural."""
-    prints = np.zeros(values.shape[1], np.uint64)
-    filled = np.zeros(values.shape[1], bool)
-    rng = np.random.default_rng(0)
-    for part in chunks(*values.shape):
-        bits = (values[part] + 0.0).view(np.uint64)  # adding zero turns -0.0 into 0.0
-        # Round numbers differ only in their high bits, which a product would shift out.
-        bits ^= bits >> np.uint64(32)
-        prints += rng.integers(2**64, size=len(bits), dtype=np.uint64) @ bits
-        filled |= ~np.isnan(values[part]).all(axis=0)
-    _, first, twin, counts = np.unique(
-        prints, return_index=True, return_inverse=True, return_counts=True
-    )
-    repeated = (counts[twin] > 1) & filled
-    keys = [ties.samples[first[twin[row]]] if repeated[row] else "" for row in range(len(twin))]
-    if ties.has_tied(keys):
-        return True
-    if _twins_are_natural(values[:, first]):
-        ties.notes.append(
-            f"{repeated.sum():,} rows equal another in every feature. With so few distinct "
-            "values that is to be expected, so they count as different subjects."
-        )
-        return False
-    ties.link("identical rows", keys, "are identical")
-    return True
-
-
-def _twins_are_natural(distinct_rows: Floats) -> bool:
-    """Whether independent columns like these would often give some pair of equal rows."""
-    rows = distinct_rows.shape[1]
-    expected_pairs = rows * (rows - 1) / 2
-    for column in distinct_rows:
-        counts = np.unique(column, return_counts=True)[1]
-        expected_pairs *= max(1, int(counts @ (counts - 1))) / max(1, rows * (rows - 1))
-        if expected_pairs < _CHANCE_OF_A_TWIN and rows > 4:
-            return False
-    return True

@@ -2,24 +2,26 @@
 
 from dataclasses import dataclass
 from typing import Self
-from zlib import crc32
 
 import numpy as np
 
 from panelist.arrays import Floats, Ints
-from panelist.data.dataset import Columns
-from panelist.data.guards.profiles import normal_scores
-from panelist.data.reading.cells import chunks
 
-_FEATURES = (200, 2_000)  # the fewest and the most that are compared
-_CELLS = 4_000_000
 _FEWEST_FEATURES = 4
 _NEIGHBOUR = 7
 _ABOVE_NEIGHBOUR = 4.5
 _LIGHT = 4  # flattening so few axes spares those of a handful of large families
 _CUTS = (1, 1.5, 2, 2.5, 3, 4, 5, 7, 10, 15)
-_MOST_CLUSTERED = 2_000
+MOST_CLUSTERED = 2_000
 _SEPARATION = 0.95  # sets of strangers reach 0.2 to 0.7
+
+
+def principal_components(scores: Floats) -> Floats:
+    """(samples, axes) of `scores` (columns, samples), the largest axis last."""
+    if len(scores) < scores.shape[1]:
+        return scores.T @ np.linalg.eigh(scores @ scores.T)[1]
+    variances, axes = np.linalg.eigh(scores.T @ scores)
+    return axes * np.sqrt(np.maximum(variances, 0))
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,18 +33,11 @@ class Similarity:
     spread: float
 
     @classmethod
-    def views(cls, features: Columns) -> list[Self]:
+    def views(cls, components: Floats) -> list[Self]:
         """With the top quarter of the principal axes flattened, and then with fewer."""
-        scores = normal_scores(features.values[_compared(features)])
-        scores = scores[scores.any(axis=1)]
-        if min(scores.shape) < _FEWEST_FEATURES:
+        if components.shape[1] < _FEWEST_FEATURES:
             return []
-        if len(scores) < scores.shape[1]:
-            variances, axes = np.linalg.eigh(scores @ scores.T)
-            components = scores.T @ axes
-        else:
-            variances, axes = np.linalg.eigh(scores.T @ scores)
-            components = axes * np.sqrt(np.maximum(variances, 0))
+        variances = np.vecdot(components.T, components.T)
         variances = np.maximum(variances, 1e-9 * variances[-1])
         quarter = len(variances) // 4
         depths = sorted({quarter, quarter // 4, min(_LIGHT, quarter)}, reverse=True)
@@ -90,7 +85,7 @@ class Similarity:
 
         count = len(self.points)
         best = 0.0, np.arange(count)
-        if count > _MOST_CLUSTERED:
+        if count > MOST_CLUSTERED:
             return best
         z = self._z(self.points @ self.points.T)
         np.fill_diagonal(z, 0)
@@ -124,15 +119,3 @@ def _separation(z: Floats, family: Ints) -> float:
 
 def _fisher(cosines: Floats) -> Floats:
     return np.arctanh(np.clip(cosines, -0.999999, 0.999999))
-
-
-def _compared(features: Columns) -> Ints:
-    """Features that vary, in an arbitrary order that follows their names and not their places."""
-    samples = features.values.shape[1]
-    usable = np.zeros(len(features), bool)
-    for part in chunks(len(features), samples):
-        block = features.values[part]
-        usable[part] = np.fmin.reduce(block, axis=1) < np.fmax.reduce(block, axis=1)
-    candidates = np.flatnonzero(usable)
-    hashes = [crc32(features.names[column].encode()) for column in candidates.tolist()]
-    return candidates[np.argsort(hashes, kind="stable")][: np.clip(_CELLS // samples, *_FEATURES)]

@@ -8,8 +8,10 @@ from functools import cached_property
 
 import numpy as np
 
-from panelist.arrays import Floats, Ints
-from panelist.data.guards import vocabulary
+from panelist.arrays import Array, Floats, Ints
+from panelist.data.meaning import vocabulary
+from panelist.data.meaning.families import set_apart
+from panelist.data.meaning.trial import stretches
 from panelist.data.reading import names
 from panelist.data.reading.cells import RawTable, chunks, word_codes
 from panelist.data.reading.dates import days_of
@@ -20,6 +22,7 @@ from panelist.data.reading.spelling import Kind, is_date, meaning
 
 _BULK = 20  # whole-number columns from which, as a table's majority, they are its assay
 _MOST_OF_A_KIND = 500
+_STRETCHES = 10  # into which an order is cut, to be held out
 _LEVELS = 12  # up to which whole numbers may be codes
 _LAST_NUMBER = re.compile(r"(\d{1,15})\D*$")
 
@@ -40,13 +43,13 @@ class Use(Enum):
 @dataclass(frozen=True, eq=False)
 class Annotation:
     name: str
-    file: str
     place: tuple[int, int]  # the table, and the column in it
     use: Use
     levels: list[str]  # in rising order
     codes: Ints  # (samples,) -1 for a gap
     numbers: Floats | None  # (samples,) unless it holds text
     in_bulk: bool  # one of many columns like it, which together are the assay
+    is_apart: bool  # one of a few columns beside such an assay
 
     @property
     def keys(self) -> list[str]:
@@ -86,15 +89,36 @@ class Annotation:
             of_level = np.array([float(match[1]) if match else np.nan for match in found])
         return np.append(of_level, np.nan)[self.codes]
 
+    @cached_property
+    def is_order(self) -> bool:
+        """Whether its values lie along a line, as dates, numbers and numbered labels do."""
+        return self.is_date or (not self.is_category and bool(np.isfinite(self.positions).any()))
+
+    @property
+    def is_sample_id(self) -> bool:
+        is_id = self.is_text or (self.use in (Use.UNUSED, Use.EXCLUDED) and self.place == (0, 0))
+        is_order = self.is_date or vocabulary.is_order(self.name)
+        return is_id and not is_order and len(self.levels) > len(self.codes) / 2
+
+    @property
+    def stake(self) -> Array:
+        return self.positions if self.is_order else self.codes
+
+    @property
+    def sets(self) -> Ints:
+        """What grouping by it holds out. Single dates would leave neighbours on both sides."""
+        is_cut = self.is_order and self.counts.max() == 1 and not names.may_identify(self.name)
+        return stretches(self.positions, _STRETCHES) if is_cut else self.codes
+
 
 def find_annotations(
     tables: Sequence[RawTable], uses: Sequence[np.ndarray], rows: Ints, ids: Sequence[str]
 ) -> list[Annotation]:
-    """Text, whole numbers that are not the assay itself, and columns with a telling name."""
+    """Text, numbers that are not the assay itself, and columns with a telling name."""
     found = []
     for index, (table, use) in enumerate(zip(tables, uses, strict=True)):
         reader = CellReader(table, rows, ids)  # its repairs are not reported
-        for column, in_bulk in _worth_a_look(table, rows):
+        for column, *setting in _worth_a_look(table, rows, is_sheet=index > 0):
             if use[column] in (Use.OUTCOME, Use.DUPLICATE):
                 continue
             texts, text_of_row = reader.distinct(column)
@@ -109,16 +133,12 @@ def find_annotations(
                 levels, codes = _levels_of_numbers(numbers)
             if levels:
                 place = index, column
-                found.append(
-                    Annotation(
-                        name, table.file, place, use[column], levels, codes, numbers, in_bulk
-                    )
-                )
+                found.append(Annotation(name, place, use[column], levels, codes, numbers, *setting))
     return found
 
 
-def _worth_a_look(table: RawTable, rows: Ints) -> Iterator[tuple[int, bool]]:
-    """Columns, and whether each is one of a bulk."""
+def _worth_a_look(table: RawTable, rows: Ints, is_sheet: bool) -> Iterator[tuple[int, bool, bool]]:
+    """Columns, and whether each is one of a bulk, or stands apart from it."""
     if table.is_genotypes:
         return
     texts = table.words.texts
@@ -139,10 +159,14 @@ def _worth_a_look(table: RawTable, rows: Ints) -> Iterator[tuple[int, bool]]:
     bulk = textual & (textual.sum() > _MOST_OF_A_KIND)
     if whole.sum() > min(_MOST_OF_A_KIND, max(_BULK, len(whole) / 2)):
         bulk |= whole
-    chosen = textual & ~bulk
+    chosen, apart = textual & ~bulk, np.zeros(len(bulk), bool)
     if not table.is_matrix:
-        chosen |= (whole & ~bulk) | numbering | _tellingly_named(table.names, textual | whole)
-    yield from zip(np.flatnonzero(chosen).tolist(), bulk[chosen].tolist(), strict=True)
+        apart = set_apart(table.names, table.cells) | (is_sheet and len(bulk) < _MOST_OF_A_KIND)
+        bulk &= ~apart
+        chosen |= (whole & ~bulk) | numbering | apart
+        chosen |= _tellingly_named(table.names, textual | whole)
+    for column in np.flatnonzero(chosen).tolist():
+        yield column, bool(bulk[column]), bool(apart[column])
 
 
 def _is_label(text: str) -> bool:
@@ -164,12 +188,15 @@ def _tellingly_named(column_names: Sequence[str], holds_labels: np.ndarray) -> n
     def tells(name: str, as_labels: bool) -> bool:
         if names.DATE.fullmatch(name) or vocabulary.is_survival(name) or vocabulary.is_time(name):
             return True
-        return as_labels and (
-            names.may_identify(name)
-            or vocabulary.is_batch(name)
-            or vocabulary.mentions_batch(name)
-            or vocabulary.is_order(name)
-            or vocabulary.is_event(name)
+        return vocabulary.is_handling(name) or (
+            as_labels
+            and (
+                names.may_identify(name)
+                or vocabulary.is_batch(name)
+                or vocabulary.mentions_batch(name)
+                or vocabulary.is_order(name)
+                or vocabulary.is_event(name)
+            )
         )
 
     return np.array([*map(tells, column_names, holds_labels.tolist())], bool)

@@ -1,0 +1,1 @@
+"""What a table means. `interpret.py` is the way through it."""

@@ -1,0 +1,1 @@
+"""Each detector proposes entries, and knows nothing of options or of questions."""
