@@ -21,7 +21,8 @@ def _examples(*commands: str) -> str:
 
 
 app = typer.Typer(
-    help="Small marker panels from few subjects, with a figure that holds in the next cohort.",
+    help="Small marker panels from few subjects, with a figure for new samples from the same "
+    "source.",
     epilog=_examples(
         "demo",
         "inspect cohort.xlsx",

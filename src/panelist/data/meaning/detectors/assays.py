@@ -141,7 +141,8 @@ def _scaled(table: Table, columns: Ints) -> Candidate | None:
     is_whole = misfit < 0.1 and (base > 0 or high > 1.1 * low)
     is_stepped = high > 1.3 * low and rank_correlation(zeros, step) > 0.5
     depths = np.nansum(reads, axis=0)
-    if not (is_whole or is_stepped) or np.nanmax(reads) < 20:
+    is_levelled = base or rank_correlation(depths, step) < -0.8
+    if not (is_levelled and (is_whole or is_stepped)) or np.nanmax(reads) < 20:
         return None
     if not any(table.fit(each, np.arange(len(each))).predicts(0.1) for each in (depths, zeros)):
         return None

@@ -88,8 +88,9 @@ def _divide_the_classes(cluster: Ints, table: Table) -> bool:
     strata = table.target.outcome.arrays.get("y", table.classes[1])
     counts = np.zeros((cluster.max() + 1, strata.max() + 1))
     np.add.at(counts, (cluster, strata), 1)
-    led = np.bincount((counts / counts.sum(axis=0)).argmax(axis=1), minlength=counts.shape[1])
-    return bool(np.median(led) >= 2 and led.min() >= 2 - (len(led) > 2))
+    shares = counts / counts.sum(axis=0)
+    led = np.bincount(shares.argmax(axis=1), minlength=counts.shape[1])
+    return bool(led.min() >= 2 and shares.max() < 0.75)
 
 
 def _shows_ancestry(table: Table, axis: Floats) -> bool:

@@ -54,8 +54,9 @@ def _filtered(table: Table) -> str | None:
     together = max(np.abs(correlations(some, some)).mean() - 1 / len(some) - count**-0.5, 0)
     is_piled = 1.5 < low < _BEYOND_CHANCE and median - low < 0.65 * np.sqrt(1 - together)
     # A filter of another kind leaves a softer edge, which only many markers show.
+    dense = r[table.scores.var(axis=1) > 0.7] * np.sqrt(count)
     least, middling = (
-        np.sum(np.abs(r * np.sqrt(count) - at) < 0.25, axis=0) for at in (0.25, 1.75)
+        np.sum(np.abs(dense - at) < 0.25, axis=0) for at in (0.25, 1.75)
     )
     is_hollow = together < 0.06 and (3 * least + 30 < middling).any()
     if not (is_piled or is_hollow):
