@@ -89,7 +89,7 @@ def test_numbers_agree_with_pandas_and_genotypes_are_found(real_data):
     ("name", "column"), [("pneumo_penicillin", "lineage"), ("asthma_snps", "country")]
 )
 def test_known_confounders_stop_the_run(real_data, name, column):
-    with pytest.raises(InputError, match=f"--group '{column}'"):
+    with pytest.raises(InputError, match=f"--group {column}"):
         read(real_data / "tidy" / f"{name}.csv.gz", outcome="outcome")
 
 

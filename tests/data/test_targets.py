@@ -68,7 +68,7 @@ def test_rows_without_a_time_are_left_out_and_all_may_have_the_event(frame):
         ({}, {"selector": "rls"}, "'rls' does not take survival. Those that do are .*lasso"),
         ({}, {"protocol": "loo"}, "needs two classes"),
         ({}, {"time": None, "horizon": 5}, "no effect"),
-        ({}, {"time": None, "outcome": "months"}, "--outcome 'event' --time 'months'"),
+        ({}, {"time": None, "outcome": "months"}, "--outcome event --time months"),
         ({"x": 2.5}, {"time": None, "outcome": "x"}, "one class only"),
     ],
 )

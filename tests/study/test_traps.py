@@ -111,7 +111,7 @@ def test_what_a_person_keeps_between_visits_is_still_a_feature():
 @pytest.mark.parametrize("name", tables.BATCHES)
 def test_a_batch_stops_the_run_and_each_choice_answers_it(name, in_sheet):
     frame, _ = tables.BATCHES[name](design())
-    column, options = frame.columns[2], {}
+    column, labels, options = frame.columns[2], frame.iloc[:, 2], {}
     if in_sheet:
         frame, options = frame.drop(columns=["outcome", column]), {"samples": frame.iloc[:, :3]}
     with pytest.raises(Stop) as stopped:
@@ -123,8 +123,10 @@ def test_a_batch_stops_the_run_and_each_choice_answers_it(name, in_sheet):
         for choice in stop.choices
         for option in choice.options
     }
-    assert list(answers) == ["group", "covariate", "exclude", "keep"]
-    assert answers["group"].group == column
+    # Two sites are too few to hold one out.
+    assert ("group" in answers) == (len(set(labels)) > 2)
+    assert list(answers)[-2:] == ["exclude", "keep"]
+    assert "group" not in answers or answers["group"].group == column
     assert (answers["covariate"].covariates.names, answers["covariate"].warnings) == ([column], [])
     assert column in answers["keep"].features.names
     for option in ("exclude", "keep"):
@@ -147,7 +149,7 @@ def test_a_stop_is_data_on_the_command_line_and_between_processes(tmp_path):
     frame, _ = tables.batch(design(), "Clinic")
     frame.to_csv(tmp_path / "data.csv", index=False)
     done = command("inspect", tmp_path / "data.csv", "--outcome", "outcome", "--json")
-    assert (done.returncode, "--covariate 'Clinic'" in done.stderr) == (2, True)
+    assert (done.returncode, "--covariate Clinic" in done.stderr) == (2, True)
     with pytest.raises(Stop) as stopped:
         read(tmp_path / "data.csv")
     assert json.loads(done.stdout)["stop"] == pickle.loads(pickle.dumps(stopped.value)).document()

@@ -3,13 +3,14 @@
 import json
 import os
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, NoReturn
 
 import typer
 
 import panelist
-from panelist.cli import printing
+from panelist.cli import asking, printing
 from panelist.cli.options import given, with_options
 from panelist.cli.serve import serve
 from panelist.errors import InputError, Stop
@@ -111,7 +112,8 @@ def inspect(
 @with_options
 def run(data: Data, out: Out, **options: Any) -> None:
     """Find a panel and estimate its performance. The same command resumes a stopped study."""
-    printing.study(panelist.run(data, out=out, **given(options)).document, out)
+    result = asking.until_answered(partial(panelist.run, data, out=out), given(options))
+    printing.study(result.document, out)
 
 
 @app.command(

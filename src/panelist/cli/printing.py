@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from panelist.validation.versus import Versus
 
 MOST_NAMED = 20
+_TOLD_APART = ("notes", "candidates", "reading", "assays", "meaning")
 
 
 def say(text: str) -> None:
@@ -154,13 +155,14 @@ def _pipelines(summary: "Summary", words: "Words") -> None:
 
 def description(summary: dict[str, Any]) -> None:
     for name, value in summary.items():
-        if name not in ("notes", "candidates", "reading", "assays") and value not in (None, [], {}):
+        if name not in _TOLD_APART and value not in (None, [], {}):
             say(f"{name.replace('_', ' ').capitalize()}: {_plain(value)}")
     for name, value in summary.get("reading", {}).items():
         if value not in (None, [], {}):
             say(f"{name.replace('_', ' ').capitalize()}: {_plain(value)}")
+    standing = {each["sentence"]: each["standing"] for each in summary.get("meaning", [])}
     for note in summary["notes"]:
-        say(f"Note: {note}")
+        say(f"{standing.get(note, 'note').capitalize()}: {note}")
     if "candidates" in summary:
         say("Candidates for --outcome:")
         for name, classes in summary["candidates"].items():

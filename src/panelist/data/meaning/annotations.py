@@ -185,10 +185,13 @@ def _could_number_rows(block: Floats, known: Ints) -> np.ndarray:
 
 
 def _tellingly_named(column_names: Sequence[str], holds_labels: np.ndarray) -> np.ndarray:
+    is_narrow = len(column_names) < _MOST_OF_A_KIND  # among genes, some bear any word
+
     def tells(name: str, as_labels: bool) -> bool:
         if names.DATE.fullmatch(name) or vocabulary.is_survival(name) or vocabulary.is_time(name):
             return True
-        return vocabulary.is_handling(name) or (
+        is_handling = vocabulary.is_handling(name) and (is_narrow or "_" not in name)
+        return is_handling or (
             as_labels
             and (
                 names.may_identify(name)

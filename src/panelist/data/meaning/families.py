@@ -15,9 +15,13 @@ _ROWS = 24  # that show how a column is written
 _MOST_APART = 50
 
 
+def stems_of(names: Sequence[str]) -> list[str]:
+    return [found[1] for found in map(_STEM.match, names) if found]
+
+
 def families(names: Sequence[str], values: Floats) -> Ints:
     """A code for each column of `values`, from the stem of its name and its decimals."""
-    stems = [found[1] for found in map(_STEM.match, names) if found]
+    stems = stems_of(names)
     common = {stem: count for stem, count in Counter(stems).items() if count >= LEAST_FAMILY}
     if len(common) > _MOST_STEMS or sum(common.values()) < 0.6 * len(names):
         common = {}

@@ -163,7 +163,7 @@ def _roles(proposal: Proposal, table: Table) -> dict[str, dict[str, Any]]:
     if is_free and table.can_hold_out(column.sets):
         held_out = f"{what}: the panel is tested on values of it that training never saw"
         # A drift goes on across the stretches of an order, so holding them out is no full cure.
-        answers.insert(column.is_order, (held_out, {"group": column.name}))
+        answers.insert(int(column.is_order), (held_out, {"group": column.name}))
     return dict(answers) | ignore | keep
 
 

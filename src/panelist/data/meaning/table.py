@@ -127,7 +127,7 @@ class Table:
             order = sorted(medians, key=medians.__getitem__)
             ends = dict.fromkeys(order[:1] + order[-1:])
             return "the median is " + " and ".join(f"{medians[x]:.7g} in {x!r}" for x in ends)
-        parts = []
+        parts: list[str] = []
         for level in np.argsort(-np.bincount(stake[stake >= 0]), kind="stable")[:4].tolist():
             counts = np.bincount(codes[stake == level], minlength=1)
             name = repr(levels[level]) if levels else f"cluster {len(parts) + 1}"

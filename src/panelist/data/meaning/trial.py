@@ -71,6 +71,11 @@ def rank_correlation(first: Floats, second: Floats) -> float:
     return float(correlations(scores[:1], scores[1])[0])
 
 
+def within_classes(values: Floats, classes: Ints) -> Floats:
+    members = np.eye(classes.max() + 1)[classes]
+    return values - values @ members / np.maximum(members.sum(axis=0), 1) @ members.T
+
+
 def stretches(positions: Floats, count: int) -> Ints:
     """Which of a few equally long stretches of an order each sample lies in."""
     return np.searchsorted(np.sort(positions), positions) * count // len(positions)

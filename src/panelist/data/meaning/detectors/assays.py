@@ -1,6 +1,7 @@
 """Sets of columns that carry a sample's depth or loading, by what that leaves in the values."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -8,9 +9,9 @@ import numpy as np
 
 from panelist.arrays import Floats, Ints
 from panelist.data.meaning.account import Standing
-from panelist.data.meaning.families import LEAST_FAMILY, families
+from panelist.data.meaning.families import LEAST_FAMILY, families, stems_of
 from panelist.data.meaning.table import Table
-from panelist.data.meaning.trial import correlations, rank_correlation
+from panelist.data.meaning.trial import correlations, rank_correlation, within_classes
 from panelist.data.preparation.normalisation import reads_behind, scale_of
 from panelist.data.reading.cells import chunks
 
@@ -21,6 +22,7 @@ _PROFILE = 100  # columns, from which numbers that go down to single reads are r
 _OMICS = 500  # columns, which do not truly all rise together
 _JUDGED = 1_000  # columns
 _INSTRUMENT_UNITS = 1_000  # the typical value, from which numbers are no concentrations
+_VAST = 100_000  # and from which they are no titres either
 _SEQUENCES = re.compile(r"(?i)(ens[a-z]*[gt]|gene|tx|z?otu|asv|([a-z]{3}-)?mir)[-_ ]?\d.*")
 _CLINICAL = re.compile(
     r"(?i)(clin(ical)?[\W_].*)|(.*[\W_])?(age|sex|gender|male|female|bmi|weight|height"
@@ -101,7 +103,9 @@ def _recognised(table: Table, columns: Ints, of_format: str | None) -> Candidate
     is_skewed = np.mean(third > 0.3 * variance**1.5) > 0.5
     spread = np.quantile(mean, 0.95) / np.quantile(mean, 0.05)
     together, median = _shared_variation(values), np.median(positive)
-    is_profile = spread > 10 and is_skewed and (len(values) >= 50 or zeros > 0.05 or median > 1e5)
+    is_profile = (
+        spread > 10 and is_skewed and (len(values) >= 50 or zeros > 0.05 or median >= _VAST)
+    )
     if together < (0.12 if is_whole else 0.2) and not is_profile:
         return Candidate(columns)
     evidence = "they rise and fall together" if together > 0.12 else "they span orders of magnitude"
@@ -116,10 +120,11 @@ def _recognised(table: Table, columns: Ints, of_format: str | None) -> Candidate
         named = np.mean(
             [bool(_SEQUENCES.fullmatch(table.features.names[at])) for at in columns[:50]]
         )
-        is_evident |= named > 0.8 or (len(columns) >= _PROFILE and zeros > 0)
+        is_evident |= bool(named > 0.8 or (len(columns) >= _PROFILE and zeros > 0))
         kind, evidence = COUNTS, f"they are counts, and {evidence}"
     elif median >= _INSTRUMENT_UNITS and (spread > 10 or is_skewed):
         kind, evidence = INTENSITY, f"they are large and skewed, and {evidence}"
+        is_evident |= bool(median >= _VAST)
     elif is_deep and is_skewed and table.fit(totals, np.arange(len(totals))).predicts(0.01):
         kind = INTENSITY
     else:
@@ -153,17 +158,26 @@ def _scaled(table: Table, columns: Ints) -> Candidate | None:
 
 def _following(table: Table, columns: Ints, typical: float) -> Ints:
     """Without the clinical values among the markers, which would take on the depth or loading."""
-    if table.is_matrix:
-        return columns
-    values = table.features.values
+    values, names = table.features.values, table.features.names
     # Among thousands, some real markers run against the depth; clinical values stand at the ends.
     tested = columns if len(columns) < _OMICS else np.r_[columns[:25], columns[-25:]]
-    logs, level = _logs(values[tested]), _level(values, columns)
-    slopes = logs @ level / max(level @ level, 1e-12)
-    errors = (logs - np.outer(slopes, level)).std(axis=1) / np.sqrt(max(level @ level, 1e-12))
-    is_steady = (slopes < 0.5) & (slopes + 3 * errors < 1) & (values[tested] >= 1).all(axis=1)
+    stems = stems_of([names[at] for at in tested.tolist()])
+    series = Counter(stems)
+    tested = tested[[series[stem] < LEAST_FAMILY for stem in stems]]
+    if table.is_matrix or not len(tested):
+        return columns
+    # Within the classes, since a real marker may make up for their difference in depth.
+    logs = within_classes(
+        np.vstack([_logs(values[tested]), _level(values, columns)]), table.classes[1]
+    )
+    logs, level, size = logs[:-1], logs[-1], float(np.linalg.norm(logs[-1])) + 1e-9
+    slopes = logs @ level / size**2
+    errors = (logs - np.outer(slopes, level)).std(axis=1) / size
+    is_steady = (slopes < 0.5) & (slopes + 2.5 * errors < 1) & (values[tested] >= 1).all(axis=1)
     is_steady &= np.median(values[tested], axis=1) < max(_INSTRUMENT_UNITS, typical / 100)
-    return columns if is_steady.mean() > 0.5 else np.setdiff1d(columns, tested[is_steady])
+    return (
+        columns if 2 * is_steady.sum() > len(columns) else np.setdiff1d(columns, tested[is_steady])
+    )
 
 
 def _judged(values: Floats, columns: Ints) -> Floats:

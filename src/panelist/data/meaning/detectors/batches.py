@@ -11,7 +11,14 @@ from panelist.data.meaning.account import Proposal, Topic
 from panelist.data.meaning.annotations import Annotation, Use
 from panelist.data.meaning.detectors.bookkeeping import BY_NAME, PEOPLE
 from panelist.data.meaning.table import Table
-from panelist.data.meaning.trial import PANEL, Fit, correlations, normal_scores, stretches
+from panelist.data.meaning.trial import (
+    PANEL,
+    Fit,
+    correlations,
+    normal_scores,
+    stretches,
+    within_classes,
+)
 from panelist.data.reading import names
 from panelist.data.reading.spelling import label_key
 
@@ -33,10 +40,9 @@ def named_batches(table: Table) -> Iterator[Proposal]:
     for column in table.annotations:
         name, stake = column.name, column.stake
         if _is_site(column, is_in_series=series[name.rstrip("0123456789")] > 2):
-            is_trend = column.is_order and len(column.levels) > len(stake) / 2
-            yield Proposal(
-                Topic.BATCH, SITE, BY_NAME, [name], stake=stake if is_trend else column.codes
-            )
+            is_trend = not column.is_text and len(column.levels) > len(stake) / 2
+            stake = stake if is_trend else column.codes
+            yield Proposal(Topic.BATCH, SITE, BY_NAME, [name], stake=stake)
         elif vocabulary.is_handling(name) and not (column.is_date or column.in_bulk):
             yield Proposal(Topic.BATCH, HANDLING, BY_NAME, [name], stake=stake)
 
@@ -86,7 +92,7 @@ def _is_suspect(column: Annotation, table: Table) -> bool:
 def _is_year(column: Annotation) -> bool:
     if column.is_text or "birth" in vocabulary.words(column.name) or len(column.levels) < 2:
         return False
-    return _YEARS[0] <= np.nanmin(column.positions) and np.nanmax(column.positions) <= _YEARS[1]
+    return not ((column.positions < _YEARS[0]) | (column.positions > _YEARS[1])).any()
 
 
 def _fits(column: Annotation, table: Table) -> Iterator[Fit]:
@@ -164,7 +170,7 @@ def _shifted_between_nested_levels(within: Floats, fit: Fit, classes: int, many:
     between, rest = levels - classes, len(fit.rows) - levels
     if between < 1 or rest < 5:
         return 0
-    members = fit.level == np.arange(levels)[:, None]
+    members = np.eye(levels)[:, fit.level]
     explained = ((within @ members.T) ** 2 / members.sum(axis=1)).sum(axis=1)
     residual = np.maximum((within**2).sum(axis=1) - explained, 1e-9)
     moved = int(np.sum(fdtrc(between, rest, explained / between / residual * rest) < 0.01))
@@ -173,8 +179,6 @@ def _shifted_between_nested_levels(within: Floats, fit: Fit, classes: int, many:
 
 def _within(scores: Floats, classes: Ints, y: Floats) -> Floats:
     """What the outcome does not explain."""
-    both = np.vstack([scores, y])
-    members = classes == np.arange(classes.max() + 1)[:, None]
-    both -= both @ members.T / members.sum(axis=1) @ members
+    both = within_classes(np.vstack([scores, y]), classes)
     rest, trend = both[:-1], both[-1]
     return rest - np.outer(rest @ trend / max(trend @ trend, 1e-9), trend)

@@ -83,6 +83,7 @@ def _counts_rows(column: Annotation, lines: int) -> bool:
     if ((steps > 0).all() or (steps < 0).all()) and span < 2 * lines:
         return True
     is_even = np.unique(np.diff(np.sort(values)), return_counts=True)[1].max() > 0.8 * len(values)
+    is_even &= values.min() >= _LARGE
     # Among thousands of counts, some lack ties by chance.
     by_chance = _COLLISIONS * (1 + column.in_bulk)
     return bool(span < lines or is_even or len(values) ** 2 / (2 * span) > by_chance)

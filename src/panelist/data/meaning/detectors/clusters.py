@@ -9,7 +9,7 @@ from panelist.data.meaning.account import Proposal, Topic
 from panelist.data.meaning.annotations import Use
 from panelist.data.meaning.similarity import MOST_CLUSTERED
 from panelist.data.meaning.table import Table
-from panelist.data.meaning.trial import correlations, fitted
+from panelist.data.meaning.trial import correlations, fitted, within_classes
 
 _FEWEST_FEATURES = 20
 _MOST_CLUSTERS = 24
@@ -19,7 +19,7 @@ _LINKED = 0.1  # the squared correlation of neighbouring variants within one loc
 
 def clusters(table: Table) -> Iterator[Proposal]:
     features, count = table.scores.shape
-    if features < _FEWEST_FEATURES or count < 20:
+    if features < _FEWEST_FEATURES or count < 28:
         return
     points = _above_the_noise(table.components, features)
     if not points.shape[1]:
@@ -34,8 +34,12 @@ def clusters(table: Table) -> Iterator[Proposal]:
         return
     if points.shape[1] < 3 or count > MOST_CLUSTERED:
         return
-    silhouette, cluster = _best_cut(points)
-    if silhouette > _by_chance(points) and _divide_the_classes(cluster, table):
+    # A real signal is one shift between the classes. Clusters still tell them apart without it.
+    rest = within_classes(points.T, table.classes[1]).T
+    silhouette, cluster = _best_cut(rest)
+    if silhouette < _by_chance(rest) or not table.fit(cluster).predicts(1e-3, 0.4):
+        return
+    if _divide_the_classes(cluster := _settled(points, cluster), table):
         evidence = f"the samples fall into {cluster.max() + 1} clear clusters that no column names"
         reading = "animals, people or batches that each gave many samples"
         yield Proposal(Topic.CLUSTERS, reading, evidence, stake=cluster)
@@ -52,24 +56,21 @@ def _above_the_noise(components: Floats, features: int) -> Floats:
 
 
 def _by_chance(points: Floats) -> float:
-    """A mean silhouette that cuts through one cloud of so many dimensions do not reach."""
-    variances = points.var(axis=0)
-    return float(0.02 + 0.5 * np.sqrt(variances @ variances) / variances.sum())
+    """About the mean silhouette of cuts through one cloud of so many dimensions."""
+    variances = np.linalg.eigvalsh(points.T @ points)
+    return float(0.42 * np.sqrt(variances @ variances) / variances.sum())
 
 
 def _best_cut(points: Floats) -> tuple[float, Ints]:
     """Of Ward's tree, with its mean silhouette."""
     from scipy.cluster.hierarchy import fcluster, linkage
-    from scipy.spatial.distance import cdist, pdist, squareform
+    from scipy.spatial.distance import pdist, squareform
 
     distances = pdist(points)
     tree, square, rows = linkage(distances, "ward"), squareform(distances), np.arange(len(points))
     best = 0.0, np.zeros(len(points), np.int64)
-    for count in range(4, min(2 * points.shape[1], _MOST_CLUSTERS, len(points) // 5) + 1):
-        cluster = fcluster(tree, count, "maxclust").astype(np.int64) - 1
-        members = cluster == np.arange(cluster.max() + 1)[:, None]
-        centres = members @ points / members.sum(axis=1, keepdims=True)
-        cluster = np.unique(cdist(points, centres).argmin(axis=1), return_inverse=True)[1]
+    for count in range(4, min(2 * points.shape[1], _MOST_CLUSTERS, len(points) // 7) + 1):
+        cluster = _settled(points, fcluster(tree, count, "maxclust") - 1)
         sizes = np.bincount(cluster)
         means = square @ (cluster[:, None] == np.arange(len(sizes))) / sizes
         own = means[rows, cluster] * sizes[cluster] / np.maximum(sizes[cluster] - 1, 1)
@@ -78,6 +79,14 @@ def _best_cut(points: Floats) -> tuple[float, Ints]:
         widths = (1 - np.minimum(own / np.maximum(nearest, 1e-9), 2)) * (sizes[cluster] > 1)
         best = max(best, (float(widths.mean()), cluster), key=lambda each: each[0])
     return best
+
+
+def _settled(points: Floats, cluster: Ints) -> Ints:
+    """With each sample moved to the nearest centre."""
+    members = np.eye(cluster.max() + 1)[cluster].T
+    centres = members @ points / members.sum(axis=1, keepdims=True)
+    nearest = (np.vecdot(centres, centres) - 2 * points @ centres.T).argmin(axis=1)
+    return np.unique(nearest, return_inverse=True)[1]
 
 
 def _divide_the_classes(cluster: Ints, table: Table) -> bool:

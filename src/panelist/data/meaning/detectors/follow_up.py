@@ -87,8 +87,7 @@ def _is_flag_of(column: Annotation, name: str, lead: Floats) -> bool:
         return _is_namesake(column, name)
     known = (column.codes >= 0) & np.isfinite(lead)
     codes, differs = column.codes[known], lead[known] != 0
-    share = np.bincount(codes, differs, 2) / np.maximum(np.bincount(codes, minlength=2), 1)
-    return bool(abs(correlations(codes[None] * 1.0, differs * 1.0)[0]) > 0.5 and share.min() < 0.3)
+    return bool(abs(rank_correlation(codes.astype(float), differs.astype(float))) > 0.5)
 
 
 def _grows(values: Floats, time: Floats, is_censored: Bools) -> bool:

@@ -49,15 +49,14 @@ def _filtered(table: Table) -> str | None:
     p = chdtrc(max(classes - 1, 1), -(count - 2) * np.log1p(-share))
     z = -ndtri(np.maximum(p, 1e-300) / 2)
     low, median = np.quantile(z, [0.1, 0.5])
-    # Markers that move together have similar strengths, filtered or not.
+    # Markers that move together have similar strengths, filtered or not, and may all rise.
     some = table.scores[:100] - np.outer(table.scores[:100] @ (y := _unit(table.responses[0])), y)
     together = max(np.abs(correlations(some, some)).mean() - 1 / len(some) - count**-0.5, 0)
     is_piled = 1.5 < low < _BEYOND_CHANCE and median - low < 0.65 * np.sqrt(1 - together)
+    is_piled &= together < 0.1 or abs(np.sign(table.strength[table.sampled, 0]).mean()) < 0.9
     # A filter of another kind leaves a softer edge, which only many markers show.
     dense = r[table.scores.var(axis=1) > 0.7] * np.sqrt(count)
-    least, middling = (
-        np.sum(np.abs(dense - at) < 0.25, axis=0) for at in (0.25, 1.75)
-    )
+    least, middling = (np.sum(np.abs(dense - at) < 0.25, axis=0) for at in (0.25, 1.75))
     is_hollow = together < 0.06 and (3 * least + 30 < middling).any()
     if not (is_piled or is_hollow):
         return None

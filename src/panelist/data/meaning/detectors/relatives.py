@@ -67,7 +67,9 @@ def relatives(table: Table) -> Iterator[Proposal]:
     if _tie_identical_rows(table.ties, table.features.values):
         _tie_relatives(table)
     for column in table.annotations:
-        is_open = column.use is Use.FEATURE and column.name not in table.roles
+        role = table.roles.get(column.name)
+        is_guess = role and (role.topic, role.standing) == (Topic.BOOKKEEPING, Standing.GUESSED)
+        is_open = column.use is Use.FEATURE and (is_guess or not role)
         if is_open and _identifies_people(column, table.groups):
             evidence = "its values match the sets of related samples"
             yield Proposal(Topic.BOOKKEEPING, PEOPLE, evidence, [column.name], Standing.EVIDENT)

@@ -64,7 +64,7 @@ def test_columns_after_one_that_is_left_out_keep_their_values_and_levels(tmp_pat
 )
 def test_a_copy_of_the_outcome_stops_the_run_until_it_is_named(tmp_path, copy):
     text = table_with({"status": copy})
-    with pytest.raises(InputError, match=r"(?s)one to one.*--exclude 'status'.*--keep 'status'"):
+    with pytest.raises(InputError, match=r"(?s)one to one.*--exclude status.*--keep status"):
         read_text(tmp_path, text)
     assert read_text(tmp_path, text, exclude="status").features.names == ["marker"]
     assert read_text(tmp_path, text, keep="status").features.names == ["marker", "status"]
@@ -83,7 +83,7 @@ def test_a_marker_that_separates_perfectly_gets_a_note(tmp_path):
 
 def test_a_confounder_that_predicts_the_outcome_stops_the_run_until_it_is_named(tmp_path):
     text = table_with({"Centre": ["a", "b", "c", "b"] * 9 + ["b", "a", "b", "c"]})
-    with pytest.raises(InputError, match=r"(?s)--group.*--covariate.*--exclude.*--keep"):
+    with pytest.raises(InputError, match=r"(?s)--covariate.*--exclude.*--keep"):
         read_text(tmp_path, text)
     assert read_text(tmp_path, text, group="Centre").group_names == ["a", "b", "c"]
     assert read_text(tmp_path, text, covariate="Centre").covariates.names == ["Centre"]
