@@ -97,7 +97,9 @@ def _matters(proposal: Proposal, table: Table) -> bool:
         return True
     strata = table.target.outcome.strata
     low, high = (figure(x, table.responses, strata, groups) for x, groups in (safer, other))
-    return high - low > _DIFFERENT and high * np.sqrt(len(table.rows)) > _SIGNAL
+    # A forest makes more of clusters than this trial's straight line does.
+    is_signal = high * np.sqrt(len(table.rows)) > _SIGNAL or proposal.topic is Topic.CLUSTERS
+    return high - low > _DIFFERENT and is_signal
 
 
 def _group(clusters: Proposal, table: Table) -> str | None:

@@ -34,12 +34,10 @@ def clusters(table: Table) -> Iterator[Proposal]:
         return
     if points.shape[1] < 3 or count > MOST_CLUSTERED:
         return
-    # A real signal is one shift between the classes. Clusters still tell them apart without it.
-    rest = within_classes(points.T, table.classes[1]).T
-    silhouette, cluster = _best_cut(rest)
-    if silhouette < _by_chance(rest) or not table.fit(cluster).predicts(1e-3, 0.4):
-        return
-    if _divide_the_classes(cluster := _settled(points, cluster), table):
+    # A real signal is one shift between the classes. True clusters stay apart without it.
+    cluster, rest = _best_cut(points), within_classes(points.T, table.classes[1]).T
+    is_pure = table.fit(cluster).predicts(1e-3, 0.4) and _divide_the_classes(cluster, table)
+    if is_pure and _silhouette(_distances(rest), cluster) > _by_chance(rest):
         evidence = f"the samples fall into {cluster.max() + 1} clear clusters that no column names"
         reading = "animals, people or batches that each gave many samples"
         yield Proposal(Topic.CLUSTERS, reading, evidence, stake=cluster)
@@ -56,29 +54,33 @@ def _above_the_noise(components: Floats, features: int) -> Floats:
 
 
 def _by_chance(points: Floats) -> float:
-    """About the mean silhouette of cuts through one cloud of so many dimensions."""
+    """A silhouette that two classes' clouds of so many dimensions do not reach."""
     variances = np.linalg.eigvalsh(points.T @ points)
-    return float(0.42 * np.sqrt(variances @ variances) / variances.sum())
+    return float(0.33 * np.sqrt(variances @ variances) / variances.sum())
 
 
-def _best_cut(points: Floats) -> tuple[float, Ints]:
-    """Of Ward's tree, with its mean silhouette."""
+def _best_cut(points: Floats) -> Ints:
+    """Of Ward's tree."""
     from scipy.cluster.hierarchy import fcluster, linkage
-    from scipy.spatial.distance import pdist, squareform
 
-    distances = pdist(points)
-    tree, square, rows = linkage(distances, "ward"), squareform(distances), np.arange(len(points))
-    best = 0.0, np.zeros(len(points), np.int64)
-    for count in range(4, min(2 * points.shape[1], _MOST_CLUSTERS, len(points) // 7) + 1):
-        cluster = _settled(points, fcluster(tree, count, "maxclust") - 1)
-        sizes = np.bincount(cluster)
-        means = square @ (cluster[:, None] == np.arange(len(sizes))) / sizes
-        own = means[rows, cluster] * sizes[cluster] / np.maximum(sizes[cluster] - 1, 1)
-        means[rows, cluster] = np.inf
-        nearest = means.min(axis=1)
-        widths = (1 - np.minimum(own / np.maximum(nearest, 1e-9), 2)) * (sizes[cluster] > 1)
-        best = max(best, (float(widths.mean()), cluster), key=lambda each: each[0])
-    return best
+    tree, distances = linkage(points, "ward"), _distances(points)
+    most = max(4, min(2 * points.shape[1], _MOST_CLUSTERS, len(points) // 7))
+    cuts = (_settled(points, fcluster(tree, k, "maxclust") - 1) for k in range(4, most + 1))
+    return max(cuts, key=lambda cluster: _silhouette(distances, cluster))
+
+
+def _distances(points: Floats) -> Floats:
+    squares = np.vecdot(points, points)
+    return np.sqrt(np.maximum(squares + squares[:, None] - 2 * points @ points.T, 0))
+
+
+def _silhouette(distances: Floats, cluster: Ints) -> float:
+    sizes, rows = np.bincount(cluster), np.arange(len(cluster))
+    means = distances @ np.eye(len(sizes))[cluster] / sizes
+    own = means[rows, cluster] * sizes[cluster] / np.maximum(sizes[cluster] - 1, 1)
+    means[rows, cluster] = np.inf
+    widths = 1 - np.minimum(own / np.maximum(means.min(axis=1), 1e-9), 2)
+    return float(np.mean(widths * (sizes[cluster] > 1)))
 
 
 def _settled(points: Floats, cluster: Ints) -> Ints:
