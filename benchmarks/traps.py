@@ -1,6 +1,6 @@
 """How often noise in an ordinary study's shape is called a usable panel, and a signal is found.
 
-A stop is answered as a careful user would, and the study then runs.
+A question gets its first answer, which is the safer, and the study then runs.
 """
 
 import argparse
@@ -27,8 +27,8 @@ def answered(frame, options):
         try:
             return panelist.read(frame, **options), stops
         except Stop as stop:
-            offered = [choice.options for choice in stop.choices]
-            options = options | next((each for each in offered if "covariate" in each), offered[0])
+            for question in stop.questions:
+                options = question.choices[0].applied(options)
     raise RuntimeError("The answers did not end the stops.")
 
 

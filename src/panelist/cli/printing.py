@@ -67,7 +67,9 @@ def study(document: dict[str, Any], folder: Path) -> None:
     else:
         say(f"{finding.headline(summary)}. {finding.reason(summary)}")
     figure = _interval(verdict.performance)
-    say(f"Held-out {verdict.metric} (95% interval), allowing for the choice: {figure}")
+    say(
+        f"{of_study(summary).standing} {verdict.metric} (95% interval), allowing for the choice: {figure}"
+    )
     if verdict.signal and verdict.kind != "binary":
         say(of_study(summary).in_practice(summary.best.held_out))
     if (compact := verdict.compact) and compact.size < len(verdict.panel):
@@ -135,7 +137,7 @@ def _pipelines(summary: "Summary", words: "Words") -> None:
     best_first = sorted(summary.pipelines, key=lambda each: -each.held_out.performance.estimate)
     other = words.foremost(summary.best.held_out).name
     _table(
-        ["Pipeline", "Size", f"Held-out {words.metric}", other, "Stability", *papers],
+        ["Pipeline", "Size", f"{words.standing} {words.metric}", other, "Stability", *papers],
         [
             [
                 each.name + " (dropped early)" * bool(each.resamples),

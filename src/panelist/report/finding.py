@@ -6,14 +6,21 @@ from panelist.study.results.schema.result import Summary
 from panelist.validation.finding import USEFUL_GAIN
 
 IN_BRIEF = {"usable": "Usable panel", "inconclusive": "Inconclusive", "none": "No usable panel"}
+NO_VERDICT = "No verdict: every figure is optimistic"
 SAME_SOURCE = (
     "The figure is for new samples from the same source as these. Another site, assay or "
     "population can give much less, so test the panel there before relying on it."
 )
 
 
+def in_brief(summary: Summary) -> str:
+    return NO_VERDICT if summary.data.optimistic else IN_BRIEF[summary.verdict.finding]
+
+
 def headline(summary: Summary) -> str:
     verdict = summary.verdict
+    if summary.data.optimistic:
+        return NO_VERDICT
     if verdict.finding == "none":
         return "No usable panel was found"
     if verdict.finding == "inconclusive":
@@ -32,6 +39,8 @@ def headline(summary: Summary) -> str:
 
 def reason(summary: Summary) -> str:
     """Why there is no usable panel."""
+    if cause := summary.data.optimistic:
+        return f"No sample was truly held out, because {cause}. Noise would score well too."
     empty = "The best pipeline kept no marker when it was given all samples. "
     return empty * (not summary.best.panel) + _what_the_interval_says(summary)
 

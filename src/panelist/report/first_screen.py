@@ -29,9 +29,10 @@ def first_screen(study: View) -> Context:
         "source": data.source,
         "outcome": data.outcome,
         "metric": words.metric,
+        "standing": words.standing,
         "direction_heading": words.direction_heading,
         "headline": finding.headline(study.summary),
-        "finding": finding.IN_BRIEF[verdict.finding],
+        "finding": finding.in_brief(study.summary),
         "lead": (
             f"{counted(data.features, 'candidate marker')} measured in {study.samples}: "
             f"{words.make_up(data)}{cut}.{_search(study)}"
@@ -101,6 +102,8 @@ def performance_card(figure: Interval, words: Words) -> Context:
 
 def _search(study: View) -> str:
     tried = len(study.summary.pipelines)
+    if study.data.optimistic:
+        return ""
     if not study.verdict.signal:
         rival = "the covariates alone" if study.verdict.added_performance else "chance"
         if tried == 1:
@@ -171,6 +174,9 @@ def _in_brief(panel: list[str]) -> str:
 
 def _meaning_of_no_panel(study: View) -> list[tuple[str, str]]:
     summary = study.summary
+    if study.data.optimistic:
+        remedy = "Run the study on the table as it was measured, or test a model on new samples."
+        return [("Why", finding.reason(summary)), ("What would decide", remedy)]
     left_open = (
         "It does not prove that no marker exists: a weak one, or one that these methods cannot "
         "see, can go unnoticed among the candidates."

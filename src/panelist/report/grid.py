@@ -13,10 +13,14 @@ def laid_out(view: View) -> Context:
     members = [each for each in view.everyone if each.entry.block == view.entry.block]
     classifiers = list(dict.fromkeys(each.entry.classifier for each in members))
     lines: list[tuple[str, str, Callable[[View], str]]] = [
-        (f"Held-out {view.words.metric}", "", lambda each: view.words.interval(each.performance))
+        (
+            f"{view.words.standing} {view.words.metric}",
+            "",
+            lambda each: view.words.interval(each.performance),
+        )
     ]
     if view.settings["protocol"] == "loo":
-        lines.append(("Held-out error ± SD", "", _held_out_error))
+        lines.append((f"{view.words.standing} error ± SD", "", _held_out_error))
         lines.append(("Optimistic error ± SD", "optimistic", _loo_error))
     lines.append(("Features", "", _size))
     selectors = []

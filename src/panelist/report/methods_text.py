@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Callable
 
+from panelist.data.meaning.account import ROLES as ROLES_OF_COLUMNS
+from panelist.data.meaning.account import Topic
 from panelist.data.wording import counted
 from panelist.report import finding, normalisation, questions, wording
 from panelist.report.references import PAPER_1, PAPER_2, cited_in
@@ -78,6 +80,7 @@ def _data(study: View) -> list[str]:
         "least other value."
         if study.settings.get("outcome_scale") == "log"
         else "",
+        *_meaning(study),
         normalisation.for_methods(study),
         _strays(study),
         "Constant features were dropped, as were features and then training samples with more "
@@ -85,6 +88,22 @@ def _data(study: View) -> list[str]:
         f"the outcome, with {_by_setting(study, filler)}. "
         "Categories became indicators, and all terms were standardised.",
     ]
+
+
+def _meaning(study: View) -> list[str]:
+    """What was left out, and what the user had to say about the table."""
+    left_out: dict[str, list[str]] = defaultdict(list)
+    sentences = []
+    for each in study.data.meaning:
+        if each.topic in ROLES_OF_COLUMNS and each.reading not in ("kept", "covariate", "group"):
+            left_out["by choice" if each.reading == "excluded" else f"as {each.reading}"] += (
+                each.columns
+            )
+        elif each.topic in (Topic.CLUSTERS, Topic.PREPARATION):
+            sentences.append(each.sentence)
+    return [
+        f"We left out {listed(names, 10)} {why}." for why, names in left_out.items()
+    ] + sentences
 
 
 def _strays(study: View) -> str:
@@ -272,6 +291,7 @@ def _result(study: View) -> list[str]:
     verdict, versions = study.verdict, dict(study.summary.versions)
     estimate, words = wording.decimal(verdict.performance.estimate), study.words
     figure = f"{words.metric} of {estimate} (95% interval {words.limits(verdict.performance)})"
+    standing = "an optimistic" if study.data.optimistic else "a held-out"
     own = versions.pop("panelist")
     libraries = ", ".join(f"{name} {version}" for name, version in versions.items())
     preset = f"the preset {study.settings['preset']}, " if "preset" in study.settings else ""
@@ -279,7 +299,7 @@ def _result(study: View) -> list[str]:
         f"The chosen pipeline, {study.name}, kept {counted(len(verdict.panel), 'marker')} and "
         f"had a held-out {figure}."
         if verdict.signal
-        else f"{finding.headline(study.summary)}; the best pipeline had a held-out {figure}. "
+        else f"{finding.headline(study.summary)}; the best pipeline had {standing} {figure}. "
         + finding.reason(study.summary),
         _compact(study),
         questions.target(study.summary),

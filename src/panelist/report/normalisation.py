@@ -9,6 +9,9 @@ METHODS = {
     "counts": "Counts{} became log2(1 + share of the sample's total × a common depth), that being "
     "the 5th percentile of the training samples' totals; where the total went with the outcome, "
     "each sample was thinned at random to that depth.",
+    "scaled": "Values{} were reads that had been scaled or logged, and their depth went with the "
+    "outcome. They were turned back into reads, with a sample's smallest step as one read, thinned "
+    "at random to the training samples' 5th percentile of depth, and logged.",
     "shares": "Relative abundances{} became log2(1 + share × a common depth), with a sample's "
     "smallest share taken as one read and the training samples' 5th percentile as the depth; where "
     "depth went with the outcome, each sample was thinned at random to it.",
@@ -62,6 +65,8 @@ def _steps(found: Normalisation, view: View) -> str:
     if found.depth:
         how = f"log2(1 + {depth} × count / the sample's total count)"
         levelled = f", after a deeper sample is thinned at random to {depth} reads"
+    if found.assay == "scaled":
+        how = "the values are turned back into counts, which become " + how
     if found.whole:
         how = f"log2(1 + {depth} × share / {measurement(found.whole, 10)})"
     needs = "That needs no other column."

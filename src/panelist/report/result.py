@@ -15,7 +15,7 @@ from panelist.report import words
 from panelist.report.calculator import CALCULATOR, calculator_page, why_no_calculator
 from panelist.report.export import exhibits
 from panelist.report.figures import FIGURES
-from panelist.report.finding import IN_BRIEF
+from panelist.report.finding import in_brief
 from panelist.report.page import study_card, study_page
 from panelist.report.scores_page import score_figures, scores_card, scores_page
 from panelist.report.tables import TABLES, frame_of
@@ -259,7 +259,7 @@ class Result:
         verdict = self.finished.summary.verdict
         found = f"{counted(len(self.panel), 'marker')} by {verdict.pipeline}"
         return (
-            f"<Result: {found if verdict.signal else IN_BRIEF[verdict.finding].lower()}, "
+            f"<Result: {found if verdict.signal else in_brief(self.finished.summary).lower()}, "
             f"held-out {verdict.metric} {self._view.words.interval(verdict.performance)}>"
         )
 

@@ -9,7 +9,13 @@ import numpy as np
 
 from panelist.arrays import Bools, Floats, Ints
 from panelist.data.dataset import Assay, Columns, Dataset
-from panelist.data.preparation.normalisation import NORMALISERS, Intensities, Normaliser, normalise
+from panelist.data.preparation.normalisation import (
+    NORMALISERS,
+    Intensities,
+    Normaliser,
+    Scaled,
+    normalise,
+)
 from panelist.data.preparation.ratios import need_logs
 from panelist.errors import InputError, suggestion
 from panelist.outcomes.base import Outcome
@@ -78,7 +84,8 @@ class Cohort:
     def for_ratios(self, weights: Ints) -> Self:
         """The raw values, of which ratios are taken panel by panel."""
         training = self.features.values[self.features.levels == 0].compress(weights, axis=1)
-        return replace(self, assays=[], logs_for_ratios=bool(self.assays) or need_logs(training))
+        is_raw = any(each.kind != Scaled.kind for each in self.assays)
+        return replace(self, assays=[], logs_for_ratios=is_raw or need_logs(training))
 
     def members(self, block: str) -> Ints:
         """Its features, less those that no panel could afford."""

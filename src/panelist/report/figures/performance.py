@@ -26,7 +26,11 @@ def pipelines(study: View) -> Chart:
 
     def draw(ax: "Axes") -> None:
         places = range(len(views))
-        style.rows(ax, [view.name for view in views], f"Held-out {metric} with its 95% interval")
+        style.rows(
+            ax,
+            [view.name for view in views],
+            f"{study.words.standing} {metric} with its 95% interval",
+        )
         style.reference(ax, [chance, chance], [-1, len(views)])
         ax.hlines(places, lows, highs, color=style.HELD_OUT, linewidth=2)
         style.dots(ax, estimates, places, style.HELD_OUT, clip_on=False)
@@ -103,7 +107,9 @@ def size(view: View) -> Chart | None:
     room = min(32, 90 // (len(looks) + 1))  # letters for each name in the legend
 
     def draw(ax: "Axes") -> None:
-        style.frame(ax, "Most markers allowed in the panel", f"Held-out {view.words.metric}")
+        style.frame(
+            ax, "Most markers allowed in the panel", f"{view.words.standing} {view.words.metric}"
+        )
         lows, highs = (
             [each.performance.low for each in curve],
             [each.performance.high for each in curve],

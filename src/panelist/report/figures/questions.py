@@ -156,7 +156,7 @@ def price(study: View) -> Chart | None:
     budget, words, room = study.settings.get("budget"), study.words, min(32, 75 // len(lines[:5]))
 
     def draw(ax: "Axes") -> None:
-        style.frame(ax, "The panel's price", f"Held-out {words.metric}")
+        style.frame(ax, "The panel's price", f"{words.standing} {words.metric}")
         right = 1.05 * max(*(each.price for line in lines[:5] for each in line), budget or 0) or 1
         style.reference(ax, [0, right], [words.chance] * 2)
         shown: list[tuple[Any, str]] = []

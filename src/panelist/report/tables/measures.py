@@ -11,7 +11,9 @@ def held_out(view: View) -> Table:
     guide = view.words.rule(getattr(view.entry.calibration, "threshold", None))
     if view.is_calibrated_once and not view.is_best:
         guide += " These measures come from the first repeat."
-    return measures_table(f"Held-out measures of {view.name}", guide, view.held_out, view.words)
+    return measures_table(
+        f"{view.words.standing} measures of {view.name}", guide, view.held_out, view.words
+    )
 
 
 def measures_table(title: str, guide: str, figures: Any, words: Words) -> Table:

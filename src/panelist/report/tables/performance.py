@@ -17,7 +17,7 @@ from panelist.validation.intervals import Interval
 
 
 def _held_out(study: View, figures: list[Interval]) -> Column:
-    return performance_column(study.words, f"Held-out {study.words.metric}", figures)
+    return performance_column(study.words, f"{study.words.standing} {study.words.metric}", figures)
 
 
 def _compared(views: list[View]) -> list[Column]:

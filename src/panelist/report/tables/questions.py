@@ -168,7 +168,9 @@ def prices(study: View) -> Table | None:
             Column("pipeline", "Pipeline", _each(panels, "pipeline")),
             Column("size", "Markers", list(map(len, members)), whole),
             Column("price", "Price", _each(panels, "price"), wording.cut),
-            performance_column(words, f"Held-out {words.metric}", _each(panels, "performance")),
+            performance_column(
+                words, f"{words.standing} {words.metric}", _each(panels, "performance")
+            ),
             Column("panel", "Panel", ["; ".join(each) for each in members], on_page=False),
         ],
         marked=[row for row, each in enumerate(panels) if each.chosen],

@@ -18,7 +18,9 @@ _BY_KIND: dict[str, type[Words]] = {
 
 def of_study(summary: Summary) -> Words:
     data, horizon = summary.data, summary.settings.get("horizon")
-    return _BY_KIND[summary.verdict.kind](data.outcome, data.labels, f"{data.outcome}=", horizon)
+    standing = "Optimistic" if data.optimistic else "Held-out"
+    words = _BY_KIND[summary.verdict.kind]
+    return words(data.outcome, data.labels, f"{data.outcome}=", horizon, standing)
 
 
 def of_scores(scores: Scores) -> Words:

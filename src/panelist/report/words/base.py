@@ -64,6 +64,7 @@ class Words(ABC, Generic[Measures]):
     labels: list[str]
     prefix: str  # for a label that says nothing alone
     horizon: float | None
+    standing: str = "Held-out"  # of the study's figures
 
     @property
     def classes(self) -> list[str]:

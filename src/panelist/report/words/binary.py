@@ -81,7 +81,7 @@ class BinaryWords(Words[Measures]):
         return [*self.rates(measures), Measure("error", "Error", measures.error.estimate, percent)]
 
     def foremost(self, measures: Measures) -> Measure:
-        return Measure("error", "Held-out error", measures.error.estimate, decimal)
+        return Measure("error", f"{self.standing} error", measures.error.estimate, decimal)
 
     def in_brief(self, measures: Measures) -> str:
         return (

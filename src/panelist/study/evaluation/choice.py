@@ -29,6 +29,7 @@ class Comparison:
     verdict: Verdict
     baseline: SizedPipeline | None  # the best model of the covariates alone
     compact: Configuration  # the winner at its smallest size that is nearly as good
+    is_held_out: bool  # unless the table had seen the outcome before it was read
 
     @classmethod
     def of(
@@ -51,11 +52,14 @@ class Comparison:
         best = finalists[verdict.chosen_of_pipeline.tolist().index(verdict.chosen)]
         winner = next(sized for sized in pipelines if sized.chosen is best)
         compact = [each for scores in viable for each in scores.configurations][verdict.compact]
-        return cls(pipelines, winner, verdict, baseline, compact)
+        return cls(
+            pipelines, winner, verdict, baseline, compact, not plan.dataset.meaning.optimistic
+        )
 
     @property
     def signal(self) -> bool:
-        return bool(self.verdict.signal and self.winner.chosen.final.panel.features)
+        has_panel = bool(self.winner.chosen.final.panel.features)
+        return bool(self.verdict.signal) and has_panel and self.is_held_out
 
 
 def _decide(

@@ -31,7 +31,8 @@ class Profile:
     def of(cls, assay: Columns, normaliser: Normaliser, panel: list[str]) -> Self:
         spreads = _spreads(assay.values[(normaliser.reads > 0) | np.isin(assay.names, panel)])
         spreads = spreads[~np.isnan(spreads)]
-        is_amount = getattr(normaliser, "takes_logs", True) and len(spreads)
+        is_logged = getattr(normaliser, "base", 0) or not getattr(normaliser, "takes_logs", True)
+        is_amount = not is_logged and len(spreads)
         return cls(assay.names, normaliser, float(np.median(spreads)) if is_amount else None)
 
     @property

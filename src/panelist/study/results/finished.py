@@ -22,6 +22,7 @@ from panelist.study.results.schema.model import SavedSamples
 from panelist.study.results.schema.result import Summary, Timing
 from panelist.study.results.storage import reading, replacing, write_json, write_text
 from panelist.study.results.stored import StoredStudy, read_associations
+from panelist.text import printable
 
 TABLES = ("predictions.csv", "selections.csv")
 DRAFT = ".partial-study"
@@ -60,7 +61,11 @@ class FinishedStudy:
             with replacing(folder / ASSOCIATIONS) as draft:
                 write_csv(self.associations, draft)
         settings = self.summary.data_options | self.summary.settings
-        write_text(folder / "study.toml", tomli_w.dumps(settings))
+        account = "".join(
+            f"# {each.standing.capitalize()}: {printable(' '.join(each.sentence.split()))}\n"
+            for each in self.summary.data.meaning
+        )
+        write_text(folder / "study.toml", account + tomli_w.dumps(settings))
         write_json(folder / "samples.json", plain(self.known_samples.saved()))
         write_json(folder / "details.json", plain(self.details))
         write_json(folder / "timing.json", plain(self.timing), indent=1)

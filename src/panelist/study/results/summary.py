@@ -38,7 +38,7 @@ from panelist.study.results.schema.result import (
 )
 from panelist.study.results.schema.two_classes import Audit, Optimistic
 from panelist.study.results.strays import about_strays
-from panelist.validation.finding import conclude
+from panelist.validation.finding import Conclusion, conclude
 from panelist.validation.intervals import Interval, difference_interval
 from panelist.validation.permutation import PermutationTest
 from panelist.validation.resamples import distinct
@@ -126,6 +126,7 @@ def _verdict(plan: Plan, comparison: Comparison, test: PermutationTest | None) -
         outcome.is_ruled_by_few(plan.dataset.groups),
     )
     found = conclude(metric, comparison.signal, *figures, len(outcome), is_ruled)
+    found = found if comparison.is_held_out else Conclusion("inconclusive")
     return VerdictEntry(
         kind=outcome.kind,
         metric=metric.name,

@@ -4,6 +4,7 @@ from typing import Generic, TypeVar
 
 from msgspec import Struct, field
 
+from panelist.data.meaning.account import Entry
 from panelist.study.execution.records import Failure
 from panelist.study.results.schema.base import Open
 from panelist.study.results.schema.measures import Census
@@ -48,6 +49,8 @@ class Data(Census, kw_only=True):
     notes: list[str]
     warnings: list[str]
     assays: list[AssayEntry] = field(default_factory=list)
+    meaning: list[Entry] = field(default_factory=list)
+    optimistic: str | None = None  # why no figure of this study counts as held out
     checksum: str
 
     @property
