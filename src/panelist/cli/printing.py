@@ -67,9 +67,8 @@ def study(document: dict[str, Any], folder: Path) -> None:
     else:
         say(f"{finding.headline(summary)}. {finding.reason(summary)}")
     figure = _interval(verdict.performance)
-    say(
-        f"{of_study(summary).standing} {verdict.metric} (95% interval), allowing for the choice: {figure}"
-    )
+    standing = of_study(summary).standing
+    say(f"{standing} {verdict.metric} (95% interval), allowing for the choice: {figure}")
     if verdict.signal and verdict.kind != "binary":
         say(of_study(summary).in_practice(summary.best.held_out))
     if (compact := verdict.compact) and compact.size < len(verdict.panel):

@@ -95,12 +95,13 @@ def _grows(values: Floats, time: Floats, is_censored: Bools) -> bool:
     overall = rank_correlation(values, time)
     if overall < max(0.5, 5 / np.sqrt(len(time))):
         return False
-    scores, ranks = normal_scores(np.array([values, time]))
-    slopes = []
-    for rows in (is_censored, ~is_censored):
-        centred = ranks[rows] - ranks[rows].sum() / max(rows.sum(), 1)
-        slopes.append(scores[rows] @ centred / max(centred @ centred, 1.0))
-    return overall > 0.9 or slopes[0] > max(0.6 * slopes[1], 0.3)
+    censored = rank_correlation(values[is_censored], time[is_censored])
+    # At one and the same time, it also tells who is still well from who has just had the event.
+    scores = normal_scores(np.array([values, is_censored, time]))
+    rest = scores[:2] - np.outer(scores[:2] @ scores[2] / (scores[2] @ scores[2]), scores[2])
+    tells_the_event = correlations(rest[:1], rest[1])[0]
+    least = max(0.3, 2 / np.sqrt(is_censored.sum() + 1), 0.8 - 0.4 * overall + tells_the_event)
+    return bool(censored > least or overall > 0.66 + max(tells_the_event, 0))
 
 
 def _is_time_outcome(target: Target) -> bool:
