@@ -107,7 +107,7 @@ def test_a_stop_is_a_question_that_the_keyboard_answers(page):
     assert page.get_by_role("button", name="Run the study").count() == 0
     for _ in range(10):
         page.keyboard.press("Tab")
-        if "add to it" in page.inner_text(":focus"):
+        if "add to what it tells" in page.inner_text(":focus"):
             break
     with page.expect_navigation():
         page.keyboard.press("Enter")

@@ -69,7 +69,8 @@ def _answer(proposal: Proposal, uses: Mapping[str, Use], options: DataOptions) -
         undecided = {Use.FEATURE, Use.UNUSED} if proposal.topic is Topic.BATCH else {Use.FEATURE}
         given = [uses[name] for name in proposal.columns]
         return None if undecided & {*given} else given[0].name.lower()
-    told = {Topic.CLUSTERS: options.clusters, Topic.PREPARATION: options.preparation}
+    clusters = options.clusters or ("biology" if options.independent else None)
+    told = {Topic.CLUSTERS: clusters, Topic.PREPARATION: options.preparation}
     return told.get(proposal.topic)
 
 

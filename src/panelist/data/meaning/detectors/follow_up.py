@@ -63,7 +63,8 @@ def follow_up_by_values(table: Table) -> Iterator[Proposal]:
     is_censored = table.target.outcome.arrays["event"] == 0
     is_duration = time.min() < 0.5 * np.median(time)  # and no age
     ranks = normal_scores(time[None])[0]
-    for at in np.flatnonzero(correlations(features.values, ranks) > 0.2).tolist():
+    trends = correlations(features.values, ranks)
+    for at in np.flatnonzero(np.abs(trends) > 0.2).tolist():
         name, values = features.names[at], features.values[at]
         if at in features.levels:
             continue
@@ -73,9 +74,9 @@ def follow_up_by_values(table: Table) -> Iterator[Proposal]:
             flags = [x.name for x in table.annotations if _is_flag_of(x, name, values - time)]
             evidence = f"another endpoint, whose time is the outcome's in {same:,} samples"
             yield Proposal(Topic.RESTATEMENT, FOLLOW_UP, evidence, [name, *flags], Standing.EVIDENT)
-        elif is_duration and _grows(values, time, is_censored):
+        elif is_duration and _grows(values * np.sign(trends[at]), time, is_censored):
             evidence = (
-                f"it grows with the follow-up, even of the {is_censored.sum():,} patients who had "
+                f"it changes with the follow-up, even of the {is_censored.sum():,} patients who had "
                 "no event"
             )
             yield Proposal(Topic.RESTATEMENT, FOLLOW_UP, evidence, [name])
@@ -93,15 +94,16 @@ def _is_flag_of(column: Annotation, name: str, lead: Floats) -> bool:
 def _grows(values: Floats, time: Floats, is_censored: Bools) -> bool:
     """A real marker tells when the event comes, and little of when a follow-up happened to end."""
     overall = rank_correlation(values, time)
-    if overall < max(0.5, 5 / np.sqrt(len(time))):
+    if overall < max(0.45, 5 / np.sqrt(len(time))):
         return False
     censored = rank_correlation(values[is_censored], time[is_censored])
     # At one and the same time, it also tells who is still well from who has just had the event.
     scores = normal_scores(np.array([values, is_censored, time]))
     rest = scores[:2] - np.outer(scores[:2] @ scores[2] / (scores[2] @ scores[2]), scores[2])
     tells_the_event = correlations(rest[:1], rest[1])[0]
+    bar = 0.3 + 2.8 / np.sqrt(len(time))
     least = max(0.3, 2 / np.sqrt(is_censored.sum() + 1), 0.8 - 0.4 * overall + tells_the_event)
-    return bool(censored > least or overall > 0.66 + max(tells_the_event, 0))
+    return bool(censored > least or overall > bar + max(tells_the_event, 0))
 
 
 def _is_time_outcome(target: Target) -> bool:

@@ -7,11 +7,12 @@ import numpy as np
 from panelist.arrays import Floats
 from panelist.data.meaning.account import Proposal, Topic
 from panelist.data.meaning.table import Table
-from panelist.data.meaning.trial import correlations, runs
+from panelist.data.meaning.trial import correlations, runs, within_classes
 from panelist.data.wording import counted, listing
 
 _FEWEST_FEATURES = 8
 _BEYOND_CHANCE = 5.5  # a z that noise does not reach among a million candidates
+_PROFILE = 30  # columns, from which a row shows how it was written
 _MANY_VALUES = 8  # fewer are a score or a code
 _MOST_FOR_TIES = 300  # columns
 _MOST_COMPARED = 1_000  # samples, of which all pairs are compared
@@ -22,6 +23,8 @@ def prepared_with_the_outcome(table: Table) -> Iterator[Proposal]:
     numeric = [at for at in table.sampled.tolist() if at not in features.levels]
     values = features.values[numeric]
     found = [_filtered(table), _tied_by_class(table, numeric[:_MOST_FOR_TIES])]
+    if len(numeric) >= _PROFILE:
+        found += [_written_apart(table, values)]
     if len(numeric) >= _FEWEST_FEATURES:
         gram, rows = _gram(values[:, (rows := _compared(values.shape[1]))]), rows
         found += [_interpolated(gram, table, rows) or _corrected(gram, table, rows, len(numeric))]
@@ -106,6 +109,29 @@ def _tied_by_class(table: Table, columns: list[int]) -> str | None:
         f"{counted(len(names), 'column')} ({listing(names, 3)}) repeat values that only one class "
         "has, as when gaps are filled, values rounded or limits set for each class apart"
     )
+
+
+def _written_apart(table: Table, values: Floats) -> str | None:
+    """Rows whose way of writing, and not their levels, tells their class."""
+
+    def tells(counts: Floats) -> bool:
+        return table.fit(counts.astype(np.float64)).predicts(1e-6, 0.7)
+
+    zeros, gaps = (values == 0).sum(axis=0), np.isnan(values).sum(axis=0)
+    if tells(zeros) and tells(gaps) and correlations(zeros[None] * 1.0, gaps * 1.0)[0] < -0.7:
+        return "one class has zeros where another has gaps, as when they were exported apart"
+    if any(each.kind != "plain" for each in table.assays) or not (values[:50] % 1 > 0).any():
+        return None
+    ordered = np.sort(np.where(values == 0, np.nan, values).T, axis=1)
+    known = np.maximum(np.isfinite(ordered).sum(axis=1), 1)
+    repeats = (ordered[:, 1:] == ordered[:, :-1]).sum(axis=1) / known
+    if np.ptp(repeats) > 0.2 and tells(repeats):
+        return "one class's values are much coarser, as when it was measured with fewer reads"
+    whole = table.features.values
+    totals = whole.sum(axis=0, where=np.isfinite(whole))
+    if within_classes(totals, table.classes[1]).std() < 0.01 * totals.std() - 1e-9 * totals.max():
+        return "the rows of each class have a total of their own, as when normalised apart"
+    return None
 
 
 def _gram(values: Floats) -> Floats:
