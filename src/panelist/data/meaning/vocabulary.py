@@ -45,7 +45,7 @@ _GLUED = re.compile(
 _ENDPOINT = _set("os pfs dfs dss rfs dmfs drfs bcss")
 _ENDPOINT_OR_MARKER = _set("efs mfs ffs css ttp ttr pfi dfi tte fu")
 _STATE = _set("status stat ind indicator flag e t")
-_SURVIVAL = _set("survival surv survtime followup futime lastfu ostime")
+_SURVIVAL = _set("nadir survival surv survtime followup futime lastfu ostime")
 _TIME = _set("time times day days week weeks month months mo mos mths year years yr yrs duration")
 _EVENT = _set(
     "event events death dead died deceased vital mortality alive living censor censored censoring "

@@ -63,6 +63,7 @@ def follow_up_by_values(table: Table) -> Iterator[Proposal]:
     is_censored = table.target.outcome.arrays["event"] == 0
     is_duration = time.min() < 0.5 * np.median(time)  # and no age
     ranks = normal_scores(time[None])[0]
+    chance = max(5, 2.5 + np.sqrt(2 * np.log(len(features) + 1))) / np.sqrt(len(time))
     trends = correlations(features.values, ranks)
     for at in np.flatnonzero(np.abs(trends) > 0.2).tolist():
         name, values = features.names[at], features.values[at]
@@ -74,10 +75,10 @@ def follow_up_by_values(table: Table) -> Iterator[Proposal]:
             flags = [x.name for x in table.annotations if _is_flag_of(x, name, values - time)]
             evidence = f"another endpoint, whose time is the outcome's in {same:,} samples"
             yield Proposal(Topic.RESTATEMENT, FOLLOW_UP, evidence, [name, *flags], Standing.EVIDENT)
-        elif is_duration and _grows(values * np.sign(trends[at]), time, is_censored):
+        elif is_duration and _grows(values * np.sign(trends[at]), time, is_censored, chance):
             evidence = (
-                f"it changes with the follow-up, even of the {is_censored.sum():,} patients who had "
-                "no event"
+                f"it changes with the follow-up, even of the {is_censored.sum():,} patients who "
+                "had no event"
             )
             yield Proposal(Topic.RESTATEMENT, FOLLOW_UP, evidence, [name])
 
@@ -91,19 +92,19 @@ def _is_flag_of(column: Annotation, name: str, lead: Floats) -> bool:
     return bool(abs(rank_correlation(codes.astype(float), differs.astype(float))) > 0.5)
 
 
-def _grows(values: Floats, time: Floats, is_censored: Bools) -> bool:
+def _grows(values: Floats, time: Floats, is_censored: Bools, chance: float) -> bool:
     """A real marker tells when the event comes, and little of when a follow-up happened to end."""
     overall = rank_correlation(values, time)
-    if overall < max(0.45, 5 / np.sqrt(len(time))):
+    if overall < max(0.5, chance):
         return False
     censored = rank_correlation(values[is_censored], time[is_censored])
     # At one and the same time, it also tells who is still well from who has just had the event.
     scores = normal_scores(np.array([values, is_censored, time]))
     rest = scores[:2] - np.outer(scores[:2] @ scores[2] / (scores[2] @ scores[2]), scores[2])
     tells_the_event = correlations(rest[:1], rest[1])[0]
-    bar = 0.3 + 2.8 / np.sqrt(len(time))
+    bar = 0.4 + 1.8 / np.sqrt(len(time))
     least = max(0.3, 2 / np.sqrt(is_censored.sum() + 1), 0.8 - 0.4 * overall + tells_the_event)
-    return bool(censored > least or overall > bar + max(tells_the_event, 0))
+    return bool(censored > least or overall > bar + 1.5 * max(tells_the_event, 0))
 
 
 def _is_time_outcome(target: Target) -> bool:
