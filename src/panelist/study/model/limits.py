@@ -155,6 +155,9 @@ def _scorecard(reference: Reference, at: int, rungs: list[Bounds], is_rescaled: 
     astray = 100 * reference.reliance[at] * (distance - FAR_TOGETHER)
     has_units = not is_rescaled and reference.smallest[at] > 0
     points = np.column_stack([astray, *((each - as_given) * has_units for each in undone)])
+    if reference.least[at] == 0:  # such values pile up at the limit of detection
+        is_seen = (ends[1:] > reference.smallest[at]) & (ends[:-1] <= reference.most[at])
+        points[is_seen, : len(NEEDED)] = points[is_seen, : len(NEEDED)].clip(max=0)
     points[ends[:-1] == 0] = 0  # zero is the same in most units
     return Scorecard(edges, points.round(2))
 
