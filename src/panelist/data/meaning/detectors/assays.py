@@ -88,6 +88,8 @@ def _recognised(table: Table, columns: Ints, of_format: str | None) -> Candidate
         return Candidate(columns, of_format, "by the format", Standing.TOLD)
     is_whole = (np.nan_to_num(values) % 1 == 0).all(axis=1).mean() >= 0.9
     zeros, whole = np.mean(values == 0), _whole_of(totals)
+    if whole != 1 and positive.max() == 1 and np.mean(positive == 1) > 0.01:
+        return Candidate(columns)  # each is a fraction of its own, as of methylated reads
     if whole and zeros > 0.1 and not is_whole and not is_signed:
         return Candidate(columns, SHARES, f"rows add up to at most {whole}", Standing.EVIDENT)
     if len(columns) < _FEWEST:
