@@ -3,7 +3,7 @@ import pytest
 from data.reading_support import cells, noted, read_text, written
 
 from panelist.data.read import read
-from panelist.data.reading.layout import lay_out
+from panelist.data.reading.layout.tables import lay_out
 from panelist.data.reading.options import DataOptions
 
 HEADER = "plate code,sample,outcome,time,Ala,Gly,Ser"

@@ -7,8 +7,8 @@ from data.reading_support import noted
 from scipy.stats import fisher_exact
 
 from panelist.data.read import read
-from panelist.data.reading import losses
-from panelist.data.reading.polarity import event_of, positive_of
+from panelist.data.reading.targets import losses
+from panelist.data.reading.targets.polarity import event_of, positive_of
 from panelist.errors import InputError, Stop
 
 ROWS = 120

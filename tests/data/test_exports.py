@@ -6,8 +6,8 @@ import pytest
 from data.reading_support import noted, written
 
 from panelist.data.read import read
-from panelist.data.reading.layout import lay_out
-from panelist.data.reading.new_samples import read_new
+from panelist.data.reading.layout.tables import lay_out
+from panelist.data.reading.new.samples import read_new
 from panelist.data.reading.options import DataOptions
 from panelist.errors import InputError, Stop
 

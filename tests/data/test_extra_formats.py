@@ -12,8 +12,8 @@ import pytest
 from data.reading_support import written
 
 from panelist.data.read import read
-from panelist.data.reading import size_limits
-from panelist.data.reading.formats import h5ad, load, statistical
+from panelist.data.reading.formats import load, size_limits
+from panelist.data.reading.formats.stored import h5ad, statistical
 from panelist.data.reading.options import DataOptions
 from panelist.errors import InputError, Stop
 

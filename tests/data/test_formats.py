@@ -8,7 +8,7 @@ import pytest
 from data.reading_support import CLEAN, cells, content, noted, read_text, written
 
 from panelist.data.read import read
-from panelist.data.reading.new_samples import read_new
+from panelist.data.reading.new.samples import read_new
 from panelist.data.survey import survey
 from panelist.errors import InputError
 

@@ -5,7 +5,7 @@ import pandas as pd
 from data.reading_support import cells, read_text, table_with
 
 import panelist
-from panelist.data.reading.new_samples import read_new
+from panelist.data.reading.new.samples import read_new
 
 
 def test_gap_names_words_and_numbers_in_any_spelling(tmp_path):

@@ -6,8 +6,8 @@ import pytest
 from data.reading_support import cells, noted, read_text, written
 
 from panelist.data.read import read
-from panelist.data.reading.matching import match_names
-from panelist.data.reading.new_samples import read_new
+from panelist.data.reading.layout.matching import match_names
+from panelist.data.reading.new.samples import read_new
 from panelist.errors import InputError
 
 NUMBERS = range(1, 13)

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 from data.reading_support import CLEAN, EXPECTED, cells, noted, read_text, written
 
-from panelist.data.reading.new_samples import Design, read_new
+from panelist.data.reading.new.samples import Design, read_new
 from panelist.errors import InputError
 
 CLASSES = ("control", "case")

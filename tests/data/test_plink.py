@@ -4,7 +4,7 @@ import pytest
 from data.reading_support import cells, content, noted, written
 
 from panelist.data.read import read
-from panelist.data.reading.layout import lay_out
+from panelist.data.reading.layout.tables import lay_out
 from panelist.data.reading.options import DataOptions
 from panelist.errors import InputError
 

@@ -6,7 +6,7 @@ from data.reading_support import written
 from data.test_exports import GROUPS, IDS, NAMES, VALUES, across, features, long
 
 from panelist.data.read import read
-from panelist.data.reading.new_samples import read_new
+from panelist.data.reading.new.samples import read_new
 from panelist.errors import InputError, Stop
 
 SHEET = "sample,group\n" + "".join(f"{s},{g}\n" for s, g in zip(IDS, GROUPS, strict=True))

@@ -11,8 +11,8 @@ import tomli_w
 from data.reading_support import CLEAN, EXPECTED, cells, content, noted, read_text, written
 
 from panelist.data.read import read
-from panelist.data.reading import size_limits
-from panelist.data.reading.new_samples import read_new
+from panelist.data.reading.formats import size_limits
+from panelist.data.reading.new.samples import read_new
 from panelist.data.survey import survey
 from panelist.errors import InputError
 

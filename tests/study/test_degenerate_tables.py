@@ -137,6 +137,6 @@ def test_events_that_come_last_are_named(times):
 
 def test_a_parquet_file_past_the_row_limit_is_not_called_damaged(tmp_path, monkeypatch):
     table("binary", 40).to_parquet(tmp_path / "long.parquet")
-    monkeypatch.setattr("panelist.data.reading.size_limits.ROWS", 30)
+    monkeypatch.setattr("panelist.data.reading.formats.size_limits.ROWS", 30)
     with pytest.raises(panelist.InputError, match=r"^long.parquet has more than 30 rows"):
         panelist.read(tmp_path / "long.parquet", outcome="status")

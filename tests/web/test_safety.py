@@ -11,7 +11,7 @@ from cohorts import cohort
 from flask import Flask
 from served_page import as_file, press, run_quickly, upload
 
-from panelist.data.reading.size_limits import FILE_BYTES
+from panelist.data.reading.formats.size_limits import FILE_BYTES
 from panelist.errors import InputError
 from panelist.web.access import Access
 from panelist.web.server import serve

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from panelist.data.dataset import Columns, Dataset
-from panelist.data.reading.spelling import FORMULA_STARTS
+from panelist.data.reading.cells.spelling import FORMULA_STARTS
 
 
 def write_csv(frame: pd.DataFrame, path: str | PathLike[str] | IO[str]) -> None:

@@ -8,13 +8,14 @@ from panelist.data.dataset import Columns, Dataset
 from panelist.data.meaning.account import Topic
 from panelist.data.meaning.annotations import Use
 from panelist.data.meaning.interpret import interpret
-from panelist.data.reading import gaps, names
-from panelist.data.reading.columns import gather, single_column, subgroup_column
-from panelist.data.reading.kinds import CellReader
-from panelist.data.reading.layout import Layout, lay_out
+from panelist.data.reading.cells import gaps
+from panelist.data.reading.cells.columns import gather, single_column, subgroup_column
+from panelist.data.reading.cells.reader import CellReader
+from panelist.data.reading.cells.spelling import label_key
+from panelist.data.reading.layout import names
+from panelist.data.reading.layout.tables import Layout, lay_out
 from panelist.data.reading.options import DataOptions
-from panelist.data.reading.spelling import label_key
-from panelist.data.reading.targets import Target, read_target
+from panelist.data.reading.targets.target import Target, read_target
 from panelist.data.survey import only_outcome
 from panelist.data.wording import listing, quoted
 from panelist.errors import InputError

@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 
 from panelist.data.meaning import vocabulary
-from panelist.data.reading import gaps, names
-from panelist.data.reading.cells import RawTable, chunks
-from panelist.data.reading.kinds import CellReader
-from panelist.data.reading.labels import labels_of
-from panelist.data.reading.layout import Layout, lay_out
+from panelist.data.reading.cells import gaps
+from panelist.data.reading.cells.raw import RawTable, chunks
+from panelist.data.reading.cells.reader import CellReader
+from panelist.data.reading.layout import names
+from panelist.data.reading.layout.tables import Layout, lay_out
 from panelist.data.reading.options import DataOptions
-from panelist.data.reading.targets import MOST_CLASSES
+from panelist.data.reading.targets.labels import labels_of
+from panelist.data.reading.targets.target import MOST_CLASSES
 from panelist.data.wording import listing
 from panelist.errors import Choice, Stop
 

@@ -7,7 +7,7 @@ import msgspec
 import numpy as np
 
 from panelist.data.preparation.ratios import LogRatios
-from panelist.data.reading.spelling import meaning
+from panelist.data.reading.cells.spelling import parsed
 from panelist.data.wording import counted
 from panelist.models.rules import KNEE, LinearRule, MultinomialRule, SoftenedRule
 from panelist.outcomes.continuous import LEAST_SPREAD
@@ -33,10 +33,10 @@ LIMIT_NAMES = ["lod", "llod", "loq", "lloq", "uloq", "dl"]
 CONSTANTS = {
     # As text, since JSON has no infinity.
     "words": [
-        (word, str(meaning(word).with_point).replace("inf", "Infinity"))
+        (word, str(parsed(word).with_point).replace("inf", "Infinity"))
         for word in [*WORDS, *(bound + name for bound in BOUNDS for name in LIMIT_NAMES)]
     ],
-    "bounds": [(bound, meaning(f"{bound}1").with_point - 1) for bound in BOUNDS],
+    "bounds": [(bound, parsed(f"{bound}1").with_point - 1) for bound in BOUNDS],
     "important": limits.IMPORTANT,
     "needed": limits.NEEDED,
     "fewestWitnesses": limits.FEWEST_WITNESSES,

@@ -8,7 +8,7 @@ from panelist.data.dataset import Dataset
 from panelist.data.preparation.cohort import Cohort
 from panelist.data.preparation.prepare import PreparedBlock
 from panelist.data.preparation.splits import LEAST_GROUPS_A_CLASS, groups_by_stratum
-from panelist.data.reading.magnitudes import LARGEST_FEATURE, require_computable
+from panelist.data.reading.cells.magnitudes import LARGEST_FEATURE, require_computable
 from panelist.errors import InputError
 from panelist.outcomes.binary import needed_for
 from panelist.outcomes.survival import Survival

@@ -7,7 +7,7 @@ from typing import Any
 
 import panelist
 from panelist.data.dataset import Dataset
-from panelist.data.reading.layout import lay_out
+from panelist.data.reading.layout.tables import lay_out
 from panelist.data.reading.options import DATA_OPTIONS, DataOptions
 from panelist.data.survey import survey
 from panelist.report.progress import Introduced

@@ -13,7 +13,7 @@ from flask import request
 from werkzeug.datastructures import FileStorage
 from werkzeug.formparser import parse_form_data
 
-from panelist.data.reading import size_limits
+from panelist.data.reading.formats import size_limits
 from panelist.errors import InputError
 from panelist.text import printable
 from panelist.web.workspace import Upload

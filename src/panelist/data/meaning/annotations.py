@@ -12,13 +12,13 @@ from panelist.arrays import Array, Floats, Ints
 from panelist.data.meaning import vocabulary
 from panelist.data.meaning.families import set_apart
 from panelist.data.meaning.trial import stretches
-from panelist.data.reading import names
-from panelist.data.reading.cells import RawTable, chunks, word_codes
-from panelist.data.reading.dates import days_of
-from panelist.data.reading.genotypes import genotype, is_no_call
-from panelist.data.reading.kinds import CellReader
-from panelist.data.reading.labels import labels_of
-from panelist.data.reading.spelling import Kind, is_date, meaning
+from panelist.data.reading.cells.dates import days_of
+from panelist.data.reading.cells.genotypes import genotype, is_no_call
+from panelist.data.reading.cells.raw import RawTable, chunks, word_codes
+from panelist.data.reading.cells.reader import CellReader
+from panelist.data.reading.cells.spelling import Form, is_date, parsed
+from panelist.data.reading.layout import names
+from panelist.data.reading.targets.labels import labels_of
 
 _BULK = 20  # whole-number columns from which, as a table's majority, they are its assay
 _MOST_OF_A_KIND = 500
@@ -170,11 +170,11 @@ def _worth_a_look(table: RawTable, rows: Ints, is_sheet: bool) -> Iterator[tuple
 
 
 def _is_label(text: str) -> bool:
-    return meaning(text).kind == Kind.WORD and not (genotype(text) or is_no_call(text))
+    return parsed(text).form == Form.WORD and not (genotype(text) or is_no_call(text))
 
 
 def _number(text: str) -> float:
-    _, with_point, with_comma = meaning(text)
+    _, with_point, with_comma = parsed(text)
     return with_comma if np.isnan(with_point) else with_point
 
 

@@ -10,9 +10,9 @@ from panelist.data.meaning.account import Proposal, Standing, Topic
 from panelist.data.meaning.detectors.assays import PLAIN, SCALED, Candidate, candidates
 from panelist.data.meaning.table import Table
 from panelist.data.preparation.cohort import tie_breakers
-from panelist.data.reading import names
-from panelist.data.reading.columns import Gathered
-from panelist.data.reading.layout import Layout
+from panelist.data.reading.cells.columns import Gathered
+from panelist.data.reading.layout import names
+from panelist.data.reading.layout.tables import Layout
 from panelist.data.reading.options import DataOptions
 from panelist.data.wording import listing, quoted
 from panelist.errors import InputError, suggestion

@@ -19,11 +19,11 @@ from panelist.data.meaning.table import Table
 from panelist.data.meaning.ties import Ties, subject_columns, tie_by_names
 from panelist.data.meaning.trial import stretches
 from panelist.data.meaning.weighing import weigh
-from panelist.data.reading.columns import gather
-from panelist.data.reading.kinds import CellReader
-from panelist.data.reading.layout import Layout
+from panelist.data.reading.cells.columns import gather
+from panelist.data.reading.cells.reader import CellReader
+from panelist.data.reading.layout.tables import Layout
 from panelist.data.reading.options import DataOptions
-from panelist.data.reading.targets import Target
+from panelist.data.reading.targets.target import Target
 from panelist.data.taxa import other_ranks
 
 Detector = Callable[[Table], Iterable[Proposal]]

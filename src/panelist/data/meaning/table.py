@@ -15,7 +15,7 @@ from panelist.data.meaning.trial import Fit, correlations, fitted, normal_scores
 from panelist.data.preparation.cohort import tie_breakers
 from panelist.data.preparation.normalisation import NORMALISERS, normalise
 from panelist.data.preparation.splits import LEAST_GROUPS_A_CLASS, groups_by_stratum
-from panelist.data.reading.targets import Target
+from panelist.data.reading.targets.target import Target
 
 _SAMPLED = (200, 2_000)  # the fewest and the most features that stand for all
 _CELLS = 4_000_000

@@ -8,12 +8,12 @@ import numpy as np
 
 from panelist.arrays import Ints
 from panelist.data.meaning.account import Proposal, Standing, Topic
-from panelist.data.reading import names
-from panelist.data.reading.cells import RawTable
-from panelist.data.reading.labels import labels_of
-from panelist.data.reading.layout import Layout
+from panelist.data.reading.cells.raw import RawTable
+from panelist.data.reading.cells.spelling import Form, parsed
+from panelist.data.reading.layout import names
+from panelist.data.reading.layout.tables import Layout
 from panelist.data.reading.options import DataOptions
-from panelist.data.reading.spelling import Kind, meaning
+from panelist.data.reading.targets.labels import labels_of
 from panelist.data.wording import counted, listing, quoted, some
 from panelist.errors import InputError
 
@@ -111,7 +111,7 @@ def _names_subjects(table: RawTable, column: int) -> bool:
     if not (names.RECORD.fullmatch(name) or names.FAMILY.fullmatch(name)):
         return False
     sizes = Counter(filter(None, _keys(table, column)))
-    if len(sizes) < _FEWEST_FAMILIES or any(meaning(key).kind == Kind.MARKED for key in sizes):
+    if len(sizes) < _FEWEST_FAMILIES or any(parsed(key).form == Form.MARKED for key in sizes):
         return False
     return sizes.total() <= _USUAL_FAMILY * len(sizes) and 2 * max(sizes.values()) <= table.rows
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from panelist.arrays import Array, Floats, Ints
 from panelist.data.preparation.splits import assign_folds
-from panelist.data.reading.cells import chunks
+from panelist.data.reading.cells.raw import chunks
 
 PANEL = 10
 

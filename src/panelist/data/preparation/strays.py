@@ -6,7 +6,7 @@ import numpy as np
 
 from panelist.arrays import Floats, Ints
 from panelist.data.dataset import Columns
-from panelist.data.reading.cells import chunks
+from panelist.data.reading.cells.raw import chunks
 from panelist.outcomes.base import Tolerance, few_of
 
 MARGIN = 0.15  # of the range of the other values, by which a limit lies beyond them

@@ -3,7 +3,7 @@
 import numpy as np
 
 from panelist.data.meaning.detectors.assays import PLAIN
-from panelist.data.reading.cells import chunks
+from panelist.data.reading.cells.raw import chunks
 from panelist.study.evaluation.scores import held_out_rows
 from panelist.study.plan import Plan
 from panelist.validation.intervals import Interval, intervals

@@ -12,7 +12,7 @@ from msgspec.structs import asdict
 
 from panelist.arrays import Array, Floats, Ints
 from panelist.data.dataset import Columns
-from panelist.data.reading.study_events import StudyEvents
+from panelist.data.reading.new.study_events import StudyEvents
 from panelist.errors import InputError
 from panelist.outcomes.base import Calibrator, Metric, Outcome
 from panelist.study.results.schema.base import Open

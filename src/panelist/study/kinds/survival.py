@@ -7,7 +7,7 @@ import numpy as np
 
 from panelist.arrays import Array, Floats, Ints
 from panelist.data.dataset import Columns
-from panelist.data.reading.study_events import StudyEvents
+from panelist.data.reading.new.study_events import StudyEvents
 from panelist.outcomes.harrell import HarrellC
 from panelist.outcomes.survival import RISK_GROUPS, RiskCalibration, Survival
 from panelist.study.kinds.base import (

@@ -6,7 +6,7 @@ import numpy as np
 
 from panelist.arrays import Bools
 from panelist.data.dataset import Columns
-from panelist.data.reading.new_samples import Submission, in_levels
+from panelist.data.reading.new.samples import Submission, in_levels
 from panelist.data.wording import listing, quoted
 from panelist.errors import InputError
 from panelist.study.kinds.base import Predicted

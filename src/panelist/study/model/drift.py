@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from panelist.arrays import Bools, Floats
-from panelist.data.reading.new_samples import Submission
+from panelist.data.reading.new.samples import Submission
 from panelist.study.kinds import KINDS
 from panelist.study.model.limits import IMPORTANT, Limits
 from panelist.study.model.model import FinalModel

@@ -7,7 +7,7 @@ import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 
 from panelist.arrays import Array, Floats
-from panelist.data.reading.new_samples import Submission
+from panelist.data.reading.new.samples import Submission
 from panelist.errors import InputError
 from panelist.models.kinds.survival import survival_of
 from panelist.study.model.drift import doubts_about

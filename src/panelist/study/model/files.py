@@ -18,7 +18,7 @@ from panelist.data.preparation.imputation import Donors, Imputer
 from panelist.data.preparation.normalisation import NORMALISERS
 from panelist.data.preparation.prepare import Preparation
 from panelist.data.preparation.ratios import LogRatios
-from panelist.data.reading.study_events import StudyEvents
+from panelist.data.reading.new.study_events import StudyEvents
 from panelist.methods import every_location, load
 from panelist.models.rules import Rule
 from panelist.outcomes.binary import Calibration

@@ -11,8 +11,8 @@ from panelist.arrays import Bools
 from panelist.data.dataset import Columns
 from panelist.data.preparation.cohort import ColumnValues
 from panelist.data.preparation.encoding import NUMERIC
-from panelist.data.reading.new_samples import Submission
-from panelist.data.reading.study_events import StudyEvents
+from panelist.data.reading.new.samples import Submission
+from panelist.data.reading.new.study_events import StudyEvents
 from panelist.data.wording import listing
 from panelist.errors import InputError, suggestion
 from panelist.study.kinds import KINDS

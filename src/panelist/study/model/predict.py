@@ -8,8 +8,8 @@ import pandas as pd
 from msgspec.structs import asdict
 
 from panelist.arrays import Bools, Floats
-from panelist.data.reading.new_samples import Submission, read_new
-from panelist.data.reading.targets import Design
+from panelist.data.reading.new.samples import Submission, read_new
+from panelist.data.reading.targets.target import Design
 from panelist.data.wording import listing
 from panelist.errors import InputError
 from panelist.options.declaration import checked

@@ -10,7 +10,7 @@ from panelist.data.dataset import Columns
 from panelist.data.preparation.imputation import Imputer
 from panelist.data.preparation.normalisation import Intensities, Normaliser, Shares
 from panelist.data.preparation.ratios import LARGEST_LOGARITHM, LogRatios
-from panelist.data.reading.new_samples import Submission, read_new
+from panelist.data.reading.new.samples import Submission, read_new
 from panelist.data.wording import listing
 from panelist.errors import InputError
 from panelist.study.model.reference import FEWEST_FOR_A_COHORT, Reference, is_blank

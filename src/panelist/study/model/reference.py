@@ -7,7 +7,7 @@ import numpy as np
 
 from panelist.arrays import Bools, Floats, Ints
 from panelist.data.dataset import Columns
-from panelist.data.reading.strands import first_allele_shares
+from panelist.data.reading.new.strands import first_allele_shares
 from panelist.study.kinds.base import NO_BAND
 from panelist.study.scorer import Scorer
 

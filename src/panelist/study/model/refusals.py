@@ -3,7 +3,7 @@
 import numpy as np
 
 from panelist.arrays import Bools, Floats
-from panelist.data.reading.new_samples import Submission
+from panelist.data.reading.new.samples import Submission
 from panelist.data.wording import listing, quoted
 from panelist.errors import InputError
 from panelist.study.model.limits import FAR_TOGETHER, IMPORTANT, UNITS, Bounds

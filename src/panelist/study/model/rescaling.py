@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from panelist.data.reading.new_samples import Submission
+from panelist.data.reading.new.samples import Submission
 from panelist.data.wording import listing, quoted
 from panelist.errors import InputError
 from panelist.study.model.model import FinalModel

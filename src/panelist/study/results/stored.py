@@ -8,7 +8,7 @@ from typing import Self
 
 import pandas as pd
 
-from panelist.data.reading.spelling import FORMULA_STARTS
+from panelist.data.reading.cells.spelling import FORMULA_STARTS
 from panelist.study.kinds import KINDS
 from panelist.study.model.files import StoredModels
 from panelist.study.results.schema.base import Open

@@ -3,7 +3,7 @@
 import numpy as np
 
 from panelist.arrays import Floats
-from panelist.data.reading.cells import chunks
+from panelist.data.reading.cells.raw import chunks
 from panelist.outcomes.harrell import count_pairs
 from panelist.outcomes.survival import Survival
 from panelist.validation import constants

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.special import stdtr
 
 from panelist.arrays import Bools, Floats, Ints
-from panelist.data.reading.cells import chunks
+from panelist.data.reading.cells.raw import chunks
 from panelist.outcomes.cox import Cox, CoxFits
 from panelist.outcomes.hazards import cumulative_hazard
 from panelist.outcomes.survival import Survival

@@ -11,7 +11,7 @@ import scipy
 from scipy.special import chdtri, digamma, polygamma, stdtr, stdtrit
 
 from panelist.arrays import Floats, Ints
-from panelist.data.reading.cells import chunks
+from panelist.data.reading.cells.raw import chunks
 from panelist.validation.associations.sampling import Sampling
 from panelist.validation.associations.terms import centred
 

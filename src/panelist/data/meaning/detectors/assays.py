@@ -13,7 +13,7 @@ from panelist.data.meaning.families import LEAST_FAMILY, families, stems_of
 from panelist.data.meaning.table import Table
 from panelist.data.meaning.trial import correlations, rank_correlation, within_classes
 from panelist.data.preparation.normalisation import reads_behind, scale_of
-from panelist.data.reading.cells import chunks
+from panelist.data.reading.cells.raw import chunks
 
 COUNTS, SHARES, SCALED, INTENSITY, PLAIN = "counts", "shares", "scaled", "intensity", "plain"
 

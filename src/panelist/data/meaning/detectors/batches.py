@@ -19,8 +19,8 @@ from panelist.data.meaning.trial import (
     stretches,
     within_classes,
 )
-from panelist.data.reading import names
-from panelist.data.reading.spelling import label_key
+from panelist.data.reading.cells.spelling import label_key
+from panelist.data.reading.layout import names
 
 SITE, HANDLING = "a site or batch", "a record of how the samples were handled"
 YEAR = "the year in which a sample was taken"

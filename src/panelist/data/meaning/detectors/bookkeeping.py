@@ -8,7 +8,7 @@ from panelist.data.meaning import vocabulary
 from panelist.data.meaning.account import Proposal, Standing, Topic
 from panelist.data.meaning.annotations import Annotation
 from panelist.data.meaning.table import Table
-from panelist.data.reading import names
+from panelist.data.reading.layout import names
 
 DATES, COUNTERS, IDS = "a date", "a row counter or run order", "ids or free text"
 PEOPLE = "the names of people or families"

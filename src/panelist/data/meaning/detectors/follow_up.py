@@ -11,8 +11,8 @@ from panelist.data.meaning.annotations import Annotation
 from panelist.data.meaning.detectors.bookkeeping import BY_NAME
 from panelist.data.meaning.table import Table
 from panelist.data.meaning.trial import correlations, normal_scores, rank_correlation
-from panelist.data.reading.spelling import label_key
-from panelist.data.reading.targets import Target
+from panelist.data.reading.cells.spelling import label_key
+from panelist.data.reading.targets.target import Target
 from panelist.data.wording import quoted
 from panelist.errors import Choice, Stop
 

@@ -16,8 +16,8 @@ from panelist.data.meaning.detectors.bookkeeping import PEOPLE, is_dense
 from panelist.data.meaning.similarity import Similarity, families_of_cohort
 from panelist.data.meaning.table import Table
 from panelist.data.meaning.ties import Ties
-from panelist.data.reading import names
-from panelist.data.reading.cells import chunks
+from panelist.data.reading.cells.raw import chunks
+from panelist.data.reading.layout import names
 from panelist.data.wording import quoted
 
 STEMS, VALUES = "id stems", "similar values"

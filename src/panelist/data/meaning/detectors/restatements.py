@@ -11,8 +11,8 @@ from panelist.data.meaning.account import Proposal, Standing, Topic
 from panelist.data.meaning.annotations import Annotation
 from panelist.data.meaning.table import Table
 from panelist.data.meaning.trial import correlations, normal_scores, rank_correlation
-from panelist.data.reading.cells import chunks
-from panelist.data.reading.spelling import label_key
+from panelist.data.reading.cells.raw import chunks
+from panelist.data.reading.cells.spelling import label_key
 from panelist.data.wording import listing, quoted
 
 RESTATED = "the outcome in another form, or a consequence of it"

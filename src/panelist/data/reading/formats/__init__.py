@@ -9,30 +9,43 @@ from typing import Any
 
 import pyarrow as pa
 
-from panelist.data.reading import size_limits
-from panelist.data.reading.cells import RawTable
-from panelist.data.reading.formats import frame, pedigree, phenotypes, redcap
-from panelist.data.reading.formats.text import COMPRESSIONS, lines
-from panelist.data.reading.ids import leading
-from panelist.data.reading.matching import overlaps
+from panelist.data.reading.cells.raw import RawTable
+from panelist.data.reading.formats import frame, size_limits
+from panelist.data.reading.formats.genetics import pedigree, phenotypes
+from panelist.data.reading.formats.texts import redcap
+from panelist.data.reading.formats.texts.text import COMPRESSIONS, lines
+from panelist.data.reading.layout.ids import leading
+from panelist.data.reading.layout.matching import overlaps
 from panelist.data.reading.options import DataOptions
 from panelist.errors import InputError, Stop
 
 _BY_SUFFIX = {
-    **dict.fromkeys((".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), "workbook"),
-    **dict.fromkeys((".parquet", ".pq"), "parquet"),
-    **dict.fromkeys((".bed", ".bim", ".fam"), "plink_bed"),
-    ".raw": "plink_raw",
-    ".arff": "arff",
-    ".gct": "gct",
-    ".cls": "cls",
-    ".vcf": "vcf",
-    ".rtab": "rtab",
-    ".h5ad": "h5ad",
-    **dict.fromkeys((".sav", ".zsav", ".dta", ".xpt", ".sas7bdat"), "statistical"),
-    **dict.fromkeys((".rds", ".rdata", ".rda"), "r_data"),
+    **dict.fromkeys((".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), "stored.workbook"),
+    **dict.fromkeys((".parquet", ".pq"), "stored.parquet"),
+    **dict.fromkeys((".bed", ".bim", ".fam"), "genetics.plink_bed"),
+    ".raw": "genetics.plink_raw",
+    ".arff": "texts.arff",
+    ".gct": "texts.gct",
+    ".cls": "texts.cls",
+    ".vcf": "genetics.vcf",
+    ".rtab": "genetics.rtab",
+    ".h5ad": "stored.h5ad",
+    **dict.fromkeys((".sav", ".zsav", ".dta", ".xpt", ".sas7bdat"), "stored.statistical"),
+    **dict.fromkeys((".rds", ".rdata", ".rda"), "stored.r_data"),
 }
-_BY_FIRST_LINE = {"!Series_": "geo", "##fileformat=VCF": "vcf", "#1.2": "gct", "#1.3": "gct"}
+_UNCOMPRESSED = {
+    "stored.workbook",
+    "stored.parquet",
+    "stored.h5ad",
+    "stored.statistical",
+    "genetics.plink_bed",
+}
+_BY_FIRST_LINE = {
+    "!Series_": "texts.geo",
+    "##fileformat=VCF": "genetics.vcf",
+    "#1.2": "texts.gct",
+    "#1.3": "texts.gct",
+}
 _UNREAD = {".zip", ".tar", ".7z", ".pdf", ".h5", ".mat", ".json", ".docx", ".bcf", ".pgen", ".ped"}
 _UNREAD |= {".pkl", ".npy", ".fods"}
 
@@ -57,12 +70,12 @@ def worksheet_with(
     ids: Collection[str], source: Any, data: RawTable, sheet: RawTable, options: DataOptions
 ) -> RawTable:
     """The data, or another table of their workbook if only that has the sample sheet's ids."""
-    if data.format != "workbook" or options.sheet or sheet.file == data.file:
+    if data.format != "stored.workbook" or options.sheet or sheet.file == data.file:
         return data
     top = [*data.above, data.names, *map(data.words.spell, data.cells[:100, :30].T)]
     if max(overlaps(ids, [*top, *map(data.texts, leading(data))])) > 2:
         return data
-    name = import_module(f"{__name__}.workbook").holding(Path(source).expanduser(), ids)
+    name = import_module(f"{__name__}.stored.workbook").holding(Path(source).expanduser(), ids)
     if name is None:
         return data
     data = load(source, replace(options, sheet=name))
@@ -92,7 +105,7 @@ def _read(path: Path, options: DataOptions, described: RawTable | None) -> RawTa
     if described is not None:
         options = replace(options, samples=None, samples_sheet=None)
     module = _format(path, options)
-    may_be_plinks = module == "delimited" or path.suffix.lower() == ".fam"
+    may_be_plinks = module == "texts.delimited" or path.suffix.lower() == ".fam"
     if described and may_be_plinks and (sheet := phenotypes.read(path, options, described)):
         return sheet
     table: RawTable = import_module(f"{__name__}.{module}").read(path, options)
@@ -117,13 +130,14 @@ def _format(path: Path, options: DataOptions) -> str:
             "Parquet, h5ad, SPSS, Stata, SAS, rds, ARFF, GCT, PLINK bed or VCF."
         )
     module = _BY_SUFFIX.get(suffix)
-    if compressed and module in ("workbook", "parquet", "plink_bed", "h5ad", "statistical"):
+    if compressed and module in _UNCOMPRESSED:
         raise InputError(f"{path.name} is compressed twice. Unpack it first.")
-    if options.sheet and module not in ("workbook", "r_data"):
+    if options.sheet and module not in ("stored.workbook", "stored.r_data"):
         raise InputError(f"{path.name} is no workbook, so it has no sheets. Leave --sheet out.")
     if module:
         return module
     first = next(lines(path, options, [], size=128), "")
     return next(
-        (name for start, name in _BY_FIRST_LINE.items() if first.startswith(start)), "delimited"
+        (name for start, name in _BY_FIRST_LINE.items() if first.startswith(start)),
+        "texts.delimited",
     )

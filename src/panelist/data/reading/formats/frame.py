@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from panelist.arrays import Floats
-from panelist.data.reading import size_limits
-from panelist.data.reading.cells import RawTable, Words, chunks
+from panelist.data.reading.cells.raw import RawTable, Words, chunks
+from panelist.data.reading.cells.spelling import clean
+from panelist.data.reading.formats import size_limits
 from panelist.data.reading.options import DataOptions
-from panelist.data.reading.spelling import clean
 from panelist.data.wording import listing
 from panelist.errors import InputError
 

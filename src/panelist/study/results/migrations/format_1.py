@@ -6,7 +6,7 @@ import pandas as pd
 from panelist.data.dataset import Columns
 from panelist.data.preparation.cohort import ColumnValues
 from panelist.data.preparation.encoding import NUMERIC
-from panelist.data.reading.strands import first_allele_shares
+from panelist.data.reading.new.strands import first_allele_shares
 from panelist.study.model.files import StoredModels
 from panelist.study.model.reference import GAP_LIMITS, NEAR_ZERO, Reference, reliance_of
 from panelist.study.results.migrations.format_1_checks import rows_at

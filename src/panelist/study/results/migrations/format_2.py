@@ -3,7 +3,7 @@
 import ast
 import re
 
-from panelist.data.reading.study_events import StudyEvents
+from panelist.data.reading.new.study_events import StudyEvents
 from panelist.outcomes.survival import Survival
 from panelist.study.kinds import KINDS, details_of, summary_of
 from panelist.study.model.files import StoredModels

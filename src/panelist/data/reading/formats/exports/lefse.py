@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from panelist.data.reading import names
-from panelist.data.reading.formats.text import Row
-from panelist.data.reading.spelling import Kind, clean, label_key, meaning
+from panelist.data.reading.cells.spelling import Form, clean, label_key, parsed
+from panelist.data.reading.formats.texts.text import Row
+from panelist.data.reading.layout import names
 
 LEADING_ROWS = 30
 
@@ -49,5 +49,5 @@ def count_leading(rows: Sequence[Sequence[str]]) -> int:
 
 
 def _are_words(cells: Sequence[str]) -> bool:
-    kinds = [meaning(cell).kind for cell in cells[:_JUDGED_CELLS] if cell]
-    return 2 * kinds.count(Kind.WORD) > len(kinds)
+    kinds = [parsed(cell).form for cell in cells[:_JUDGED_CELLS] if cell]
+    return 2 * kinds.count(Form.WORD) > len(kinds)

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from panelist.arrays import Floats, Ints
-from panelist.data.reading import names, size_limits
-from panelist.data.reading.cells import RawTable, is_empty, word_codes
+from panelist.data.reading.cells.raw import RawTable, is_empty, word_codes
+from panelist.data.reading.cells.spelling import parsed
+from panelist.data.reading.formats import size_limits
 from panelist.data.reading.formats.exports.parts import (
     Parts,
     chosen,
@@ -17,8 +18,8 @@ from panelist.data.reading.formats.exports.parts import (
     first_rows,
     is_constant_within,
 )
+from panelist.data.reading.layout import names
 from panelist.data.reading.options import DataOptions
-from panelist.data.reading.spelling import meaning
 from panelist.data.wording import counted, listing, quoted
 from panelist.errors import InputError
 
@@ -121,7 +122,7 @@ def _one_each(table: RawTable, value: int, of_pair: Ints, notes: list[str]) -> F
     differs = (found[of_pair].view(np.int64) != cells.view(np.int64)) & ~is_empty(cells)
     if not differs.any():
         return found
-    of_word = np.array([meaning(text).value(table.decimal or ".") for text in table.words.texts])
+    of_word = np.array([parsed(text).value(table.decimal or ".") for text in table.words.texts])
     numbers = cells.copy()
     numbers[np.isnan(cells)] = of_word[word_codes(cells[np.isnan(cells)])]
     known = np.isfinite(numbers)

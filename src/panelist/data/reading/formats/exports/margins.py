@@ -7,10 +7,10 @@ from itertools import chain
 import numpy as np
 import pandas as pd
 
-from panelist.data.reading.cells import RawTable
+from panelist.data.reading.cells.raw import RawTable
+from panelist.data.reading.cells.spelling import Form, parsed
 from panelist.data.reading.formats.exports.description import Export, literal
 from panelist.data.reading.formats.exports.quantities import naming
-from panelist.data.reading.spelling import Kind, meaning
 
 _SEARCHED_ROWS, _SEARCHED_COLUMNS = 30, 100
 _FEWEST_SAMPLES = 3
@@ -71,5 +71,5 @@ def _above(table: RawTable) -> list[list[str]]:
 
 
 def _are_measured(texts: list[str]) -> bool:
-    numbers = {text for text in texts if meaning(text).kind in (Kind.NUMBER, Kind.MARKED)}
+    numbers = {text for text in texts if parsed(text).form in (Form.NUMBER, Form.MARKED)}
     return len(numbers) > len(texts) / 2

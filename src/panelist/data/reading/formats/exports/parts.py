@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 
 from panelist.arrays import Bools, Floats, Ints
-from panelist.data.reading.cells import RawTable, is_empty
+from panelist.data.reading.cells.raw import RawTable, is_empty
+from panelist.data.reading.cells.spelling import is_gap
 from panelist.data.reading.formats.exports.description import matching, pattern
-from panelist.data.reading.spelling import is_gap
 
 _NO_LABEL = re.compile(r"(?i)unknown|(w/o|no) MS2:.*|hypothetical protein")
 _FIELD = re.compile(r"\{(.+?)\}")

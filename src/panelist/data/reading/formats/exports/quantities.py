@@ -10,11 +10,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from panelist.data.reading.cells import RawTable
+from panelist.data.reading.cells.raw import RawTable
+from panelist.data.reading.cells.spelling import label_key
 from panelist.data.reading.formats.exports.description import Export, Shape, literal, matching
-from panelist.data.reading.ids import leading, share_of_text
+from panelist.data.reading.layout.ids import leading, share_of_text
 from panelist.data.reading.options import SAMPLES_IN_ROWS, DataOptions
-from panelist.data.reading.spelling import label_key
 from panelist.data.wording import listing, quoted
 from panelist.errors import Choice, InputError, Stop
 

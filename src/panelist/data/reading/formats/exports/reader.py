@@ -7,8 +7,9 @@ from itertools import compress
 import numpy as np
 
 from panelist.arrays import Bools, Floats, Ints
-from panelist.data.reading import names
-from panelist.data.reading.cells import RawTable, is_empty
+from panelist.data.reading.cells.gaps import are_cycles
+from panelist.data.reading.cells.raw import RawTable, is_empty
+from panelist.data.reading.cells.spelling import Form, is_dash, is_gap, parsed
 from panelist.data.reading.formats.exports import lefse, long, quantities
 from panelist.data.reading.formats.exports.catalogue import EXPORTS, LEFSE
 from panelist.data.reading.formats.exports.description import (
@@ -28,15 +29,14 @@ from panelist.data.reading.formats.exports.parts import (
     labels_of,
     telling_apart,
 )
-from panelist.data.reading.gaps import are_cycles
-from panelist.data.reading.ids import share_of_text
+from panelist.data.reading.layout import names
+from panelist.data.reading.layout.ids import share_of_text
 from panelist.data.reading.options import (
     FEATURES_IN_ROWS,
     SAMPLES_IN_ROWS,
     DataOptions,
     which_decimal,
 )
-from panelist.data.reading.spelling import Kind, is_dash, is_gap, meaning
 from panelist.data.wording import listing, quoted
 from panelist.errors import InputError
 
@@ -285,8 +285,8 @@ def _margin(table: RawTable, export: Export, key: int, corner: int) -> Bools:
 
 def _holds_units(table: RawTable, key: int) -> bool:
     """Whether the first row has neither a name nor a number."""
-    kinds = {meaning(text).kind for text in table.words.spell(table.cells[:, 0])}
-    return bool(is_empty(table.cells[key])[0]) and kinds.isdisjoint({Kind.NUMBER, Kind.MARKED})
+    kinds = {parsed(text).form for text in table.words.spell(table.cells[:, 0])}
+    return bool(is_empty(table.cells[key])[0]) and kinds.isdisjoint({Form.NUMBER, Form.MARKED})
 
 
 def _without_text(body: RawTable, columns: list[int], options: DataOptions) -> list[int]:

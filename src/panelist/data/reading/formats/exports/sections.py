@@ -7,7 +7,7 @@ from itertools import zip_longest
 
 from panelist.data.reading.formats.exports.catalogue import EXPORTS
 from panelist.data.reading.formats.exports.description import Export, Section
-from panelist.data.reading.formats.text import Row
+from panelist.data.reading.formats.texts.text import Row
 from panelist.errors import InputError
 
 _JUDGED_CHARACTERS = 2000

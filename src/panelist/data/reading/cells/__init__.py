@@ -1,0 +1,1 @@
+"""What a cell says, and whether a column holds numbers, categories or genotypes."""

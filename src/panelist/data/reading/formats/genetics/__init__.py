@@ -1,0 +1,1 @@
+"""Genotypes and gene presence."""

@@ -1,0 +1,1 @@
+"""Workbooks, and other programs' binary files."""

@@ -1,0 +1,1 @@
+"""Tables and matrices that are written as text."""

@@ -1,0 +1,1 @@
+"""From the outcome's columns to an `Outcome`."""
