@@ -1,9 +1,7 @@
 """Counts, shares and intensities: recognised, normalised, and saved in the model."""
 
-import sys
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -11,12 +9,10 @@ import pytest
 from cohorts import study
 
 import panelist
+from benchmarks.guards import trap_tables as tables
 from panelist.data.preparation.cohort import Cohort
 from panelist.data.preparation.normalisation import Intensities
 from panelist.errors import InputError
-
-sys.path.append(str(Path(__file__).parents[2] / "benchmarks"))
-import trap_tables as tables
 
 KINDS = {
     "counts": "counts, cases at 20% depth",

@@ -3,9 +3,7 @@
 import os
 import shlex
 import subprocess
-import sys
 import tomllib
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -15,12 +13,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import panelist
+from benchmarks.guards import invented_tables as invented
+from benchmarks.guards import trap_tables
 from panelist.data.preparation.normalisation import reads_behind, scale_of
 from panelist.errors import Choice, Stop
-
-sys.path.append(str(Path(__file__).parents[2] / "benchmarks"))
-import invented_tables as invented
-import trap_tables
 
 QUICK = {"selector": "stagewise", "size": 3, "folds": 3, "repeats": 1, "progress": False}
 CAUSES = {

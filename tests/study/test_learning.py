@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
 from msgspec import json
-from questions_support import cohorts, questions
 
+from benchmarks.questions import cohorts
+from benchmarks.questions import simulations as questions
 from panelist.study.evaluation.learning import Learning, _subsamples, learning
 from panelist.study.execution.progress import Progress
 from panelist.validation.intervals import Interval

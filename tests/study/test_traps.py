@@ -1,9 +1,7 @@
-"""A quick part of benchmarks/traps.py, and the ordinary tables that must pass the same guards."""
+"""A quick part of benchmarks.guards.traps, and the ordinary tables that must pass the same guards."""
 
 import json
 import pickle
-import sys
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -11,11 +9,9 @@ import pytest
 from cohorts import command, study
 
 import panelist
+from benchmarks.guards import trap_tables as tables
+from benchmarks.guards import traps
 from panelist.errors import Stop
-
-sys.path.append(str(Path(__file__).parents[2] / "benchmarks"))
-import trap_tables as tables
-import traps
 
 FOREST = {"selector": "rf", "bags": 0, "size": 5, "folds": 5, "repeats": 1}
 

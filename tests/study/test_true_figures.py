@@ -1,4 +1,4 @@
-"""Curves and replication against the truth; benchmarks/figures.py is the long version."""
+"""Curves and replication against the truth; benchmarks.panels.figures is the long version."""
 
 from copy import deepcopy
 from pathlib import Path

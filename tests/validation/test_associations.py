@@ -4,9 +4,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from questions_support import cohorts, questions
 from scipy.stats import ttest_ind
 
+from benchmarks.questions import cohorts
+from benchmarks.questions import simulations as questions
 from panelist.data.dataset import Assay
 from panelist.outcomes.binary import Binary
 from panelist.outcomes.classes import Classes

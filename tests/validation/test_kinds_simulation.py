@@ -1,10 +1,10 @@
-"""A small part of benchmarks/verdict_kinds.py. Bounds are its targets, give or take two errors."""
-
-from importlib import import_module
-from pathlib import Path
+"""A small part of benchmarks.verdict.other_kinds. Bounds are its targets, give or take two errors."""
 
 import pandas as pd
 import pytest
+
+from benchmarks.verdict import other_scenarios as scenarios
+from benchmarks.verdict import other_scoring as scoring
 
 RUNS = 40
 
@@ -24,9 +24,7 @@ def two_errors(share):
         "classes: 120, four, a rare one",
     ],
 )
-def test_the_verdict_covers_and_tells_signal_from_noise(name, monkeypatch):
-    monkeypatch.syspath_prepend(Path(__file__).parents[2] / "benchmarks")
-    scoring, scenarios = map(import_module, ["verdict_kinds_scoring", "verdict_kinds_scenarios"])
+def test_the_verdict_covers_and_tells_signal_from_noise(name):
     (scenario,) = (each for each in scenarios.tuning_scenarios() if each.name == name)
     runs = (scoring.judge(scenario, scoring.simulate(scenario, at), at) for at in range(RUNS))
     found = pd.DataFrame([record for run in runs for record in run]).mean()

@@ -1,18 +1,14 @@
-"""A small part of benchmarks/verdict.py. Bounds are its targets, give or take two errors."""
-
-from importlib import import_module
-from pathlib import Path
+"""A small part of benchmarks.verdict.two_classes. Bounds are its targets, give or take two errors."""
 
 import pytest
 
+from benchmarks.verdict import scoring
+from benchmarks.verdict.scenarios import tuning_scenarios
+
 
 @pytest.fixture
-def simulated(monkeypatch):
-    monkeypatch.syspath_prepend(Path(__file__).parents[2] / "benchmarks")
-    scoring = import_module("verdict_scoring")
-    scenarios = {
-        each.name: each for each in import_module("verdict_scenarios").tuning_scenarios(None)
-    }
+def simulated():
+    scenarios = {each.name: each for each in tuning_scenarios(None)}
 
     def summary(name, count):
         runs = (scoring.simulate(scenarios[name], index) for index in range(count))

@@ -1,11 +1,12 @@
 import numpy as np
 import pandas as pd
 import pytest
-from questions_support import cohorts, questions
 from scipy.special import expit, ndtr
 from scipy.stats import binomtest
 from validation.held_out_tables import REFERENCE, proc_reference
 
+from benchmarks.questions import cohorts
+from benchmarks.questions import simulations as questions
 from panelist.outcomes.base import Aim
 from panelist.outcomes.binary import Binary, Calibration, needed_for
 from panelist.outcomes.survival import Survival

@@ -1,10 +1,11 @@
 import numpy as np
 import pytest
 from msgspec import json
-from questions_support import cohorts, questions
 from scipy.special import expit
 from validation.held_out_tables import proc_reference, table
 
+from benchmarks.questions import cohorts
+from benchmarks.questions import simulations as questions
 from panelist.outcomes.binary import Binary
 from panelist.validation.existing_test import ExistingTest
 from panelist.validation.parts import Correction, Part

@@ -1,6 +1,6 @@
 """The tuned constants of the interval and the verdict.
 
-`benchmarks/verdict.py --only Tuning --set NAME=VALUE` shows what another value would do, and
+`benchmarks.verdict.two_classes --only Tuning --set NAME=VALUE` shows what another value would do, and
 docs/verdict.md explains each. A study saves those that its methods text quotes.
 """
 

@@ -11,7 +11,7 @@ from panelist.arrays import Array, Floats, Ints
 from panelist.validation.intervals import Interval, Z
 
 # The final model is none of the resamples' models, and has a threshold and a calibration of its
-# own. Checked with `benchmarks/questions.py thresholds`.
+# own. Checked with `benchmarks.questions.simulations thresholds`.
 STUDY_WIDENING = 1.4
 PRIOR_GROUPS = 4  # the worth of taking a group's samples for copies, beside what is observed
 

@@ -7,10 +7,10 @@ import argparse
 import re
 
 import numpy as np
-from invented_tables import ORDINARY, TRAPS
-from traps import answered
 
 import panelist
+from benchmarks.guards.invented_tables import ORDINARY, TRAPS
+from benchmarks.guards.traps import answered
 
 
 def trial(scenario, seed, repeats):

@@ -4,10 +4,10 @@ import sys
 import time
 from collections import Counter
 
-from harness import as_dataset, planted
 from numba.core.dispatcher import Dispatcher
 
 import panelist
+from benchmarks.harness import as_dataset, planted
 from panelist.study.evaluation.choice import Comparison
 from panelist.study.run import Study
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
-from questions_cohorts import dataset, final_scores, studied
 from scipy.special import softmax
-from verdict_scoring import ruled_out
 
+from benchmarks.questions.cohorts import dataset, final_scores, studied
+from benchmarks.verdict.scoring import ruled_out
 from panelist.study.evaluation.scores import held_out
 from panelist.validation.scores import HeldOut
 from panelist.validation.verdict import decide

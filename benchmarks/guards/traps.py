@@ -11,9 +11,9 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from trap_tables import TRAPS, TRUE_MARKERS, Design, as_table
 
 import panelist
+from benchmarks.guards.trap_tables import TRAPS, TRUE_MARKERS, Design, as_table
 from panelist.errors import Stop
 
 SIZES = [(60, 200), (120, 40), (60, 1_000), (180, 100)]  # samples and markers, taken in turn

@@ -4,9 +4,9 @@ import pickle
 import time
 
 from distributed import Client, LocalCluster
-from harness import as_dataset, planted
 
 import panelist
+from benchmarks.harness import as_dataset, planted
 from panelist.study.config.options import layered
 from panelist.study.config.resolve import resolve
 from panelist.study.execution.tasks import Task

@@ -1,6 +1,6 @@
 """The projection from a third of a real cohort, beside the default study of all of it.
 
-python benchmarks/questions_projection.py DATA_FOLDER [--draws N]
+python -m benchmarks.questions.projection DATA_FOLDER [--draws N]
 """
 
 import argparse
@@ -9,9 +9,9 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from questions_cohorts import some_samples, studied
 
 import panelist
+from benchmarks.questions.cohorts import some_samples, studied
 from panelist.data.preparation.splits import assign_folds
 from panelist.study.evaluation.learning import learning
 from panelist.study.execution.progress import Progress

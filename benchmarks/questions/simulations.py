@@ -1,13 +1,15 @@
 """The simulations behind docs/questions.md.
 
-python benchmarks/questions.py discoveries|thresholds|external|comparisons|detection [--runs N]
+python -m benchmarks.questions.simulations discoveries|thresholds|external|comparisons|detection [--runs N]
 """
 
 import argparse
 
 import numpy as np
 import pandas as pd
-from questions_cohorts import (
+from scipy.special import expit, ndtri
+
+from benchmarks.questions.cohorts import (
     KINDS,
     columns,
     dataset,
@@ -16,8 +18,6 @@ from questions_cohorts import (
     studied,
     two_classes,
 )
-from scipy.special import expit, ndtri
-
 from panelist.outcomes.binary import Binary
 from panelist.study.evaluation.scores import held_out
 from panelist.validation.associations.table import associations

@@ -1,13 +1,13 @@
 """Times the support vector methods and the simple classifiers beside e1071 and scikit-learn."""
 
 import numpy as np
-from harness import doubly_bootstrapped, planted, print_ratio, seconds, seconds_in_r
 from sklearn.feature_selection import RFE
 from sklearn.model_selection import LeaveOneOut, cross_val_predict
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
 
+from benchmarks.harness import doubly_bootstrapped, planted, print_ratio, seconds, seconds_in_r
 from panelist.data.preparation.training import Training
 from panelist.models.bayes import NaiveBayes
 from panelist.models.neighbours import NearestNeighbours

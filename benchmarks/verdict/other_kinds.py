@@ -1,16 +1,21 @@
 """How often the verdict is right for continuous, survival and several-class outcomes.
 
-python benchmarks/verdict_kinds.py [--tuning|--default] [--only TEXT] [--runs N]
+python -m benchmarks.verdict.other_kinds [--tuning|--default] [--only TEXT] [--runs N]
 """
 
 import argparse
 
 import pandas as pd
 from threadpoolctl import threadpool_limits
-from verdict import COLUMNS, GAIN_COLUMNS, print_table
-from verdict_kinds_scenarios import checking_scenarios, default_scenarios, tuning_scenarios
-from verdict_kinds_scoring import judge, judge_default_study, simulate
-from verdict_scoring import summarise
+
+from benchmarks.verdict.other_scenarios import (
+    checking_scenarios,
+    default_scenarios,
+    tuning_scenarios,
+)
+from benchmarks.verdict.other_scoring import judge, judge_default_study, simulate
+from benchmarks.verdict.scoring import summarise
+from benchmarks.verdict.two_classes import COLUMNS, GAIN_COLUMNS, print_table
 
 
 def main():

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from verdict_default import default_study
-from verdict_pipelines import five_pipelines, one_pipeline, unrelated_pipelines
 
+from benchmarks.verdict.default import default_study
+from benchmarks.verdict.pipelines import five_pipelines, one_pipeline, unrelated_pipelines
 from panelist.outcomes.binary import Binary
 from panelist.validation.resamples import bootstrap, cross_validation, shuffled
 

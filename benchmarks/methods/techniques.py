@@ -1,8 +1,8 @@
 """The four techniques of van der Ploeg and Steyerberg beside its R packages, on one core."""
 
 import numpy as np
-from harness import doubly_bootstrapped, planted, print_ratio, seconds, seconds_in_r
 
+from benchmarks.harness import doubly_bootstrapped, planted, print_ratio, seconds, seconds_in_r
 from panelist.data.preparation.training import Candidates, Training
 from panelist.selectors import CARTSelector, ForestSelector, LassoSelector, SVMSelector
 

@@ -6,9 +6,9 @@ import time
 
 import numpy as np
 import pandas as pd
-from harness import in_a_fresh_process
 
 import panelist
+from benchmarks.harness import in_a_fresh_process
 from panelist.report.progress import Introduced
 
 KINDS = ["two classes", "continuous", "survival", "four classes"]

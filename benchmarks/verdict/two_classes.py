@@ -1,6 +1,6 @@
 """Simulate whole searches, and print how often the verdict is right, as Markdown tables.
 
-    python benchmarks/verdict.py --data FOLDER --store FOLDER --jobs 2
+    python -m benchmarks.verdict.two_classes --data FOLDER --store FOLDER --jobs 2
 
 Held-out scores are kept in the store, so a later call resumes, or only judges them again. Empty the
 store after changing a scenario or a pipeline.
@@ -16,9 +16,9 @@ from pathlib import Path
 
 import pandas as pd
 from threadpoolctl import threadpool_limits
-from verdict_scenarios import checking_scenarios, tuning_scenarios
-from verdict_scoring import judge, simulate, summarise
 
+from benchmarks.verdict.scenarios import checking_scenarios, tuning_scenarios
+from benchmarks.verdict.scoring import judge, simulate, summarise
 from panelist.validation import constants
 
 BATCH = 50

@@ -4,8 +4,8 @@ from importlib.resources import files
 
 import numpy as np
 import pandas as pd
-from harness import doubly_bootstrapped, planted, print_ratio, seconds, seconds_in_r
 
+from benchmarks.harness import doubly_bootstrapped, planted, print_ratio, seconds, seconds_in_r
 from panelist.data.preparation.training import Training
 from panelist.selectors.linear.lasso import LassoSelector
 

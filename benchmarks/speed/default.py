@@ -7,9 +7,9 @@ import sys
 from pathlib import Path
 
 import numpy as np
-from harness import seconds, seconds_in_r
 
 import panelist
+from benchmarks.harness import seconds, seconds_in_r
 from panelist.validation.resamples import cross_validation
 
 SETS = ["alzheimer_csf_apoe", "all_bcrabl", "vantveer"]

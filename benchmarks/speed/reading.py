@@ -1,6 +1,6 @@
 """Time and memory of reading wide and long tables.
 
-python benchmarks/reading.py DATA_FOLDER [--wide FORM ...] [--long]
+python -m benchmarks.speed.reading DATA_FOLDER [--wide FORM ...] [--long]
 
 Memory is measured in a fresh process for each table, on Linux.
 """
@@ -19,8 +19,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
-from harness import print_ratio, seconds
 
+from benchmarks.harness import print_ratio, seconds
 from panelist.data.read import read
 
 SAMPLES, FEATURES = 200, 500_000

@@ -7,8 +7,8 @@ Classifiers get the first ten features, and score a tenth as many samples.
 from dataclasses import replace
 
 import numpy as np
-from harness import planted, seconds
 
+from benchmarks.harness import planted, seconds
 from panelist.classifiers import CART, SVM, LinearSVM, LogisticLasso, RandomForest
 from panelist.data.preparation.training import Training
 from panelist.selectors import CARTSelector, ForestSelector, LassoSelector, SVMSelector

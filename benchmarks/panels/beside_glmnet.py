@@ -1,6 +1,6 @@
 """How good are the favourite's panels, beside those of glmnet's lasso?
 
-    python benchmarks/panels.py DATA_FOLDER [--kind survival] [--half development]
+    python -m benchmarks.panels.beside_glmnet DATA_FOLDER [--kind survival] [--half development]
 
 Both see the same columns and the same folds, and impute, select and fit on the training rows alone.
 glmnet's results are kept in `--out`, so a second run fits only the favourite.
@@ -14,10 +14,10 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from panel_sets import HALVES, load
 from scipy.stats import rankdata
 from threadpoolctl import threadpool_limits
 
+from benchmarks.panels.sets import HALVES, load
 from panelist.data.preparation.training import Training
 from panelist.models.linear.stagewise import StagewiseModel
 from panelist.outcomes.binary import Binary

@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 import numpy as np
-from harness import as_dataset
-from verdict_pipelines import Search
 
+from benchmarks.harness import as_dataset
+from benchmarks.verdict.pipelines import Search
 from panelist.study.config.resolve import resolve
 from panelist.study.evaluation.race import Race
 from panelist.study.evaluation.scores import held_out

@@ -3,9 +3,9 @@
 from functools import partial
 
 import numpy as np
-from harness import doubly_bootstrapped, planted, print_ratio, seconds, seconds_in_r
-from lasso import leukemia
 
+from benchmarks.harness import doubly_bootstrapped, planted, print_ratio, seconds, seconds_in_r
+from benchmarks.methods.lasso import leukemia
 from panelist.data.preparation.training import Training
 from panelist.models.trees.forest import RandomForest
 from panelist.selectors.trees.cart import CARTSelector

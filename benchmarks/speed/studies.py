@@ -6,9 +6,9 @@ import time
 from pathlib import Path
 
 import pandas as pd
-from harness import as_dataset, in_a_fresh_process, planted
 
 import panelist
+from benchmarks.harness import as_dataset, in_a_fresh_process, planted
 from panelist.methods import SELECTORS
 
 FAMUSS = {"exclude": ["Center", "Term", "Status"]}

@@ -1,17 +1,13 @@
 """A study's curves beside its final model's in a fresh cohort, and its markers' replication."""
 
 import argparse
-import sys
 import time
-from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
 
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
-from simulated_cohorts import Comparison, Population
-
 from panelist.study.evaluation.replication import Replication
+from tests.simulated_cohorts import Comparison, Population
 
 POPULATIONS = {
     "noise": Population(40, 300),

@@ -3,9 +3,9 @@
 import argparse
 
 import numpy as np
-from harness import as_dataset, planted
 
 import panelist
+from benchmarks.harness import as_dataset, planted
 
 FIRST_PAPER = {
     "selector": "cart,rf,svm,lasso",

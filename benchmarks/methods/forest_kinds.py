@@ -1,6 +1,6 @@
 """The forests for continuous outcomes, survival and several classes beside ranger.
 
-Usage: python benchmarks/forest_kinds.py DATA [SET ...], with DATA as for lasso_kinds.py.
+Usage: python -m benchmarks.methods.forest_kinds DATA [SET ...], with DATA as for lasso_kinds.py.
 Both sides grow 500 trees under their own defaults, on the same five folds.
 """
 
@@ -8,8 +8,8 @@ import sys
 import time
 
 import numpy as np
-from lasso_kinds import in_r, read
 
+from benchmarks.methods.lasso_kinds import in_r, read
 from panelist.data.preparation.training import Training
 from panelist.methods import available, load
 

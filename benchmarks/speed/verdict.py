@@ -3,9 +3,9 @@
 from functools import partial
 
 import numpy as np
-from harness import seconds
 from scipy.special import expit
 
+from benchmarks.harness import seconds
 from panelist.outcomes.binary import Binary
 from panelist.validation.intervals import intervals
 from panelist.validation.metrics import measures

@@ -7,8 +7,8 @@ same three states. Its CFS bins by width and searches best-first, so it does dif
 import fast_select
 import numba
 import numpy as np
-from harness import planted, print_ratio, seconds
 
+from benchmarks.harness import planted, print_ratio, seconds
 from panelist.selectors.filters.cfs import CFS
 from panelist.selectors.filters.mrmr import MRMR
 from panelist.selectors.filters.relieff import ReliefF

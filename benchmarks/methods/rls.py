@@ -8,15 +8,15 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from harness import planted, print_ratio, seconds
 from sklearn.model_selection import RepeatedStratifiedKFold, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
+from benchmarks.harness import planted, print_ratio, seconds
 from panelist.models.cpl.classifier import CPL
 from panelist.selectors.cpl.rls import RLS
 
-highs_fit = runpy.run_path(Path(__file__).parents[1] / "tests/reference/cpl_highs.py")["highs_fit"]
+highs_fit = runpy.run_path(Path(__file__).parents[2] / "tests/reference/cpl_highs.py")["highs_fit"]
 SAMPLE = 100
 
 

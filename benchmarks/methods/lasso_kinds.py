@@ -1,6 +1,6 @@
 """The Gaussian, Cox and grouped multinomial lasso beside cv.glmnet: one core, ten folds.
 
-Usage: python benchmarks/lasso_kinds.py DATA [SET ...]
+Usage: python -m benchmarks.methods.lasso_kinds DATA [SET ...]
 DATA holds tables such as survival/dlbcl_rosenwald.csv.gz, in folders named for their kind.
 """
 
@@ -11,8 +11,8 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from harness import print_ratio, seconds
 
+from benchmarks.harness import print_ratio, seconds
 from panelist.data.preparation.training import Training
 from panelist.methods import available, load
 from panelist.outcomes.classes import Classes
