@@ -12,7 +12,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from panelist.data.dataset import Columns, Dataset
-from panelist.outcomes.binary import Binary
+from panelist.kinds.binary.outcome import Binary
 
 LEAST_SECONDS = 3  # to repeat a job for, since a shared machine has slow spells
 

@@ -13,7 +13,8 @@ from sklearn.utils.estimator_checks import check_estimator
 from sklearn.utils.metaestimators import available_if
 
 from panelist import classifiers, selectors
-from panelist.methods import KINDS, available, every_location, load
+from panelist.kinds import KINDS
+from panelist.methods import available, every_location, load
 from panelist.selectors import MRMR, AUCSelector, Bagged
 
 QUICK = {"size": 3, "trees": 30, "refit_trees": 30, "bags": 3, "random_state": 0}

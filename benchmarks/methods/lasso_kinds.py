@@ -14,10 +14,10 @@ import pandas as pd
 
 from benchmarks.harness import print_ratio, seconds
 from panelist.data.preparation.training import Training
+from panelist.kinds.classes.outcome import Classes
+from panelist.kinds.continuous.outcome import Continuous
+from panelist.kinds.survival.outcome import Survival
 from panelist.methods import available, load
-from panelist.outcomes.classes import Classes
-from panelist.outcomes.continuous import Continuous
-from panelist.outcomes.survival import Survival
 
 SETS = [
     "continuous/riboflavin",

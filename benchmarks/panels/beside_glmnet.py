@@ -19,13 +19,13 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.panels.sets import HALVES, load
 from panelist.data.preparation.training import Training
+from panelist.kinds.binary.outcome import Binary
+from panelist.kinds.classes.outcome import Classes
+from panelist.kinds.continuous.outcome import Continuous
+from panelist.kinds.survival.outcome import Survival
 from panelist.models.linear.stagewise import StagewiseModel
-from panelist.outcomes.binary import Binary
-from panelist.outcomes.classes import Classes
-from panelist.outcomes.continuous import Continuous
-from panelist.outcomes.survival import Survival
 from panelist.selectors.linear.stagewise import StagewiseSelector
-from panelist.validation.stability import nogueira
+from panelist.validation.measures.stability import nogueira
 
 SIZES = [3, 5, 10, 20]
 SMALL = [3, 5, 10]

@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from panelist.data.dataset import Columns, Dataset
-from panelist.outcomes.binary import Binary
-from panelist.outcomes.classes import Classes
-from panelist.outcomes.continuous import Continuous
-from panelist.outcomes.survival import Survival
+from panelist.kinds.binary.outcome import Binary
+from panelist.kinds.classes.outcome import Classes
+from panelist.kinds.continuous.outcome import Continuous
+from panelist.kinds.survival.outcome import Survival
 from panelist.study.config.resolve import resolve
 from panelist.study.evaluation.race import Race
 from panelist.study.execution.checkpoints import Checkpoints

@@ -13,9 +13,9 @@ import pandas as pd
 import panelist
 from benchmarks.questions.cohorts import some_samples, studied
 from panelist.data.preparation.splits import assign_folds
-from panelist.study.evaluation.learning import learning
 from panelist.study.execution.progress import Progress
-from panelist.validation.associations.table import associations
+from panelist.study.questions.learning import learning
+from panelist.validation.questions.associations.table import associations
 
 SETS = ["alzheimer_csf_apoe", "sex_urine_lcms", "crc_kostic", "pneumo_penicillin"]
 SETS += ["gravier_breast", "alzheimer_proteomics"]

@@ -18,19 +18,19 @@ from benchmarks.questions.cohorts import (
     studied,
     two_classes,
 )
-from panelist.outcomes.binary import Binary
+from panelist.kinds.binary.intervals import probability_intervals, threshold_intervals
+from panelist.kinds.binary.outcome import Binary
 from panelist.study.evaluation.scores import held_out
-from panelist.validation.associations.table import associations
-from panelist.validation.existing_test import ExistingTest
 from panelist.validation.intervals import external_interval
-from panelist.validation.measure_intervals import probability_intervals, threshold_intervals
-from panelist.validation.parts import Correction, Part
+from panelist.validation.measures.parts import Correction, Part
+from panelist.validation.measures.shares import Predictions
+from panelist.validation.questions.associations.table import associations
+from panelist.validation.questions.existing_test import ExistingTest
+from panelist.validation.questions.sample_size import detectable, validation_size
+from panelist.validation.questions.subgroups import subgroups
+from panelist.validation.questions.versus import external_versus, versus
 from panelist.validation.resamples import cross_validation
-from panelist.validation.sample_size import detectable, validation_size
 from panelist.validation.scores import HeldOut
-from panelist.validation.shares import Predictions
-from panelist.validation.subgroups import subgroups
-from panelist.validation.versus import external_versus, versus
 
 DESIGNS = ("independent", "repeated", "pairs", "mixed", "confounded", "skewed", "sites", "series")
 STUDY = {"selector": ["stagewise"], "folds": 5, "repeats": 2}

@@ -6,12 +6,12 @@ import numpy as np
 from scipy.special import expit
 
 from benchmarks.harness import seconds
-from panelist.outcomes.binary import Binary
+from panelist.kinds.binary.measures import measures
+from panelist.kinds.binary.outcome import Binary
 from panelist.validation.intervals import intervals
-from panelist.validation.metrics import measures
 from panelist.validation.resamples import bootstrap, cross_validation
 from panelist.validation.scores import HeldOut
-from panelist.validation.verdict import decide
+from panelist.validation.verdict.choice import decide
 
 
 def statistics(y, row, resample, scores):

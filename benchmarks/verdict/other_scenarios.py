@@ -5,10 +5,10 @@ from functools import partial
 
 import numpy as np
 
+from panelist.kinds.classes.outcome import Classes
+from panelist.kinds.continuous.outcome import Continuous
+from panelist.kinds.survival.outcome import Survival
 from panelist.outcomes.base import Outcome
-from panelist.outcomes.classes import Classes
-from panelist.outcomes.continuous import Continuous
-from panelist.outcomes.survival import Survival
 from panelist.validation.resamples import bootstrap, cross_validation
 
 FEATURES = 100

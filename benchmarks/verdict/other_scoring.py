@@ -11,7 +11,7 @@ from benchmarks.questions.cohorts import dataset, final_scores, studied
 from benchmarks.verdict.scoring import ruled_out
 from panelist.study.evaluation.scores import held_out
 from panelist.validation.scores import HeldOut
-from panelist.validation.verdict import decide
+from panelist.validation.verdict.choice import decide
 
 SIZES = np.array([1, 2, 3, 5, 8, 12])
 # A transform of the features and a ridge penalty. The first is the favourite.

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from panelist.outcomes.binary import Binary
+from panelist.kinds.binary.outcome import Binary
 from panelist.validation.scores import HeldOut
 
 SIZES = np.array([1, 2, 3, 5, 7, 10, 15, 20])

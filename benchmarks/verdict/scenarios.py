@@ -10,7 +10,7 @@ import pandas as pd
 
 from benchmarks.verdict.default import default_study
 from benchmarks.verdict.pipelines import five_pipelines, one_pipeline, unrelated_pipelines
-from panelist.outcomes.binary import Binary
+from panelist.kinds.binary.outcome import Binary
 from panelist.validation.resamples import bootstrap, cross_validation, shuffled
 
 POPULATION = 6000

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from panelist.outcomes.binary import Binary
-from panelist.validation.finding import conclude
+from panelist.kinds.binary.outcome import Binary
 from panelist.validation.intervals import difference_interval
 from panelist.validation.scores import HeldOut
-from panelist.validation.verdict import decide
+from panelist.validation.verdict.choice import decide
+from panelist.validation.verdict.finding import conclude
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,8 @@ from functools import cache
 from importlib import import_module
 from typing import Any
 
-KINDS = ("binary", "continuous", "survival", "classes")
+from panelist.kinds import DEFAULT, KINDS
+
 _PACKAGES = {"selector": "selectors", "classifier": "classifiers"}
 
 
@@ -20,7 +21,7 @@ class Row:
         self.role, self.name, self.written = role, name, written
         parts = {kind: each.partition(": ") for kind, each in takes.items()}
         self.classes = {kind: each[0] for kind, each in parts.items()}
-        self.classes = self.classes or {"binary": written.partition(":")[2]}
+        self.classes = self.classes or {DEFAULT: written.partition(":")[2]}
         self.titles = {kind: each[2] for kind, each in parts.items() if each[2]}
 
 
@@ -131,7 +132,7 @@ def available(role: str, kind: str) -> dict[str, str]:
     }
 
 
-SELECTORS, CLASSIFIERS = available("selector", "binary"), available("classifier", "binary")
+SELECTORS, CLASSIFIERS = available("selector", DEFAULT), available("classifier", DEFAULT)
 
 
 def every_location(role: str) -> list[str]:

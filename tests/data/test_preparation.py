@@ -6,7 +6,7 @@ from panelist.data.preparation.cohort import ALL, Cohort, ColumnValues
 from panelist.data.preparation.imputation import Imputer
 from panelist.data.preparation.prepare import Panel, PreparedBlock, prepare_panel
 from panelist.data.preparation.training import Training
-from panelist.outcomes.binary import Binary
+from panelist.kinds.binary.outcome import Binary
 
 GAP = np.nan
 

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from panelist.data.preparation.splits import assign_folds, draw_bootstrap
-from panelist.outcomes.binary import Binary
+from panelist.kinds.binary.outcome import Binary
 
 
 def grouped(seed):

@@ -12,11 +12,12 @@ from panelist.data.preparation.imputation import Imputer
 from panelist.data.preparation.training import Candidates, Training
 from panelist.kernels.glm.sigmoid import fit_sigmoid
 from panelist.kernels.stats.gaps import count_gaps, gather
-from panelist.methods import KINDS, available, load
-from panelist.outcomes.binary import Binary
-from panelist.outcomes.classes import Classes
-from panelist.outcomes.continuous import Continuous
-from panelist.outcomes.survival import Survival
+from panelist.kinds import KINDS
+from panelist.kinds.binary.outcome import Binary
+from panelist.kinds.classes.outcome import Classes
+from panelist.kinds.continuous.outcome import Continuous
+from panelist.kinds.survival.outcome import Survival
+from panelist.methods import available, load
 
 ROWS = st.sampled_from([3, 4, 5, 7, 8, 9, 15, 16, 17, 31, 32, 33, 65, 129])
 TERMS = st.sampled_from([1, 2, 3, 4, 5, 7, 8, 9, 17, 33, 70])

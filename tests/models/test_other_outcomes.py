@@ -13,13 +13,13 @@ from sklearn.metrics import roc_auc_score
 from sklearn.tree import DecisionTreeRegressor
 
 from panelist.data.preparation.training import Training
+from panelist.kinds.classes.outcome import Classes
+from panelist.kinds.continuous.outcome import Continuous
+from panelist.kinds.survival.outcome import Survival
 from panelist.methods import available, load
-from panelist.models.kinds import constant_rule
+from panelist.models.kind import constant_rule
 from panelist.models.linear.lasso_path import LassoProblem
 from panelist.models.outside import as_classifier
-from panelist.outcomes.classes import Classes
-from panelist.outcomes.continuous import Continuous
-from panelist.outcomes.survival import Survival
 
 REFERENCE = Path(__file__).parents[1] / "reference" / "group_lasso"
 FAMILIES = {"continuous": "gaussian", "survival": "cox", "classes": "multinomial"}

@@ -9,8 +9,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from panelist.data.preparation.training import Training
+from panelist.kinds.survival.outcome import Survival
 from panelist.models.outside import as_classifier
-from panelist.outcomes.survival import Survival
 
 
 class FailureTime(BaseEstimator):

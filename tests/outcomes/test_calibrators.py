@@ -6,10 +6,10 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy.special import softmax
 
+from panelist.kinds.classes.outcome import Classes
+from panelist.kinds.continuous.outcome import Continuous
+from panelist.kinds.survival.outcome import Survival
 from panelist.outcomes.base import Aim
-from panelist.outcomes.classes import Classes
-from panelist.outcomes.continuous import Continuous
-from panelist.outcomes.survival import Survival
 
 NOISES = {
     "normal": lambda x, noise: x + noise,

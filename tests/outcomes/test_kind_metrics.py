@@ -9,9 +9,9 @@ from scipy.special import softmax
 from sklearn.metrics import r2_score, roc_auc_score
 
 from panelist.errors import InputError
-from panelist.outcomes.classes import Classes
-from panelist.outcomes.continuous import Continuous
-from panelist.outcomes.survival import Survival
+from panelist.kinds.classes.outcome import Classes
+from panelist.kinds.continuous.outcome import Continuous
+from panelist.kinds.survival.outcome import Survival
 from panelist.validation.intervals import external_interval, intervals
 from panelist.validation.resamples import bootstrap, cross_validation
 from panelist.validation.scores import HeldOut

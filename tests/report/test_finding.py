@@ -9,11 +9,11 @@ from kind_cohorts import OUTCOMES, cohort_of, study_of
 
 import panelist
 from panelist.cli import printing
-from panelist.outcomes.auc import AUC
+from panelist.kinds.binary.metric import AUC
 from panelist.report.first_screen import first_screen
 from panelist.report.view import View
-from panelist.validation.finding import conclude
 from panelist.validation.intervals import Interval
+from panelist.validation.verdict.finding import conclude
 
 KINDS = ["binary", *OUTCOMES]
 

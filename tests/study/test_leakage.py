@@ -8,8 +8,9 @@ from cohorts import cohort, study
 
 import panelist
 from panelist.data.preparation.cohort import Cohort
-from panelist.methods import CLASSIFIERS, KINDS, SELECTORS, available
-from panelist.outcomes.binary import Binary
+from panelist.kinds import KINDS
+from panelist.kinds.binary.outcome import Binary
+from panelist.methods import CLASSIFIERS, SELECTORS, available
 from panelist.study.config.options import layered
 from panelist.study.config.resolve import resolve
 from panelist.study.execution.tasks import Task, TaskRunner

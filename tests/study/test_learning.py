@@ -4,10 +4,10 @@ from msgspec import json
 
 from benchmarks.questions import cohorts
 from benchmarks.questions import simulations as questions
-from panelist.study.evaluation.learning import Learning, _subsamples, learning
 from panelist.study.execution.progress import Progress
+from panelist.study.questions.learning import Learning, _subsamples, learning
 from panelist.validation.intervals import Interval
-from panelist.validation.sample_size import CurvePoint, project
+from panelist.validation.questions.sample_size import CurvePoint, project
 
 
 def learnt(data):

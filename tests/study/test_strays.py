@@ -11,8 +11,8 @@ from kind_cohorts import cohort_of, study_of
 import panelist
 from panelist.data.preparation.strays import limits_of, lopsided
 from panelist.errors import Stop
+from panelist.kinds.continuous.outcome import Continuous
 from panelist.outcomes.base import Tolerance
-from panelist.outcomes.continuous import Continuous
 
 
 def noise(rows=100, seed=0):

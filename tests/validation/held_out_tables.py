@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from panelist.outcomes.binary import Binary
+from panelist.kinds.binary.outcome import Binary
 from panelist.validation.resamples import cross_validation
 from panelist.validation.scores import HeldOut
 

@@ -9,11 +9,11 @@ from scipy.stats import ttest_ind
 from benchmarks.questions import cohorts
 from benchmarks.questions import simulations as questions
 from panelist.data.dataset import Assay
-from panelist.outcomes.binary import Binary
-from panelist.outcomes.classes import Classes
-from panelist.outcomes.continuous import Continuous
-from panelist.outcomes.survival import Survival
-from panelist.validation.associations.table import associations
+from panelist.kinds.binary.outcome import Binary
+from panelist.kinds.classes.outcome import Classes
+from panelist.kinds.continuous.outcome import Continuous
+from panelist.kinds.survival.outcome import Survival
+from panelist.validation.questions.associations.table import associations
 
 REFERENCE = Path(__file__).parents[1] / "reference" / "limma"
 DATA = pd.read_csv(REFERENCE / "data.csv")

@@ -5,8 +5,8 @@ import pytest
 from scipy.special import expit
 from scipy.stats import norm
 
-from panelist.outcomes.binary import Binary
-from panelist.validation.curves import GRID, expected_curves, observed_curves
+from panelist.kinds.binary.curves import GRID, expected_curves, observed_curves
+from panelist.kinds.binary.outcome import Binary
 from panelist.validation.intervals import Interval, external_interval
 
 

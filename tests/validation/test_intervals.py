@@ -3,7 +3,7 @@ import pytest
 from scipy.special import ndtr
 from validation.held_out_tables import proc_reference, table
 
-from panelist.outcomes.binary import Binary
+from panelist.kinds.binary.outcome import Binary
 from panelist.validation.intervals import difference_interval, external_interval, intervals
 
 

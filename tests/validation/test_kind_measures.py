@@ -8,10 +8,10 @@ from scipy.special import softmax
 from scipy.stats import linregress, spearmanr
 from sklearn import metrics
 
-from panelist.outcomes.classes import Classes
-from panelist.outcomes.continuous import Continuous
-from panelist.validation.class_measures import ClassMeasures, class_measures
-from panelist.validation.continuous_measures import ContinuousMeasures, continuous_measures
+from panelist.kinds.classes.measures import ClassMeasures, class_measures
+from panelist.kinds.classes.outcome import Classes
+from panelist.kinds.continuous.measures import ContinuousMeasures, continuous_measures
+from panelist.kinds.continuous.outcome import Continuous
 from panelist.validation.resamples import cross_validation
 
 

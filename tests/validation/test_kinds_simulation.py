@@ -1,4 +1,4 @@
-"""A small part of benchmarks.verdict.other_kinds. Bounds are its targets, give or take two errors."""
+"""A small part of benchmarks.verdict.other_kinds. Bounds are its targets ± two errors."""
 
 import pandas as pd
 import pytest

@@ -8,8 +8,8 @@ from sklearn.calibration import calibration_curve
 from sklearn.linear_model import LogisticRegression
 from validation.held_out_tables import proc_reference
 
+from panelist.kinds.binary.measures import measures
 from panelist.outcomes.auc import auc
-from panelist.validation.metrics import measures
 
 Y, SCORES, PROC = proc_reference()
 

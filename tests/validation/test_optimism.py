@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from panelist.validation import optimism
+from panelist.kinds.binary import optimism
 
 
 def test_out_of_bag_error_weighs_samples_equally_and_skips_those_never_out():

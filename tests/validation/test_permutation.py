@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from panelist.validation.permutation import PermutationTest, permutation_test
+from panelist.validation.verdict.permutation import PermutationTest, permutation_test
 
 
 def test_a_full_run_counts_the_real_outcomes_and_ties():

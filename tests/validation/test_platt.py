@@ -3,7 +3,7 @@ import pytest
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
-from panelist.outcomes.platt import fit_calibration
+from panelist.kinds.binary.platt import fit_calibration
 
 Y = (np.arange(60) < 15).astype(int)
 ONCE = np.ones(60, int)

@@ -3,10 +3,10 @@ import pytest
 from sklearn.metrics import roc_auc_score
 from validation.held_out_tables import table
 
-from panelist.outcomes.binary import Binary
-from panelist.validation.race import PartlyHeldOut, may_catch_up
+from panelist.kinds.binary.outcome import Binary
 from panelist.validation.resamples import cross_validation
-from panelist.validation.verdict import decide
+from panelist.validation.verdict.choice import decide
+from panelist.validation.verdict.race import PartlyHeldOut, may_catch_up
 
 Y = np.arange(200) % 2
 NOISE = np.random.default_rng(0).standard_normal((30, 200))

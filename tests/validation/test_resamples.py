@@ -4,8 +4,8 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from panelist.errors import InputError
-from panelist.outcomes.auc import groups_by_class
-from panelist.outcomes.binary import Binary
+from panelist.kinds.binary.metric import groups_by_class
+from panelist.kinds.binary.outcome import Binary
 from panelist.validation.resamples import (
     bootstrap,
     cross_validation,

@@ -5,7 +5,7 @@ import pytest
 from sklearn.metrics import roc_auc_score
 from validation.held_out_tables import proc_reference, table
 
-from panelist.outcomes.binary import Binary
+from panelist.kinds.binary.outcome import Binary
 from panelist.validation.resamples import bootstrap, cross_validation
 
 

@@ -1,4 +1,4 @@
-"""A small part of benchmarks.verdict.two_classes. Bounds are its targets, give or take two errors."""
+"""A small part of benchmarks.verdict.two_classes. Bounds are its targets ± two errors."""
 
 import pytest
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from panelist.validation.stability import (
+from panelist.validation.measures.stability import (
     StandIns,
     frequencies,
     nogueira,

@@ -8,11 +8,11 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
-from panelist.outcomes.survival import Survival
-from panelist.validation.associations.sampling import Sampling
-from panelist.validation.hazard_ratios import hazard_ratios as ratios_of
+from panelist.kinds.survival.hazard_ratios import hazard_ratios as ratios_of
+from panelist.kinds.survival.measures import SurvivalMeasures, survival_measures
+from panelist.kinds.survival.outcome import Survival
+from panelist.validation.questions.associations.sampling import Sampling
 from panelist.validation.scores import HeldOut
-from panelist.validation.survival_measures import SurvivalMeasures, survival_measures
 
 
 def hazard_ratios(terms, outcome, groups):

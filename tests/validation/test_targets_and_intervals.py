@@ -7,18 +7,15 @@ from validation.held_out_tables import REFERENCE, proc_reference
 
 from benchmarks.questions import cohorts
 from benchmarks.questions import simulations as questions
+from panelist.kinds.binary.intervals import probability_intervals, threshold_intervals
+from panelist.kinds.binary.measures import measures
+from panelist.kinds.binary.outcome import Binary, Calibration, needed_for
+from panelist.kinds.classes.measures import class_intervals
+from panelist.kinds.continuous.measures import value_intervals
+from panelist.kinds.survival.measures import risk_intervals
+from panelist.kinds.survival.outcome import Survival
 from panelist.outcomes.base import Aim
-from panelist.outcomes.binary import Binary, Calibration, needed_for
-from panelist.outcomes.survival import Survival
-from panelist.validation.measure_intervals import (
-    class_intervals,
-    probability_intervals,
-    risk_intervals,
-    threshold_intervals,
-    value_intervals,
-)
-from panelist.validation.metrics import measures
-from panelist.validation.shares import Predictions
+from panelist.validation.measures.shares import Predictions
 
 GRID = np.linspace(-8, 8, 8001)
 

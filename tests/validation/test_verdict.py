@@ -5,7 +5,7 @@ import pytest
 from validation.held_out_tables import table
 
 from panelist.validation.intervals import intervals
-from panelist.validation.verdict import decide
+from panelist.validation.verdict.choice import decide
 
 Y = np.arange(200) % 2
 NOISE = np.random.default_rng(0).standard_normal((30, 200))

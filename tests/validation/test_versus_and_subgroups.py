@@ -6,12 +6,12 @@ from validation.held_out_tables import proc_reference, table
 
 from benchmarks.questions import cohorts
 from benchmarks.questions import simulations as questions
-from panelist.outcomes.binary import Binary
-from panelist.validation.existing_test import ExistingTest
-from panelist.validation.parts import Correction, Part
+from panelist.kinds.binary.outcome import Binary
+from panelist.validation.measures.parts import Correction, Part
+from panelist.validation.questions.existing_test import ExistingTest
+from panelist.validation.questions.subgroups import levels_of, subgroups
+from panelist.validation.questions.versus import Versus, external_versus, versus
 from panelist.validation.resamples import cross_validation
-from panelist.validation.subgroups import levels_of, subgroups
-from panelist.validation.versus import Versus, external_versus, versus
 
 Y, (SMOOTH, TIED, REVERSED), FIGURES = proc_reference()
 EACH, NONE = np.arange(len(Y)), cohorts.columns(np.empty((0, len(Y))))

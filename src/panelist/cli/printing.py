@@ -15,8 +15,8 @@ if TYPE_CHECKING:
     from panelist.report.words.base import Words
     from panelist.study.results.schema.result import Summary
     from panelist.validation.intervals import Interval
-    from panelist.validation.subgroups import Subgroup
-    from panelist.validation.versus import Versus
+    from panelist.validation.questions.subgroups import Subgroup
+    from panelist.validation.questions.versus import Versus
 
 MOST_NAMED = 20
 _TOLD_APART = ("notes", "candidates", "reading", "assays", "meaning")
@@ -57,7 +57,7 @@ def study(document: dict[str, Any], folder: Path) -> None:
     # Imported here, so that `panelist --help` loads no numeric library.
     from panelist.report import finding
     from panelist.report.words import of_study
-    from panelist.study.kinds import summary_of
+    from panelist.study.kind import summary_of
 
     summary = summary_of(document)
     _pipelines(summary, of_study(summary))
@@ -178,14 +178,15 @@ def _plain(value: Any) -> str:
 
 def prediction(found: "Prediction", files: list[Path]) -> None:
     from panelist.report.words import of_scores
-    from panelist.study.kinds import KINDS
+    from panelist.study.kind import kind_named
 
     scores, words = found.scores, of_scores(found.scores)
     for note in scores.notes:
         warn(f"Note: {note}")
     say(f"Scored {len(scores.table):,} sample(s) with {scores.pipeline}.")
     if withheld := (~scores.judged).sum():
-        say(f"No {KINDS[scores.kind].answer} for {withheld:,} of them; the column 'flag' says why.")
+        answer = kind_named(scores.kind).answer
+        say(f"No {answer} for {withheld:,} of them; the column 'flag' says why.")
     if validation := scores.validation:
         figure = _interval(validation.measures.performance)
         found_here = f"on {validation.samples} samples (95% interval): {figure}"

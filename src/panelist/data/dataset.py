@@ -8,11 +8,11 @@ import numpy as np
 
 from panelist.arrays import Bools, Floats, Ints
 from panelist.data.meaning.account import Meaning, Topic
+from panelist.kinds.binary.outcome import Binary, two_classes
+from panelist.kinds.classes.outcome import Classes
+from panelist.kinds.continuous.outcome import Continuous
+from panelist.kinds.survival.outcome import Survival
 from panelist.outcomes.base import Outcome
-from panelist.outcomes.binary import Binary, two_classes
-from panelist.outcomes.classes import Classes
-from panelist.outcomes.continuous import Continuous
-from panelist.outcomes.survival import Survival
 
 
 @dataclass(frozen=True, eq=False)

@@ -19,7 +19,7 @@ from panelist.data.reading.targets.target import Target, read_target
 from panelist.data.survey import only_outcome
 from panelist.data.wording import listing, quoted
 from panelist.errors import InputError
-from panelist.outcomes.binary import Binary
+from panelist.kinds.binary.outcome import Binary
 
 
 def read(source: Any, **options: Any) -> Dataset:

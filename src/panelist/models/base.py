@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from panelist.arrays import Floats
 from panelist.data.preparation.training import Training
 from panelist.methods import Traits
-from panelist.models.kinds import kind_named
+from panelist.models.kind import kind_named
 from panelist.models.rules import Rule
 from panelist.parameters import Constrained
 

@@ -9,8 +9,8 @@ import numpy as np
 from panelist.arrays import Bools, Floats, Ints
 from panelist.data.preparation.training import Training
 from panelist.kernels.stats.bayes import fit_curves, left_out_evidence
+from panelist.kinds.binary.methods import Classifier
 from panelist.methods import Traits
-from panelist.models.kinds.binary import Classifier
 from panelist.models.rules import Rule
 
 TERMS_AT_ONCE = 512

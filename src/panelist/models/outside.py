@@ -8,9 +8,9 @@ from sklearn.base import clone
 
 from panelist.arrays import Floats
 from panelist.data.preparation.training import Training
+from panelist.kinds.binary.methods import Classifier
 from panelist.models.base import Model
-from panelist.models.kinds import kind_of
-from panelist.models.kinds.binary import Classifier
+from panelist.models.kind import kind_of
 from panelist.models.rules import Rule
 from panelist.outcomes.base import Outcome
 

@@ -9,12 +9,12 @@ import numpy as np
 from panelist.data.preparation.ratios import LogRatios
 from panelist.data.reading.cells.spelling import parsed
 from panelist.data.wording import counted
+from panelist.kinds.continuous.outcome import LEAST_SPREAD
+from panelist.kinds.survival.outcome import RISK_GROUPS
 from panelist.models.rules import KNEE, LinearRule, MultinomialRule, SoftenedRule
-from panelist.outcomes.continuous import LEAST_SPREAD
-from panelist.outcomes.survival import RISK_GROUPS
 from panelist.report.page import render
 from panelist.report.view import View
-from panelist.study.kinds import KINDS
+from panelist.study.kind import kind_named
 from panelist.study.model import limits
 from panelist.study.model.model import COMPACT, FinalModel
 from panelist.study.model.profiles import amounts, gaps_read_as_low
@@ -117,7 +117,7 @@ def _described(model: FinalModel, study: View) -> Open:
         "weights": np.atleast_2d(linear.coefficients),
         "intercepts": intercepts,
         "calibration": asdict(model.calibration),
-        "isUncalibrated": KINDS[model.kind].is_uncalibrated(model.calibration),
+        "isUncalibrated": kind_named(model.kind).is_uncalibrated(model.calibration),
         "prevalence": model.prevalence,
         "gapLimit": model.reference.gap_limit,
         "fillsFromSamples": preparation.imputer.donors is not None,

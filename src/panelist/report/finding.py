@@ -3,7 +3,7 @@
 from panelist.report.wording import decimal
 from panelist.report.words import of_study
 from panelist.study.results.schema.result import Summary
-from panelist.validation.finding import USEFUL_GAIN
+from panelist.validation.verdict.finding import USEFUL_GAIN
 
 IN_BRIEF = {"usable": "Usable panel", "inconclusive": "Inconclusive", "none": "No usable panel"}
 NO_VERDICT = "No verdict: every figure is optimistic"

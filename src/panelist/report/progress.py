@@ -9,7 +9,7 @@ from rich.console import Console
 
 from panelist.data.dataset import Dataset
 from panelist.study.execution.progress import Progress, duration
-from panelist.study.kinds import KINDS
+from panelist.study.kind import kind_named
 from panelist.text import printable
 
 SECONDS_BETWEEN_LINES = 10
@@ -17,7 +17,7 @@ SECONDS_BETWEEN_LINES = 10
 
 class Introduced(Progress):
     def introduce(self, dataset: Dataset) -> None:
-        outcome = KINDS[dataset.target.kind].introduction(dataset.target)
+        outcome = kind_named(dataset.target.kind).introduction(dataset.target)
         self.note(
             f"{len(dataset.samples):,} samples and {len(dataset.features):,} features: {outcome}."
         )

@@ -4,9 +4,9 @@ from panelist.data.wording import counted
 from panelist.report import wording
 from panelist.report.finding import what_would_decide
 from panelist.report.words.base import Words
-from panelist.study.results.schema.questions import Discoveries
 from panelist.study.results.schema.result import Summary
-from panelist.validation.versus import Versus
+from panelist.validation.questions.associations.discoveries import Discoveries
+from panelist.validation.questions.versus import Versus
 
 DESCRIPTIVE = (
     "These associations describe the whole cohort, and never feed the panel. A small q makes a "

@@ -7,8 +7,8 @@ from typing import Generic, TypeVar
 from panelist.report.view import View
 from panelist.report.words.base import Words
 from panelist.validation.intervals import Interval
-from panelist.validation.subgroups import Subgroup
-from panelist.validation.versus import Versus
+from panelist.validation.questions.subgroups import Subgroup
+from panelist.validation.questions.versus import Versus
 
 Measures = TypeVar("Measures")
 Curves = TypeVar("Curves")

@@ -15,7 +15,7 @@ from panelist.data.preparation.training import Candidates, Training
 from panelist.kernels.stats.scaling import standardise
 from panelist.methods import Traits
 from panelist.models.base import generator
-from panelist.models.kinds import apparent_kind, kind_named
+from panelist.models.kind import apparent_kind, kind_named
 from panelist.parameters import COUNT, Constrained
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from panelist.arrays import Bools, Floats, Ints
 from panelist.data.preparation.cohort import Cohort
 from panelist.data.preparation.prepare import Panel, PreparedBlock, panel_values, prepare_panel
-from panelist.models.kinds import constant_rule
+from panelist.models.kind import constant_rule
 from panelist.outcomes.base import Calibrator, Outcome
 from panelist.selectors.base import Selection
 from panelist.study.config.settings import Pipeline

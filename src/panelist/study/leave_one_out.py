@@ -4,7 +4,7 @@ import numpy as np
 
 from panelist.arrays import Bools
 from panelist.data.preparation.training import Training
-from panelist.models.kinds.binary import Classifier
+from panelist.kinds.binary.methods import Classifier
 
 # Every size up to here is tried on all rows, and a coarser grid otherwise.
 EVERY_SIZE_UP_TO = 100

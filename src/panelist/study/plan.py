@@ -12,13 +12,13 @@ from panelist.data.preparation.cohort import Cohort
 from panelist.data.preparation.normalisation import Normaliser
 from panelist.data.preparation.splits import groups_by_stratum
 from panelist.data.preparation.strays import without_strays
+from panelist.kinds.binary.outcome import Binary
 from panelist.methods import available
 from panelist.outcomes.base import Aim, Outcome
-from panelist.outcomes.binary import Binary
 from panelist.study import requirements
 from panelist.study.config.resolve import resolve
 from panelist.study.config.settings import Pipeline, Settings
-from panelist.study.kinds import KINDS
+from panelist.study.kind import kind_named
 from panelist.study.resample import Resample
 from panelist.validation.resamples import (
     bootstrap,
@@ -48,7 +48,7 @@ class Plan:
     @classmethod
     def of(cls, dataset: Dataset, settings: Settings) -> Self:
         requirements.require_enough_samples(dataset)
-        as_read, kind = dataset, KINDS[dataset.target.kind]
+        as_read, kind = dataset, kind_named(dataset.target.kind)
         target = kind.on_scale(dataset.target, dataset.outcome, settings.outcome_scale)
         dataset = replace(dataset, target=target)
         cohort = Cohort.of(dataset, settings.cost, settings.budget)

@@ -10,8 +10,8 @@ from panelist.data.preparation.prepare import PreparedBlock
 from panelist.data.preparation.splits import LEAST_GROUPS_A_CLASS, groups_by_stratum
 from panelist.data.reading.cells.magnitudes import LARGEST_FEATURE, require_computable
 from panelist.errors import InputError
-from panelist.outcomes.binary import needed_for
-from panelist.outcomes.survival import Survival
+from panelist.kinds.binary.outcome import needed_for
+from panelist.kinds.survival.outcome import Survival
 from panelist.study.config.settings import Settings
 from panelist.study.resample import Resample
 

@@ -11,9 +11,8 @@ from threadpoolctl import threadpool_limits
 
 from panelist.errors import InputError
 from panelist.kernels.runtime.ahead import compile_ahead
-from panelist.outcomes.binary import Binary
+from panelist.kinds.binary.outcome import Binary
 from panelist.study.evaluation.choice import Comparison
-from panelist.study.evaluation.learning import learning
 from panelist.study.evaluation.permutations import Permutations
 from panelist.study.evaluation.race import Race
 from panelist.study.evaluation.replication import Replication
@@ -28,15 +27,16 @@ from panelist.study.model.final import final_model
 from panelist.study.model.model import COMPACT, Models
 from panelist.study.model.overlap import KnownSamples
 from panelist.study.plan import Plan
+from panelist.study.questions.answers import existing_tests, with_answers
+from panelist.study.questions.learning import learning
 from panelist.study.results.details import details
 from panelist.study.results.finished import FinishedStudy
-from panelist.study.results.questions import existing_tests, with_answers
 from panelist.study.results.schema.details import MOST_DESCRIBED
 from panelist.study.results.schema.new_samples import Origin
 from panelist.study.results.summary import measure, summarise, timing
 from panelist.study.results.tables import predictions_table, selections_table
-from panelist.validation.associations.table import associations
-from panelist.validation.sample_size import Learning
+from panelist.validation.questions.associations.table import associations
+from panelist.validation.questions.sample_size import Learning
 
 LARGE_BYTES = 2**30
 

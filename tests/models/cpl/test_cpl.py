@@ -5,11 +5,11 @@ import pytest
 from reference.cpl_highs import highs_fit, prices
 
 from panelist.data.preparation.training import Training
+from panelist.kinds.binary.methods import Classifier
 from panelist.models.cpl import solver as cpl_solver
 from panelist.models.cpl.classifier import CPL
 from panelist.models.cpl.leave_one_out import left_out_errors, left_out_fits, misclassified
 from panelist.models.cpl.solver import Criterion, Solver
-from panelist.models.kinds.binary import Classifier
 
 RNG = np.random.default_rng(0)
 KINDS = ["gaussian", "binary", "genotypes", "duplicates", "contradictions", "unscaled", "separable"]

@@ -9,9 +9,9 @@ from scipy.special import expit
 
 from panelist.classifiers import LogisticLasso
 from panelist.data.preparation.training import Training
+from panelist.kinds.binary.outcome import Binary
 from panelist.models.linear import lasso_path
 from panelist.models.linear.lasso_path import LassoProblem
-from panelist.outcomes.binary import Binary
 
 REFERENCE = Path(__file__).parents[2] / "reference" / "lasso"
 CASES = ["wide", "tall", "separable", "bootstrap", "covariates"]

@@ -11,11 +11,11 @@ from sklearn.linear_model import LinearRegression, LogisticRegression, lars_path
 
 from panelist.classifiers import Stagewise
 from panelist.data.preparation.training import Training
+from panelist.kinds.binary.outcome import Binary
+from panelist.kinds.classes.outcome import Classes
+from panelist.kinds.continuous.outcome import Continuous
+from panelist.kinds.survival.outcome import Survival
 from panelist.models.linear.stagewise import CONTENDERS, Contest
-from panelist.outcomes.binary import Binary
-from panelist.outcomes.classes import Classes
-from panelist.outcomes.continuous import Continuous
-from panelist.outcomes.survival import Survival
 
 KINDS = ["binary", "continuous", "survival", "classes"]
 

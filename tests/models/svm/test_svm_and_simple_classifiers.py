@@ -12,8 +12,8 @@ from sklearn.svm import SVC
 from svm_cases import e1071_data, e1071_table, shifted
 
 from panelist.data.preparation.training import Training
+from panelist.kinds.binary.methods import Classifier
 from panelist.models.bayes import NaiveBayes
-from panelist.models.kinds.binary import Classifier
 from panelist.models.neighbours import NearestNeighbours
 from panelist.models.svm.linear import LinearSVM
 from panelist.models.svm.radial import SVM

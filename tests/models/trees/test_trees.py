@@ -20,8 +20,8 @@ from tree_cases import (
 
 from panelist.data.preparation.training import Training
 from panelist.kernels.trees.forest import draw_below, tree_state
+from panelist.kinds.binary.methods import Classifier
 from panelist.models.base import generator
-from panelist.models.kinds.binary import Classifier
 from panelist.models.trees.cart import CART
 from panelist.models.trees.forest import RandomForest
 from panelist.models.trees.growth import Growth

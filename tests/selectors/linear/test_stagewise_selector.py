@@ -8,10 +8,10 @@ from sklearn.linear_model import lars_path
 
 from panelist.data.preparation.training import Training
 from panelist.kernels.glm.stagewise import forward_ranking
+from panelist.kinds.classes.outcome import Classes
+from panelist.kinds.continuous.outcome import Continuous
+from panelist.kinds.survival.outcome import Survival
 from panelist.models.linear.stagewise import CONTENDERS, Contest
-from panelist.outcomes.classes import Classes
-from panelist.outcomes.continuous import Continuous
-from panelist.outcomes.survival import Survival
 from panelist.selectors.linear.stagewise import StagewiseSelector
 
 

@@ -10,8 +10,8 @@ import numpy as np
 from panelist.arrays import Array, Bools, Floats, Ints
 from panelist.data.preparation.splits import assign_folds, draw_bootstrap
 from panelist.kernels.stats.scaling import reorder, standardise
+from panelist.kinds.binary.outcome import Binary, two_classes
 from panelist.outcomes.base import Outcome
-from panelist.outcomes.binary import Binary, two_classes
 
 Shared = TypeVar("Shared")
 BULKY_BYTES = 2**26

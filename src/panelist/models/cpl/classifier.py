@@ -7,10 +7,10 @@ import numpy as np
 from panelist.arrays import Floats
 from panelist.data.preparation.training import Training
 from panelist.kernels.cpl.restarts import ZERO
+from panelist.kinds.binary.methods import Classifier
 from panelist.methods import Traits
 from panelist.models.cpl.leave_one_out import left_out_fits
 from panelist.models.cpl.solver import Criterion, Solver, checked_costs
-from panelist.models.kinds.binary import Classifier
 from panelist.models.rules import LinearRule
 from panelist.parameters import COSTS, FINITE_NOT_NEGATIVE
 

@@ -13,7 +13,7 @@ from panelist.data.preparation.training import Training
 from panelist.kernels.glm.lasso import NEGLIGIBLE_PENALTY, Plan, lasso_path
 from panelist.kernels.glm.losses import add_losses
 from panelist.kernels.glm.terms import Scaled, scaled
-from panelist.models.kinds import kind_of
+from panelist.models.kind import kind_of
 from panelist.models.linear.loss import Loss
 from panelist.models.rules import Linear
 

@@ -8,8 +8,8 @@ from panelist.arrays import Floats
 from panelist.data.preparation.training import Training
 from panelist.kernels.glm.logistic import ridge
 from panelist.kernels.glm.terms import Scaled, scaled
+from panelist.kinds.binary.methods import Classifier
 from panelist.methods import Traits
-from panelist.models.kinds.binary import Classifier
 from panelist.models.linear.base import COVARIATE_PENALTY, LinearModel
 from panelist.models.rules import LinearRule
 from panelist.parameters import POSITIVE

@@ -8,7 +8,7 @@ from panelist.data.preparation.training import Training
 from panelist.kernels.glm.ridge import fit_ridge
 from panelist.kernels.glm.terms import scaled
 from panelist.methods import Traits
-from panelist.models.kinds import kind_of
+from panelist.models.kind import kind_of
 from panelist.models.linear.base import COVARIATE_PENALTY, LinearModel
 from panelist.models.rules import Linear
 from panelist.parameters import POSITIVE

@@ -11,7 +11,7 @@ from panelist.kernels.glm.stagewise import stagewise, take_asinh
 from panelist.kernels.glm.terms import Scaled, scaled
 from panelist.methods import Traits
 from panelist.models.base import Model
-from panelist.models.kinds import kind_of
+from panelist.models.kind import kind_of
 from panelist.models.rules import SoftenedRule, soften
 from panelist.parameters import SHARE
 

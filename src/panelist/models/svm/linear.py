@@ -9,8 +9,8 @@ from panelist.arrays import Floats
 from panelist.data.preparation.training import Training
 from panelist.kernels.svm.dual import solve
 from panelist.kernels.svm.linear import flat_level, leave_one_out
+from panelist.kinds.binary.methods import Classifier
 from panelist.methods import Traits
-from panelist.models.kinds.binary import Classifier
 from panelist.models.rules import LinearRule
 from panelist.models.scaled import SCALING, Scaled
 from panelist.models.svm.primal import solve_primal

@@ -8,8 +8,8 @@ import numpy as np
 from panelist.arrays import Floats
 from panelist.data.preparation.training import Training
 from panelist.kernels.svm.dual import solve
+from panelist.kinds.binary.methods import Classifier
 from panelist.methods import Traits
-from panelist.models.kinds.binary import Classifier
 from panelist.models.rules import Rule
 from panelist.models.scaled import Scaled, check_scaled, distances_in_blocks
 from panelist.parameters import POSITIVE

@@ -10,7 +10,7 @@ from panelist.data.preparation.training import Training
 from panelist.kernels.stats.ranks import Ranked, dense_ranks
 from panelist.kernels.trees.descent import Nodes, add_votes
 from panelist.kernels.trees.entries import LEAF, MOST_ROWS
-from panelist.models.kinds.binary import Classifier
+from panelist.kinds.binary.methods import Classifier
 from panelist.models.rules import Rule
 
 

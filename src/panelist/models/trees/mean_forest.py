@@ -19,7 +19,7 @@ from panelist.kernels.trees.mean_trees import (
 )
 from panelist.methods import Traits
 from panelist.models.base import Model, generator
-from panelist.models.kinds import kind_of
+from panelist.models.kind import kind_of
 from panelist.models.rules import Rule
 from panelist.models.trees.base import TreeRule, shared_ranks
 from panelist.parameters import COUNT

@@ -4,10 +4,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from panelist.kinds.classes.documents import CallMeasures
 from panelist.report.figures import style
 from panelist.report.figures.chart import Chart
 from panelist.report.source import Source
-from panelist.study.results.schema.classes import CallMeasures
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -4,10 +4,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from panelist.kinds.continuous.documents import ValueCurves, ValueMeasures
 from panelist.report.figures import style
 from panelist.report.figures.chart import Chart
 from panelist.report.source import Source
-from panelist.study.results.schema.continuous import ValueCurves, ValueMeasures
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from panelist.kinds.binary.documents import Curves, Measures
 from panelist.report.figures import style
 from panelist.report.figures.chart import Chart
 from panelist.report.source import Source
-from panelist.study.results.schema.two_classes import Curves, Measures
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -12,7 +12,7 @@ from panelist.report.names import width
 from panelist.report.tables.markers import NOTHING_LEFT_OUT, OVERLAPPING
 from panelist.report.view import View
 from panelist.report.wording import measurement, percent
-from panelist.study.results.schema.two_classes import ColumnByClass
+from panelist.study.results.schema.markers import ColumnByClass
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -10,8 +10,8 @@ from panelist.report.source import Comparisons
 from panelist.report.view import View
 from panelist.report.words.base import Words
 from panelist.validation.intervals import Interval
-from panelist.validation.sample_size import CurvePoint
-from panelist.validation.versus import RocBand
+from panelist.validation.questions.sample_size import CurvePoint
+from panelist.validation.questions.versus import RocBand
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

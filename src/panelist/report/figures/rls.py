@@ -8,7 +8,7 @@ from panelist.data.wording import counted
 from panelist.report.figures import style
 from panelist.report.figures.chart import Chart
 from panelist.report.view import View, block_title
-from panelist.study.results.schema.two_classes import MapPoints
+from panelist.study.results.schema.markers import MapPoints
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from panelist.kinds.survival.documents import RiskCurves, RiskMeasures
 from panelist.report.figures import style
 from panelist.report.figures.chart import LINE, Chart
 from panelist.report.figures.curves import in_the_unit_square
 from panelist.report.source import Source
 from panelist.report.tables.survival import TOO_LARGE
 from panelist.report.view import View
-from panelist.study.results.schema.survival import RiskCurves, RiskMeasures
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from itertools import count
 from typing import TYPE_CHECKING, Any
 
+from panelist.kinds.binary.documents import Node
 from panelist.report import wording
 from panelist.report.figures import style
 from panelist.report.figures.chart import Chart
 from panelist.report.view import View
 from panelist.report.wording import percent
-from panelist.study.results.schema.two_classes import Node
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from panelist.kinds.classes.documents import CallMeasures
 from panelist.report import wording
 from panelist.report.source import Source
 from panelist.report.tables.equation import (
@@ -19,7 +20,6 @@ from panelist.report.tables.equation import (
 from panelist.report.tables.table import Column, Table
 from panelist.report.view import View
 from panelist.report.wording import whole
-from panelist.study.results.schema.classes import CallMeasures
 
 AUC = "AUC (95% interval)"
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from panelist.outcomes.continuous import LEAST_SPREAD
+from panelist.kinds.continuous.outcome import LEAST_SPREAD
 from panelist.report.tables.equation import (
     Printed,
     Step,

@@ -4,7 +4,7 @@ from panelist.report import normalisation
 from panelist.report.tables.table import Column, Table
 from panelist.report.view import View
 from panelist.report.wording import listed, measurement, percent, rate, whole
-from panelist.study.results.schema.two_classes import ColumnByClass
+from panelist.study.results.schema.markers import ColumnByClass
 
 Row = tuple[str, str, list[str], int]  # the column, the summary, each class's, and the gaps
 

@@ -1,10 +1,10 @@
 """Tables of fitted models: a linear score's factors, and the RLS sequence."""
 
+from panelist.kinds.binary.documents import RlsSequence
 from panelist.report import wording
 from panelist.report.tables.table import OPTIMISTIC, UNADJUSTED, Column, Table
 from panelist.report.view import View, block_title
 from panelist.report.wording import decimal, precise, whole
-from panelist.study.results.schema.two_classes import RlsSequence
 
 CONFUSIONS = 7
 

@@ -13,8 +13,7 @@ from panelist.report.tables.table import (
 )
 from panelist.report.view import View
 from panelist.report.wording import precise
-from panelist.study.results.schema.result import PipelineEntry
-from panelist.study.results.schema.two_classes import Optimistic
+from panelist.study.results.schema.result import Optimistic, PipelineEntry
 
 
 class Figure(NamedTuple):

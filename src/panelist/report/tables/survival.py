@@ -2,7 +2,9 @@
 
 import numpy as np
 
-from panelist.outcomes.survival import RISK_GROUPS
+from panelist.kinds.survival.documents import RiskCurves, RiskMeasures
+from panelist.kinds.survival.hazard_ratios import HazardRatio
+from panelist.kinds.survival.outcome import RISK_GROUPS
 from panelist.report import wording
 from panelist.report.source import Source
 from panelist.report.tables.equation import (
@@ -14,8 +16,6 @@ from panelist.report.tables.equation import (
 from panelist.report.tables.table import UNADJUSTED, Column, Table
 from panelist.report.view import View
 from panelist.report.wording import decimal, measurement, percent, whole
-from panelist.study.results.schema.survival import RiskCurves, RiskMeasures
-from panelist.validation.hazard_ratios import HazardRatio
 from panelist.validation.intervals import Interval
 
 TOO_LARGE = (

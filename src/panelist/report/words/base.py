@@ -9,9 +9,9 @@ import pandas as pd
 
 from panelist.outcomes.auc import Concordance
 from panelist.report import wording
+from panelist.study.results.schema.markers import ColumnByClass
 from panelist.study.results.schema.measures import Census
 from panelist.study.results.schema.result import Data
-from panelist.study.results.schema.two_classes import ColumnByClass
 from panelist.validation.intervals import Interval
 
 Measures = TypeVar("Measures")

@@ -1,11 +1,11 @@
 """Two classes."""
 
+from panelist.kinds.binary.documents import Measures
 from panelist.report import wording
 from panelist.report.wording import decimal, listed, percent, precise, rate
 from panelist.report.words.base import Answer, Measure, Words
 from panelist.study.results.schema.measures import Census
 from panelist.study.results.schema.result import Data
-from panelist.study.results.schema.two_classes import Measures
 from panelist.validation.intervals import Interval
 
 

@@ -1,11 +1,11 @@
 """Several classes."""
 
+from panelist.kinds.classes.documents import CallMeasures
 from panelist.report.wording import listed, percent, rate
 from panelist.report.words.base import NO_DIRECTION, Answer, Measure, Words
-from panelist.study.results.schema.classes import CallMeasures
+from panelist.study.results.schema.markers import ColumnByClass
 from panelist.study.results.schema.measures import Census
 from panelist.study.results.schema.result import Data
-from panelist.study.results.schema.two_classes import ColumnByClass
 from panelist.validation.intervals import Interval
 
 ROOM_IN_A_HEADLINE = 40  # letters

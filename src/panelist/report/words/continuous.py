@@ -2,11 +2,11 @@
 
 import pandas as pd
 
-from panelist.outcomes.r_squared import RSquared
+from panelist.kinds.continuous.documents import ValueMeasures
+from panelist.kinds.continuous.metric import RSquared
 from panelist.report.names import shortened
 from panelist.report.wording import decimal, measurement, percent
 from panelist.report.words.base import Answer, Measure, Words
-from panelist.study.results.schema.continuous import ValueMeasures
 from panelist.study.results.schema.result import Data
 from panelist.validation.intervals import Interval
 

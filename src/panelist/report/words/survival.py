@@ -3,13 +3,13 @@
 import pandas as pd
 
 from panelist.data.wording import counted
+from panelist.kinds.survival.documents import RiskMeasures
+from panelist.kinds.survival.outcome import RISK_GROUPS
 from panelist.outcomes.harrell import HarrellC
-from panelist.outcomes.survival import RISK_GROUPS
 from panelist.report.wording import decimal, listed, measurement, percent, precise
 from panelist.report.words.base import Answer, Measure, Words
 from panelist.study.results.schema.measures import Census
 from panelist.study.results.schema.result import Data
-from panelist.study.results.schema.survival import RiskMeasures
 from panelist.validation.intervals import Interval
 
 

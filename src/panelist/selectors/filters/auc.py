@@ -4,7 +4,7 @@ import numpy as np
 
 from panelist.data.preparation.training import Training
 from panelist.methods import Traits
-from panelist.models.kinds import kind_of
+from panelist.models.kind import kind_of
 from panelist.models.trees.base import shared_ranks
 from panelist.selectors.base import Selection, Selector
 

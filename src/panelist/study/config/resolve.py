@@ -9,13 +9,14 @@ import numpy as np
 from panelist.data.dataset import Dataset
 from panelist.data.meaning.detectors.assays import INTENSITY
 from panelist.errors import InputError, suggestion
-from panelist.methods import KINDS, Traits, available, load
-from panelist.models.kinds import kind_named
+from panelist.kinds import KINDS
+from panelist.kinds.binary.outcome import Binary
+from panelist.methods import Traits, available, load
+from panelist.models.kind import kind_named
 from panelist.options.study import ENTRY_OPTIONS, PIPELINE_OPTIONS, STUDY_OPTIONS
-from panelist.outcomes.binary import Binary
 from panelist.selectors.bagged import Bagged
 from panelist.selectors.outside import as_selector
-from panelist.study.config.kinds import for_the_outcome
+from panelist.study.config.for_the_outcome import for_the_outcome
 from panelist.study.config.settings import Method, Pipeline, Settings
 
 # Picking the best of several pipelines loses to one good pipeline, so the first is the favourite.

@@ -7,8 +7,8 @@ from typing import Any
 import joblib
 
 from panelist.data.preparation.cohort import ALL
+from panelist.kinds.binary.methods import Classifier
 from panelist.methods import CLASSIFIERS, SELECTORS, Traits, load
-from panelist.models.kinds.binary import Classifier
 from panelist.models.outside import as_classifier
 from panelist.options.declaration import changed, plain
 from panelist.options.study import PIPELINE_OPTIONS, STUDY_OPTIONS, PipelineOptions, StudyOptions

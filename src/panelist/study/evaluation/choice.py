@@ -9,7 +9,7 @@ from panelist.errors import InputError
 from panelist.study.evaluation.scores import Configuration, PipelineScores, held_out
 from panelist.study.plan import Plan
 from panelist.validation.intervals import Interval, intervals
-from panelist.validation.verdict import Verdict, decide
+from panelist.validation.verdict.choice import Verdict, decide
 
 
 @dataclass(frozen=True, eq=False)

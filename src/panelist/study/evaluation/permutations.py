@@ -4,16 +4,16 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from panelist.kinds.binary.optimistic import Figures, mean_figures, optimistic_figures
 from panelist.study.config.settings import Pipeline
 from panelist.study.evaluation.choice import Comparison, SizedPipeline
-from panelist.study.evaluation.optimistic import Figures, mean_figures, optimistic_figures
 from panelist.study.evaluation.scores import ResampleScores, held_out
 from panelist.study.execution.progress import Progress
 from panelist.study.execution.records import Failure, Record
 from panelist.study.execution.worklist import Worklist
 from panelist.study.plan import Plan
 from panelist.study.resample import Resample
-from panelist.validation.permutation import PermutationTest, permutation_test
+from panelist.validation.verdict.permutation import PermutationTest, permutation_test
 
 
 class Permutations:

@@ -11,7 +11,7 @@ from panelist.study.execution.progress import Progress
 from panelist.study.execution.tasks import Task
 from panelist.study.execution.worklist import Worklist
 from panelist.study.plan import Plan
-from panelist.validation.race import may_catch_up
+from panelist.validation.verdict.race import may_catch_up
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,7 +7,7 @@ from panelist.study.evaluation.choice import SizedPipeline
 from panelist.study.execution.progress import Progress
 from panelist.study.execution.worklist import Worklist
 from panelist.study.plan import Plan
-from panelist.validation.stability import Panel, replication
+from panelist.validation.measures.stability import Panel, replication
 
 
 @dataclass(frozen=True)

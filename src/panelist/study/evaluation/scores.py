@@ -16,8 +16,8 @@ from panelist.study.execution.records import Record, SizeRecord
 from panelist.study.execution.worklist import Worklist
 from panelist.study.plan import Plan
 from panelist.study.resample import Resample
-from panelist.validation.race import PartlyHeldOut
 from panelist.validation.scores import HeldOut
+from panelist.validation.verdict.race import PartlyHeldOut
 
 
 @dataclass(eq=False)

@@ -9,11 +9,11 @@ from panelist.data.dataset import Columns
 from panelist.data.reading.new.samples import Submission, in_levels
 from panelist.data.wording import listing, quoted
 from panelist.errors import InputError
-from panelist.study.kinds.base import Predicted
-from panelist.validation.existing_test import ExistingTest
-from panelist.validation.parts import Part
-from panelist.validation.subgroups import Subgroup, subgroups
-from panelist.validation.versus import Versus, external_versus
+from panelist.study.kind import Predicted
+from panelist.validation.measures.parts import Part
+from panelist.validation.questions.existing_test import ExistingTest
+from panelist.validation.questions.subgroups import Subgroup, subgroups
+from panelist.validation.questions.versus import Versus, external_versus
 
 
 def against_tests(

@@ -7,7 +7,7 @@ import numpy as np
 
 from panelist.arrays import Bools, Floats, Ints
 from panelist.models.rules import LinearRule
-from panelist.study.results.schema.two_classes import MapPoints
+from panelist.study.results.schema.markers import MapPoints
 
 PRECEDENTS = 5
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from panelist.arrays import Bools, Floats
 from panelist.data.reading.new.samples import Submission
-from panelist.study.kinds import KINDS
+from panelist.study.kind import kind_named
 from panelist.study.model.limits import IMPORTANT, Limits
 from panelist.study.model.model import FinalModel
 from panelist.study.model.refusals import in_other_units, require_a_fit_cohort
@@ -65,7 +65,7 @@ def _is_swayed(model: FinalModel, values: Floats, far: Bools) -> Bools:
     """Rows whose far values matter: the model relies on them, or they move the prediction."""
     swayed = model.reference.reliance @ far >= IMPORTANT
     if len(rows := np.flatnonzero(far.any(axis=0) & ~swayed)):
-        standing = KINDS[model.kind].standing
+        standing = kind_named(model.kind).standing
         given, without = (
             standing(model.calibration, model.scorer.score(each.take(rows, axis=1)))
             for each in (values, np.where(far, np.nan, values))

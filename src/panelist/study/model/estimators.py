@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.base import BaseEstimator
 
 from panelist.arrays import Array, Floats
 from panelist.data.reading.new.samples import Submission
 from panelist.errors import InputError
-from panelist.models.kinds.survival import survival_of
+from panelist.kinds import part
 from panelist.study.model.drift import doubts_about
 from panelist.study.model.model import FinalModel
 from panelist.study.model.profiles import needed_columns
@@ -74,97 +74,5 @@ class Model(BaseEstimator):
         return scores
 
 
-class _Classifier(ClassifierMixin, Model):
-    """As in scikit-learn, `classes_` is sorted and orders the columns of `predict_proba`."""
-
-    @property
-    def classes_(self) -> Array:
-        return np.sort(self._labels)
-
-    def predict(self, X: pd.DataFrame) -> Array:
-        scores = self._scores(X)
-        labels = self._labels[self.fitted.calibration.predictions(scores)["predicted"].astype(int)]
-        if (withheld := np.isnan(scores).reshape(len(labels), -1).any(axis=1)).any():
-            labels = labels.astype(object)
-            labels[withheld] = None
-        return labels
-
-    def score(self, X: pd.DataFrame, y: Any, sample_weight: Any = None) -> float:
-        """Accuracy, in which a row without a class counts as wrong."""
-        return float(np.average(self.predict(X) == np.ravel(y), weights=sample_weight))
-
-    @property
-    def _labels(self) -> Array:
-        """By their codes, as the numbers or truth values that they may have been."""
-        labels = self.fitted.classes
-        if set(labels) == {"False", "True"}:
-            return np.array([label == "True" for label in labels])
-        if all(label.removeprefix("-").isdecimal() for label in labels):
-            return np.array([int(label) for label in labels])
-        return np.array(labels, object)
-
-
-class TwoClassModel(_Classifier):
-    def decision_function(self, X: pd.DataFrame) -> Floats:
-        """Above 0 where `predict` gives `classes_[1]`."""
-        margins = self.fitted.calibration.margin(self._scores(X, only_to_rank=True))
-        return margins if self._positive_is_last else -margins
-
-    def predict_proba(self, X: pd.DataFrame) -> Floats:
-        positive = self.fitted.calibration.probability(self._scores(X))
-        last = positive if self._positive_is_last else 1 - positive
-        return np.column_stack([1 - last, last])
-
-    @property
-    def _positive_is_last(self) -> bool:
-        return bool(self._labels[1] > self._labels[0])
-
-
-class SeveralClassModel(_Classifier):
-    """`predict` gives the class whose probability most exceeds its share in the study."""
-
-    def predict_proba(self, X: pd.DataFrame) -> Floats:
-        probability = self.fitted.calibration.predictions(self._scores(X))["probability"]
-        return probability[:, np.argsort(self._labels)]
-
-
-class ValueModel(RegressorMixin, Model):
-    def predict(self, X: pd.DataFrame) -> Floats:
-        return self.fitted.calibration.predictions(self._scores(X))["predicted"]
-
-    def predict_interval(self, X: pd.DataFrame) -> Floats:
-        """(rows, 2) The limits between which 95% of the true values lie."""
-        found = self.fitted.calibration.predictions(self._scores(X))
-        return np.column_stack([found["low"], found["high"]])
-
-
-class RiskModel(Model):
-    @property
-    def horizon(self) -> float:
-        return self.fitted.calibration.horizon
-
-    def predict(self, X: pd.DataFrame) -> Floats:
-        """A score that is higher where the event is expected sooner."""
-        return self._scores(X, only_to_rank=True)
-
-    def predict_risk(self, X: pd.DataFrame) -> Floats:
-        """The chance of an event by the `horizon`."""
-        return self.fitted.calibration.predictions(self._scores(X))["risk"]
-
-    def score(self, X: pd.DataFrame, y: Any) -> float:
-        """Harrell's C of the rows that are judged. `y` has the fields event and time."""
-        scores = self.predict(X)
-        rows = np.flatnonzero(~np.isnan(scores))
-        return survival_of(y).metric(np.arange(len(scores))).value(scores[rows], rows)
-
-
-_BY_KIND: dict[str, type[Model]] = {
-    "binary": TwoClassModel,
-    "classes": SeveralClassModel,
-    "continuous": ValueModel,
-    "survival": RiskModel,
-}
-
-
 def estimator_of(fitted: FinalModel) -> Model:
-    return _BY_KIND[fitted.kind](fitted)
+    return part(fitted.kind, "estimator")(fitted)

@@ -18,13 +18,13 @@ from panelist.data.preparation.imputation import Donors, Imputer
 from panelist.data.preparation.normalisation import NORMALISERS
 from panelist.data.preparation.prepare import Preparation
 from panelist.data.preparation.ratios import LogRatios
-from panelist.data.reading.new.study_events import StudyEvents
+from panelist.kinds.binary.outcome import Calibration
+from panelist.kinds.classes.outcome import ClassCalibration
+from panelist.kinds.continuous.outcome import ValueCalibration
+from panelist.kinds.survival.events import StudyEvents
+from panelist.kinds.survival.outcome import RiskCalibration
 from panelist.methods import every_location, load
 from panelist.models.rules import Rule
-from panelist.outcomes.binary import Calibration
-from panelist.outcomes.classes import ClassCalibration
-from panelist.outcomes.continuous import ValueCalibration
-from panelist.outcomes.survival import RiskCalibration
 from panelist.study.model.diagnostic_map import DiagnosticMap
 from panelist.study.model.model import FinalModel, Models
 from panelist.study.model.profiles import Profile

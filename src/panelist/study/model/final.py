@@ -11,7 +11,7 @@ from panelist.data.preparation.strays import within
 from panelist.models.rules import LinearRule
 from panelist.study.evaluation.scores import Configuration, PipelineScores
 from panelist.study.fitting import ClassifierTrainer
-from panelist.study.kinds import KINDS
+from panelist.study.kind import kind_named
 from panelist.study.model.diagnostic_map import DiagnosticMap
 from panelist.study.model.model import FinalModel
 from panelist.study.model.profiles import Profile
@@ -43,7 +43,7 @@ def final_model(plan: Plan, scores: PipelineScores, configuration: Configuration
     # A stray cell of the study must not make its like seem ordinary in new samples.
     if scorer.preparation.limits is not None:
         columns.values[:] = within(columns.values, scorer.preparation.limits)
-    kind = KINDS[dataset.target.kind]
+    kind = kind_named(dataset.target.kind)
     bands = kind.bands(dataset.target, plan.settings.horizon)
     model = FinalModel(
         name=pipeline.name,

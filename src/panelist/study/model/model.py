@@ -12,10 +12,10 @@ from panelist.data.dataset import Columns
 from panelist.data.preparation.cohort import ColumnValues
 from panelist.data.preparation.encoding import NUMERIC
 from panelist.data.reading.new.samples import Submission
-from panelist.data.reading.new.study_events import StudyEvents
 from panelist.data.wording import listing
 from panelist.errors import InputError, suggestion
-from panelist.study.kinds import KINDS
+from panelist.kinds.survival.events import StudyEvents
+from panelist.study.kind import kind_named
 from panelist.study.model.diagnostic_map import DiagnosticMap
 from panelist.study.model.limits import Limits
 from panelist.study.model.profiles import Profile, read_normalised
@@ -23,7 +23,7 @@ from panelist.study.model.reference import Reference
 from panelist.study.results.schema.base import typed
 from panelist.study.results.schema.new_samples import Origin, StudyCohort
 from panelist.study.scorer import Scorer
-from panelist.validation.existing_test import ExistingTest
+from panelist.validation.questions.existing_test import ExistingTest
 
 COMPACT = "compact"  # the name of the compact panel's model
 
@@ -61,7 +61,7 @@ class FinalModel:
     def at_prevalence(self, prevalence: float | None) -> "FinalModel":
         if prevalence is None:
             return self
-        moved = KINDS[self.kind].at_prevalence(self.calibration, self.prevalence, prevalence)
+        moved = kind_named(self.kind).at_prevalence(self.calibration, self.prevalence, prevalence)
         return replace(self, calibration=moved, prevalence=prevalence)
 
     def named(self, chosen: Bools) -> str:
@@ -86,7 +86,7 @@ class FinalModel:
         """Raise ValueError unless the parts fit together."""
         self.scorer.preparation.check(ColumnValues.of(self.columns).levels)
         self.scorer.rule.check(len(self.term_names))
-        if not isinstance(self.calibration, KINDS[self.kind].calibrator):
+        if not isinstance(self.calibration, kind_named(self.kind).calibrator):
             raise ValueError("the calibration does not match the kind of outcome")
         scores = self.scorer.rule.score(np.zeros((len(self.term_names), 1)))
         if scores.shape[1:] != ((len(self.classes),) if self.kind == "classes" else ()):
@@ -113,7 +113,7 @@ class Models:
         if not (study := self.study):
             return None
         figure = study.performance[pipeline]
-        auc = KINDS[self.by_name[pipeline].kind].auc(figure)
+        auc = kind_named(self.by_name[pipeline].kind).auc(figure)
         return typed(asdict(study) | {"performance": figure, "auc": auc}, StudyCohort)
 
     def pick(self, pipeline: str | None) -> FinalModel:

@@ -14,8 +14,7 @@ from panelist.data.wording import listing
 from panelist.errors import InputError
 from panelist.options.declaration import checked
 from panelist.options.study import STUDY_OPTIONS
-from panelist.study.kinds import KINDS
-from panelist.study.kinds.base import Predicted
+from panelist.study.kind import Predicted, kind_named
 from panelist.study.model.comparisons import against_tests, in_subgroups
 from panelist.study.model.diagnostic_map import PRECEDENTS
 from panelist.study.model.drift import Doubts, doubts_about
@@ -24,10 +23,10 @@ from panelist.study.model.overlap import KnownSamples
 from panelist.study.model.rescaling import rescaled
 from panelist.study.model.shifts import shifted_terms
 from panelist.study.results.schema.base import Open
+from panelist.study.results.schema.markers import MapPoints
 from panelist.study.results.schema.new_samples import Shift, StudyCohort, Validation
-from panelist.study.results.schema.two_classes import MapPoints
-from panelist.validation.existing_test import ExistingTest
 from panelist.validation.intervals import external_interval
+from panelist.validation.questions.existing_test import ExistingTest
 
 COLUMNS = [
     *("sample", "score", "probability", "predicted", "flag", "outcome", "in_training"),
@@ -72,7 +71,7 @@ def score_new_samples(
 ) -> Scores:
     prevalence = checked({"prevalence": prevalence}, STUDY_OPTIONS).get("prevalence")
     model = models.pick(pipeline).at_prevalence(prevalence)
-    kind, calibration = KINDS[model.kind], model.calibration
+    kind, calibration = kind_named(model.kind), model.calibration
     grouping = known.grouping if known else {}
     design = Design(model.kind, tuple(model.classes), models.split, grouping, model.events)
     new = model.read(source, design=design, **options)
@@ -244,7 +243,7 @@ def _validate(
     notes: list[str],
 ) -> Validation:
     assert new.target is not None
-    counted, kind = new.has_outcome & judged & ~seen, KINDS[model.kind]
+    counted, kind = new.has_outcome & judged & ~seen, kind_named(model.kind)
     outcome, scores = model.calibration.on_its_scale(new.target.take(counted)), scores[counted]
     if not kind.can_validate(outcome):
         cause = f"{seen.sum()} of {len(seen)} samples were in training, and " if seen.any() else ""

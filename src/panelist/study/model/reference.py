@@ -8,7 +8,7 @@ import numpy as np
 from panelist.arrays import Bools, Floats, Ints
 from panelist.data.dataset import Columns
 from panelist.data.reading.new.strands import first_allele_shares
-from panelist.study.kinds.base import NO_BAND
+from panelist.study.kind import NO_BAND
 from panelist.study.scorer import Scorer
 
 MOST_WEIGHED = 200  # columns; in a wider model they count alike

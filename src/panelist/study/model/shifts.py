@@ -7,7 +7,7 @@ import numpy as np
 from panelist.arrays import Bools, Floats
 from panelist.data.reading.new.samples import Submission
 from panelist.data.wording import quoted
-from panelist.study.kinds import KINDS
+from panelist.study.kind import kind_named
 from panelist.study.model.limits import IMPORTANT
 from panelist.study.model.model import FinalModel
 from panelist.study.model.reference import FEWEST_FOR_A_COHORT, tamed
@@ -30,7 +30,7 @@ def displacement(model: FinalModel, new: Submission, rows: Bools) -> Displacemen
 
     The mean of any mix lies between the means of the classes, so a cohort of only cases passes.
     """
-    reference, kind, preparation = model.reference, KINDS[model.kind], model.scorer.preparation
+    reference, kind, preparation = model.reference, kind_named(model.kind), model.scorer.preparation
     if reference.band_means is None or len(set(new.groups[rows])) < FEWEST_FOR_A_COHORT:
         return None
     column, values = preparation.encoding.column_of_term, new.columns.values.compress(rows, axis=1)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from panelist.study.kinds import KINDS
+from panelist.study.kind import kind_named
 from panelist.study.results.schema.result import PipelineEntry, Summary, VerdictEntry
 
 WIDE_INTERVAL = 0.6  # of the way from chance to perfect
@@ -20,7 +20,7 @@ def cautions(summary: Summary, chance: float, shortfalls: list[str]) -> list[str
             f"{name} failed {count} time(s), first with {causes[name]}. "
             f"A failed resample counts as chance ({verdict.metric} {chance:g})."
         )
-    if scarcity := KINDS[verdict.kind].scarcity(data):
+    if scarcity := kind_named(verdict.kind).scarcity(data):
         found.append(f"Only {scarcity}, so every figure is uncertain.")
     if dropped := len(best.dropped_samples):
         found.append(f"{dropped} sample(s) had too many gaps to train on; they were still scored.")
@@ -28,7 +28,7 @@ def cautions(summary: Summary, chance: float, shortfalls: list[str]) -> list[str
 
 
 def _about_a_signal(verdict: VerdictEntry, best: PipelineEntry, chance: float) -> list[str]:
-    kind, figure = KINDS[verdict.kind], verdict.performance
+    kind, figure = kind_named(verdict.kind), verdict.performance
     found = []
     if figure.high - figure.low > WIDE_INTERVAL * (1 - chance):
         found.append(

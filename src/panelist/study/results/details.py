@@ -5,15 +5,14 @@ import pandas as pd
 
 from panelist.data.preparation.normalisation import Counts, Intensities, Shares
 from panelist.data.preparation.ratios import LogRatios
-from panelist.outcomes.binary import Binary
+from panelist.kinds.binary import drawings as two_classes
+from panelist.kinds.binary.outcome import Binary
 from panelist.study.evaluation.choice import Comparison, SizedPipeline
 from panelist.study.fitting import CALIBRATION_FOLDS
-from panelist.study.kinds import KINDS
-from panelist.study.kinds.base import Findings
+from panelist.study.kind import Findings, kind_named
 from panelist.study.model.model import FinalModel
 from panelist.study.model.profiles import Profile
 from panelist.study.plan import Plan
-from panelist.study.results import two_classes
 from panelist.study.results.equations import equations
 from panelist.study.results.markers import by_class, give_direction
 from panelist.study.results.overview import overview
@@ -27,7 +26,7 @@ from panelist.study.results.schema.details import (
     Procedure,
 )
 from panelist.validation import constants
-from panelist.validation.associations.table import sampling_of
+from panelist.validation.questions.associations.table import sampling_of
 
 
 def details(
@@ -38,7 +37,7 @@ def details(
     associations: pd.DataFrame,
 ) -> Details:
     winner, outcome, horizon = comparison.winner, plan.dataset.target, plan.settings.horizon
-    dataset, kind = plan.normalised(winner.scores.pipeline)[0], KINDS[outcome.kind]
+    dataset, kind = plan.normalised(winner.scores.pipeline)[0], kind_named(outcome.kind)
     panel = list(winner.chosen.final.panel.features[:MOST_DESCRIBED])
     bands, names = kind.bands(outcome, horizon), kind.band_labels(outcome, dataset.outcome, horizon)
     count, is_binary = len(names or kind.labels(outcome)), isinstance(outcome, Binary)

@@ -10,7 +10,7 @@ import tomli_w
 
 from panelist.data.export import write_csv
 from panelist.errors import InputError
-from panelist.study.kinds import details_of, summary_of
+from panelist.study.kind import details_of, summary_of
 from panelist.study.model.files import INDEX, save_models
 from panelist.study.model.model import Models
 from panelist.study.model.overlap import KnownSamples

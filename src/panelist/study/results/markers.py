@@ -11,9 +11,9 @@ from panelist.data.preparation.encoding import NUMERIC
 from panelist.outcomes.auc import auc
 from panelist.study.evaluation.scores import Configuration
 from panelist.study.results.schema.details import MOST_DESCRIBED
+from panelist.study.results.schema.markers import ColumnByClass
 from panelist.study.results.schema.result import StandInEntry
-from panelist.study.results.schema.two_classes import ColumnByClass
-from panelist.validation.stability import stand_ins
+from panelist.validation.measures.stability import stand_ins
 
 # Nearer than this to 0.5, a marker's own AUC gives it no direction.
 LEAST_DIFFERENCE = 0.03

@@ -9,7 +9,7 @@ from typing import Self
 import pandas as pd
 
 from panelist.data.reading.cells.spelling import FORMULA_STARTS
-from panelist.study.kinds import KINDS
+from panelist.study.kind import kind_named
 from panelist.study.model.files import StoredModels
 from panelist.study.results.schema.base import Open
 from panelist.study.results.storage import read_json, reading
@@ -40,7 +40,7 @@ class StoredStudy:
     @cached_property
     def predictions(self) -> pd.DataFrame:
         with reading(self.folder / "result.json"):
-            kind = KINDS[self.summary["verdict"].get("kind", "binary")]
+            kind = kind_named(self.summary["verdict"].get("kind", "binary"))
         return _read_table(self.folder / "predictions.csv", kind.text_columns)
 
     @cached_property

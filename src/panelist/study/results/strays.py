@@ -4,7 +4,7 @@ import numpy as np
 
 from panelist.data.dataset import Columns
 from panelist.study.evaluation.scores import Configuration
-from panelist.study.kinds import KINDS
+from panelist.study.kind import kind_named
 from panelist.study.plan import Plan
 
 MOST_NAMED = 5
@@ -15,7 +15,7 @@ def about_strays(plan: Plan, chosen: Configuration) -> tuple[list[str], list[str
     """Cautions on the outcome and the model's columns, and notes on the other columns."""
     dataset, cautions = plan.as_read, []
     if len(rows := np.flatnonzero(plan.dataset.target.extremes(dataset.groups))):
-        (values,) = KINDS[dataset.target.kind].truth(dataset.target).values()
+        (values,) = kind_named(dataset.target.kind).truth(dataset.target).values()
         named = _listed([f"{values[row]:.6g} in {dataset.samples[row]!r}" for row in rows])
         cautions.append(
             f"A few outcomes lie far from all the others: {named}. Check them. The interval "

@@ -6,15 +6,14 @@ import numpy as np
 
 import panelist
 from panelist.data.preparation.cohort import ALL
+from panelist.kinds.binary.optimistic import optimistic_figures
 from panelist.study.evaluation.choice import Comparison, SizedPipeline
-from panelist.study.evaluation.optimistic import optimistic_figures
 from panelist.study.evaluation.overall_level import overall_level
 from panelist.study.evaluation.permutations import Permutations
 from panelist.study.evaluation.replication import Replication
 from panelist.study.evaluation.scores import held_out, held_out_rows
 from panelist.study.execution.records import Failure
-from panelist.study.kinds import KINDS
-from panelist.study.kinds.base import NO_BAND, Findings, Predicted
+from panelist.study.kind import NO_BAND, Findings, Predicted, kind_named
 from panelist.study.leave_one_out import size_grid
 from panelist.study.model.model import FinalModel
 from panelist.study.plan import Plan
@@ -23,10 +22,12 @@ from panelist.study.results.markers import substitutes
 from panelist.study.results.schema.base import typed
 from panelist.study.results.schema.measures import Measured
 from panelist.study.results.schema.result import (
+    Audit,
     Baseline,
     BlockGain,
     Compact,
     Data,
+    Optimistic,
     Overlap,
     PipelineEntry,
     SelectorSeconds,
@@ -36,13 +37,12 @@ from panelist.study.results.schema.result import (
     Timing,
     VerdictEntry,
 )
-from panelist.study.results.schema.two_classes import Audit, Optimistic
 from panelist.study.results.strays import about_strays
-from panelist.validation.finding import Conclusion, conclude
 from panelist.validation.intervals import Interval, difference_interval
-from panelist.validation.permutation import PermutationTest
+from panelist.validation.measures.stability import frequencies, nogueira, overlap
 from panelist.validation.resamples import distinct
-from panelist.validation.stability import frequencies, nogueira, overlap
+from panelist.validation.verdict.finding import Conclusion, conclude
+from panelist.validation.verdict.permutation import PermutationTest
 
 LIBRARIES = ("numpy", "scipy", "numba", "scikit-learn", "pandas")
 
@@ -58,7 +58,7 @@ def measure(plan: Plan, sized: SizedPipeline, corrected: Interval) -> Findings:
         *(settings.prevalence, settings.horizon),
         luck=max(uncorrected.estimate - corrected.estimate, 0.0),
     )
-    return KINDS[dataset.target.kind].measure(predicted)
+    return kind_named(dataset.target.kind).measure(predicted)
 
 
 def summarise(
@@ -97,7 +97,7 @@ def summarise(
         data_options=plan.dataset.options,
         versions={"panelist": panelist.__version__} | {each: version(each) for each in LIBRARIES},
     )
-    kind, own = KINDS[verdict.kind], measured[verdict.pipeline]
+    kind, own = kind_named(verdict.kind), measured[verdict.pipeline]
     known = int(np.sum(kind.bands(plan.dataset.target, plan.settings.horizon) != NO_BAND))
     shortfalls = kind.shortfalls(own.measures, own.curves, (known + len(plan.dataset.samples)) // 2)
     summary.cautions = cautions(summary, kind.metric.chance, shortfalls)
@@ -120,7 +120,7 @@ def timing(comparison: Comparison, seconds: float, workers: int) -> Timing:
 
 def _verdict(plan: Plan, comparison: Comparison, test: PermutationTest | None) -> VerdictEntry:
     baseline, outcome, verdict = comparison.baseline, plan.dataset.target, comparison.verdict
-    auc, metric = KINDS[outcome.kind].auc, KINDS[outcome.kind].metric
+    auc, metric = kind_named(outcome.kind).auc, kind_named(outcome.kind).metric
     figures, is_ruled = (
         (verdict.performance, verdict.added),
         outcome.is_ruled_by_few(plan.dataset.groups),
@@ -157,7 +157,7 @@ def _verdict(plan: Plan, comparison: Comparison, test: PermutationTest | None) -
 def _compact(plan: Plan, comparison: Comparison) -> Compact:
     panel = [plan.dataset.features.names[at] for at in comparison.compact.final.panel.features]
     figure = comparison.verdict.compact_performance
-    auc = KINDS[plan.dataset.target.kind].auc(figure)
+    auc = kind_named(plan.dataset.target.kind).auc(figure)
     return Compact(size=len(panel), panel=panel, auc=auc, performance=figure)
 
 
@@ -169,7 +169,7 @@ def _pipeline(
     own = distinct([fit.resample.weights for fit in chosen.fits])
     panels = [chosen.fits[at].panel.features for at in own]
     stability = nogueira(panels, len(plan.cohort.members(pipeline.block)))
-    kind, optimistic = KINDS[plan.dataset.target.kind], {}
+    kind, optimistic = kind_named(plan.dataset.target.kind), {}
     if scores.has_model:
         optimistic = optimistic_figures(chosen.final, chosen.fits, plan.settings.protocol)
     return PipelineEntry(

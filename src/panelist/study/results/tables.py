@@ -4,8 +4,7 @@ import numpy as np
 import pandas as pd
 
 from panelist.study.evaluation.scores import Configuration, held_out_rows
-from panelist.study.kinds import KINDS
-from panelist.study.kinds.base import texts
+from panelist.study.kind import kind_named, texts
 from panelist.study.plan import Plan
 
 SELECTION_COLUMNS = ["resample", "pipeline", "size", "block", "feature", "rank"]
@@ -23,7 +22,7 @@ def predictions_table(plan: Plan, configurations: list[Configuration]) -> pd.Dat
     counts = [len(each.scores) for each in configurations]
     entry = np.concatenate([np.arange(count) for count in counts])
     rows, owner = row[entry], np.repeat(np.arange(len(configurations)), counts)
-    kind, starts = KINDS[dataset.target.kind], np.cumsum(counts) - counts
+    kind, starts = kind_named(dataset.target.kind), np.cumsum(counts) - counts
     labels, calibrated = kind.labels(dataset.target), {}
     for start, each in zip(starts, configurations, strict=True):
         for name, own in each.predictions.items():

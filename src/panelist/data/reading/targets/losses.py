@@ -19,8 +19,8 @@ from panelist.data.reading.targets.labels import EMPTY, outcome_labels, tally
 from panelist.data.reading.targets.times import other_columns, status_of
 from panelist.data.wording import counted, listing, quoted
 from panelist.errors import Choice, InputError, Stop
-from panelist.outcomes.continuous import Continuous
-from panelist.outcomes.survival import Survival
+from panelist.kinds.continuous.outcome import Continuous
+from panelist.kinds.survival.outcome import Survival
 
 if TYPE_CHECKING:
     from panelist.data.reading.targets.target import Target

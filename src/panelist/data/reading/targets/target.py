@@ -13,7 +13,6 @@ from panelist.data.reading.cells.raw import RawTable
 from panelist.data.reading.cells.reader import CellReader
 from panelist.data.reading.cells.spelling import label_key, without_plus
 from panelist.data.reading.layout.tables import Layout
-from panelist.data.reading.new.study_events import StudyEvents
 from panelist.data.reading.options import DataOptions
 from panelist.data.reading.targets import labels as two
 from panelist.data.reading.targets.losses import check_losses
@@ -21,11 +20,12 @@ from panelist.data.reading.targets.polarity import event_of
 from panelist.data.reading.targets.times import read_times, with_event_times
 from panelist.data.wording import listing, quoted
 from panelist.errors import Choice, InputError, Stop
+from panelist.kinds.binary.outcome import Binary
+from panelist.kinds.classes.outcome import Classes
+from panelist.kinds.continuous.outcome import Continuous
+from panelist.kinds.survival.events import StudyEvents
+from panelist.kinds.survival.outcome import Survival
 from panelist.outcomes.base import Outcome
-from panelist.outcomes.binary import Binary
-from panelist.outcomes.classes import Classes
-from panelist.outcomes.continuous import Continuous
-from panelist.outcomes.survival import Survival
 
 MOST_CLASSES = 12  # whole numbers with more values are a measurement
 _OPPOSITES = {"0": "1", "1": "0", "no": "yes", "yes": "no", "false": "true", "true": "false"}

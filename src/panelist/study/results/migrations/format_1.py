@@ -7,13 +7,13 @@ from panelist.data.dataset import Columns
 from panelist.data.preparation.cohort import ColumnValues
 from panelist.data.preparation.encoding import NUMERIC
 from panelist.data.reading.new.strands import first_allele_shares
+from panelist.kinds.binary.curves import expected_curves
 from panelist.study.model.files import StoredModels
 from panelist.study.model.reference import GAP_LIMITS, NEAR_ZERO, Reference, reliance_of
 from panelist.study.results.migrations.format_1_checks import rows_at
 from panelist.study.results.schema.base import Open
 from panelist.study.results.stored import StoredStudy
 from panelist.study.scorer import Scorer
-from panelist.validation.curves import expected_curves
 from panelist.validation.intervals import Interval
 
 PROCEDURE = {

@@ -3,14 +3,14 @@
 import ast
 import re
 
-from panelist.data.reading.new.study_events import StudyEvents
-from panelist.outcomes.survival import Survival
-from panelist.study.kinds import KINDS, details_of, summary_of
+from panelist.kinds.survival.events import StudyEvents
+from panelist.kinds.survival.outcome import Survival
+from panelist.study.kind import details_of, kind_named, summary_of
 from panelist.study.model.files import StoredModels
 from panelist.study.results.schema.base import typed
 from panelist.study.results.stored import StoredStudy
-from panelist.validation.finding import conclude
 from panelist.validation.intervals import Interval
+from panelist.validation.verdict.finding import conclude
 
 EVENT_NOTE = re.compile(r"Survival over .*?\. The event: (.*); censored: (.*)\. --positive .*")
 LABEL = re.compile(r"""('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*") \([\d,]+\)""")
@@ -18,7 +18,7 @@ LABEL = re.compile(r"""('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*") \([\d,]+\)""")
 
 def study(stored: StoredStudy) -> None:
     summary, verdict = stored.summary, stored.summary["verdict"]
-    kind, samples = KINDS[verdict["kind"]], summary["data"]["samples"]
+    kind, samples = kind_named(verdict["kind"]), summary["data"]["samples"]
     figures = verdict["performance"], verdict["added_performance"]
     performance, added = (each and typed(each, Interval) for each in figures)
     verdict |= conclude(kind.metric, verdict["signal"], performance, added, samples)._asdict()

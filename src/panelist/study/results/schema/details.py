@@ -4,8 +4,8 @@ from typing import Generic, Literal, TypeVar
 
 from msgspec import Struct
 
-from panelist.study.results.schema import two_classes
 from panelist.study.results.schema.base import Open
+from panelist.study.results.schema.markers import ColumnByClass, Misclassified
 from panelist.study.results.schema.overview import Overview
 from panelist.study.results.storage import FORMAT
 
@@ -80,23 +80,13 @@ class PipelineDetails(Struct, kw_only=True, omit_defaults=True):
     normalisations: list[Normalisation] = []
 
 
-class TwoClassDetails(PipelineDetails, kw_only=True):
-    calibration: two_classes.CalibrationCurve
-    roc: two_classes.RocCurve
-    precision_recall: two_classes.PrecisionRecallCurve
-    decision_curve: two_classes.DecisionCurve
-    sequence: two_classes.RlsSequence | None
-    tree: two_classes.Node | None = None
-    map: two_classes.MapPoints | None = None
-
-
 class Details(Struct, Generic[Own], kw_only=True):
     format: int = FORMAT
     procedure: Procedure
     labels: dict[str, str] = {}  # a gene or the like, for members of panels
     bands: list[Band] = []
     overview: Overview | None = None
-    markers: list[two_classes.ColumnByClass]  # the head of the verdict's panel
-    covariates: list[two_classes.ColumnByClass]
-    misclassified: list[two_classes.Misclassified]
+    markers: list[ColumnByClass]  # the head of the verdict's panel
+    covariates: list[ColumnByClass]
+    misclassified: list[Misclassified]
     pipelines: dict[str, Own]

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from panelist.study.results.schema.new_samples import Origin
 from panelist.study.results.storage import FORMAT
-from panelist.validation.existing_test import ExistingTest
+from panelist.validation.questions.existing_test import ExistingTest
 
 
 class SavedColumn(Struct, kw_only=True, omit_defaults=True):

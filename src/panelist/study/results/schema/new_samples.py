@@ -7,8 +7,8 @@ from msgspec import Struct
 from panelist.study.results.schema.base import Open, plain
 from panelist.study.results.schema.measures import Census
 from panelist.validation.intervals import Interval
-from panelist.validation.subgroups import Subgroup
-from panelist.validation.versus import Versus
+from panelist.validation.questions.subgroups import Subgroup
+from panelist.validation.questions.versus import Versus
 
 
 class Origin(Census, kw_only=True):

@@ -7,15 +7,16 @@ from msgspec import Struct, field
 from panelist.data.meaning.account import Entry
 from panelist.study.execution.records import Failure
 from panelist.study.results.schema.base import Open
-from panelist.study.results.schema.measures import Census
-from panelist.study.results.schema.questions import Discoveries, PricedPanel
-from panelist.study.results.schema.two_classes import Audit, Optimistic
+from panelist.study.results.schema.measures import (
+    Census,
+)
 from panelist.study.results.storage import FORMAT
-from panelist.validation.finding import Finding
 from panelist.validation.intervals import Interval
-from panelist.validation.sample_size import Learning
-from panelist.validation.subgroups import Subgroup
-from panelist.validation.versus import Versus
+from panelist.validation.questions.associations.discoveries import Discoveries
+from panelist.validation.questions.sample_size import Learning
+from panelist.validation.questions.subgroups import Subgroup
+from panelist.validation.questions.versus import Versus
+from panelist.validation.verdict.finding import Finding
 
 # Both follow the kind of outcome. Each `auc` repeats `performance` for two classes, or is None.
 Measures = TypeVar("Measures")
@@ -105,6 +106,38 @@ class VerdictEntry(Struct, kw_only=True):
     overall_level: Interval | None = None  # where it alone beats chance
     versus: dict[str, Interval | None] = {}  # the gain over each existing test
     price: float | None = None  # of the panel, where there are costs or a budget
+
+
+class Optimistic(Struct, kw_only=True):
+    """The papers' figures; None where the protocol gives none."""
+
+    apparent_performance: float | None = None  # for other outcomes, which have no more
+    apparent_auc: float | None = None
+    apparent_error: float | None = None
+    bootstrap_auc: float | None = None
+    validated_auc: float | None = None
+    optimism: float | None = None
+    corrected_auc: float | None = None
+    auc_632: float | None = None
+    auc_632_plus: float | None = None
+    error_632: float | None = None
+    error_632_plus: float | None = None
+    loo_error: float | None = None
+    loo_sd: float | None = None
+
+
+class Audit(Optimistic, kw_only=True):
+    """Their means over shuffles of the outcome."""
+
+    shuffles: int
+
+
+class PricedPanel(Struct, kw_only=True):
+    pipeline: str
+    panel: list[str]  # on all samples
+    price: float
+    performance: Interval  # before any allowance for the choice
+    chosen: bool  # whether it is the verdict's
 
 
 class StandInEntry(Struct, kw_only=True):

@@ -1,0 +1,197 @@
+"""What results and predictions need of a kind of outcome, beyond what fitting does."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
+
+import numpy as np
+import pandas as pd
+from msgspec import Struct
+from msgspec.structs import asdict
+
+from panelist.arrays import Array, Floats, Ints
+from panelist.data.dataset import Columns
+from panelist.errors import InputError
+from panelist.kinds import part
+from panelist.kinds.survival.events import StudyEvents
+from panelist.outcomes.base import Calibrator, Metric, Outcome
+from panelist.study.results.schema.base import Open, typed
+from panelist.study.results.schema.details import Details, PipelineDetails
+from panelist.study.results.schema.measures import Census, Measured
+from panelist.study.results.schema.result import Data, Summary
+from panelist.validation.intervals import Interval
+from panelist.validation.measures.calibration import worst_bin
+from panelist.validation.measures.shares import Predictions
+from panelist.validation.questions.associations.sampling import Sampling
+
+Target = TypeVar("Target", bound=Outcome)
+FEW_SAMPLES = 20  # of a class, or events
+NO_BAND = -1
+
+
+@dataclass(frozen=True, eq=False)
+class Predicted(Generic[Target]):
+    """Predictions of a cohort's samples. An external cohort is a single resample."""
+
+    outcome: Target  # (samples,)
+    groups: Ints  # (samples,)
+    row: Ints  # (predictions,), as are the next three
+    resample: Ints
+    scores: Floats
+    calibrated: dict[str, Array]
+    performance: Interval
+    prevalence: float | None
+    horizon: float | None
+    is_external: bool = False
+    luck: float = 0.0  # what the performance was lowered by, for having been chosen
+
+    @property
+    def whose(self) -> Predictions:
+        if self.is_external:
+            return Predictions.of_cohort(self.groups)
+        return Predictions.of_study(self.row, self.groups)
+
+
+class Findings(NamedTuple):
+    measures: Any  # for result.json
+    curves: Any  # for details.json; None where the kind has none
+
+
+class Kind(ABC, Generic[Target]):
+    metric: ClassVar[type[Metric]]
+    calibrator: ClassVar[type[Calibrator]]
+    measures: ClassVar[type[Measured]]
+    details: ClassVar[type[PipelineDetails]]
+    answer: ClassVar[str]  # what a judged sample gets
+    text_columns: ClassVar[tuple[str, ...]] = ()  # among `answers` and `truth`
+    lacking: ClassVar[str]  # what samples fail to do that cannot validate a model
+    near_perfect: ClassVar[float] = 0.99
+    too_good: ClassVar[str]
+    no_effect: ClassVar[float] = 0.0  # among the associations
+    # How far a cohort's markers may lie beyond those of any band, in the bands' own difference.
+    overreach: ClassVar[float] = 0.0
+
+    @abstractmethod
+    def measure(self, predicted: Predicted[Target]) -> Findings: ...
+
+    @abstractmethod
+    def answers(self, scores: Floats, calibrated: dict[str, Array], labels: Sequence[str]) -> Open:
+        """The columns of predictions, by name. NaN in `calibrated` gives an empty cell."""
+
+    def raw_scores(self, scores: Floats, labels: Sequence[str]) -> Open:
+        """The columns from which predictions.csv gives the verdict again."""
+        return {"score": scores}
+
+    @abstractmethod
+    def truth(self, outcome: Target) -> Open:
+        """The columns of outcomes, by name."""
+
+    @abstractmethod
+    def standing(self, calibrator: Any, scores: Floats) -> Floats:
+        """Predictions on a scale like a probability's, where a change of 0.1 matters."""
+
+    @abstractmethod
+    def bands(self, outcome: Target, horizon: float | None) -> Ints:
+        """Codes from 0, or NO_BAND, by which markers are described."""
+
+    def band_labels(self, outcome: Target, name: str, horizon: float | None) -> list[str]:
+        """Empty where the bands are the classes."""
+        return []
+
+    def on_scale(self, outcome: Target, name: str, scale: str | None) -> Target:
+        """As the study fits and judges it."""
+        if scale:
+            raise InputError("--outcome-scale has no effect: it needs a continuous outcome.")
+        return outcome
+
+    def labels(self, outcome: Target) -> list[str]:
+        return []
+
+    def events(self, outcome: Target, horizon: float | None) -> StudyEvents | None:
+        return None
+
+    def prevalence(self, outcome: Target) -> float | None:
+        return None
+
+    def at_prevalence(self, calibrator: Any, old: float | None, new: float) -> Calibrator:
+        """The calibrator for people among whom the outcome is as common as `new`."""
+        raise InputError("--prevalence has no effect: it needs an outcome of two classes.")
+
+    def census(self, outcome: Target) -> Census:
+        return Census(samples=len(outcome))
+
+    @abstractmethod
+    def introduction(self, outcome: Target) -> str:
+        """How the outcome was understood, in a few words."""
+
+    @abstractmethod
+    def scarcity(self, data: Data) -> str | None:
+        """What the cohort has too few of, if anything."""
+
+    def shortfalls(self, measures: Any, curves: Any, known: int) -> list[str]:
+        """Where a usable panel fails all the same, a sentence each.
+
+        `known` counts the samples, and one that is censored before the horizon as a half.
+        """
+        return []
+
+    def can_validate(self, outcome: Target) -> bool:
+        return outcome.can_fit(np.ones(len(outcome)))
+
+    def validation_notes(self, predicted: Predicted[Target]) -> list[str]:
+        return []
+
+    def is_uncalibrated(self, calibrator: Any) -> bool:
+        return not calibrator.slope
+
+    def auc(self, performance: Interval | None) -> Interval | None:
+        """The documents' `auc`, which only two classes have."""
+        return None
+
+    def unadjusted(self, columns: Columns, outcome: Target, sampling: Sampling) -> Open:
+        """Further fields of a pipeline's details, from its covariates and panel."""
+        return {}
+
+
+def miscalibration(what: str, bins: list[tuple[float, float, float]], known: int) -> list[str]:
+    if not (worst := worst_bin(bins, known)):
+        return []
+    return [
+        f"The {what} are poorly calibrated: where {worst[0]:.0%} is predicted, {worst[1]:.0%} is "
+        "observed. Rely on the order of the samples more than on their numbers."
+    ]
+
+
+def estimates(found: Struct) -> Open:
+    return {name: {"estimate": value} for name, value in asdict(found).items()}
+
+
+def with_limits(figures: Open, **intervals: Interval | None) -> Open:
+    """The `estimates`, each with its `low` and `high`."""
+    for name, interval in intervals.items():
+        if interval and (estimate := figures[name]["estimate"]) is not None:
+            limits = {"low": min(interval.low, estimate), "high": max(interval.high, estimate)}
+            figures = figures | {name: figures[name] | limits}
+    return figures
+
+
+def texts(choices: Sequence[str], codes: Array) -> pd.Series:
+    places = np.nan_to_num(codes.astype(np.float64), nan=-1).astype(np.int64)
+    return pd.Series(pd.array(list(choices), "str").take(places, allow_fill=True))
+
+
+def kind_named(name: str) -> Kind:
+    return part(name, "study")
+
+
+def summary_of(document: Open) -> Summary:
+    """From result.json."""
+    kind = kind_named(document["verdict"]["kind"])
+    return typed(document, Summary[kind.measures, kind.calibrator])  # type: ignore[name-defined]
+
+
+def details_of(document: Open, summary: Summary) -> Details:
+    """From details.json."""
+    kind = kind_named(summary.verdict.kind)
+    return typed(document, Details[kind.details])  # type: ignore[name-defined]

@@ -1,0 +1,1 @@
+"""What the measures of several kinds of outcome share, and the stability of a panel."""

@@ -1,0 +1,180 @@
+"""Performance among some of the samples, in a study or in an external cohort."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from panelist.arrays import Bools, Floats, Ints
+from panelist.kinds.continuous.outcome import Continuous
+from panelist.kinds.survival.outcome import Survival
+from panelist.outcomes.auc import Concordance
+from panelist.outcomes.base import Metric, Outcome, Tally
+from panelist.outcomes.harrell import HarrellC, count_pairs
+from panelist.validation import constants
+from panelist.validation.intervals import (
+    Interval,
+    Z,
+    difference_interval,
+    external_interval,
+    interval,
+)
+from panelist.validation.scores import HeldOut
+
+FEWEST_UNITS = 5  # groups of each class, with an event, or with a value
+FEWEST_SITES = 3  # the same, where a few large groups are all that a study has
+
+
+@dataclass(frozen=True)
+class Correction:
+    """What the verdict took off the winner's held-out figure for having chosen it."""
+
+    luck: float = 0.0  # off the estimate and the lower limit
+    replayed_luck: float = 0.0  # off the upper limit of a gain
+
+
+UNCHOSEN = Correction()
+
+
+def orders(outcome: Outcome) -> list[Survival]:
+    """For each response, times whose Harrell's C is its AUC or its concordance."""
+    if isinstance(outcome, Survival):
+        return [outcome]
+    everyone = np.ones(len(outcome), np.int64)
+    return [
+        Survival(-each, everyone if isinstance(outcome, Continuous) else each > 0)
+        for each in outcome.response(everyone)
+    ]
+
+
+@dataclass(frozen=True, eq=False)
+class Part(HeldOut):
+    """The predictions of some samples.
+
+    Scores meet only within a resample, since two models' need not share a scale, and every pair
+    counts the same. So a resample that holds few of the samples has little say, or none.
+    """
+
+    trained_on: float  # the whole study's training share; 0 in an external cohort
+    is_everyone: bool = False  # then its figures are the study's own
+    has_every_group: bool = False  # then it has as many to judge by as the study itself
+
+    @classmethod
+    def of(cls, table: HeldOut, among: Bools) -> Self:
+        kept = among[table.row]
+        samples, row = np.unique(table.row[kept], return_inverse=True)
+        groups = np.unique(table.groups[samples], return_inverse=True)[1]
+        outcome, scores = table.outcome.take(samples), table.scores[:, kept]
+        resample, is_everyone = table.resample[kept], bool(among.all())
+        has_every_group = groups.max(initial=0) == table.groups.max()
+        share = table.training_share
+        return cls(outcome, groups, row, resample, scores, share, is_everyone, has_every_group)
+
+    @classmethod
+    def external(cls, scores: Floats, outcome: Outcome, groups: Ints) -> Self:
+        """`scores` (models, samples) are those of fixed models."""
+        return cls(outcome, groups, np.arange(len(groups)), np.zeros_like(groups), scores, 0.0)
+
+    @property
+    def training_share(self) -> float:
+        return self.trained_on
+
+    @cached_property
+    def metric(self) -> Metric:
+        whole = self.outcome.metric(self.groups)
+        if self.is_everyone or isinstance(self.outcome, Continuous):
+            return whole
+        return _PairsWithinResamples(whole, orders(self.outcome), self)
+
+    @cached_property
+    def obstacle(self) -> str | None:
+        """Why it has no performance, if so."""
+        outcome, kind = self.outcome, self.outcome.kind
+        if not len(self.row):
+            return "no samples"
+        by_class = kind in ("binary", "classes")
+        if by_class and not np.ptp(outcome.strata):
+            return "one class only"
+        if not by_class and not outcome.can_fit(np.ones(len(outcome))):
+            return (
+                "no event that another sample outlives" if kind == "survival" else "one value only"
+            )
+        fewest = FEWEST_SITES if self.has_every_group and self.trained_on else FEWEST_UNITS
+        if self._units(self.groups) < fewest or self._units(np.arange(len(outcome))) < FEWEST_UNITS:
+            what = " of a class" if by_class else " with an event" if kind == "survival" else ""
+            return f"fewer than {FEWEST_UNITS} subjects{what}"
+        if isinstance(self.metric, _PairsWithinResamples) and not self.metric.leads:
+            return "no two samples that differ in outcome were held out together"
+        return None
+
+    def _units(self, groups: Ints) -> int:
+        is_continuous = self.outcome.kind == "continuous"
+        return int(groups.max()) + 1 if is_continuous else self.outcome.metric(groups).units
+
+    def performance(self, model: int, correction: Correction = UNCHOSEN) -> Interval:
+        if not self.trained_on:
+            return external_interval(self.scores[model], self.outcome, self.groups)
+        found = interval(self, model, float(self.means[model]))
+        lowered = max(found.estimate - correction.luck, self.metric.least)
+        return replace(interval(self, model, lowered), high=found.high)
+
+    def gain(self, correction: Correction = UNCHOSEN) -> Interval:
+        """Of the first model over the second."""
+        span = self.metric.most - self.metric.least
+        if self.trained_on:
+            found = difference_interval(self, 0, 1)
+            estimate, low = found.estimate - correction.luck, found.low - correction.luck
+            return Interval(estimate, max(low, -span), found.high - correction.replayed_luck)
+        estimate, units = float(self.means[0] - self.means[1]), self.metric.units
+        paired = max(float([1, -1] @ self.covariance[:2, :2] @ [1, -1]), 0.0) * units / (units - 1)
+        reach = Z * (paired + (constants.UNSEEN_DIFFERENCE / units) ** 2) ** 0.5
+        return Interval(estimate, max(estimate - reach, -span), min(estimate + reach, span))
+
+
+@dataclass(frozen=True, eq=False)
+class _PairsWithinResamples(Concordance):
+    whole: Metric
+    responses: list[Survival]
+    part: Part
+
+    @cached_property
+    def leads(self) -> dict[int, tuple[Floats, float]]:
+        """By response that has pairs: each sample's first less second places, and the pairs."""
+        row, found = self.part.row, {}
+        number = np.unique(self.part.resample, return_inverse=True)[1]
+        for code, each in enumerate(self.responses):
+            pairs = count_pairs(np.empty((0, len(row))), each.time[row], each.event[row], number)
+            if total := float(pairs.first.sum()):
+                found[code] = np.bincount(row, pairs.first - pairs.second).astype(float), total
+        return found
+
+    def value(self, scores: Floats, rows: Ints) -> float:
+        return self.whole.value(scores, rows)
+
+    def tally(self, scores: Floats, row: Ints, resample: Ints) -> Tally:
+        scores, values, influence = np.atleast_3d(scores), [], []
+        for code in self.leads:
+            each = self.responses[code]
+            metric = HarrellC(each.time, each.event, self.part.groups)
+            tally = metric.tally(scores[..., code], row, resample)
+            values.append(np.average(tally.values, axis=1, weights=tally.weights, keepdims=True))
+            influence.append(tally.influence)
+        return Tally(np.mean(values, axis=0), np.mean(influence, axis=0))
+
+    @property
+    def units(self) -> int:
+        return self.whole.units
+
+    @cached_property
+    def design_effect(self) -> float:
+        """Few pairs meet where the samples are few, which adds to the variance."""
+        ratios = []
+        for code, (lead, pairs) in self.leads.items():
+            each = self.responses[code]
+            of_all_pairs = HarrellC(each.time, each.event, self.part.groups).typical_variance(0.5)
+            ratios.append((lead @ lead + pairs) / (12 * pairs**2) / of_all_pairs)
+        return self.whole.design_effect + max(float(np.mean(ratios)) - 1, 0.0)
+
+    def typical_variance(self, value: float) -> float:
+        return self.whole.typical_variance(value)

@@ -1,0 +1,123 @@
+"""The table of associations: a row for each feature."""
+
+import numpy as np
+import pandas as pd
+from msgspec import Struct, structs
+
+from panelist.arrays import Array, Floats, Ints
+from panelist.data.dataset import Dataset
+from panelist.data.preparation.normalisation import NORMALISERS
+from panelist.kinds.classes.outcome import Classes
+from panelist.kinds.continuous.outcome import Continuous
+from panelist.kinds.survival.associations import cox_effects
+from panelist.kinds.survival.outcome import Survival
+from panelist.validation.measures.parts import orders
+from panelist.validation.questions.associations.concordance import concordances
+from panelist.validation.questions.associations.linear import Effects, linear_effects
+from panelist.validation.questions.associations.sampling import Sampling
+from panelist.validation.questions.associations.terms import Terms, covariate_basis, rises
+
+FEWEST_SAMPLES = 10  # that have a feature, unless they are half of the cohort
+
+
+class Associations(Struct, frozen=True, eq=False):
+    """Columns in rising order of p. Features that cannot be tested come last, with NaN."""
+
+    feature: Array
+    effect: Floats
+    effect_low: Floats
+    effect_high: Floats
+    scale: Array  # what the effect is, such as "log2 fold change"
+    auc: Floats  # the concordance for a value or a time; below 0.5 where high means less
+    auc_low: Floats
+    auc_high: Floats
+    p: Floats
+    q: Floats
+    samples: Ints  # that have a value
+    level: Array  # of a category the most telling level, and of a genotype the counted allele
+    label: Array  # of several classes, the one that differs most from the rest
+
+    def table(self) -> pd.DataFrame:
+        return pd.DataFrame(structs.asdict(self))
+
+
+def associations(dataset: Dataset) -> Associations:
+    """`dataset` holds normalised values. Effects and p are adjusted for covariates; AUCs not."""
+    features, outcome = dataset.features, dataset.target
+    terms, count = Terms.of(features), len(features)
+    samples, sampling = np.sum(~np.isnan(features.values), axis=1), sampling_of(dataset)
+    numbers, texts = np.full((7, count), np.nan), np.full((3, count), "", object)
+    if len(terms.column):
+        effects, of_tests, scales = _effects(dataset, terms, sampling)
+        owner = np.tile(terms.column, len(of_tests) // len(terms.column))
+        of_tests[samples[owner] < min(FEWEST_SAMPLES, len(outcome) / 2)] = np.nan
+        tested, best, p = _simes(of_tests, owner)
+        response, term = np.divmod(best, len(terms.column))
+        numbers[:3, tested], numbers[6, tested] = effects[:, best], p
+        for code, order in enumerate(orders(outcome)):
+            if (own := response == code).any():
+                numbers[3:6, tested[own]] = concordances(terms.values[term[own]], order, sampling)
+        texts[:2, tested] = scales[term], np.array(terms.level, object)[term]
+        if isinstance(outcome, Classes):
+            texts[2, tested] = np.array(outcome.classes, object)[response]
+    rank = np.argsort(numbers[6], kind="stable")
+    (effect, low, high, auc, auc_low, auc_high, p), (scale, level, label) = (
+        each[:, rank] for each in (numbers, texts)
+    )
+    names = np.array(features.names, object)
+    return Associations(
+        *(names[rank], effect, low, high, scale, auc, auc_low, auc_high),
+        *(p, _benjamini_hochberg(p), samples[rank], level, label),
+    )
+
+
+def sampling_of(dataset: Dataset) -> Sampling:
+    return Sampling.of(dataset.features, dataset.target, dataset.groups)
+
+
+def _effects(dataset: Dataset, terms: Terms, sampling: Sampling) -> tuple[Floats, Floats, Array]:
+    """(3, responses × terms) The effects with their limits; their p; and each term's scale."""
+    outcome, unit = dataset.target, np.array(terms.unit, object)
+    covariates = covariate_basis(dataset.covariates)
+    if isinstance(outcome, Survival):
+        found = cox_effects(terms.values, outcome, covariates, sampling)
+        rise, is_step = rises(terms.values)
+        is_dose = unit == "alleles"
+        per = np.select([is_dose, is_step], [" per allele", ""], " per SD").astype(object)
+        logs = found.with_limits() * np.where(is_dose, 1, rise)
+        return np.exp(logs.clip(-100, 100)), found.p, "hazard ratio" + per
+    assay = np.zeros(len(dataset.features), np.int64)
+    for number, each in enumerate(dataset.assays, 1):
+        assay[each.columns] = number
+    family = np.where(unit == "", assay[terms.column], -1)
+    responses = outcome.response(np.ones(len(outcome), np.int64))
+    each_response = [
+        linear_effects(terms.values, each, covariates, sampling, family) for each in responses
+    ]
+    found = Effects(*np.concatenate(each_response, axis=1))
+    return found.with_limits(), found.p, _scales(dataset, terms)
+
+
+def _scales(dataset: Dataset, terms: Terms) -> Array:
+    unit = np.array(terms.unit, object)
+    scale = np.where(unit == "", "difference", "difference in " + unit)
+    for assay in dataset.assays:
+        if assay.kind in NORMALISERS:
+            scale[np.isin(terms.column, assay.columns)] = "log2 fold change"
+    if not isinstance(dataset.target, Continuous):
+        return scale
+    return scale + (" per tenfold outcome" if dataset.target.floor else " per unit of outcome")
+
+
+def _simes(p: Floats, feature: Ints) -> tuple[Ints, Ints, Floats]:
+    """The features that have a test, the best test of each, and one p for all of its tests."""
+    tests = np.flatnonzero(~np.isnan(p))
+    tests = tests[np.lexsort((p[tests], feature[tests]))]
+    tested, starts, sizes = np.unique(feature[tests], return_index=True, return_counts=True)
+    rank = 1 + np.arange(len(tests)) - starts.repeat(sizes)
+    return tested, tests[starts], np.minimum.reduceat(p[tests] * sizes.repeat(sizes) / rank, starts)
+
+
+def _benjamini_hochberg(rising: Floats) -> Floats:
+    scaled = rising * np.count_nonzero(~np.isnan(rising)) / np.arange(1, len(rising) + 1)
+    return np.fmin.accumulate(scaled[::-1])[::-1]

@@ -1,0 +1,128 @@
+"""The panel against an existing test, paired on the samples that have both."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from msgspec import Struct, convert, structs
+
+from panelist.arrays import Floats, Ints
+from panelist.data.dataset import Columns
+from panelist.kinds.binary.curves import expected_curves, observed_curves
+from panelist.kinds.binary.outcome import Binary
+from panelist.outcomes.base import Outcome
+from panelist.validation.intervals import Interval
+from panelist.validation.measures.parts import UNCHOSEN, Correction, Part
+from panelist.validation.measures.shares import Predictions
+from panelist.validation.questions.existing_test import ExistingTest
+from panelist.validation.scores import HeldOut
+
+
+class RocBand(Struct, frozen=True):
+    false_positive_rate: list[float]
+    sensitivity: list[float]
+    low: list[float]
+    high: list[float]
+
+
+class OperatingPoint(Struct, frozen=True):
+    """A two-valued test is one point, and its AUC understates it. So compare at that point."""
+
+    sensitivity: Interval
+    specificity: Interval
+    panel_sensitivity: Interval  # at the test's specificity
+
+
+class Versus(Struct, frozen=True, kw_only=True):
+    column: str
+    samples: int  # that have the column
+    left_out: int
+    obstacle: str | None = None  # why there is no comparison
+    gain: Interval | None = None  # of the panel over the test
+    panel: Interval | None = None
+    test: Interval | None = None
+    panel_roc: RocBand | None = None
+    test_roc: RocBand | None = None
+    point: OperatingPoint | None = None
+    with_covariates: bool = False  # the test's model holds them, as the panel's does
+    fitted_here: bool = False  # the test was fitted to the external cohort, which favours it
+
+
+def versus(
+    table: HeldOut,
+    column: Columns,
+    covariates: Columns,
+    weights: Sequence[Ints],
+    probability: Floats | None = None,
+    correction: Correction = UNCHOSEN,
+) -> Versus:
+    """`table` holds the panel's scores first, and `weights` are those of its resamples.
+
+    `probability` (predictions,) is the panel's, and gives two classes their curves.
+    """
+    scores = np.empty_like(table.scores[0])
+    for number in np.unique(table.resample):
+        test = ExistingTest.fit(column, covariates, table.outcome, weights[number])
+        own = table.resample == number
+        scores[own] = test.score(column, covariates)[table.row[own]]
+    paired = HeldOut(
+        table.outcome, table.groups, table.row, table.resample, np.array([table.scores[0], scores])
+    )
+    found = _compare(paired, column, probability, correction)
+    return structs.replace(found, with_covariates=bool(len(covariates)))
+
+
+def external_versus(
+    scores: Floats,
+    outcome: Outcome,
+    groups: Ints,
+    column: Columns,
+    covariates: Columns,
+    test: ExistingTest | None = None,
+) -> Versus:
+    """`test` is the study's fit to all its rows. Without one, this cohort teaches it."""
+    fitted = test or ExistingTest.fit(column, covariates, outcome, np.ones_like(groups))
+    table = Part.external(np.array([scores, fitted.score(column, covariates)]), outcome, groups)
+    found = _compare(table, fitted.readable(column), scores, UNCHOSEN)
+    return structs.replace(found, with_covariates=bool(len(covariates)), fitted_here=test is None)
+
+
+def _compare(
+    table: HeldOut, column: Columns, pooled: Floats | None, correction: Correction
+) -> Versus:
+    known = ~np.isnan(column.values[0])
+    part = Part.of(table, known)
+    found = Versus(column=column.names[0], samples=int(known.sum()), left_out=int(np.sum(~known)))
+    if part.obstacle:
+        return structs.replace(found, obstacle=part.obstacle)
+    panel, test = part.performance(0, correction), part.performance(1)
+    found = structs.replace(found, gain=part.gain(correction), panel=panel, test=test)
+    if pooled is None or not isinstance(part.outcome, Binary):
+        return found
+    kept = known[table.row]
+    y, groups, pooled = part.outcome.y[part.row], part.groups[part.row], pooled[kept]
+    own = (
+        expected_curves(pooled, y, groups, panel)
+        if part.trained_on
+        else observed_curves(pooled, y, groups)
+    )
+    curves = own, observed_curves(part.scores[1], y, groups)
+    panel_roc, test_roc = (convert(each["roc"], RocBand) for each in curves)
+    point = _point(column.values[0, table.row[kept]], part, y, panel_roc)
+    return structs.replace(found, panel_roc=panel_roc, test_roc=test_roc, point=point)
+
+
+def _point(values: Floats, part: Part, y: Ints, roc: RocBand) -> OperatingPoint | None:
+    if len(np.unique(values)) != 2:
+        return None
+    called = values == values.max()
+    if part.scores[1, called].mean() < part.scores[1, ~called].mean():
+        called = ~called
+    # The test is fixed, so a study's resamples add nothing to its error.
+    whose = replace(Predictions.of_study(part.row, part.groups), widening=1.0)
+    sensitivity, specificity = (whose.take(y == k).share(called[y == k] == k) for k in (1, 0))
+    band = (
+        float(np.interp(1 - specificity.estimate, roc.false_positive_rate, each))
+        for each in (roc.sensitivity, roc.low, roc.high)
+    )
+    return OperatingPoint(sensitivity, specificity, Interval(*band))

@@ -1,0 +1,1 @@
+"""Which pipeline wins, and what that shows."""
