@@ -1,6 +1,6 @@
 """The simulations behind docs/questions.md.
 
-python -m benchmarks.questions.simulations discoveries|thresholds|external|comparisons|detection [--runs N]
+Name one of discoveries, thresholds, external, comparisons and detection.
 """
 
 import argparse

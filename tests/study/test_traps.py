@@ -1,4 +1,4 @@
-"""A quick part of benchmarks.guards.traps, and the ordinary tables that must pass the same guards."""
+"""A quick part of benchmarks.guards.traps, and ordinary tables that must pass the guards."""
 
 import json
 import pickle

@@ -188,6 +188,8 @@ def _tellingly_named(column_names: Sequence[str], holds_labels: np.ndarray) -> n
     is_narrow = len(column_names) < _MOST_OF_A_KIND  # among genes, some bear any word
 
     def tells(name: str, as_labels: bool) -> bool:
+        if not (as_labels or vocabulary.MAY_TELL.search(name.lower())):
+            return False
         if names.DATE.fullmatch(name) or vocabulary.is_survival(name) or vocabulary.is_time(name):
             return True
         is_handling = vocabulary.is_handling(name) and (is_narrow or "_" not in name)

@@ -16,7 +16,7 @@ from panelist.data.meaning.detectors.clusters import clusters
 from panelist.data.meaning.detectors.preparation import prepared_with_the_outcome
 from panelist.data.meaning.detectors.relatives import relatives
 from panelist.data.meaning.table import Table
-from panelist.data.meaning.ties import Ties, subject_columns, tie_by_names
+from panelist.data.meaning.ties import Ties, tie_by_names
 from panelist.data.meaning.trial import stretches
 from panelist.data.meaning.weighing import weigh
 from panelist.data.reading.cells.columns import gather
@@ -88,8 +88,8 @@ def interpret(
         return {name for name in table.roles if use_of[name] is Use.FEATURE}
 
     note_roles(
-        Proposal(Topic.BOOKKEEPING, PEOPLE, BY_NAME, [layout.tables[at].names[x]], Standing.TOLD)
-        for at, x in subject_columns(layout, options)
+        Proposal(Topic.BOOKKEEPING, PEOPLE, BY_NAME, [name], Standing.TOLD)
+        for name in ties.subjects
     )
     note_roles(proposal for detector in OF_COLUMNS for proposal in detector(table))
     # A guess stays among the features until the values have had their say.

@@ -92,7 +92,11 @@ class Similarity:
         tree = linkage(z.max() - z[np.triu_indices(count, 1)], "average")
         for cut in _CUTS:
             family = fcluster(tree, z.max() - cut, "distance") - 1
-            if np.bincount(family).max() <= largest:
+            # Where a quarter of the samples stand alone, the separation is nil.
+            sizes = np.bincount(family)
+            if np.sum(sizes == 1) > 0.3 * count:
+                break
+            if sizes.max() <= largest:
                 best = max(best, (_separation(z, family), family), key=lambda each: each[0])
         return best
 

@@ -32,6 +32,7 @@ class Ties:
     samples: list[str]
     keys: dict[str, list[str]] = field(default_factory=dict)  # a key for each sample, by source
     proposals: list[Proposal] = field(default_factory=list)  # of ties that were not asked for
+    subjects: list[str] = field(default_factory=list)  # columns that name people or families
     notes: list[str] = field(default_factory=list)
 
     def add(self, source: str, keys: list[str]) -> bool:
@@ -93,7 +94,7 @@ class Ties:
         return codes, [next(keys[row] for keys in sources if keys[row]) for row in firsts]
 
 
-def subject_columns(layout: Layout, options: DataOptions) -> list[tuple[int, int]]:
+def _subject_columns(layout: Layout, options: DataOptions) -> list[tuple[int, int]]:
     """Tables and columns that are named like a subject or a family, and hold labels of such."""
     return [
         (index, column)
@@ -123,7 +124,8 @@ def _keys(table: RawTable, column: int) -> list[str]:
 
 
 def tie_by_names(layout: Layout, rows: Ints, options: DataOptions) -> Ties:
-    ties = Ties([layout.ids[row] for row in rows])
+    ties, subjects = Ties([layout.ids[row] for row in rows]), _subject_columns(layout, options)
+    ties.subjects = [layout.tables[index].names[column] for index, column in subjects]
     if options.group:
         table, column = layout.column("--group", options.group)
         keys = labels_of(table.words.spell(table.cells[column][rows]))
@@ -138,7 +140,7 @@ def tie_by_names(layout: Layout, rows: Ints, options: DataOptions) -> Ties:
         ties.add("id pattern", _stems(ties.samples, options.group_pattern, layout.tables[0].file))
     if options.independent:
         return ties
-    for index, column in subject_columns(layout, options):
+    for index, column in subjects:
         table = layout.tables[index]
         name, keys = table.names[column], _keys(table, column)
         if name not in (*options.keep, *options.covariate):

@@ -57,6 +57,12 @@ _OF_TCGA = re.compile(
 _FOLLOW_UP = re.compile(r"\b(follow up|last (contact|seen|known))\b")
 _TIME_TO = re.compile(rf"\b({'|'.join(_TIME)}) (to|until|till)\b(?! (peak|birth))")
 
+# A name without any of these letters needs no closer look, which spares most of a wide table's.
+MAY_TELL = re.compile(
+    "|".join(sorted(_ENDPOINT | _ENDPOINT_OR_MARKER | _SURVIVAL | _TIME | _HANDLING))
+    + "|dat|dob|follow|last|vital|fustat"
+)
+
 
 @lru_cache(maxsize=4096)
 def words(name: str) -> tuple[str, ...]:
