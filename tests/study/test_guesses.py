@@ -4,6 +4,7 @@ import os
 import shlex
 import subprocess
 import tomllib
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -129,6 +130,17 @@ def test_two_assays_in_one_table_are_found_and_answered_apart():
 
     assert assays() == {"counts": 200, "intensity": 200}
     assert assays(assay="pm7=plain") == {"counts": 200}
+
+
+def test_a_gene_named_like_a_batch_is_normalised_with_the_others():
+    rng = np.random.default_rng(0)
+    y, names = (
+        invented.classes(rng, 80),
+        ["".join(each) for each in product("KLMNO", "AEIOU", "TXYZ")],
+    )
+    frame = invented.table(y, invented.reads(rng, y, 100, 6e3, 2, 1.5), names)
+    dataset = panelist.read(frame.assign(KIT=frame[names].sum(axis=1) // 50), outcome="outcome")
+    assert dataset.features.names.index("KIT") in dataset.assays[0].columns
 
 
 def test_a_real_marker_of_survival_is_no_consequence_of_the_follow_up():

@@ -101,8 +101,12 @@ def test_from_a_matrix_and_its_sheet_to_a_report_and_new_scores(
 def test_a_stop_is_a_question_that_the_keyboard_answers(page):
     people = cohort()
     north = (people["status"] == "case") ^ (people.index % 7 == 0)
-    upload(page, as_file("sites.csv", people.assign(site=np.where(north, "north", "south"))))
+    people = people.assign(site=np.where(north, "north", "south"), duration=people["m0"] ** 3)
+    upload(page, as_file("sites.csv", people))
     press(page, "status")
+    assert "2 questions" in page.inner_text(".question h2")
+    with page.expect_navigation():
+        page.get_by_role("button", name="part of the follow-up").click()
     assert "'site'" in page.inner_text(".question p")
     assert page.get_by_role("button", name="Run the study").count() == 0
     for _ in range(10):

@@ -77,6 +77,7 @@ def _work(name: str, entry: Entry, folder: Path, server: Connection) -> None:
         getattr(import_module(JOBS), name)(entry, folder, lambda **told: server.send(told))
     except Stop as stop:
         problem = Problem(stop.question if stop.choices else str(stop), stop.choices, stop.cause)
+        problem.others = [Problem(each.question, each.choices, each.cause) for each in stop.others]
     except InputError as error:
         problem = Problem(str(error))
     except Exception as error:

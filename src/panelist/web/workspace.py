@@ -29,6 +29,7 @@ class Problem(msgspec.Struct):
     text: str
     choices: list[Choice] = []
     cause: str = ""
+    others: list["Problem"] = []  # questions that are open too
 
 
 class Entry(msgspec.Struct):

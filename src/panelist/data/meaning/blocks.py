@@ -21,7 +21,7 @@ from panelist.errors import InputError, suggestion
 def assays_of(
     table: Table,
     blocks: dict[str, Ints],
-    is_of_data: Bools,
+    is_measured: Bools,
     given: Sequence[str],
     of_format: str | None,
 ) -> tuple[list[Assay], list[Proposal]]:
@@ -32,8 +32,8 @@ def assays_of(
         raise InputError(
             f"--assay names {key!r}, which is no column and no --block.{suggestion(key, blocks)}"
         )
-    is_numeric = is_of_data.copy()
-    is_numeric[[*features.levels, *(table.place[x] for x in table.roles if x in table.place)]] = 0
+    is_numeric = is_measured.copy()
+    is_numeric[list(features.levels)] = False
     rest = np.setdiff1d(np.arange(len(features)), np.hstack([[], *blocks.values()]))
     assays, proposals = [], []
     for block, members in (blocks | {"": rest}).items():
@@ -79,11 +79,8 @@ def _on_its_scale(table: Table, found: Candidate) -> Ints:
     """In an order of their own, so that no draw depends on that of the file's columns."""
     features, columns = table.features, found.columns
     if found.kind != SCALED:
-        is_signed = (
-            np.fmin.reduce(features.values, axis=1, where=np.isfinite(features.values), initial=0)
-            < 0
-        )
-        columns = columns[~is_signed[columns]]
+        least = np.fmin.reduce(features.values, axis=1, where=features.values > -np.inf, initial=0)
+        columns = columns[least[columns] >= 0]
     if len(columns) < max(2, len(found.columns) / 2):
         raise InputError(
             f"--assay {found.kind} needs several numeric columns without negative values. If the "

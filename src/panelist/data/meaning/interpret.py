@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from panelist.arrays import Ints
+from panelist.arrays import Bools, Ints
 from panelist.data.dataset import Assay, Columns
 from panelist.data.meaning.account import Meaning, Proposal, Standing, Topic
 from panelist.data.meaning.annotations import Annotation, Use, find_annotations
@@ -87,6 +87,10 @@ def interpret(
     def left_out() -> set[str]:
         return {name for name in table.roles if use_of[name] is Use.FEATURE}
 
+    def is_feature() -> Bools:
+        dropped = left_out()
+        return np.array([name not in dropped for name in table.features.names], bool)
+
     note_roles(
         Proposal(Topic.BOOKKEEPING, PEOPLE, BY_NAME, [name], Standing.TOLD)
         for name in ties.subjects
@@ -108,21 +112,21 @@ def interpret(
     table.features = gathered.columns
     note_roles(follow_up.follow_up_by_values(table))
     blocks = blocks_of(options, layout, gathered, left_out(), table.notes)
-    is_of_data, usual = gathered.origins[:, 0] == 0, layout.reading.get("usual_assay")
-    table.assays, proposals = assays_of(table, blocks, is_of_data, options.assay, usual)
+    is_measured = (gathered.origins[:, 0] == 0) & is_feature()
+    usual = layout.reading.get("usual_assay")
+    table.assays, proposals = assays_of(table, blocks, is_measured, options.assay, usual)
     if not options.independent:
         note_roles(relatives(table))
     proposals += [*dict.fromkeys(table.roles.values()), *ties.proposals]
     proposals += [proposal for detector in OF_VALUES for proposal in detector(table)]
     meaning = weigh(proposals, table, use_of, options)
 
-    dropped = left_out()
-    is_kept = np.array([name not in dropped for name in table.features.names], bool)
+    is_kept = is_feature()
     moved = is_kept.cumsum() - 1
     suspects = {name for each in proposals if each.topic is Topic.BATCH for name in each.columns}
     return Interpreted(
         meaning,
-        table.features if is_kept.all() else gathered.without(dropped).columns,
+        table.features if is_kept.all() else gathered.without(left_out()).columns,
         {name: moved[each[is_kept[each]]] for name, each in blocks.items()},
         [replace(x, columns=moved[x.columns[is_kept[x.columns]]]) for x in table.assays],
         ties,

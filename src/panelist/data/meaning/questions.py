@@ -42,7 +42,7 @@ def sentence(proposal: Proposal, answer: str | None, uses: Mapping[str, Use]) ->
     names = listing(proposal.columns)
     if topic in ROLES and answer:
         told = _TOLD.get(answer)
-        return told and f"As told, {names} {told}. It looked like {reading}: {evidence}."
+        return told and f"As told, {names} {told}. It looked like {reading} ({evidence})."
     if answer:
         return f"{_capital(evidence)}. As told, {_TOLD[answer]}."
     is_idle = proposal.standing is Standing.GUESSED
@@ -86,7 +86,7 @@ def question(proposal: Proposal, table: Table) -> Stop:
     """What was seen, and the answers, of which the first is the safer."""
     topic, evidence, columns = proposal.topic, proposal.evidence, proposal.columns
     if topic in ROLES:
-        seen = f"In {table.file}, {listing(columns)} looks like {proposal.reading}: {evidence}."
+        seen = f"In {table.file}, {listing(columns)} looks like {proposal.reading} ({evidence})."
         if (column := table.annotation.get(columns[0])) and not (
             column.is_text and column.is_order
         ):
@@ -98,7 +98,7 @@ def question(proposal: Proposal, table: Table) -> Stop:
         values, done = _ASSAYS[proposal.reading]
         text = (
             f"In {table.file}, {counted(len(columns), 'column')} ({listing(columns, 3)}) look like "
-            f"{values}: {evidence}. A sample's total over them goes with the outcome "
+            f"{values} ({evidence}). A sample's total over them goes with the outcome "
             f"({table.by_class(proposal.stake.round())}), and the result depends on whether that "
             "is biology. What do they hold"
         )

@@ -126,7 +126,7 @@ class Table:
             medians = {name: np.median(x) for name, x in zip(names, known, strict=True) if len(x)}
             order = sorted(medians, key=medians.__getitem__)
             ends = dict.fromkeys(order[:1] + order[-1:])
-            return "the median is " + " and ".join(f"{medians[x]:.7g} in {x!r}" for x in ends)
+            return "the median is " + " and ".join(f"{_rounded(medians[x])} in {x!r}" for x in ends)
         parts: list[str] = []
         for level in np.argsort(-np.bincount(stake[stake >= 0]), kind="stable")[:4].tolist():
             counts = np.bincount(codes[stake == level], minlength=1)
@@ -134,6 +134,10 @@ class Table:
             share = f"{counts.max()} of {counts.sum()} in {name} are {names[counts.argmax()]!r}"
             parts += [share] * bool(counts.any())
         return ", ".join(parts)
+
+
+def _rounded(number: float) -> str:
+    return f"{number:.0f}" if 100 <= abs(number) < 1e15 else f"{number:.3g}"
 
 
 def _is_constant_within(values: Ints, sets: Ints) -> bool:

@@ -54,7 +54,9 @@ def _is_site(column: Annotation, is_in_series: bool) -> bool:
     if not column.is_whole or is_in_series:
         return False
     if is_named:
-        return not column.in_bulk or column.positions.min() > 0 or column.is_category
+        # Among counts, KIT is a gene.
+        is_label = column.positions.min() > 0 and len(column.levels) <= len(column.codes) / 4
+        return not column.in_bulk or is_label or column.is_category
     return mentions and column.is_category
 
 
