@@ -169,3 +169,17 @@ def test_a_single_sample_scores_as_it_does_among_others(result):
     assert [result.predict(new[row : row + 1]).table["score"][0] for row in range(12)] == together[
         :12
     ].tolist()
+
+
+@pytest.mark.parametrize("samples", [1, 2, 30])
+def test_a_matrix_whose_counts_repeat_is_no_long_table(samples):
+    rng = np.random.default_rng(0)
+    counts = pd.DataFrame(rng.poisson(20, (90, 200))).add_prefix("gene")
+    counts = counts.rename(index="S{}".format).rename_axis("sample")
+    fitted = study(counts[30:].reset_index().assign(status=["case", "control"] * 30))
+    new = counts[:samples]
+    by_gene, by_sample = (
+        fitted.predict(table.reset_index(), pipeline="auc+logistic").table
+        for table in (new.T.rename_axis("gene"), new)
+    )
+    pd.testing.assert_frame_equal(by_gene, by_sample)

@@ -199,6 +199,9 @@ class _Search:
         pairs = int(codes_of(table, sample, feature).max()) + 1
         if pairs < 1.5 * samples or (not is_named and 2 * pairs < samples * features):
             return None
+        may_be_ids = self._is_text[sample] or names.may_identify(table.names[sample])
+        if samples > 1 and pairs < 1.5 * features and not (is_given or may_be_ids):
+            return None  # a matrix: each feature has one row, and the "samples" are its counts
         keys = long.sample_columns(table, sample, [feature], options)
         distinct = int(codes_of(table, *keys, feature).max()) + 1
         is_unique = distinct == table.rows
