@@ -1,4 +1,4 @@
-"""Rewrites the tables of options in reference.md from the declarations."""
+"""Rewrites the tables of options in reference/commands.md from the declarations."""
 
 import re
 from pathlib import Path
@@ -6,7 +6,7 @@ from pathlib import Path
 from panelist.data.reading.options import DATA_OPTIONS
 from panelist.options.study import OPTIONS
 
-PAGE = Path(__file__).with_name("reference.md")
+PAGE = Path(__file__).parent / "reference" / "commands.md"
 TABLE = re.compile(r"(<!-- options: (data|study) -->\n).*?(<!-- end of options -->)", re.S)
 
 

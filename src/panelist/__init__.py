@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from panelist.report.result import Prediction, Result
     from panelist.study.model.estimators import Model
 
-__version__ = "0.1.0"
+__version__ = "0.3.0"
 __all__ = [
     "Dataset",
     "InputError",
