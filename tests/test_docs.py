@@ -55,7 +55,9 @@ def run_examples(page):
                     CliRunner().invoke, app, [name, *arguments], catch_exceptions=False
                 )
                 if mark == "stops":
-                    printed += str(pytest.raises(panelist.Stop, invoke).value)
+                    with pytest.raises(panelist.Stop) as stop:
+                        invoke()
+                    printed += str(stop.value)
                 else:
                     done = invoke()
                     assert done.exit_code == 0, done.output

@@ -1,4 +1,4 @@
-"""The simulations behind docs/questions.md.
+"""The simulations behind docs/evidence/estimates.md.
 
 Name one of discoveries, thresholds, external, comparisons and detection.
 """

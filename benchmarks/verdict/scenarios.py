@@ -216,7 +216,7 @@ def tuning_scenarios(folder):
 
 
 def checking_scenarios(folder):
-    """Those that the constants are judged on. docs/verdict-evidence.md says what say they had."""
+    """Those that the constants are judged on. docs/evidence/verdict.md says what say they had."""
     G, unrelated = Gaussian, unrelated_pipelines
     grouped_noise = G(72, features=60, design="repeated", likeness=0.9)
     spread = G(100, 0.5, 3, 0.5, 80, spread=2.2)

@@ -1,4 +1,4 @@
-"""result.json, whose keys docs/report.md explains, and timing.json."""
+"""result.json, whose keys docs/reference/results.md explains, and timing.json."""
 
 from typing import Generic, TypeVar
 
