@@ -16,7 +16,7 @@ from panelist.report.page import study_page
 from panelist.report.view import View
 
 OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
-WIDTH = 1024
+WIDTH = 1140
 
 if sys.argv[1:]:
     result = panelist.load(sys.argv[1])
