@@ -89,7 +89,7 @@ def test_rows_lost_at_random_seldom_stop_the_run():
     stops = 0
     for seed in range(300):
         lost = np.random.default_rng(seed).random(ROWS) < 0.2
-        stops += losses._uneven(DIED, lost) is not None
+        stops += losses.uneven(DIED, lost) is not None
     assert stops <= 5
     assert len(survival(cohort(days=np.where(lost, np.nan, DAYS))).samples) == (~lost).sum()
     expected = fisher_exact([[9, 31], [5, 75]], alternative="greater").pvalue

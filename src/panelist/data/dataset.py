@@ -8,10 +8,7 @@ import numpy as np
 
 from panelist.arrays import Bools, Floats, Ints
 from panelist.data.meaning.account import Meaning, Topic
-from panelist.kinds.binary.outcome import Binary, two_classes
-from panelist.kinds.classes.outcome import Classes
-from panelist.kinds.continuous.outcome import Continuous
-from panelist.kinds.survival.outcome import Survival
+from panelist.kinds.binary.outcome import two_classes
 from panelist.outcomes.base import Outcome
 
 
@@ -109,10 +106,7 @@ class Dataset:
 
     @property
     def class_sizes(self) -> dict[str, int]:
-        if not isinstance(self.target, Binary | Classes):
-            return {}
-        sizes = np.bincount(self.target.y, minlength=len(self.target.classes))
-        return dict(zip(self.target.classes, sizes.tolist(), strict=True))
+        return self.target.class_sizes
 
     def __repr__(self) -> str:
         sizes = [f"{size:,} {label!r}" for label, size in self.class_sizes.items()]
@@ -135,21 +129,13 @@ class Dataset:
     def summary(self) -> dict[str, Any]:
         """The `data` entry of result.json, which `inspect --json` prints too."""
         features, target = self.features, self.target
-        negative, positive = target.classes if isinstance(target, Binary) else (None, None)
-        own: dict[str, Any] = dict.fromkeys(("time", "events", "range"))
-        if isinstance(target, Survival):
-            own |= {"time": self.time, "events": int(target.event.sum())}
-        if isinstance(target, Survival | Continuous):
-            numbers = target.time if isinstance(target, Survival) else target.values
-            own["range"] = np.quantile(numbers, [0, 0.5, 1]).tolist()
+        own = {"positive": None, "negative": None, "time": self.time, "events": None, "range": None}
         return {
             "samples": len(self.samples),
             "features": len(features),
             "kind": target.kind,
             "classes": self.class_sizes,
-            "positive": positive,
-            "negative": negative,
-            **own,
+            **own | target.summary(),
             "outcome": self.outcome,
             "source": self.source,
             "kinds": {

@@ -15,11 +15,11 @@ from panelist.data.reading.cells.spelling import label_key
 from panelist.data.reading.layout import names
 from panelist.data.reading.layout.tables import Layout, lay_out
 from panelist.data.reading.options import DataOptions
+from panelist.data.reading.targets.kind import kind_named
 from panelist.data.reading.targets.target import Target, read_target
 from panelist.data.survey import only_outcome
 from panelist.data.wording import listing, quoted
 from panelist.errors import InputError
-from panelist.kinds.binary.outcome import Binary
 
 
 def read(source: Any, **options: Any) -> Dataset:
@@ -32,8 +32,7 @@ def read(source: Any, **options: Any) -> Dataset:
     notes = layout.notes + target.notes
     notes += target.left_out_notes([layout.ids[row] for row in layout.rows], "were left out")
     rows, target = layout.rows[target.is_known], target.known()
-    if isinstance(target.outcome, Binary) and not np.ptp(target.outcome.y):
-        raise InputError(f"--positive and --negative leave one class only in {data.file}.")
+    kind_named(target.outcome.kind).require_usable(target, data.file)
 
     uses = _uses(layout, given, target)
     readers = [CellReader(each, rows, layout.ids) for each in layout.tables]

@@ -13,8 +13,8 @@ from panelist.data.reading.cells.reader import CellReader
 from panelist.data.reading.layout import names
 from panelist.data.reading.layout.tables import Layout, lay_out
 from panelist.data.reading.options import DataOptions
+from panelist.data.reading.targets.kind import MOST_CLASSES
 from panelist.data.reading.targets.labels import labels_of
-from panelist.data.reading.targets.target import MOST_CLASSES
 from panelist.data.wording import listing
 from panelist.errors import Choice, Stop
 

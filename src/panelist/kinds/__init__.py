@@ -5,6 +5,7 @@ than its own. The module's `KIND` fills in the layer's base class:
 
     reading.py    data.reading.targets.kind.Kind   from a table's columns to the outcome
     methods.py    models.kind.Kind                 the loss and the rest that methods need
+    questions.py  validation.questions.kind.Kind   associations, subgroups and existing tests
     study.py      study.kind.Kind                  requirements, measures and predictions
     estimator.py  study.model.estimators.Model     a study's model in scikit-learn
 
@@ -18,7 +19,9 @@ KINDS = ("binary", "continuous", "survival", "classes")
 DEFAULT = KINDS[0]  # where no outcome is at hand, and in files that name no kind
 
 
-def part(kind: str, module: Literal["reading", "methods", "study", "estimator"]) -> Any:
+def part(
+    kind: str, module: Literal["reading", "methods", "questions", "study", "estimator"]
+) -> Any:
     if kind not in KINDS:
         raise ValueError(f"there is no kind of outcome named {kind!r}")
     return import_module(f"{__name__}.{kind}.{module}").KIND

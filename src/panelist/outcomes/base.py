@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
-from typing import ClassVar, Self, TypeVar
+from typing import Any, ClassVar, NamedTuple, Self, TypeVar
 
 import numpy as np
 
@@ -23,12 +23,29 @@ class Tolerance:
     extrapolates: bool = True  # beyond the training values of a column without strays
 
 
+class Order(NamedTuple):
+    """Rows as times, of which the earlier should have the higher score."""
+
+    time: Floats
+    event: Array  # 0 where a row is only known to come later than its time
+
+
+class Shortage(NamedTuple):
+    """The words for rows that are too few, or too alike."""
+
+    uniform: str  # what they have if the outcome does not vary
+    subjects: str  # completes "fewer than 5 ..."
+    to_split: str  # why they cannot be both learnt and held out, and the remedy
+
+
 @dataclass(frozen=True, eq=False)
 class Outcome(ABC):
     """The outcomes of some rows. Every array among its fields has an entry for each row."""
 
     kind: ClassVar[str]
+    shortage: ClassVar[Shortage]
     tolerance: ClassVar[Tolerance] = Tolerance()
+    is_ranked: ClassVar[bool] = True  # its metric asks only for the order of the scores
 
     @property
     def arrays(self) -> dict[str, Array]:
@@ -49,7 +66,7 @@ class Outcome(ABC):
     @property
     @abstractmethod
     def strata(self) -> Ints:
-        """Codes from 0 of the kinds of row that every fold should get a share of."""
+        """Codes from 0 of the sorts of row that every fold should get a share of."""
 
     @property
     def bands(self) -> Ints:
@@ -59,6 +76,25 @@ class Outcome(ABC):
     @property
     def most_folds(self) -> int:
         return len(self)
+
+    @property
+    def class_sizes(self) -> dict[str, int]:
+        """By label, in the order of their codes; empty if it has no classes."""
+        return {}
+
+    @property
+    def varies(self) -> bool:
+        """Whether a model can be judged on these rows."""
+        return self.can_fit(np.ones(len(self)))
+
+    @property
+    @abstractmethod
+    def orders(self) -> list[Order]:
+        """For each response, times whose Harrell's C is its AUC or its concordance."""
+
+    def summary(self) -> dict[str, Any]:
+        """Its own entries in `Dataset.summary`."""
+        return {}
 
     def extremes(self, groups: Ints) -> Bools:
         """The few rows that would outweigh all the others in the metric."""
@@ -138,6 +174,11 @@ class Metric(ABC):
     @abstractmethod
     def units(self) -> int:
         """The number of groups that limits what the cohort can show."""
+
+    @property
+    def subjects(self) -> int:
+        """The groups that a reader would count: those of the smallest class, for example."""
+        return self.units
 
     @property
     @abstractmethod

@@ -13,6 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 from panelist.arrays import Array, Bools, Floats, Ints
 from panelist.data.preparation.training import Candidates, Training
 from panelist.kernels.stats.scaling import standardise
+from panelist.kinds import DEFAULT
 from panelist.methods import Traits
 from panelist.models.base import generator
 from panelist.models.kind import apparent_kind, kind_named
@@ -58,7 +59,7 @@ class Selector(SelectorMixin, Constrained):
 
     traits: ClassVar[Traits] = Traits("a selector")
     constraints: ClassVar = {"size": COUNT.or_none()}
-    takes: ClassVar[str] = "binary"  # the kind of outcome that `fit` reads y as, or "any"
+    takes: ClassVar[str] = DEFAULT  # the kind of outcome that `fit` reads y as, or "any"
     size: int | None
 
     @classmethod

@@ -1,9 +1,9 @@
-"""What results and predictions need of a kind of outcome, beyond what fitting does."""
+"""What results and predictions need of a kind of outcome, in its `study.py`."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -11,22 +11,29 @@ from msgspec import Struct
 from msgspec.structs import asdict
 
 from panelist.arrays import Array, Floats, Ints
-from panelist.data.dataset import Columns
+from panelist.data.dataset import Columns, Dataset
+from panelist.data.preparation.splits import LEAST_GROUPS_A_CLASS
 from panelist.errors import InputError
 from panelist.kinds import part
-from panelist.kinds.survival.events import StudyEvents
 from panelist.outcomes.base import Calibrator, Metric, Outcome
 from panelist.study.results.schema.base import Open, typed
 from panelist.study.results.schema.details import Details, PipelineDetails
-from panelist.study.results.schema.measures import Census, Measured
+from panelist.study.results.schema.markers import Misclassified
+from panelist.study.results.schema.measures import Measured
 from panelist.study.results.schema.result import Data, Summary
 from panelist.validation.intervals import Interval
 from panelist.validation.measures.calibration import worst_bin
 from panelist.validation.measures.shares import Predictions
 from panelist.validation.questions.associations.sampling import Sampling
 
+if TYPE_CHECKING:  # scoring new samples loads no method, and these do
+    from panelist.study.config.settings import Settings
+    from panelist.study.evaluation.scores import ResampleScores
+    from panelist.study.model.model import FinalModel
+
 Target = TypeVar("Target", bound=Outcome)
 FEW_SAMPLES = 20  # of a class, or events
+LEAST_SAMPLES = 10
 NO_BAND = -1
 
 
@@ -63,8 +70,11 @@ class Kind(ABC, Generic[Target]):
     calibrator: ClassVar[type[Calibrator]]
     measures: ClassVar[type[Measured]]
     details: ClassVar[type[PipelineDetails]]
+    parts: ClassVar[dict[str, type]]  # the dataclasses in its saved models, by their names there
     answer: ClassVar[str]  # what a judged sample gets
     text_columns: ClassVar[tuple[str, ...]] = ()  # among `answers` and `truth`
+    kept_columns: ClassVar[tuple[str, ...]] = ()  # the `answers` that are no prediction themselves
+    has_audit: ClassVar[bool] = False  # of its `optimistic` figures, on shuffled outcomes
     lacking: ClassVar[str]  # what samples fail to do that cannot validate a model
     near_perfect: ClassVar[float] = 0.99
     too_good: ClassVar[str]
@@ -72,12 +82,24 @@ class Kind(ABC, Generic[Target]):
     # How far a cohort's markers may lie beyond those of any band, in the bands' own difference.
     overreach: ClassVar[float] = 0.0
 
+    def require_enough(self, dataset: Dataset, settings: "Settings") -> None:
+        """Raise InputError, with the remedy, if the cohort is too small for this study."""
+        if len(dataset.samples) < LEAST_SAMPLES or len(dataset.group_names) < LEAST_GROUPS_A_CLASS:
+            raise InputError(
+                f"A study needs at least {LEAST_SAMPLES} samples in {LEAST_GROUPS_A_CLASS} groups. "
+                "Add samples, or use a finer --group."
+            )
+
     @abstractmethod
     def measure(self, predicted: Predicted[Target]) -> Findings: ...
 
     @abstractmethod
     def answers(self, scores: Floats, calibrated: dict[str, Array], labels: Sequence[str]) -> Open:
         """The columns of predictions, by name. NaN in `calibrated` gives an empty cell."""
+
+    def score_shape(self, labels: Sequence[str]) -> tuple[int, ...]:
+        """Of one sample's scores."""
+        return ()
 
     def raw_scores(self, scores: Floats, labels: Sequence[str]) -> Open:
         """The columns from which predictions.csv gives the verdict again."""
@@ -105,10 +127,8 @@ class Kind(ABC, Generic[Target]):
             raise InputError("--outcome-scale has no effect: it needs a continuous outcome.")
         return outcome
 
-    def labels(self, outcome: Target) -> list[str]:
-        return []
-
-    def events(self, outcome: Target, horizon: float | None) -> StudyEvents | None:
+    def events(self, outcome: Target, horizon: float | None) -> Any:
+        """What a model recalls of how the outcome was recorded, for reading a new cohort's."""
         return None
 
     def prevalence(self, outcome: Target) -> float | None:
@@ -117,9 +137,6 @@ class Kind(ABC, Generic[Target]):
     def at_prevalence(self, calibrator: Any, old: float | None, new: float) -> Calibrator:
         """The calibrator for people among whom the outcome is as common as `new`."""
         raise InputError("--prevalence has no effect: it needs an outcome of two classes.")
-
-    def census(self, outcome: Target) -> Census:
-        return Census(samples=len(outcome))
 
     @abstractmethod
     def introduction(self, outcome: Target) -> str:
@@ -137,7 +154,7 @@ class Kind(ABC, Generic[Target]):
         return []
 
     def can_validate(self, outcome: Target) -> bool:
-        return outcome.can_fit(np.ones(len(outcome)))
+        return outcome.varies
 
     def validation_notes(self, predicted: Predicted[Target]) -> list[str]:
         return []
@@ -152,6 +169,21 @@ class Kind(ABC, Generic[Target]):
     def unadjusted(self, columns: Columns, outcome: Target, sampling: Sampling) -> Open:
         """Further fields of a pipeline's details, from its covariates and panel."""
         return {}
+
+    def drawings(self, model: "FinalModel | None", sequence: Open | None) -> Open:
+        """Further fields of a pipeline's details, from its model and its selector's sequence."""
+        return {}
+
+    def misclassified(self, dataset: Dataset, row: Ints, calibrated: Open) -> list[Misclassified]:
+        """Samples that a pipeline gets wrong nearly whenever they are held out."""
+        return []
+
+    def optimistic(
+        self, final: "ResampleScores", fits: list["ResampleScores"], protocol: str
+    ) -> Open:
+        """The fields of `Optimistic`, which are scored on rows that shaped the model."""
+        rows = np.arange(len(outcome := final.resample.outcome))
+        return {"apparent_performance": outcome.metric(rows).value(final.scores, rows)}
 
 
 def miscalibration(what: str, bins: list[tuple[float, float, float]], known: int) -> list[str]:

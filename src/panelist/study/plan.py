@@ -10,9 +10,8 @@ from panelist.arrays import Ints
 from panelist.data.dataset import Dataset
 from panelist.data.preparation.cohort import Cohort
 from panelist.data.preparation.normalisation import Normaliser
-from panelist.data.preparation.splits import groups_by_stratum
+from panelist.data.preparation.splits import LEAST_GROUPS_A_CLASS, groups_by_stratum
 from panelist.data.preparation.strays import without_strays
-from panelist.kinds.binary.outcome import Binary
 from panelist.methods import available
 from panelist.outcomes.base import Aim, Outcome
 from panelist.study import requirements
@@ -47,14 +46,14 @@ class Plan:
 
     @classmethod
     def of(cls, dataset: Dataset, settings: Settings) -> Self:
-        requirements.require_enough_samples(dataset)
         as_read, kind = dataset, kind_named(dataset.target.kind)
+        kind.require_enough(dataset, settings)
+        requirements.require_computable_values(dataset)
         target = kind.on_scale(dataset.target, dataset.outcome, settings.outcome_scale)
         dataset = replace(dataset, target=target)
         cohort = Cohort.of(dataset, settings.cost, settings.budget)
         cohort = replace(cohort, limits_strays=settings.protocol == "cv" and not settings.preset)
         requirements.require_affordable_features(cohort)
-        requirements.require_enough_for_the_target(dataset, settings)
         pipelines = list(settings.pipelines)
         if (dataset.blocks or settings.each_block) and len(cohort.blocks) > 1:
             pipelines += [
@@ -161,8 +160,9 @@ class Plan:
     def audits(self) -> list[list[Resample]]:
         """For each of a few shuffles, all rows and then the resamples that the paper would use."""
         settings, audits = self.settings, []
+        has_audit = kind_named(self.dataset.target.kind).has_audit
         shuffles = {"cv": 0, "loo": 3, "bootstrap": min(5, max(2, settings.resamples // 40))}
-        for number in range(shuffles[settings.protocol] * isinstance(self.whole.outcome, Binary)):
+        for number in range(shuffles[settings.protocol] * has_audit):
             outcome = self.dataset.target.take(self._shuffled(1, number))
             whole = replace(
                 self.whole, name=f"audit {number}", outcome=outcome, calibrate=False, is_final=False
@@ -181,7 +181,7 @@ class Plan:
         There are none if a half would be too small for a study of its own.
         """
         outcome, groups = self.dataset.target, self.dataset.groups
-        if groups_by_stratum(outcome.strata, groups).min() < 2 * requirements.LEAST_GROUPS_A_CLASS:
+        if groups_by_stratum(outcome.strata, groups).min() < 2 * LEAST_GROUPS_A_CLASS:
             return []
         splits = cross_validation(outcome, groups, 2, SPLITS_IN_HALF, self.settings.seed)
         return [

@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 
 from panelist.errors import InputError
 from panelist.kernels.runtime.ahead import compile_ahead
-from panelist.kinds.binary.outcome import Binary
+from panelist.models.kind import kind_of
 from panelist.study.evaluation.choice import Comparison
 from panelist.study.evaluation.permutations import Permutations
 from panelist.study.evaluation.race import Race
@@ -60,8 +60,8 @@ class Study:
 
     def run(self, checkpoints: Checkpoints) -> FinishedStudy:
         start, plan = time.perf_counter(), self.plan
-        is_default = plan.settings.favourite and isinstance(plan.dataset.target, Binary)
-        ahead = compile_ahead(self.jobs if is_default else 1)
+        races_the_svm = plan.settings.favourite and "svm" in kind_of(plan.dataset.target).rivals
+        ahead = compile_ahead(self.jobs if races_the_svm else 1)
         with ahead, threadpool_limits(1), self._executor() as executor:
             worklist = Worklist(self.checksum, plan.settings, checkpoints, executor, self.progress)
             self._compute(worklist, executor)

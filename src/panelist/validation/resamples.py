@@ -83,7 +83,7 @@ def _folds_that_can_be_fitted(
         fold_of_row = assign_folds(strata, everyone, groups, folds, rng, bands)
         if all(outcome.can_fit(everyone * (fold_of_row != k)) for k in np.unique(fold_of_row)):
             return fold_of_row
-    raise _too_few_groups(outcome)
+    raise InputError(outcome.shortage.to_split)
 
 
 def _draw_that_can_be_scored(outcome: Outcome, groups: Ints, rng: np.random.Generator) -> Ints:
@@ -99,17 +99,4 @@ def _draw_that_can_be_scored(outcome: Outcome, groups: Ints, rng: np.random.Gene
 def _require_two_groups_a_stratum(outcome: Outcome, groups: Ints) -> None:
     is_constant = not outcome.can_fit(np.ones(len(groups), np.int64))
     if is_constant or groups_by_stratum(outcome.strata, groups).min() < 2:
-        raise _too_few_groups(outcome)
-
-
-def _too_few_groups(outcome: Outcome) -> InputError:
-    if outcome.kind in ("binary", "classes"):
-        return InputError(
-            "A class occurs in fewer than two samples or groups, so it cannot be both learnt and "
-            "held out. Add samples of that class, or use a finer grouping."
-        )
-    what = "have an event" if outcome.kind == "survival" else "differ in outcome"
-    return InputError(
-        f"Too few samples or groups {what}, so it cannot be both learnt and held out. Add such "
-        "samples, or use a finer grouping."
-    )
+        raise InputError(outcome.shortage.to_split)

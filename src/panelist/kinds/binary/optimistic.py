@@ -6,28 +6,17 @@ import numpy as np
 
 from panelist.kinds.binary import optimism
 from panelist.kinds.binary.measures import error_sd
-from panelist.kinds.binary.outcome import Binary, two_classes
+from panelist.kinds.binary.outcome import two_classes
 from panelist.outcomes.auc import auc
 from panelist.study.evaluation.scores import ResampleScores
 
 Figures = dict[str, Any]
-NAMES = (
-    *("apparent_auc", "apparent_error"),
-    *("bootstrap_auc", "validated_auc", "optimism", "corrected_auc"),
-    *("auc_632", "auc_632_plus", "error_632", "error_632_plus"),
-    *("loo_error", "loo_sd"),
-)
 
 
 def optimistic_figures(final: ResampleScores, fits: list[ResampleScores], protocol: str) -> Figures:
     """Errors use the classifier's own boundary, as the papers do."""
-    outcome = final.resample.outcome
-    if not isinstance(outcome, Binary):
-        rows = np.arange(len(outcome))
-        return {"apparent_performance": outcome.metric(rows).value(final.scores, rows)}
-    y = outcome.y
-    figures: Figures = dict.fromkeys(NAMES)
-    figures["apparent_auc"] = auc(final.scores, y)
+    y = two_classes(final.resample.outcome).y
+    figures: Figures = {"apparent_auc": auc(final.scores, y)}
     figures["apparent_error"] = float(np.mean((final.scores > final.neutral) != y))
     if final.loo_wrong is not None:
         figures["loo_error"] = float(final.loo_wrong.mean())
@@ -64,11 +53,4 @@ def _bootstrap_figures(
         "auc_632_plus": optimism.auc_632_plus(apparent_auc, out_of_bag_auc),
         "error_632": optimism.point632(apparent_error, out_of_bag_error),
         "error_632_plus": optimism.error_632_plus(apparent_error, out_of_bag_error, no_information),
-    }
-
-
-def mean_figures(each: list[Figures]) -> Figures:
-    return {
-        name: None if each[0][name] is None else float(np.mean([one[name] for one in each]))
-        for name in each[0]
     }

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from scipy.special import expit, logit
@@ -10,14 +10,22 @@ from scipy.special import expit, logit
 from panelist.arrays import Array, Bools, Floats, Ints
 from panelist.kinds.binary.metric import AUC
 from panelist.kinds.binary.platt import fit_calibration
-from panelist.outcomes.base import Aim, Calibrator, Outcome
+from panelist.outcomes.base import Aim, Calibrator, Order, Outcome, Shortage, of_kind
 
 
 @dataclass(frozen=True, eq=False)
-class Binary(Outcome):
-    kind = "binary"
-    y: Ints  # 1 for the positive class, else 0
-    classes: tuple[str, str] = ("0", "1")  # negative, positive
+class Labelled(Outcome):
+    """What two classes share with several."""
+
+    shortage = Shortage(
+        "one class only",
+        "subjects of a class",
+        "A class occurs in fewer than two samples or groups, so it cannot be both learnt and "
+        "held out. Add samples of that class, or use a finer grouping.",
+    )
+
+    y: Ints  # an index into `classes`
+    classes: tuple[str, ...]
 
     def __post_init__(self) -> None:
         if self.y.dtype != np.int64:
@@ -26,6 +34,29 @@ class Binary(Outcome):
     @property
     def strata(self) -> Ints:
         return self.y
+
+    @property
+    def class_sizes(self) -> dict[str, int]:
+        sizes = np.bincount(self.y, minlength=len(self.classes))
+        return dict(zip(self.classes, sizes.tolist(), strict=True))
+
+    @property
+    def varies(self) -> bool:
+        return len(np.unique(self.y)) > 1
+
+    @property
+    def orders(self) -> list[Order]:
+        return [Order(-each, each.astype(np.int64)) for each in self.response(np.ones(len(self)))]
+
+
+@dataclass(frozen=True, eq=False)
+class Binary(Labelled):
+    kind = "binary"
+
+    classes: tuple[str, str] = ("0", "1")  # negative, positive
+
+    def summary(self) -> dict[str, Any]:
+        return {"negative": self.classes[0], "positive": self.classes[1]}
 
     def can_fit(self, weights: Array) -> bool:
         return bool(0 < weights @ self.y < weights.sum())
@@ -43,9 +74,7 @@ class Binary(Outcome):
 
 def two_classes(outcome: Outcome) -> Binary:
     """For the code that has a meaning for two classes alone."""
-    if not isinstance(outcome, Binary):
-        raise TypeError(f"This needs two classes, not a {outcome.kind} outcome.")
-    return outcome
+    return of_kind(outcome, Binary)
 
 
 @dataclass(frozen=True)

@@ -8,23 +8,14 @@ import scipy
 from scipy.special import log_softmax, softmax
 
 from panelist.arrays import Array, Floats, Ints
+from panelist.kinds.binary.outcome import Labelled
 from panelist.kinds.classes.metric import MacroAUC
 from panelist.outcomes.base import Aim, Calibrator, Outcome, of_kind
 
 
 @dataclass(frozen=True, eq=False)
-class Classes(Outcome):
+class Classes(Labelled):
     kind = "classes"
-    y: Ints  # an index into `classes`
-    classes: tuple[str, ...]
-
-    def __post_init__(self) -> None:
-        if self.y.dtype != np.int64:
-            raise TypeError(f"Classes are coded as whole numbers, not as {self.y.dtype}.")
-
-    @property
-    def strata(self) -> Ints:
-        return self.y
 
     def counts(self, weights: Array) -> Floats:
         return np.bincount(self.y, weights, len(self.classes)).astype(np.float64)

@@ -1,7 +1,7 @@
 """Several classes, in a study's results and predictions."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from msgspec.structs import asdict
@@ -21,6 +21,7 @@ from panelist.study.results.schema.details import PipelineDetails
 class ClassesStudy(LabelledKind):
     metric = MacroAUC
     calibrator, measures, details = ClassCalibration, CallMeasures, PipelineDetails
+    parts: ClassVar = {"class calibration": ClassCalibration}
     lacking = "hold two classes"
 
     def measure(self, predicted: Predicted[Classes]) -> Findings:
@@ -55,6 +56,9 @@ class ClassesStudy(LabelledKind):
         probabilities = _by_label("probability", calibrated["probability"], labels)
         return {"predicted": texts(labels, calibrated["predicted"])} | probabilities
 
+    def score_shape(self, labels: Sequence[str]) -> tuple[int, ...]:
+        return (len(labels),)
+
     def raw_scores(self, scores: Floats, labels: Sequence[str]) -> Open:
         return _by_label("score", scores, labels)
 
@@ -62,7 +66,7 @@ class ClassesStudy(LabelledKind):
         return calibrator.predictions(scores)["probability"]
 
     def introduction(self, outcome: Classes) -> str:
-        return ", ".join(f"{count} {label!r}" for label, count in self.counts(outcome).items())
+        return ", ".join(f"{count} {label!r}" for label, count in outcome.class_sizes.items())
 
     def shortfalls(self, measures: CallMeasures, curves: Any, known: int) -> list[str]:
         return [
@@ -73,7 +77,7 @@ class ClassesStudy(LabelledKind):
         ]
 
     def validation_notes(self, predicted: Predicted[Classes]) -> list[str]:
-        absent = [label for label, count in self.counts(predicted.outcome).items() if not count]
+        absent = [label for label, count in predicted.outcome.class_sizes.items() if not count]
         note = (
             f"No counted sample is {listing(absent)}, so the macro AUC is of the other classes and "
             "cannot be set against the study's."

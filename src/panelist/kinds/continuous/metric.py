@@ -63,7 +63,11 @@ class RSquared(Metric):
     @property
     def units(self) -> int:
         """With long tails, a few groups hold most of the squared error."""
-        return max(2, round(np.count_nonzero(np.bincount(self.groups)) / self._tails))
+        return max(2, round(self.subjects / self._tails))
+
+    @property
+    def subjects(self) -> int:
+        return int(np.count_nonzero(np.bincount(self.groups)))
 
     @property
     def design_effect(self) -> float:

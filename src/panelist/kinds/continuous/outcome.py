@@ -1,13 +1,22 @@
 """A measured quantity. A model's score is the predicted value, or its logarithm."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
 from panelist.arrays import Array, Bools, Floats, Ints
 from panelist.kinds.continuous.metric import RSquared
-from panelist.outcomes.base import Aim, Calibrator, Outcome, Tolerance, few_of, of_kind
+from panelist.outcomes.base import (
+    Aim,
+    Calibrator,
+    Order,
+    Outcome,
+    Shortage,
+    Tolerance,
+    few_of,
+    of_kind,
+)
 from panelist.outcomes.ranks import midranks
 
 BANDS = 5
@@ -20,7 +29,14 @@ SKEWED = 3.0  # the upper tail's length over the lower one's
 @dataclass(frozen=True, eq=False)
 class Continuous(Outcome):
     kind = "continuous"
+    shortage = Shortage(
+        "one value only",
+        "subjects",
+        "Too few samples or groups differ in outcome, so it cannot be both learnt and held out. "
+        "Add such samples, or use a finer grouping.",
+    )
     tolerance = Tolerance(gap=1.0, extrapolates=False)
+    is_ranked = False
     values: Floats
     floor: float | None = None  # if given, `values` are log10, and 0 or less counted as this
 
@@ -37,6 +53,13 @@ class Continuous(Outcome):
         return np.unique(fifth, return_inverse=True)[1]
 
     @property
+    def orders(self) -> list[Order]:
+        return [Order(-self.values, np.ones(len(self), np.int64))]
+
+    def summary(self) -> dict[str, Any]:
+        return {"range": np.quantile(self.values, [0, 0.5, 1]).tolist()}
+
+    @property
     def measured(self) -> Floats:
         """In the outcome's own units."""
         return in_units(self.values, self.floor)
@@ -50,7 +73,7 @@ class Continuous(Outcome):
     @property
     def needs_logarithm(self) -> bool:
         """Whether it is skewed throughout, not by a stray alone, and its logarithm much less so."""
-        if self.values.min() < 0 or not self.can_fit(np.ones(len(self))):
+        if self.values.min() < 0 or not self.varies:
             return False
         centred = (self.values - self.values.mean()) / np.ptp(self.values)
         if np.mean(centred**3) < 1.5 * np.mean(centred**2) ** 1.5:

@@ -1,7 +1,7 @@
 """A continuous outcome, in a study's results and predictions."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from msgspec.structs import asdict
@@ -23,6 +23,7 @@ LEAST_COVERAGE, POOR_COVERAGE = 0.5, 0.85
 class ContinuousStudy(Kind[Continuous]):
     metric = RSquared
     calibrator, measures, details = ValueCalibration, ValueMeasures, ValueDetails
+    parts: ClassVar = {"value calibration": ValueCalibration}
     answer = "value"
     lacking = f"number {FEWEST_TO_VALIDATE} or more and differ in it"
     overreach = 0.5  # the highest tenth of an outcome lies about so far beyond its higher half

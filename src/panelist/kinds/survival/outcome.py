@@ -1,14 +1,14 @@
 """A time to an event that may be censored. A higher score is worse."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
 from panelist.arrays import Array, Floats, Ints
 from panelist.kinds.survival.cox import Cox
 from panelist.kinds.survival.hazards import cumulative_hazard
-from panelist.outcomes.base import Aim, Calibrator, Outcome, of_kind
+from panelist.outcomes.base import Aim, Calibrator, Order, Outcome, Shortage, of_kind
 from panelist.outcomes.harrell import HarrellC
 from panelist.outcomes.ranks import midranks
 
@@ -19,6 +19,12 @@ RIDGE = 0.25  # on the log hazard ratio of one SD; it keeps a perfect ranking's 
 @dataclass(frozen=True, eq=False)
 class Survival(Outcome):
     kind = "survival"
+    shortage = Shortage(
+        "no event that another sample outlives",
+        "subjects with an event",
+        "Too few samples or groups have an event, so it cannot be both learnt and held out. "
+        "Add such samples, or use a finer grouping.",
+    )
     time: Floats
     event: Ints  # 1 where the event happened at that time, 0 where follow-up ended
     labels: tuple[tuple[str, ...], ...] = ((), ())  # of the censored and the events, as written
@@ -36,6 +42,14 @@ class Survival(Outcome):
     def most_folds(self) -> int:
         """Only pairs within a fold are compared."""
         return max(2, len(self) // 3)
+
+    @property
+    def orders(self) -> list[Order]:
+        return [Order(self.time, self.event)]
+
+    def summary(self) -> dict[str, Any]:
+        times = np.quantile(self.time, [0, 0.5, 1]).tolist()
+        return {"events": int(self.event.sum()), "range": times}
 
     @property
     def default_horizon(self) -> float:

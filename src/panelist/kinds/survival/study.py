@@ -1,17 +1,20 @@
 """Survival, in a study's results and predictions."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
 from panelist.arrays import Array, Floats, Ints
-from panelist.data.dataset import Columns
+from panelist.data.dataset import Columns, Dataset
+from panelist.data.preparation.splits import LEAST_GROUPS_A_CLASS
+from panelist.errors import InputError
 from panelist.kinds.survival.documents import RiskCurves, RiskDetails, RiskMeasures
 from panelist.kinds.survival.events import StudyEvents
 from panelist.kinds.survival.hazard_ratios import hazard_ratios
 from panelist.kinds.survival.measures import risk_intervals, survival_measures
 from panelist.kinds.survival.outcome import RISK_GROUPS, RiskCalibration, Survival
+from panelist.outcomes.base import of_kind
 from panelist.outcomes.harrell import HarrellC
 from panelist.study.kind import (
     FEW_SAMPLES,
@@ -25,14 +28,19 @@ from panelist.study.kind import (
     with_limits,
 )
 from panelist.study.results.schema.base import Open, typed
-from panelist.study.results.schema.measures import Census
 from panelist.study.results.schema.result import Data
 from panelist.validation.questions.associations.sampling import Sampling
+
+if TYPE_CHECKING:
+    from panelist.study.config.settings import Settings
+
+LEAST_EVENTS = 8
 
 
 class SurvivalStudy(Kind[Survival]):
     metric = HarrellC
     calibrator, measures, details = RiskCalibration, RiskMeasures, RiskDetails
+    parts: ClassVar = {"risk calibration": RiskCalibration, "events": StudyEvents}
     answer = "risk"
     text_columns = ("risk_group",)
     lacking = "hold an event that another sample outlives"
@@ -42,6 +50,18 @@ class SurvivalStudy(Kind[Survival]):
         "The order of the events is foretold almost perfectly. Check that every panel member was "
         "known when follow-up began."
     )
+
+    def require_enough(self, dataset: Dataset, settings: "Settings") -> None:
+        target = of_kind(dataset.target, Survival)
+        count = len(set(dataset.groups[target.event == 1]))
+        if count < LEAST_GROUPS_A_CLASS or target.event.sum() < LEAST_EVENTS:
+            raise InputError(
+                f"There are too few events: {target.event.sum()}, in {count} group(s). A study "
+                f"needs at least {LEAST_EVENTS}. Check with --positive which label is the event, "
+                "or add samples or follow-up."
+            )
+        _require_ordered_events(target, dataset.time)
+        super().require_enough(dataset, settings)
 
     def measure(self, predicted: Predicted[Survival]) -> Findings:
         assert predicted.horizon is not None
@@ -81,9 +101,6 @@ class SurvivalStudy(Kind[Survival]):
     def events(self, outcome: Survival, horizon: float | None) -> StudyEvents:
         assert horizon is not None
         return StudyEvents.of(outcome, horizon)
-
-    def census(self, outcome: Survival) -> Census:
-        return Census(samples=len(outcome), events=int(outcome.event.sum()))
 
     def introduction(self, outcome: Survival) -> str:
         return f"{outcome.event.sum():,} events, with times up to {outcome.time.max():g}"
@@ -129,6 +146,23 @@ def _terms(columns: Columns) -> dict[str, Floats]:
             if code != counts.argmax():
                 terms[f"{name}={levels[code]}"] = np.where(np.isnan(values), np.nan, values == code)
     return terms
+
+
+def _require_ordered_events(target: Survival, name: str | None) -> None:
+    """An event teaches something only beside a sample that outlives it."""
+    last, is_event = target.time.max(), target.event == 1
+    if not np.ptp(target.time):
+        raise InputError(
+            f"The time {name!r} is {last:g} in every sample, so nothing happens sooner or later. "
+            "Name another column in --time, or leave it out to predict the event alone."
+        )
+    is_outlived = (target.time < last) | (~is_event & (target.time == last)).any()
+    if (count := np.count_nonzero(is_event & is_outlived)) < LEAST_GROUPS_A_CLASS:
+        raise InputError(
+            f"The events come last: only {count} of the {is_event.sum()} happen while another "
+            f"sample is still followed, and the rest at {name!r} = {last:g}. Check --time, and "
+            "with --positive which label is the event."
+        )
 
 
 KIND = SurvivalStudy()

@@ -9,8 +9,7 @@ import numpy as np
 from panelist.data.dataset import Dataset
 from panelist.data.meaning.detectors.assays import INTENSITY
 from panelist.errors import InputError, suggestion
-from panelist.kinds import KINDS
-from panelist.kinds.binary.outcome import Binary
+from panelist.kinds import DEFAULT, KINDS
 from panelist.methods import Traits, available, load
 from panelist.models.kind import kind_named
 from panelist.options.study import ENTRY_OPTIONS, PIPELINE_OPTIONS, STUDY_OPTIONS
@@ -54,7 +53,7 @@ def resolve(options: dict[str, Any], data: Dataset | None = None) -> Settings:
     if is_default:
         rivals = [
             name
-            for name in kind_named(kind or Binary.kind).rivals
+            for name in kind_named(kind or DEFAULT).rivals
             if samples <= TOO_MANY_TO_PAIR or not selectors.method(name).traits.compares_all_samples
         ]
         entries = [{"selector": [FAVOURITE], "bags": 0}, {"selector": rivals}]
@@ -66,7 +65,7 @@ def resolve(options: dict[str, Any], data: Dataset | None = None) -> Settings:
             selector = selectors.method(given)
             # Only a linear model gives the members of a ratio weights that sum to zero.
             traits = Traits("ratios") if entry.get("ratios") else selector.traits
-            usual = traits.default_classifier(kind or Binary.kind)
+            usual = traits.default_classifier(kind or DEFAULT)
             for classifier in map(classifiers.method, entry.get("classifier", [usual])):
                 pipeline = _pipeline(selector, classifier, implied | entry, settings.protocol)
                 if all(replace(other, name=pipeline.name) != pipeline for other in pipelines):

@@ -4,15 +4,16 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from panelist.kinds.binary.optimistic import Figures, mean_figures, optimistic_figures
 from panelist.study.config.settings import Pipeline
 from panelist.study.evaluation.choice import Comparison, SizedPipeline
 from panelist.study.evaluation.scores import ResampleScores, held_out
 from panelist.study.execution.progress import Progress
 from panelist.study.execution.records import Failure, Record
 from panelist.study.execution.worklist import Worklist
+from panelist.study.kind import kind_named
 from panelist.study.plan import Plan
 from panelist.study.resample import Resample
+from panelist.study.results.schema.result import Audit
 from panelist.validation.verdict.permutation import PermutationTest, permutation_test
 
 
@@ -37,9 +38,10 @@ class Permutations:
             observed -= comparison.baseline.performance.estimate
         return permutation_test(observed, self._searches())
 
-    def audit(self, sized: SizedPipeline) -> Figures | None:
+    def audit(self, sized: SizedPipeline) -> Audit | None:
         """The mean of the papers' figures over the audit's shuffles, at the chosen size."""
         pipeline, each = sized.scores.pipeline, []
+        optimistic = kind_named(self._plan.dataset.target.kind).optimistic
         size_index = sized.scores.configurations.index(sized.chosen)
         for resamples in self._plan.audits:
             records = self._records(resamples, pipeline)
@@ -48,8 +50,11 @@ class Permutations:
                 for entry in zip(resamples, records, strict=True)
             )
             if not any(record.error for record in records):
-                each.append(optimistic_figures(final, fits, self._plan.settings.protocol))
-        return mean_figures(each) | {"shuffles": len(each)} if each else None
+                each.append(optimistic(final, fits, self._plan.settings.protocol))
+        if not each:
+            return None
+        means = {name: float(np.mean([one[name] for one in each])) for name in each[0]}
+        return Audit(**means, shuffles=len(each))
 
     def _searches(self) -> Iterator[float]:
         plan = self._plan

@@ -3,7 +3,7 @@
 import hashlib
 import io
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, fields, is_dataclass
 from pathlib import Path
 from typing import Any, Self
@@ -18,13 +18,10 @@ from panelist.data.preparation.imputation import Donors, Imputer
 from panelist.data.preparation.normalisation import NORMALISERS
 from panelist.data.preparation.prepare import Preparation
 from panelist.data.preparation.ratios import LogRatios
-from panelist.kinds.binary.outcome import Calibration
-from panelist.kinds.classes.outcome import ClassCalibration
-from panelist.kinds.continuous.outcome import ValueCalibration
-from panelist.kinds.survival.events import StudyEvents
-from panelist.kinds.survival.outcome import RiskCalibration
+from panelist.kinds import KINDS
 from panelist.methods import every_location, load
 from panelist.models.rules import Rule
+from panelist.study.kind import kind_named
 from panelist.study.model.diagnostic_map import DiagnosticMap
 from panelist.study.model.model import FinalModel, Models
 from panelist.study.model.profiles import Profile
@@ -42,14 +39,9 @@ PARTS = {
     "imputer": Imputer,
     "donors": Donors,
     "encoding": Encoding,
-    "calibration": Calibration,
-    "class calibration": ClassCalibration,
-    "value calibration": ValueCalibration,
-    "risk calibration": RiskCalibration,
     "map": DiagnosticMap,
     "reference": Reference,
     "profile": Profile,
-    "events": StudyEvents,
     "ratios": LogRatios,
     **NORMALISERS,
 }
@@ -125,8 +117,21 @@ class StoredModels:
         if "columns" in value:
             columns = typed(value["columns"], list[SavedColumn])
             return columns_of(columns, np.empty((len(columns), 0)))
-        kind = _rule(value["rule"]) if "rule" in value else PARTS[value["part"]]
-        return kind(**{name: self.decode(entry) for name, entry in value["fields"].items()})
+        built = _rule(value["rule"]) if "rule" in value else _part(value["part"])
+        return built(**{name: self.decode(entry) for name, entry in value["fields"].items()})
+
+
+def _parts() -> Iterator[tuple[str, type]]:
+    yield from PARTS.items()
+    for kind in KINDS:
+        yield from kind_named(kind).parts.items()
+
+
+def _part(name: str) -> type:
+    for saved_as, each in _parts():
+        if saved_as == name:
+            return each
+    raise KeyError(name)
 
 
 def _rule(name: str) -> type[Rule]:
@@ -180,5 +185,5 @@ def _encode(value: Any, arrays: dict[str, Array]) -> Any:
     content = {each.name: _encode(getattr(value, each.name), arrays) for each in fields(value)}
     if isinstance(value, Rule):
         return {"rule": value.saved_as, "fields": content}
-    part = next(name for name, kind in PARTS.items() if kind is type(value))
+    part = next(name for name, each in _parts() if each is type(value))
     return {"part": part, "fields": content}

@@ -49,7 +49,7 @@ def final_model(plan: Plan, scores: PipelineScores, configuration: Configuration
         name=pipeline.name,
         kind=dataset.target.kind,
         outcome=dataset.outcome,
-        classes=kind.labels(dataset.target),
+        classes=list(dataset.class_sizes),
         columns=replace(columns, values=np.empty((len(columns), 0))),
         covariates=len(dataset.covariates),
         scorer=scorer,

@@ -14,7 +14,6 @@ from panelist.data.preparation.encoding import NUMERIC
 from panelist.data.reading.new.samples import Submission
 from panelist.data.wording import listing
 from panelist.errors import InputError, suggestion
-from panelist.kinds.survival.events import StudyEvents
 from panelist.study.kind import kind_named
 from panelist.study.model.diagnostic_map import DiagnosticMap
 from panelist.study.model.limits import Limits
@@ -43,7 +42,7 @@ class FinalModel:
     profiles: list[Profile] = field(default_factory=list, repr=False)
     kind: str = "binary"
     outcome: str = field(default="", repr=False)  # its name
-    events: StudyEvents | None = field(default=None, repr=False)
+    events: Any = field(default=None, repr=False)  # see `Kind.events`
     quantity: str | None = field(default=None, repr=False)  # of an export, if the study chose one
     prevalence: float | None = field(default=None, repr=False)  # at which the probabilities hold
 
@@ -86,10 +85,11 @@ class FinalModel:
         """Raise ValueError unless the parts fit together."""
         self.scorer.preparation.check(ColumnValues.of(self.columns).levels)
         self.scorer.rule.check(len(self.term_names))
-        if not isinstance(self.calibration, kind_named(self.kind).calibrator):
+        kind = kind_named(self.kind)
+        if not isinstance(self.calibration, kind.calibrator):
             raise ValueError("the calibration does not match the kind of outcome")
         scores = self.scorer.rule.score(np.zeros((len(self.term_names), 1)))
-        if scores.shape[1:] != ((len(self.classes),) if self.kind == "classes" else ()):
+        if scores.shape[1:] != kind.score_shape(self.classes):
             raise ValueError("the scores do not match the classes")
         if self.map:
             self.map.check(len(self.term_names))

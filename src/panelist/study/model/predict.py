@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from msgspec.structs import asdict
 
 from panelist.arrays import Bools, Floats
 from panelist.data.reading.new.samples import Submission, read_new
@@ -87,8 +86,7 @@ def score_new_samples(
     table = pd.DataFrame({"sample": new.samples, **answers, "flag": doubts.flags})
     if model.map:
         table = table.assign(**_on_the_map(model, terms, known))
-    kept = ["score"] * (model.kind == "binary")  # elsewhere a score is itself the prediction
-    for name in table.columns.difference(["sample", "flag", "map_x", "map_y", *kept]):
+    for name in table.columns.difference(["sample", "flag", "map_x", "map_y", *kind.kept_columns]):
         table[name] = table[name].where(judged)
     if doubts.displacement:
         for name, column in kind.raw_scores(scores, model.classes).items():
@@ -265,7 +263,9 @@ def _validate(
     notes += kind.validation_notes(predicted)
     comparisons = against_tests(predicted, new, counted, model.covariates, tests, notes)
     return Validation(
-        **asdict(kind.census(outcome)),
+        samples=len(outcome),
+        classes=outcome.class_sizes or None,
+        events=outcome.summary().get("events"),
         kind=model.kind,
         metric=outcome.metric(groups).name,
         in_training=int(seen.sum()),

@@ -5,13 +5,12 @@ from dataclasses import replace
 import numpy as np
 
 from panelist.arrays import Ints
-from panelist.data.preparation.splits import assign_folds, groups_by_stratum
+from panelist.data.preparation.splits import LEAST_GROUPS_A_CLASS, assign_folds, groups_by_stratum
 from panelist.study.evaluation.choice import Comparison
 from panelist.study.evaluation.scores import ResampleScores, held_out
 from panelist.study.execution.progress import Progress
 from panelist.study.execution.worklist import Worklist
 from panelist.study.plan import Plan
-from panelist.study.requirements import LEAST_GROUPS_A_CLASS
 from panelist.study.resample import Resample
 from panelist.validation.measures.parts import Correction, Part
 from panelist.validation.questions.sample_size import (

@@ -3,11 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from panelist.data.preparation.normalisation import Counts, Intensities, Shares
+from panelist.data.preparation.normalisation import BELOW_FAINT, FAINT, Counts, Intensities, Shares
 from panelist.data.preparation.ratios import LogRatios
-from panelist.kinds.binary import drawings as two_classes
-from panelist.kinds.binary.outcome import Binary
 from panelist.study.evaluation.choice import Comparison, SizedPipeline
+from panelist.study.evaluation.scores import held_out_rows
 from panelist.study.fitting import CALIBRATION_FOLDS
 from panelist.study.kind import Findings, kind_named
 from panelist.study.model.model import FinalModel
@@ -40,13 +39,13 @@ def details(
     dataset, kind = plan.normalised(winner.scores.pipeline)[0], kind_named(outcome.kind)
     panel = list(winner.chosen.final.panel.features[:MOST_DESCRIBED])
     bands, names = kind.bands(outcome, horizon), kind.band_labels(outcome, dataset.outcome, horizon)
-    count, is_binary = len(names or kind.labels(outcome)), isinstance(outcome, Binary)
+    count, chosen = len(names or outcome.class_sizes), winner.chosen
     sampling = sampling_of(plan.described(winner.scores.pipeline))
     markers = by_class(dataset.features.take(panel), bands, count)
     rows = associations[associations["feature"].isin([each.name for each in markers])]
     for row in rows.itertuples():
         marker = next(each for each in markers if each.name == row.feature)
-        give_direction(marker, row, kind.labels(outcome), kind.no_effect)
+        give_direction(marker, row, list(outcome.class_sizes), kind.no_effect)
 
     def of_pipeline(sized: SizedPipeline) -> PipelineDetails:
         pipeline, told = sized.scores.pipeline, sized.scores.final.details or None
@@ -63,7 +62,7 @@ def details(
         fields |= plain(measured[pipeline.name].curves) or {}
         described = plan.described(pipeline).with_covariates(features[:MOST_DESCRIBED])
         fields |= kind.unadjusted(described, outcome, sampling)
-        fields |= two_classes.drawings(model, sequence) if is_binary else {}
+        fields |= kind.drawings(model, sequence)
         return typed(fields, kind.details)
 
     return Details(
@@ -77,6 +76,8 @@ def details(
             races=True,
             stray_gap=outcome.tolerance.gap if plan.cohort.limits_strays else None,
             extrapolates=outcome.tolerance.extrapolates,
+            faint=FAINT,
+            below_faint=BELOW_FAINT,
         ),
         labels={
             name: dataset.labels[name]
@@ -88,7 +89,7 @@ def details(
         overview=overview(plan.dataset, plan.described(winner.scores.pipeline), bands),
         markers=markers,
         covariates=by_class(dataset.covariates, bands, count),
-        misclassified=two_classes.misclassified(plan, winner) if is_binary else [],
+        misclassified=kind.misclassified(dataset, held_out_rows(plan)[1], chosen.predictions),
         pipelines={each.scores.pipeline.name: of_pipeline(each) for each in comparison.pipelines},
     )
 
@@ -99,10 +100,10 @@ def _told(profile: Profile, model: FinalModel) -> Normalisation:
         assay=normaliser.kind,
         members=[name for name in model.columns.names[model.covariates :] if name in own],
         reads=len(profile.needed),
-        levels_detection=isinstance(normaliser, Intensities)
-        and bool(np.isfinite(normaliser.limit).any()),
+        levels_detection=False,
     )
     if isinstance(normaliser, Intensities):
+        told.levels_detection = bool(np.isfinite(normaliser.limit).any())
         told.fills_low = bool(np.isfinite(normaliser.low).any())
     if isinstance(normaliser, Counts | Shares):
         told.depth, told.levels_detection = normaliser.depth, normaliser.thins

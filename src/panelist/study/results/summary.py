@@ -6,7 +6,6 @@ import numpy as np
 
 import panelist
 from panelist.data.preparation.cohort import ALL
-from panelist.kinds.binary.optimistic import optimistic_figures
 from panelist.study.evaluation.choice import Comparison, SizedPipeline
 from panelist.study.evaluation.overall_level import overall_level
 from panelist.study.evaluation.permutations import Permutations
@@ -22,7 +21,6 @@ from panelist.study.results.markers import substitutes
 from panelist.study.results.schema.base import typed
 from panelist.study.results.schema.measures import Measured
 from panelist.study.results.schema.result import (
-    Audit,
     Baseline,
     BlockGain,
     Compact,
@@ -73,9 +71,9 @@ def summarise(
 ) -> Summary:
     verdict, pipelines = _verdict(plan, comparison, test), []
     for sized in comparison.pipelines:
-        name, audit = sized.scores.pipeline.name, shuffles.audit(sized)
+        name = sized.scores.pipeline.name
         entry = _pipeline(plan, sized, models.get(name), measured[name].measures)
-        entry.audit = Audit(**audit) if audit else None
+        entry.audit = shuffles.audit(sized)
         entry.replication = replication.shares if sized is comparison.winner else None
         pipelines.append(entry)
     failures = [
@@ -171,7 +169,7 @@ def _pipeline(
     stability = nogueira(panels, len(plan.cohort.members(pipeline.block)))
     kind, optimistic = kind_named(plan.dataset.target.kind), {}
     if scores.has_model:
-        optimistic = optimistic_figures(chosen.final, chosen.fits, plan.settings.protocol)
+        optimistic = kind.optimistic(chosen.final, chosen.fits, plan.settings.protocol)
     return PipelineEntry(
         name=pipeline.name,
         selector=pipeline.selector.name,

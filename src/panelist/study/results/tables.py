@@ -23,7 +23,7 @@ def predictions_table(plan: Plan, configurations: list[Configuration]) -> pd.Dat
     entry = np.concatenate([np.arange(count) for count in counts])
     rows, owner = row[entry], np.repeat(np.arange(len(configurations)), counts)
     kind, starts = kind_named(dataset.target.kind), np.cumsum(counts) - counts
-    labels, calibrated = kind.labels(dataset.target), {}
+    labels, calibrated = list(dataset.class_sizes), {}
     for start, each in zip(starts, configurations, strict=True):
         for name, own in each.predictions.items():
             if name not in calibrated:

@@ -7,10 +7,8 @@ from typing import Self
 import numpy as np
 
 from panelist.arrays import Bools, Floats, Ints
-from panelist.kinds.continuous.outcome import Continuous
-from panelist.kinds.survival.outcome import Survival
 from panelist.outcomes.auc import Concordance
-from panelist.outcomes.base import Metric, Outcome, Tally
+from panelist.outcomes.base import Metric, Order, Outcome, Tally
 from panelist.outcomes.harrell import HarrellC, count_pairs
 from panelist.validation import constants
 from panelist.validation.intervals import (
@@ -35,17 +33,6 @@ class Correction:
 
 
 UNCHOSEN = Correction()
-
-
-def orders(outcome: Outcome) -> list[Survival]:
-    """For each response, times whose Harrell's C is its AUC or its concordance."""
-    if isinstance(outcome, Survival):
-        return [outcome]
-    everyone = np.ones(len(outcome), np.int64)
-    return [
-        Survival(-each, everyone if isinstance(outcome, Continuous) else each > 0)
-        for each in outcome.response(everyone)
-    ]
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,34 +70,27 @@ class Part(HeldOut):
     @cached_property
     def metric(self) -> Metric:
         whole = self.outcome.metric(self.groups)
-        if self.is_everyone or isinstance(self.outcome, Continuous):
+        if self.is_everyone or not self.outcome.is_ranked:
             return whole
-        return _PairsWithinResamples(whole, orders(self.outcome), self)
+        return _PairsWithinResamples(whole, self.outcome.orders, self)
 
     @cached_property
     def obstacle(self) -> str | None:
         """Why it has no performance, if so."""
-        outcome, kind = self.outcome, self.outcome.kind
+        outcome = self.outcome
         if not len(self.row):
             return "no samples"
-        by_class = kind in ("binary", "classes")
-        if by_class and not np.ptp(outcome.strata):
-            return "one class only"
-        if not by_class and not outcome.can_fit(np.ones(len(outcome))):
-            return (
-                "no event that another sample outlives" if kind == "survival" else "one value only"
-            )
+        if not outcome.varies:
+            return outcome.shortage.uniform
         fewest = FEWEST_SITES if self.has_every_group and self.trained_on else FEWEST_UNITS
-        if self._units(self.groups) < fewest or self._units(np.arange(len(outcome))) < FEWEST_UNITS:
-            what = " of a class" if by_class else " with an event" if kind == "survival" else ""
-            return f"fewer than {FEWEST_UNITS} subjects{what}"
+        subjects, samples = (
+            outcome.metric(each).subjects for each in (self.groups, np.arange(len(outcome)))
+        )
+        if subjects < fewest or samples < FEWEST_UNITS:
+            return f"fewer than {FEWEST_UNITS} {outcome.shortage.subjects}"
         if isinstance(self.metric, _PairsWithinResamples) and not self.metric.leads:
             return "no two samples that differ in outcome were held out together"
         return None
-
-    def _units(self, groups: Ints) -> int:
-        is_continuous = self.outcome.kind == "continuous"
-        return int(groups.max()) + 1 if is_continuous else self.outcome.metric(groups).units
 
     def performance(self, model: int, correction: Correction = UNCHOSEN) -> Interval:
         if not self.trained_on:
@@ -135,7 +115,7 @@ class Part(HeldOut):
 @dataclass(frozen=True, eq=False)
 class _PairsWithinResamples(Concordance):
     whole: Metric
-    responses: list[Survival]
+    responses: list[Order]
     part: Part
 
     @cached_property

@@ -23,18 +23,18 @@ class Coding(Struct, frozen=True):
     powers: int = 1
 
     @classmethod
-    def fit(cls, column: Columns, rows: Ints, outcome: Outcome) -> Self:
+    def fit(cls, column: Columns, rows: Ints, is_ranked: bool, powers: int) -> Self:
         values = column.values[0, rows]
         values = values[np.isfinite(values)]
         if column.levels or not len(values):
             return cls([column.levels[0][int(code)] for code in np.unique(values)], [], [])
-        if outcome.kind == "continuous":
+        if not is_ranked:
             ends = np.array([values.min(), values.max()])
             return cls([], ends.tolist(), ((ends - values.mean()) / (values.std() or 1)).tolist())
         # Ranks tame a skewed test, and their square finds a class that lies between others.
         knots = np.unique(np.quantile(values, np.linspace(0, 1, KNOTS)))
         heights = np.interp(knots, np.sort(values), np.sort(midranks(values))) - 0.5
-        return cls([], knots.tolist(), heights.tolist(), 1 + (outcome.kind == "classes"))
+        return cls([], knots.tolist(), heights.tolist(), powers)
 
     def terms(self, column: Columns) -> Floats:
         values = column.values[0]
@@ -57,10 +57,12 @@ class ExistingTest(Struct, frozen=True):
         """To the rows of positive weight that have the column."""
         weights = weights * ~np.isnan(column.values[0])
         rows = np.repeat(np.arange(len(weights)), weights)
-        codings = [Coding.fit(each, rows, outcome) for each in _each(column, covariates)]
+        responses, is_ranked = outcome.response(weights), outcome.is_ranked
+        powers = min(len(responses), 2)
+        codings = [Coding.fit(each, rows, is_ranked, powers) for each in _each(column, covariates)]
         design = _design(codings, column, covariates)[rows]
-        solution = np.linalg.lstsq(design, outcome.response(weights).T[rows], rcond=1e-9)[0]
-        only_ranks = outcome.kind in ("binary", "survival") and not len(covariates)
+        solution = np.linalg.lstsq(design, responses.T[rows], rcond=1e-9)[0]
+        only_ranks = is_ranked and len(responses) == 1 and not len(covariates)
         direction = (1 if solution[1, 0] >= 0 else -1) if only_ranks and codings[0].knots else None
         return cls(codings, solution.tolist(), direction)
 

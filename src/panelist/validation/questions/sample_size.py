@@ -86,8 +86,7 @@ def validation_size(table: HeldOut, performance: float, width: float) -> Validat
     # Near perfection the interval is lopsided, and its lower limit sets the width.
     value = max(min(performance, metric.most - width / 2), metric.chance)
     multiple = metric.design_effect * metric.typical_variance(value) * (2 * Z / width) ** 2
-    limiting = groups if table.outcome.kind == "continuous" else metric.units
-    counts = (math.ceil(multiple * each) for each in (len(table.groups), groups, limiting))
+    counts = (math.ceil(multiple * each) for each in (len(table.groups), groups, metric.subjects))
     return ValidationSize(width, *counts)
 
 

@@ -8,10 +8,9 @@ from msgspec import Struct
 
 from panelist.arrays import Array, Bools
 from panelist.data.dataset import Columns
-from panelist.kinds.binary.outcome import Binary
 from panelist.validation.intervals import Interval
 from panelist.validation.measures.parts import UNCHOSEN, Correction, Part
-from panelist.validation.measures.shares import Predictions
+from panelist.validation.questions.kind import kind_of
 from panelist.validation.scores import HeldOut
 
 MOST_VALUES = 10  # a numeric column with more is cut into thirds
@@ -37,16 +36,6 @@ def subgroups(
 
     For an external cohort it is a `Part.external`. `called` (predictions,) is for two classes.
     """
-
-    def rate(table: HeldOut, among: Bools, label: int) -> Interval | None:
-        if called is None or not isinstance(table.outcome, Binary):
-            return None
-        whose = Predictions.of_cohort(table.groups)
-        if table.training_share:
-            whose = Predictions.of_study(table.row, table.groups)
-        own = (among & (table.outcome.y == label))[table.row]
-        return whose.take(own).share(called[own] == label) if own.any() else None
-
     found, ungrouped = [], replace(table, groups=np.arange(len(table.groups)))
     for level, among in levels_of(column).items():
         groups = len(np.unique(table.groups[among]))
@@ -63,8 +52,7 @@ def subgroups(
                 performance=None if part.obstacle else part.performance(0, correction),
                 obstacle=part.obstacle,
                 added=part.gain(correction) if has_baseline else None,
-                sensitivity=rate(own, among, 1),
-                specificity=rate(own, among, 0),
+                **({} if called is None else kind_of(own.outcome).in_subgroup(own, among, called)),
             )
         )
     return found

@@ -1,20 +1,17 @@
 """The panel against an existing test, paired on the samples that have both."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
-from msgspec import Struct, convert, structs
+from msgspec import Struct, structs
 
 from panelist.arrays import Floats, Ints
 from panelist.data.dataset import Columns
-from panelist.kinds.binary.curves import expected_curves, observed_curves
-from panelist.kinds.binary.outcome import Binary
 from panelist.outcomes.base import Outcome
 from panelist.validation.intervals import Interval
 from panelist.validation.measures.parts import UNCHOSEN, Correction, Part
-from panelist.validation.measures.shares import Predictions
 from panelist.validation.questions.existing_test import ExistingTest
+from panelist.validation.questions.kind import kind_of
 from panelist.validation.scores import HeldOut
 
 
@@ -97,32 +94,9 @@ def _compare(
         return structs.replace(found, obstacle=part.obstacle)
     panel, test = part.performance(0, correction), part.performance(1)
     found = structs.replace(found, gain=part.gain(correction), panel=panel, test=test)
-    if pooled is None or not isinstance(part.outcome, Binary):
+    if pooled is None:
         return found
     kept = known[table.row]
-    y, groups, pooled = part.outcome.y[part.row], part.groups[part.row], pooled[kept]
-    own = (
-        expected_curves(pooled, y, groups, panel)
-        if part.trained_on
-        else observed_curves(pooled, y, groups)
-    )
-    curves = own, observed_curves(part.scores[1], y, groups)
-    panel_roc, test_roc = (convert(each["roc"], RocBand) for each in curves)
-    point = _point(column.values[0, table.row[kept]], part, y, panel_roc)
-    return structs.replace(found, panel_roc=panel_roc, test_roc=test_roc, point=point)
-
-
-def _point(values: Floats, part: Part, y: Ints, roc: RocBand) -> OperatingPoint | None:
-    if len(np.unique(values)) != 2:
-        return None
-    called = values == values.max()
-    if part.scores[1, called].mean() < part.scores[1, ~called].mean():
-        called = ~called
-    # The test is fixed, so a study's resamples add nothing to its error.
-    whose = replace(Predictions.of_study(part.row, part.groups), widening=1.0)
-    sensitivity, specificity = (whose.take(y == k).share(called[y == k] == k) for k in (1, 0))
-    band = (
-        float(np.interp(1 - specificity.estimate, roc.false_positive_rate, each))
-        for each in (roc.sensitivity, roc.low, roc.high)
-    )
-    return OperatingPoint(sensitivity, specificity, Interval(*band))
+    values = column.values[0, table.row[kept]]
+    own = kind_of(part.outcome).beside_test(part, pooled[kept], values, panel)
+    return structs.replace(found, **own)

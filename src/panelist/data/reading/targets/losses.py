@@ -15,19 +15,18 @@ from panelist.data.reading.cells.reader import CellReader
 from panelist.data.reading.cells.spelling import is_dash, is_unanswered, label_key, usual_spellings
 from panelist.data.reading.layout.tables import Layout
 from panelist.data.reading.options import DataOptions
-from panelist.data.reading.targets.labels import EMPTY, outcome_labels, tally
-from panelist.data.reading.targets.times import other_columns, status_of
+from panelist.data.reading.targets.kind import kind_named
+from panelist.data.reading.targets.labels import outcome_labels, tally
+from panelist.data.reading.targets.times import status_of
 from panelist.data.wording import counted, listing, quoted
 from panelist.errors import Choice, InputError, Stop
-from panelist.kinds.continuous.outcome import Continuous
-from panelist.kinds.survival.outcome import Survival
 
 if TYPE_CHECKING:
     from panelist.data.reading.targets.target import Target
 
 _CHANCE = 0.01  # of a stop where rows are lost at random
 _EXCESS = 0.1  # by which one class must lose a greater share than the others
-_FEW = 3, 0.05  # rows, and their share, below which a loss of unknown outcomes changes little
+FEW = 3, 0.05  # rows, and their share, below which a loss of unknown outcomes changes little
 _FEWEST_TO_PROFILE = 8
 _MOST_PROXIES = 10
 
@@ -42,70 +41,38 @@ def check_losses(
     lost = ~kept & (np.array(target.labels) == "")
     if target.untimed is not None:
         lost &= target.untimed < 0
-        _check_times(layout, target, target.untimed)
-    is_many = lost.sum() >= max(_FEW[0], _FEW[1] * len(lost))
-    is_measured = isinstance(target.outcome, Continuous) or target.threshold is not None
+    kind = kind_named(target.outcome.kind)
+    kind.check_incomplete(layout, target)
+    is_many = lost.sum() >= max(FEW[0], FEW[1] * len(lost))
+    is_measured = target.is_measured
     if layout.left_over is not None and place[0] is layout.tables[-1]:
         # A sheet may list a whole cohort, of which the cases and some controls were assayed.
         is_mismatch = is_many and 2 * lost.sum() >= layout.left_over.rows
-        if is_mismatch or isinstance(target.outcome, Survival):
+        if is_mismatch or target.time:
             _check_sheet(layout.left_over, place[1], options, target, is_measured)
     if not is_many:
         return
     found = f"{counted(int(lost.sum()), 'sample')} of {len(lost):,} lack {quoted(target.name)}"
     texts = np.array(place[0].texts(place[1]))[layout.rows[lost]].tolist()
     words = Counter(text for text in texts if not (is_unanswered(text) or is_dash(text)))
-    if is_measured and sum(words[text] for text in words if text[0].isalpha()) >= _FEW[0]:
+    if is_measured and sum(words[text] for text in words if text[0].isalpha()) >= FEW[0]:
         finding = f"{found} as a number: they have {tally(words)}, which may mean high or low."
-        raise _stop(finding, columns=[target.name])
+        raise lost_rows(finding, columns=[target.name])
     if is_measured and (status := status_of(layout, target.name, lost)):
         undone = dict.fromkeys(name for name in ("split", "continuous") if getattr(options, name))
         survival = {"outcome": status, "time": target.name} | undone
-        raise _stop(
+        raise lost_rows(
             f"{found}, and {quoted(status)} tells which.",
             [Choice("study survival, which counts those without the event too", survival)],
             [target.name, status],
         )
-    if isinstance(target.outcome, Survival) and target.measured is not None:
-        _check_events(target, lost & ~np.isnan(target.measured), found)
+    kind.check_unlabelled(target, lost, found)
     if is_measured and target.measured is not None:
-        classes = _thirds(target.measured[kept], quoted(target.name))
+        classes = thirds(target.measured[kept], quoted(target.name))
     else:
         classes = _classes([target.labels[row] for row in np.flatnonzero(kept)])
     if likeness := _resemblance(layout, classes, kept, lost):
-        raise _stop(f"{found}. {likeness}.", columns=[target.name])
-
-
-def _check_times(layout: Layout, target: "Target", untimed: Array) -> None:
-    """Rows that have a status and no time."""
-    assert isinstance(target.outcome, Survival) and target.time
-    lost, events = untimed >= 0, (untimed == 1) | (target.outcome.event == 1)
-    classes, rows = np.where(events, "with the event", "that are censored"), lost | target.is_known
-    if shares := _uneven(classes[rows], lost[rows]):
-        raise _stop(
-            f"The time {quoted(target.time)} is missing or unreadable for {shares}.",
-            other_columns(layout, target.time, lost, events),
-            [target.time],
-            can_go_on=bool(events[target.is_known].any()),
-        )
-
-
-def _check_events(target: "Target", lost: Bools, found: str) -> None:
-    """Rows that have a time and no status."""
-    assert isinstance(target.outcome, Survival) and target.measured is not None
-    kept, rows = target.is_known, target.is_known | lost
-    labels = {target.labels[row] for row in np.flatnonzero(kept)}
-    if len(labels) == 1 and lost.sum() >= _FEW[0]:
-        side, label = ("negative", "censored")
-        if not target.outcome.event[kept].any():
-            side, label = "positive", "events"
-        raise _stop(
-            f"{found}, and all others have {listing(labels)}.",
-            [Choice(f"the empty rows are {label}", {side: EMPTY})],
-            [target.name],
-        )
-    if shares := _uneven(_thirds(target.measured[rows], "time"), lost[rows]):
-        raise _stop(f"{found}: {shares}.", columns=[target.name])
+        raise lost_rows(f"{found}. {likeness}.", columns=[target.name])
 
 
 def _check_sheet(
@@ -115,15 +82,15 @@ def _check_sheet(
     kept, rows = np.flatnonzero(target.is_known), np.arange(left_over.rows)
     if is_measured and target.measured is not None:
         values = CellReader(left_over, rows, [""] * len(rows)).numbers(column)
-        classes = _thirds(np.append(target.measured[kept], values[np.isfinite(values)]), "value")
+        classes = thirds(np.append(target.measured[kept], values[np.isfinite(values)]), "value")
     else:
         labels = [target.labels[row] for row in kept]
         others = filter(None, outcome_labels(left_over.texts(column), options))
         is_chosen, keys = options.negative or options.classes, set(map(label_key, labels))
         labels += [label for label in others if not is_chosen or label_key(label) in keys]
         classes = _classes(labels)
-    if shares := _uneven(classes, np.arange(len(classes)) >= len(kept)):
-        raise _stop(
+    if shares := uneven(classes, np.arange(len(classes)) >= len(kept)):
+        raise lost_rows(
             f"Ids of {left_over.file} fit no usable sample of the data, and these differ in "
             f"{quoted(target.name)}: {shares}.",
             columns=[target.name],
@@ -135,7 +102,7 @@ def _classes(labels: list[str]) -> Array:
     return np.array([f"with {quoted(usual[label])}" for label in labels])
 
 
-def _stop(
+def lost_rows(
     finding: str,
     choices: Sequence[Choice] = (),
     columns: Sequence[str] = (),
@@ -148,7 +115,7 @@ def _stop(
     return Stop.asking("lost rows", f"{question}, or choose", answers, columns)
 
 
-def _uneven(classes: Array, lost: Bools) -> str | None:
+def uneven(classes: Array, lost: Bools) -> str | None:
     """How many rows each side loses, if one class loses far more than the others."""
     if lost.all() or not lost.any():
         return None
@@ -178,7 +145,7 @@ def _chance_of_at_least(count: int, members: int, drawn: int, total: int) -> flo
     return float(np.exp(logs).sum())
 
 
-def _thirds(values: Floats, noun: str) -> Array:
+def thirds(values: Floats, noun: str) -> Array:
     """Numbers as three classes."""
     names = np.array([f"with {band} {noun}" for band in ("a low", "a middle", "a high")])
     return names[np.digitize(values, np.quantile(values, [1 / 3, 2 / 3]), right=True)]

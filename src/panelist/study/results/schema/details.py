@@ -27,6 +27,10 @@ class Procedure(Struct, kw_only=True):
     races: bool = False  # whether a favourite's rivals could be dropped
     stray_gap: float | None = None  # None where no value was limited
     extrapolates: bool = True
+    # A gap among intensities lies so far, in log2, below this quantile. Studies that do not say
+    # had the defaults.
+    faint: float = 0.1
+    below_faint: float = 0.1
 
 
 class Term(Struct, kw_only=True, omit_defaults=True):

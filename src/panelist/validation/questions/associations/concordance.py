@@ -4,7 +4,7 @@ import numpy as np
 
 from panelist.arrays import Floats
 from panelist.data.reading.cells.raw import chunks
-from panelist.kinds.survival.outcome import Survival
+from panelist.outcomes.base import Order
 from panelist.outcomes.harrell import count_pairs
 from panelist.validation import constants
 from panelist.validation.measures.shares import wilson
@@ -12,13 +12,13 @@ from panelist.validation.questions.associations.sampling import Sampling
 from panelist.validation.questions.associations.terms import group_sums
 
 
-def concordances(values: Floats, order: Survival, sampling: Sampling) -> Floats:
+def concordances(values: Floats, order: Order, sampling: Sampling) -> Floats:
     """(3, terms) The estimate and its limits. A high value should go with an early event."""
-    parts = chunks(len(values), 16 * len(order))
+    parts = chunks(len(values), 16 * len(order.time))
     return np.concatenate([_concordances(values[part], order, sampling) for part in parts], axis=1)
 
 
-def _concordances(values: Floats, order: Survival, sampling: Sampling) -> Floats:
+def _concordances(values: Floats, order: Order, sampling: Sampling) -> Floats:
     groups = sampling.subjects
     gaps, rest = np.isnan(values), (order.time, order.event, sampling.sites)
     pairs = count_pairs(np.where(gaps, np.inf, values), *rest)

@@ -6,16 +6,10 @@ from msgspec import Struct, structs
 
 from panelist.arrays import Array, Floats, Ints
 from panelist.data.dataset import Dataset
-from panelist.data.preparation.normalisation import NORMALISERS
-from panelist.kinds.classes.outcome import Classes
-from panelist.kinds.continuous.outcome import Continuous
-from panelist.kinds.survival.associations import cox_effects
-from panelist.kinds.survival.outcome import Survival
-from panelist.validation.measures.parts import orders
 from panelist.validation.questions.associations.concordance import concordances
-from panelist.validation.questions.associations.linear import Effects, linear_effects
 from panelist.validation.questions.associations.sampling import Sampling
-from panelist.validation.questions.associations.terms import Terms, covariate_basis, rises
+from panelist.validation.questions.associations.terms import Terms
+from panelist.validation.questions.kind import kind_of
 
 FEWEST_SAMPLES = 10  # that have a feature, unless they are half of the cohort
 
@@ -48,18 +42,18 @@ def associations(dataset: Dataset) -> Associations:
     samples, sampling = np.sum(~np.isnan(features.values), axis=1), sampling_of(dataset)
     numbers, texts = np.full((7, count), np.nan), np.full((3, count), "", object)
     if len(terms.column):
-        effects, of_tests, scales = _effects(dataset, terms, sampling)
+        effects, of_tests, scales = kind_of(outcome).effects(dataset, terms, sampling)
         owner = np.tile(terms.column, len(of_tests) // len(terms.column))
         of_tests[samples[owner] < min(FEWEST_SAMPLES, len(outcome) / 2)] = np.nan
         tested, best, p = _simes(of_tests, owner)
         response, term = np.divmod(best, len(terms.column))
         numbers[:3, tested], numbers[6, tested] = effects[:, best], p
-        for code, order in enumerate(orders(outcome)):
+        for code, order in enumerate(orders := outcome.orders):
             if (own := response == code).any():
                 numbers[3:6, tested[own]] = concordances(terms.values[term[own]], order, sampling)
         texts[:2, tested] = scales[term], np.array(terms.level, object)[term]
-        if isinstance(outcome, Classes):
-            texts[2, tested] = np.array(outcome.classes, object)[response]
+        if len(orders) > 1:
+            texts[2, tested] = np.array([*outcome.class_sizes], object)[response]
     rank = np.argsort(numbers[6], kind="stable")
     (effect, low, high, auc, auc_low, auc_high, p), (scale, level, label) = (
         each[:, rank] for each in (numbers, texts)
@@ -73,40 +67,6 @@ def associations(dataset: Dataset) -> Associations:
 
 def sampling_of(dataset: Dataset) -> Sampling:
     return Sampling.of(dataset.features, dataset.target, dataset.groups)
-
-
-def _effects(dataset: Dataset, terms: Terms, sampling: Sampling) -> tuple[Floats, Floats, Array]:
-    """(3, responses × terms) The effects with their limits; their p; and each term's scale."""
-    outcome, unit = dataset.target, np.array(terms.unit, object)
-    covariates = covariate_basis(dataset.covariates)
-    if isinstance(outcome, Survival):
-        found = cox_effects(terms.values, outcome, covariates, sampling)
-        rise, is_step = rises(terms.values)
-        is_dose = unit == "alleles"
-        per = np.select([is_dose, is_step], [" per allele", ""], " per SD").astype(object)
-        logs = found.with_limits() * np.where(is_dose, 1, rise)
-        return np.exp(logs.clip(-100, 100)), found.p, "hazard ratio" + per
-    assay = np.zeros(len(dataset.features), np.int64)
-    for number, each in enumerate(dataset.assays, 1):
-        assay[each.columns] = number
-    family = np.where(unit == "", assay[terms.column], -1)
-    responses = outcome.response(np.ones(len(outcome), np.int64))
-    each_response = [
-        linear_effects(terms.values, each, covariates, sampling, family) for each in responses
-    ]
-    found = Effects(*np.concatenate(each_response, axis=1))
-    return found.with_limits(), found.p, _scales(dataset, terms)
-
-
-def _scales(dataset: Dataset, terms: Terms) -> Array:
-    unit = np.array(terms.unit, object)
-    scale = np.where(unit == "", "difference", "difference in " + unit)
-    for assay in dataset.assays:
-        if assay.kind in NORMALISERS:
-            scale[np.isin(terms.column, assay.columns)] = "log2 fold change"
-    if not isinstance(dataset.target, Continuous):
-        return scale
-    return scale + (" per tenfold outcome" if dataset.target.floor else " per unit of outcome")
 
 
 def _simes(p: Floats, feature: Ints) -> tuple[Ints, Ints, Floats]:
