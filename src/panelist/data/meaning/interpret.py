@@ -113,6 +113,7 @@ def interpret(
     note_roles(follow_up.follow_up_by_values(table))
     blocks = blocks_of(options, layout, gathered, left_out(), table.notes)
     is_measured = (gathered.origins[:, 0] == 0) & is_feature()
+    table.is_told_plain = "plain" in options.assay
     usual = layout.reading.get("usual_assay")
     table.assays, proposals = assays_of(table, blocks, is_measured, options.assay, usual)
     if not options.independent:

@@ -35,6 +35,7 @@ class Table:
     roles: dict[str, Proposal] = field(default_factory=dict)  # of columns that are no markers
     features: Columns = field(init=False)
     assays: list[Assay] = field(default_factory=list)
+    is_told_plain: bool = False  # so that the user has answered for depth
     notes: list[str] = field(default_factory=list)  # of what needs no decision
 
     @cached_property

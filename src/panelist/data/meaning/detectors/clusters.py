@@ -56,7 +56,7 @@ def _above_the_noise(components: Floats, features: int) -> Floats:
 def _by_chance(points: Floats) -> float:
     """A silhouette that two classes' clouds of so many dimensions do not reach."""
     variances = np.linalg.eigvalsh(points.T @ points)
-    return float(0.33 * np.sqrt(variances @ variances) / variances.sum())
+    return float(0.42 * np.sqrt(variances @ variances) / variances.sum())
 
 
 def _best_cut(points: Floats) -> Ints:

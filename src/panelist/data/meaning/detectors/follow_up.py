@@ -1,5 +1,6 @@
 """Columns that were only known after the follow-up: other endpoints, and what grows with time."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
@@ -9,6 +10,7 @@ from panelist.data.meaning import vocabulary
 from panelist.data.meaning.account import Proposal, Standing, Topic
 from panelist.data.meaning.annotations import Annotation
 from panelist.data.meaning.detectors.bookkeeping import BY_NAME
+from panelist.data.meaning.families import stems_of
 from panelist.data.meaning.table import Table
 from panelist.data.meaning.trial import correlations, normal_scores, rank_correlation
 from panelist.data.reading.cells.spelling import label_key
@@ -18,6 +20,7 @@ from panelist.errors import Choice, Stop
 
 FOLLOW_UP = "part of the follow-up"
 
+_SERIES = 8
 _OFTEN = 0.2  # the share of samples in which two endpoints' times are equal
 
 
@@ -64,18 +67,21 @@ def follow_up_by_values(table: Table) -> Iterator[Proposal]:
     is_duration = time.min() < 0.5 * np.median(time)  # and no age
     ranks = normal_scores(time[None])[0]
     chance = max(5, 2.5 + np.sqrt(2 * np.log(len(features) + 1))) / np.sqrt(len(time))
+    series = Counter(stems := stems_of(features.names))
     trends = correlations(features.values, ranks)
     for at in np.flatnonzero(np.abs(trends) > 0.2).tolist():
         name, values = features.names[at], features.values[at]
         if at in features.levels:
             continue
         known = np.isfinite(values)
+        # One of a numbered series, such as gene1 to gene500, came from an instrument.
+        least = max(chance, 0.9 if series[stems[at]] >= _SERIES else 0.5)
         before, same, after = (np.sum(np.sign(values - time) == sign) for sign in (-1, 0, 1))
         if same >= max(5, _OFTEN * known.sum()) and min(before, after) <= 0.03 * known.sum():
             flags = [x.name for x in table.annotations if _is_flag_of(x, name, values - time)]
             evidence = f"another endpoint, whose time is the outcome's in {same:,} samples"
             yield Proposal(Topic.RESTATEMENT, FOLLOW_UP, evidence, [name, *flags], Standing.EVIDENT)
-        elif is_duration and _grows(values * np.sign(trends[at]), time, is_censored, chance):
+        elif is_duration and _grows(values * np.sign(trends[at]), time, is_censored, least):
             evidence = (
                 f"it changes with the follow-up, even of the {is_censored.sum():,} patients who "
                 "had no event"
@@ -92,10 +98,10 @@ def _is_flag_of(column: Annotation, name: str, lead: Floats) -> bool:
     return bool(abs(rank_correlation(codes.astype(float), differs.astype(float))) > 0.5)
 
 
-def _grows(values: Floats, time: Floats, is_censored: Bools, chance: float) -> bool:
+def _grows(values: Floats, time: Floats, is_censored: Bools, weakest: float) -> bool:
     """A real marker tells when the event comes, and little of when a follow-up happened to end."""
     overall = rank_correlation(values, time)
-    if overall < max(0.5, chance):
+    if overall < weakest:
         return False
     censored = rank_correlation(values[is_censored], time[is_censored])
     # At one and the same time, it also tells who is still well from who has just had the event.

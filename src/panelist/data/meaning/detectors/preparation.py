@@ -55,7 +55,8 @@ def _filtered(table: Table) -> str | None:
     # Markers that move together have similar strengths, filtered or not, and may all rise.
     some = table.scores[:100] - np.outer(table.scores[:100] @ (y := _unit(table.responses[0])), y)
     together = max(np.abs(correlations(some, some)).mean() - 1 / len(some) - count**-0.5, 0)
-    is_piled = 1.5 < low < _BEYOND_CHANCE and median - low < 0.65 * np.sqrt(1 - together)
+    width = 0.65 if features >= _PROFILE else 0.4  # a few real markers are often alike by chance
+    is_piled = 1.5 < low < _BEYOND_CHANCE and median - low < width * np.sqrt(1 - together)
     is_piled &= together < 0.1 or abs(np.sign(table.strength[table.sampled, 0]).mean()) < 0.9
     # A filter of another kind leaves a softer edge, which only many markers show.
     dense = r[table.scores.var(axis=1) > 0.7] * np.sqrt(count)
@@ -120,7 +121,11 @@ def _written_apart(table: Table, values: Floats) -> str | None:
     zeros, gaps = (values == 0).sum(axis=0), np.isnan(values).sum(axis=0)
     if tells(zeros) and tells(gaps) and correlations(zeros[None] * 1.0, gaps * 1.0)[0] < -0.7:
         return "one class has zeros where another has gaps, as when they were exported apart"
-    if any(each.kind != "plain" for each in table.assays) or not (values[:50] % 1 > 0).any():
+    if (
+        table.is_told_plain
+        or any(each.kind != "plain" for each in table.assays)
+        or not (values[:50] % 1 > 0).any()
+    ):
         return None
     ordered = np.sort(np.where(values == 0, np.nan, values).T, axis=1)
     known = np.maximum(np.isfinite(ordered).sum(axis=1), 1)

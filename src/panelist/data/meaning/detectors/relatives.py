@@ -16,6 +16,7 @@ from panelist.data.meaning.detectors.bookkeeping import PEOPLE, is_dense
 from panelist.data.meaning.similarity import Similarity, families_of_cohort
 from panelist.data.meaning.table import Table
 from panelist.data.meaning.ties import Ties
+from panelist.data.meaning.trial import within_classes
 from panelist.data.reading.cells.raw import chunks
 from panelist.data.reading.layout import names
 from panelist.data.wording import quoted
@@ -127,7 +128,7 @@ def _tie_relatives(table: Table) -> None:
     if count > _MOST_SAMPLES:
         ties.notes.append("With so many samples, only ids and columns were searched for relatives.")
     else:
-        _tie_by_values(ties, views, largest)
+        _tie_by_values(table, views, largest)
     _tie_confirmed(ties, [each for each in candidates if each.may_measure], views)
 
 
@@ -233,12 +234,20 @@ def _lead(codes: Ints, groups: Ints, views: list[Similarity], evidence: float) -
     return max(leads)
 
 
-def _tie_by_values(ties: Ties, views: list[Similarity], largest: int) -> None:
-    count = len(ties.samples)
+def _are_clones(family: Ints, table: Table) -> bool:
+    """Whether the sets hold nearly all the variation, and are not simply the classes."""
+    is_tight = within_classes(table.scores, family).var() < 0.15 * table.scores.var()
+    return bool(is_tight and family.max() + 1 >= 3 * len(table.classes[0]))
+
+
+def _tie_by_values(table: Table, views: list[Similarity], largest: int) -> None:
+    ties, count = table.ties, len(table.ties.samples)
     pairs = views[0].outstanding_pairs()
     groups = ties.groups()[0]
     family = families_of_cohort(views, largest)
-    if family is not None and np.median(np.bincount(family)) <= _FAMILY:
+    if family is not None and (
+        np.median(np.bincount(family)) <= _FAMILY or _are_clones(family, table)
+    ):
         first = np.unique(family, return_index=True)[1][family]
         joining = np.column_stack([first, np.arange(count)])[first != np.arange(count)]
         # Where ids have already told most of this, they are the better guide to the rest.

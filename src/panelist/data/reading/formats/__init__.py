@@ -70,7 +70,7 @@ def worksheet_with(
     ids: Collection[str], source: Any, data: RawTable, sheet: RawTable, options: DataOptions
 ) -> RawTable:
     """The data, or another table of their workbook if only that has the sample sheet's ids."""
-    if data.format != "stored.workbook" or options.sheet or sheet.file == data.file:
+    if data.format != "workbook" or options.sheet or sheet.file == data.file:
         return data
     top = [*data.above, data.names, *map(data.words.spell, data.cells[:100, :30].T)]
     if max(overlaps(ids, [*top, *map(data.texts, leading(data))])) > 2:
