@@ -12,8 +12,8 @@ from PIL import Image
 from playwright.sync_api import sync_playwright
 
 import panelist
-from panelist.report.page import study_page
-from panelist.report.view import View
+from panelist.report.kinds import view_of
+from panelist.report.pages.study import study_page
 
 OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 WIDTH = 1140
@@ -25,7 +25,7 @@ else:
 with sync_playwright() as playwright:
     browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=OFFLINE)
     page = browser.new_page(viewport={"width": WIDTH, "height": 1200}, device_scale_factor=1.5)
-    page.set_content(study_page(View.of(result.finished)))
+    page.set_content(study_page(view_of(result.finished)))
     header = page.locator("header").bounding_box()
     height = header["y"] + header["height"] + 28
     picture = page.screenshot(clip={"x": 0, "y": 0, "width": WIDTH, "height": height})

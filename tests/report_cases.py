@@ -2,6 +2,8 @@
 
 from cohorts import cohort
 
+from panelist.report.sections import OF_A_STUDY
+
 SCRIPT, MATHEMATICS, FOREIGN = "<script>alert(1)</script>", "$x^$", "_白血球 " + "long_name_" * 12
 POSITIVE = "_ill <img src=x onerror=alert(2)> $y_$"
 FEW = {"folds": 3, "repeats": 1}
@@ -13,6 +15,14 @@ def hostile_cohort(seed=0):
     frame["status"] = frame["status"].replace("case", POSITIVE)
     frame["sample"] = "</td><script>alert(3)</script>" + frame["sample"]
     return frame.rename(columns={"m0": SCRIPT, "m1": MATHEMATICS, "m2": FOREIGN})
+
+
+def manuscript(view, references=False):
+    """The paragraphs of the methods text, or its references."""
+    _, text, *_ = OF_A_STUDY[-1].parts(view)
+    if references:
+        return [each.content for each in text.content if not isinstance(each, str)]
+    return [each for each in text.content if isinstance(each, str)]
 
 
 _SMALL_FORESTS = {"selectors": SMALL_FOREST, "classifiers": SMALL_FOREST}

@@ -7,7 +7,7 @@ from cohorts import cohort, study
 from kind_cohorts import OUTCOMES, cohort_of, study_of
 from report.test_in_a_browser import opened  # noqa: F401
 
-from panelist.report.calculator import calculator_page, why_no_calculator
+from panelist.report.pages.calculator import calculator_page, why_no_calculator
 
 ASK = """(row) => {
     for (const label of document.querySelectorAll("#fields label")) {

@@ -9,17 +9,17 @@ import pandas as pd
 import pytest
 from cohorts import cohort, study
 from msgspec import structs
-from report_cases import STUDIES
+from report_cases import STUDIES, manuscript
 from scipy import stats
 from sklearn.linear_model import LogisticRegression
 
 import panelist
-from panelist.report import wording
-from panelist.report.first_screen import first_screen
-from panelist.report.methods_text import methods_text
-from panelist.report.page import render, study_card, study_page
-from panelist.report.tables import TABLES
-from panelist.report.view import View
+from panelist.report.catalogue import named
+from panelist.report.kinds import view_of
+from panelist.report.pages.first_screen import first_screen
+from panelist.report.pages.html import render
+from panelist.report.pages.study import study_card, study_page
+from panelist.report.text import wording
 from panelist.validation.intervals import Interval
 
 
@@ -28,7 +28,7 @@ def text_of(page):
 
 
 def methods_of(result):
-    return " ".join(methods_text(View.of(result.finished))["paragraphs"])
+    return " ".join(manuscript(view_of(result.finished)))
 
 
 def test_the_gain_of_combining_blocks_is_the_difference_of_the_aucs_beside_it():
@@ -38,10 +38,10 @@ def test_the_gain_of_combining_blocks_is_the_difference_of_the_aucs_beside_it():
 
 @pytest.mark.parametrize("kind", STUDIES)
 def test_every_citation_has_its_reference(result_of, kind):
-    text = methods_text(View.of(result_of(kind).finished))
-    years = set(re.findall(r"[a-z.] (\d{4})[);]", " ".join(text["paragraphs"])))
+    view = view_of(result_of(kind).finished)
+    years = set(re.findall(r"[a-z.] (\d{4})[);]", " ".join(manuscript(view))))
     assert len(years) >= 5
-    assert years == set(re.findall(r"\((\d{4})\)\. ", " ".join(text["references"])))
+    assert years == set(re.findall(r"\((\d{4})\)\. ", " ".join(manuscript(view, references=True))))
 
 
 def test_a_panel_of_every_candidate_says_that_nothing_was_chosen(result_of):
@@ -120,7 +120,7 @@ def test_costs_are_said_to_apply_only_to_the_methods_that_weigh_them():
 
 def edited(result, **entry):
     """A view of a copy of the result, with these fields in the verdict's pipeline."""
-    view = deepcopy(View.of(result.finished))
+    view = deepcopy(view_of(result.finished))
     return replace(view, entry=structs.replace(view.entry, **entry))
 
 
@@ -128,10 +128,13 @@ def test_readers_see_replication_and_never_the_share_of_folds(result_of):
     result = result_of("default")
     shares = {name: 0.11 + place / 100 for place, name in enumerate(result.panel)}
     view = edited(result, replication=shares, frequency=dict.fromkeys(result.panel, 0.93))
-    table = TABLES.named("panel", view, None)[view.name]
+    table = named("table", "panel", view)[1][view.name]
     assert table.frame()["replication"].tolist() == list(shares.values())
     assert set(table.frame()["frequency"]) == {0.93}
-    for shown in (text_of(render("verdict.html", first=first_screen(view))), str(table.shown())):
+    for shown in (
+        text_of(render("pages/verdict.html", first=first_screen(view))),
+        str(table.shown()),
+    ):
         assert "Other half agreed" in shown
         assert "11%" in shown
         assert "93%" not in shown
@@ -139,7 +142,7 @@ def test_readers_see_replication_and_never_the_share_of_folds(result_of):
 
 def test_a_folder_without_replication_lists_its_markers_with_no_share():
     result = panelist.load(Path(__file__).parents[1] / "formats" / "1" / "study")
-    view = View.of(result.finished)
+    view = view_of(result.finished)
     page = study_page(view)
     for start, end in (('class="panel"', "</header>"), ('data-name="panel"', "</table>")):
         part = text_of(page.partition(start)[2].partition(end)[0])
@@ -150,8 +153,8 @@ def test_a_folder_without_replication_lists_its_markers_with_no_share():
 
 
 def test_the_first_screen_gives_sensitivity_and_specificity_and_no_pipelines_name(result_of):
-    view = View.of(result_of("default").finished)
-    text = " ".join(text_of(render("verdict.html", first=first_screen(view))).split())
+    view = view_of(result_of("default").finished)
+    text = " ".join(text_of(render("pages/verdict.html", first=first_screen(view))).split())
     for name in ("sensitivity", "specificity"):
         assert f"{name.title()} {getattr(view.held_out, name).estimate:.0%}" in text
     assert view.name not in text
@@ -279,7 +282,7 @@ def test_the_first_screen_sets_the_compact_panel_and_the_overall_level_beside_th
     assert "The first marker alone: 0.81 (0.70 to 0.90)" in text
     assert "overall level alone: 0.66 (0.55 to 0.77)" in text
     assert f"PVR {verdict.panel[0]}" in text
-    assert "kept 1 marker and reached 0.81" in methods_text(view)["paragraphs"][-1]
+    assert "kept 1 marker and reached 0.81" in manuscript(view)[-1]
 
 
 def test_a_dropped_rival_is_shown_as_such(result_of):
@@ -287,12 +290,12 @@ def test_a_dropped_rival_is_shown_as_such(result_of):
     assert "first repeat" not in study_page(view)
     view.settings["repeats"], rival = 3, view.ranked[-1]
     rival.entry.resamples = 2
-    table = TABLES.named("pipelines", view, None)[view.name]
+    table = named("table", "pipelines", view)[1][view.name]
     assert table.frame().set_index("pipeline")["dropped_after"].dropna().to_dict() == {
         rival.name: 2
     }
     assert "come from the first repeat" in table.guide
-    assert f"this dropped {rival.name}" in methods_text(view)["paragraphs"][2]
+    assert f"this dropped {rival.name}" in manuscript(view)[2]
 
 
 def test_the_printed_normalisation_of_counts_leads_to_the_score():
@@ -302,7 +305,7 @@ def test_the_printed_normalisation_of_counts_leads_to_the_score():
     depths = np.repeat(rng.uniform(1, 2, 40), 2)[:, None]
     counts = pd.DataFrame(rng.poisson(depths * means)).add_prefix("g")
     result = study(pd.concat([frame, counts], axis=1), assay="counts", classifier="logistic")
-    page = text_of(study_page(View.of(result.finished)))
+    page = text_of(study_page(view_of(result.finished)))
     assert "Counts became log2" in page and "needs 300 columns" in page
     depth = float(re.search(r"log2\(1 \+ ([\d.]+) × count", page)[1])
     values = np.log2(1 + depth * counts.div(counts.sum(axis=1), axis=0))

@@ -7,12 +7,12 @@ import pandas as pd
 import pytest
 from cohorts import cohort, study
 
-from panelist.report.tables import TABLES
-from panelist.report.view import View
+from panelist.report.catalogue import named
+from panelist.report.kinds import view_of
 
 
 def printed(result, name):
-    (table,) = TABLES.named(name, View.of(result.finished), None).values()
+    (table,) = named("table", name, view_of(result.finished))[1].values()
     shown = table.shown()
     rows = [[cell["text"].replace("−", "-") for cell in row] for row in shown["rows"]]
     frame = pd.DataFrame(rows, columns=[column["heading"] for column in shown["columns"]])

@@ -9,7 +9,7 @@ from cohorts import cohort, study
 from report_cases import MATHEMATICS, SCRIPT
 
 import panelist
-from panelist.report.figures.chart import Chart
+from panelist.report.exhibits.chart import Chart
 
 
 def test_a_rebuilt_report_equals_the_first(folder_of, result_of, tmp_path):

@@ -10,8 +10,8 @@ from kind_cohorts import OUTCOMES, cohort_of, study_of
 import panelist
 from panelist.cli import printing
 from panelist.kinds.binary.metric import AUC
-from panelist.report.first_screen import first_screen
-from panelist.report.view import View
+from panelist.report.kinds import view_of
+from panelist.report.pages.first_screen import first_screen
 from panelist.validation.intervals import Interval
 from panelist.validation.verdict.finding import conclude
 
@@ -19,7 +19,7 @@ KINDS = ["binary", *OUTCOMES]
 
 
 def screen(result):
-    return first_screen(View.of(result.finished))
+    return first_screen(view_of(result.finished))
 
 
 def noise(kind, samples):
@@ -33,7 +33,7 @@ def test_a_small_study_is_inconclusive_and_the_size_that_it_names_decides(kind, 
     small = noise(kind, 20)
     verdict, needed = small.verdict, small.verdict["samples_to_decide"]
     assert (verdict["finding"], verdict["signal"], small.panel) == ("inconclusive", False, [])
-    printing.study(small.document, tmp_path)
+    printing.study(small, tmp_path)
     for text in (capsys.readouterr().out, small._repr_html_()):
         assert "Inconclusive" in text and f"About {needed} samples" in text
         assert "No usable panel" not in text
@@ -83,7 +83,7 @@ def test_a_compact_panel_is_not_alone_beside_covariates():
 
 def test_the_figure_is_said_to_be_for_the_same_source(capsys, tmp_path):
     result = study()
-    printing.study(result.document, tmp_path)
+    printing.study(result, tmp_path)
     assert result.verdict["finding"] == "usable"
     for text in (capsys.readouterr().out, result._repr_html_(), panelist.__doc__):
         assert "new samples from the same source" in text

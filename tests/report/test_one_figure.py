@@ -8,9 +8,9 @@ import pytest
 from cohorts import cohort, study
 from kind_cohorts import OUTCOMES, cohort_of, study_of
 
-from panelist.report.page import study_page
-from panelist.report.view import View
-from panelist.report.wording import decimal
+from panelist.report.kinds import view_of
+from panelist.report.pages.study import study_page
+from panelist.report.text.wording import decimal
 
 every_kind = pytest.mark.parametrize("kind", ["binary", *OUTCOMES])
 
@@ -37,7 +37,7 @@ def awkward(kind):
 
 
 def text_of(result):
-    page = study_page(View.of(result.finished))
+    page = study_page(view_of(result.finished))
     return re.sub(r"(?s)<(style|script|svg).*?</\1>|<[^>]*>", " ", page)
 
 

@@ -9,13 +9,13 @@ import pandas as pd
 import pytest
 from cohorts import cohort, study
 from kind_cohorts import OUTCOMES, cohort_of, study_of
+from report_cases import manuscript
 from scipy.stats import binomtest, false_discovery_control
 from sklearn.metrics import roc_auc_score
 
 import panelist
 from panelist.cli import printing
-from panelist.report.methods_text import methods_text
-from panelist.report.view import View
+from panelist.report.kinds import view_of
 
 PRICES = {"m0": 9, "m1": 4, "=m2": 2}
 ASKED = {"versus": ["fit", "strip"], "by": "site"}
@@ -105,10 +105,10 @@ def test_the_answers_reach_the_page_the_export_the_methods_and_the_terminal(
     measures = pd.read_csv(tmp_path / "measures.csv").dropna()
     assert len(measures) == 7
     assert measures["estimate"].between(measures["low"], measures["high"]).all()
-    methods = " ".join(methods_text(View.of(result.finished))["paragraphs"])
+    methods = " ".join(manuscript(view_of(result.finished)))
     for words in ("specificity of 90%", "compared with fit", "level of site", "at most 17"):
         assert words in methods
-    printing.study(result.document, folder)
+    printing.study(result, folder)
     printed = capsys.readouterr().out
     for words in ("beats strip", "site: north", "validation cohort needs", "price is"):
         assert words in printed

@@ -9,7 +9,7 @@ import pytest
 from cohorts import cohort, study
 
 import panelist
-from panelist.report.scores_page import scores_page
+from panelist.report.pages.scores import scores_page
 from panelist.study.results.migrations.format_1 import implied_reference
 
 PANEL = ["m0", "m1", "m2"]

@@ -5,8 +5,8 @@ from cohorts import cohort, study
 from sklearn.metrics import brier_score_loss, recall_score, roc_auc_score
 
 import panelist
-from panelist.report.scores_page import scores_page
-from panelist.report.wording import interval
+from panelist.report.pages.scores import scores_page
+from panelist.report.text.wording import interval
 from panelist.validation.intervals import Interval
 
 

@@ -7,10 +7,10 @@ from pathlib import Path
 import pandas as pd
 import pytest
 from cohorts import study
+from report_cases import manuscript
 
 import panelist
-from panelist.report.methods_text import methods_text
-from panelist.report.view import View
+from panelist.report.kinds import view_of
 from panelist.study.results.integrity import write_manifest
 from panelist.study.results.migrations import STEPS
 from panelist.study.results.storage import FORMAT
@@ -21,7 +21,7 @@ FORMAT_2 = FORMAT_1.parent / "2"
 
 
 def methods_of(folder):
-    return " ".join(methods_text(View.of(panelist.load(folder).finished))["paragraphs"])
+    return " ".join(manuscript(view_of(panelist.load(folder).finished)))
 
 
 def test_every_earlier_format_has_a_step():

@@ -10,7 +10,7 @@ from kind_cohorts import OUTCOMES, cohort_of, study_of
 from scipy.special import expit, logit
 
 import panelist
-from panelist.report.scores_page import scores_page
+from panelist.report.pages.scores import scores_page
 
 KINDS = ["binary", *OUTCOMES]
 FORMATS = Path(__file__).parents[1] / "formats"

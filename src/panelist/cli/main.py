@@ -113,7 +113,7 @@ def inspect(
 def run(data: Data, out: Out, **options: Any) -> None:
     """Find a panel and estimate its performance. The same command resumes a stopped study."""
     result = asking.until_answered(partial(panelist.run, data, out=out), given(options))
-    printing.study(result.document, out)
+    printing.study(result, out)
 
 
 @app.command(

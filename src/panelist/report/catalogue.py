@@ -1,77 +1,80 @@
-"""Figures or tables by name, and the pipelines for which the report makes each."""
+"""A study's figures and tables by name, as objects or as files."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
 
-from panelist.data.preparation.cohort import ALL
+import pandas as pd
+
 from panelist.errors import InputError, suggestion
-from panelist.report.view import View, first_of_each
+from panelist.report.exhibits.chart import Chart
+from panelist.report.exhibits.exhibit import Exhibit, Subject, best
+from panelist.report.exhibits.table import Table
+from panelist.report.sections import OF_A_STUDY, of_new_samples
+from panelist.report.sections.base import Section, exhibits_in
+from panelist.report.view import NewSamples, View
+from panelist.study.results.outputs import csv_bytes
 
-Exhibit = TypeVar("Exhibit")
-Subjects = Callable[[View], list[View]]
-
-
-def best(study: View) -> list[View]:
-    return [study]
-
-
-def selectors(study: View) -> list[View]:
-    return [view for view in study.leaders if view.selects]
+FORMATS = ("svg", "pdf", "png")
 
 
-def blocks(study: View) -> list[View]:
-    return first_of_each(study.everyone, lambda view: view.entry.block)
+def exhibits(
+    noun: str, sections: Sequence[Section[Subject]], subject: Subject
+) -> Iterator[Exhibit]:
+    for section in sections:
+        yield from (each for each in exhibits_in(section.parts(subject)) if each.noun == noun)
 
 
-def rls_runs(study: View) -> list[View]:
-    """A pipeline for each RLS sequence; with the CPL classifier, if the study has that."""
-    runs = [view for view in study.everyone if view.own.sequence]
-    runs.sort(key=lambda view: not view.traits("classifier").has_map)
-    return first_of_each(runs, lambda view: (view.entry.selector, view.entry.block))
+def every(noun: str, study: View) -> dict[Exhibit, dict[str, Any]]:
+    """Each "figure" or each "table" that the study has, by pipeline."""
+    made = {each: each.made(study) for each in exhibits(noun, OF_A_STUDY, study)}
+    return {exhibit: by_pipeline for exhibit, by_pipeline in made.items() if by_pipeline}
 
 
-def best_with(part: Callable[[Any], object]) -> Subjects:
-    """The best pipeline whose model has that part, such as an equation."""
-    return lambda study: [view for view in study.ranked if part(view.own)][:1]
-
-
-def maps(study: View) -> list[View]:
-    """Those of RLS on all features, which has both axes, and of the verdict's pipeline."""
-    wanted = [*(view for view in rls_runs(study) if view.entry.block == ALL), study]
-    drawn = [view for view in wanted if view.own.map] or best_with(lambda own: own.map)(study)
-    return first_of_each(drawn, lambda view: view.name)
-
-
-@dataclass(frozen=True)
-class Catalogue(Generic[Exhibit]):
-    """A maker gives None where the study or the pipeline has no such exhibit."""
-
-    noun: str
-    common: dict[str, tuple[Callable[[View], Exhibit | None], Subjects]]
-    by_kind: dict[str, dict[str, tuple[Callable[[View], Exhibit | None], Subjects]]]
-
-    def makers(self, study: View) -> dict[str, tuple[Callable[[View], Exhibit | None], Subjects]]:
-        return self.common | self.by_kind[study.kind]
-
-    def every(self, study: View) -> dict[str, dict[str, Exhibit]]:
-        """All that the study has, by name and then by pipeline."""
-        made = {name: self._made(name, of(study)) for name, (_, of) in self.makers(study).items()}
-        return {name: exhibits for name, exhibits in made.items() if exhibits}
-
-    def named(self, name: str, study: View, pipeline: str | None) -> dict[str, Exhibit]:
-        if name in self.makers(study):
-            views = [study.at(pipeline)] if pipeline else self.makers(study)[name][1](study)
-            if exhibits := self._made(name, views):
-                return exhibits
+def named(
+    noun: str, name: str, study: View, pipeline: str | None = None
+) -> tuple[Exhibit, dict[str, Any]]:
+    """As the report has it, or for another pipeline."""
+    for exhibit in exhibits(noun, OF_A_STUDY, study):
+        if exhibit.name == name:
+            asked = replace(exhibit, subjects=best) if pipeline else exhibit
+            if made := asked.made(study.at(pipeline) if pipeline else study):
+                return exhibit, made
             if pipeline:
-                raise InputError(f"The pipeline {pipeline!r} has no {self.noun} {name!r}.")
-        known = list(self.every(study))
-        raise InputError(
-            f"This study has no {self.noun} {name!r}.{suggestion(name, known)} "
-            f"It has {', '.join(known)}."
-        )
+                raise InputError(f"The pipeline {pipeline!r} has no {noun} {name!r}.")
+    known = [each.name for each in every(noun, study)]
+    raise InputError(
+        f"This study has no {noun} {name!r}.{suggestion(name, known)} It has {', '.join(known)}."
+    )
 
-    def _made(self, name: str, views: list[View]) -> dict[str, Exhibit]:
-        made = {view.name: self.makers(view)[name][0](view) for view in views}
-        return {pipeline: each for pipeline, each in made.items() if each is not None}
+
+def score_figures(new: NewSamples) -> dict[str, Chart]:
+    found = exhibits("figure", of_new_samples(new), new)
+    return {each.name: chart for each in found for chart in each.made(new).values()}
+
+
+def frame_of(exhibit: Exhibit, by_pipeline: dict[str, Table]) -> pd.DataFrame:
+    """One DataFrame; where the report picks the pipelines, a first column names them."""
+    frames = []
+    for pipeline, table in by_pipeline.items():
+        frames.append(frame := table.frame())
+        if exhibit.subjects is not best and "pipeline" not in frame:
+            frame.insert(0, "pipeline", pipeline)
+    return pd.concat(frames, ignore_index=True)
+
+
+def exported(study: View, figure_format: str) -> dict[str, bytes]:
+    """The content of each file, by its name."""
+    if figure_format not in FORMATS:
+        raise InputError(f"--format must be svg, pdf or png, not {figure_format!r}.")
+    files = {}
+    for exhibit, charts in every("figure", study).items():
+        for number, (pipeline, chart) in enumerate(charts.items(), 1):
+            # A pipeline's name holds users' text, which may not suit a file's name.
+            words = "-".join(re.findall(r"[A-Za-z0-9]+", pipeline))[:60]
+            stem = exhibit.name + f"-{number}-{words}" * (len(charts) > 1)
+            files[f"{stem}.{figure_format}"] = chart.file(figure_format)
+    for exhibit, tables in every("table", study).items():
+        files[f"{exhibit.name}.csv"] = csv_bytes(frame_of(exhibit, tables))
+    return files

@@ -1,7 +1,7 @@
 """The objects that users hold: a study's result, and the scores of new samples."""
 
 import csv
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -11,14 +11,12 @@ import pandas as pd
 
 from panelist.data.wording import counted
 from panelist.errors import InputError, suggestion
-from panelist.report import words
-from panelist.report.calculator import CALCULATOR, calculator_page, why_no_calculator
-from panelist.report.export import exhibits
-from panelist.report.figures import FIGURES
-from panelist.report.finding import in_brief
-from panelist.report.page import study_card, study_page
-from panelist.report.scores_page import score_figures, scores_card, scores_page
-from panelist.report.tables import TABLES, frame_of
+from panelist.report import catalogue
+from panelist.report.kinds import new_samples_of, view_of
+from panelist.report.pages.calculator import CALCULATOR, calculator_page, why_no_calculator
+from panelist.report.pages.scores import scores_card, scores_page
+from panelist.report.pages.study import study_card, study_page
+from panelist.report.text.finding import in_brief
 from panelist.report.view import View
 from panelist.study.model.model import FinalModel
 from panelist.study.model.predict import COLUMNS, Scores, score_new_samples
@@ -75,11 +73,11 @@ class Prediction:
     @property
     def figures(self) -> list[str]:
         """The names that `plot` takes."""
-        return list(score_figures(self.scores))
+        return list(catalogue.score_figures(new_samples_of(self.scores)))
 
     def plot(self, name: str, ax: "Axes | None" = None) -> "Axes":
         """Draw a figure on `ax`, or on a new pyplot figure."""
-        charts = score_figures(self.scores)
+        charts = catalogue.score_figures(new_samples_of(self.scores))
         if name not in charts:
             raise InputError(
                 f"These scores have no figure {name!r}.{suggestion(name, charts)} "
@@ -115,7 +113,7 @@ class Prediction:
     def __repr__(self) -> str:
         figure = ""
         if validation := self.scores.validation:
-            external, own = "external " * validation.external, words.of_scores(self.scores)
+            external, own = "external " * validation.external, new_samples_of(self.scores).words
             figure = f", {external}{own.metric} {own.interval(validation.measures.performance)}"
         return f"<Prediction: {counted(len(self.table), 'sample')} by {self.pipeline}{figure}>"
 
@@ -214,7 +212,8 @@ class Result:
 
     def write_report(self, path: FilePath) -> None:
         """Write the report, one HTML file that works offline."""
-        storage.write_text(Path(path), study_page(self._view, why_no_calculator(self.finished)))
+        study = replace(self._view, no_calculator=why_no_calculator(self.finished))
+        storage.write_text(Path(path), study_page(study))
 
     def export(
         self, folder: FilePath, figure_format: str = "svg", overwrite: bool = False
@@ -222,7 +221,7 @@ class Result:
         """Write each figure as "svg", "pdf" or "png", each table as CSV, and any calculator."""
         if Path(folder).is_file():
             raise InputError(f"{folder} is a file. Give --export a folder.")
-        contents = exhibits(self._view, figure_format)
+        contents = catalogue.exported(self._view, figure_format)
         if page := calculator_page(self.finished):
             contents[CALCULATOR] = page.encode()
         files = {Path(folder, name): content for name, content in contents.items()}
@@ -232,35 +231,33 @@ class Result:
     @property
     def tables(self) -> dict[str, pd.DataFrame]:
         """Every table of this study, by name."""
-        return {
-            name: frame_of(name, self._view, each)
-            for name, each in TABLES.every(self._view).items()
-        }
+        found = catalogue.every("table", self._view)
+        return {each.name: catalogue.frame_of(each, tables) for each, tables in found.items()}
 
     def table(self, name: str, pipeline: str | None = None) -> pd.DataFrame:
         """One table: as the report has it, or for another `pipeline`."""
-        return frame_of(name, self._view, TABLES.named(name, self._view, pipeline))
+        return catalogue.frame_of(*catalogue.named("table", name, self._view, pipeline))
 
     @property
     def figures(self) -> list[str]:
         """The names that `plot` takes."""
-        return list(FIGURES.every(self._view))
+        return [each.name for each in catalogue.every("figure", self._view)]
 
     def plot(self, name: str, ax: "Axes | None" = None, pipeline: str | None = None) -> "Axes":
         """Draw a figure on `ax` or a new pyplot figure: the report's, or another `pipeline`'s."""
-        first, *_ = FIGURES.named(name, self._view, pipeline).values()
-        return first.plot(ax)
+        _, charts = catalogue.named("figure", name, self._view, pipeline)
+        return next(iter(charts.values())).plot(ax)
 
     @property
     def _view(self) -> View:
-        return View.of(self.finished)
+        return view_of(self.finished)
 
     def __repr__(self) -> str:
-        verdict = self.finished.summary.verdict
+        verdict, words = self._view.verdict, self._view.words
         found = f"{counted(len(self.panel), 'marker')} by {verdict.pipeline}"
         return (
-            f"<Result: {found if verdict.signal else in_brief(self.finished.summary).lower()}, "
-            f"held-out {verdict.metric} {self._view.words.interval(verdict.performance)}>"
+            f"<Result: {found if verdict.signal else in_brief(self._view).lower()}, "
+            f"{words.standing.lower()} {verdict.metric} {words.interval(verdict.performance)}>"
         )
 
     def _repr_html_(self) -> str:

@@ -1,8 +1,8 @@
-"""A study's documents, seen from one of its pipelines."""
+"""What pages are written from: a study seen from one of its pipelines, or new samples' scores."""
 
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, replace
-from typing import Any, Literal, Self
+from typing import Any, Generic, Self, TypeVar
 
 import pandas as pd
 
@@ -10,16 +10,37 @@ from panelist.data.preparation.cohort import ALL
 from panelist.data.wording import counted
 from panelist.errors import InputError, suggestion
 from panelist.methods import Traits, available, load
-from panelist.report.words import of_study
-from panelist.report.words.base import Words
-from panelist.study.results.finished import FinishedStudy
+from panelist.report.text.settings import Role
+from panelist.report.text.words import Words
+from panelist.study.model.predict import Scores
 from panelist.study.results.schema.base import Open
 from panelist.study.results.schema.details import Details
+from panelist.study.results.schema.new_samples import Validation
 from panelist.study.results.schema.result import Data, PipelineEntry, Summary, Timing, VerdictEntry
 from panelist.validation.intervals import Interval
+from panelist.validation.questions.subgroups import Subgroup
+from panelist.validation.questions.versus import Versus
 
-Role = Literal["selector", "classifier"]
-ROLES: tuple[Role, ...] = ("selector", "classifier")
+Measures = TypeVar("Measures")
+Curves = TypeVar("Curves")
+
+
+@dataclass(frozen=True)
+class Source(Generic[Measures, Curves]):
+    """How a model did, alike for a study's held-out samples and for a new cohort."""
+
+    measures: Measures
+    curves: Curves
+    overall: Interval
+    tests: list[Versus]
+    subgroups: list[Subgroup]
+    words: Words
+    counts: list[int]  # of the classes
+    where: str  # ends each title
+
+    @property
+    def classes(self) -> list[str]:
+        return self.words.classes
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,13 +49,9 @@ class View:
     details: Details
     timing: Timing
     entry: PipelineEntry
+    words: Words
     associations: pd.DataFrame | None = None
-
-    @classmethod
-    def of(cls, finished: FinishedStudy) -> Self:
-        """Seen from the verdict's pipeline."""
-        summary = finished.summary
-        return cls(summary, finished.details, finished.timing, summary.best, finished.associations)
+    no_calculator: str | None = ""  # why the study has none; None if it has one
 
     def at(self, pipeline: str) -> Self:
         views = {view.name: view for view in self.everyone}
@@ -59,8 +76,17 @@ class View:
         return self.verdict.kind
 
     @property
-    def words(self) -> Words:
-        return of_study(self.summary)
+    def source(self) -> Source:
+        return Source(
+            self.held_out,
+            self.own,
+            self.verdict.performance,
+            self.summary.comparisons * self.is_best,
+            self.summary.subgroups * self.is_best,
+            self.words,
+            self.class_counts,
+            self.words.where,
+        )
 
     @property
     def classes(self) -> list[str]:
@@ -79,8 +105,8 @@ class View:
         if not (count := self.data.samples - sum(self.class_counts)):
             return ""
         return (
-            f" Of the {self.data.samples:,} samples, {count:,} left follow-up before the horizon "
-            f"without an event, so the two groups hold the other {sum(self.class_counts):,}."
+            f" Of the {self.data.samples:,} samples, {count:,} {self.words.unbanded}, "
+            f"so the two groups hold the other {sum(self.class_counts):,}."
         )
 
     def gene(self, marker: str) -> str | None:
@@ -180,6 +206,43 @@ class View:
         """The verdict's pipeline and each other selector's best on all features."""
         rivals = (view for view in self.ranked if view.is_best or view.entry.block == ALL)
         return first_of_each(rivals, lambda view: view.entry.selector)
+
+
+@dataclass(frozen=True, eq=False)
+class NewSamples:
+    scores: Scores
+    words: Words
+
+    @property
+    def name(self) -> str:
+        return self.scores.pipeline
+
+    @property
+    def kind(self) -> str:
+        return self.scores.kind
+
+    @property
+    def judged(self) -> pd.DataFrame:
+        return self.scores.table[self.scores.judged]
+
+    @property
+    def validation(self) -> Validation:
+        assert self.scores.validation, "only samples with outcomes have one"
+        return self.scores.validation
+
+    @property
+    def source(self) -> Source:
+        found = self.validation
+        return Source(
+            found.measures,
+            found.curves,
+            found.measures.performance,
+            found.comparisons,
+            found.subgroups,
+            self.words,
+            list((found.classes or {}).values()),
+            "in these samples",
+        )
 
 
 def first_of_each(views: Iterable[View], key: Callable[[View], Hashable]) -> list[View]:

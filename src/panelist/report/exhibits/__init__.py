@@ -1,0 +1,1 @@
+"""What tables and figures are made of, whatever the section and the kind of outcome."""

@@ -1,0 +1,33 @@
+"""Each kind of outcome's words, tables and figures, and the one table that names them."""
+
+from panelist.report.kinds import binary, classes, continuous, survival
+from panelist.report.kinds.base import Presentation
+from panelist.report.view import NewSamples, View
+from panelist.study.model.predict import Scores
+from panelist.study.results.finished import FinishedStudy
+
+PRESENTATIONS: dict[str, Presentation] = {
+    "binary": binary.PRESENTATION,
+    "classes": classes.PRESENTATION,
+    "continuous": continuous.PRESENTATION,
+    "survival": survival.PRESENTATION,
+}
+
+
+def view_of(finished: FinishedStudy) -> View:
+    """Seen from the verdict's pipeline."""
+    summary, data = finished.summary, finished.summary.data
+    words = PRESENTATIONS[summary.verdict.kind].words(
+        data.outcome,
+        data.labels,
+        f"{data.outcome}=",
+        summary.settings.get("horizon"),
+        is_optimistic=bool(data.optimistic),
+    )
+    details, timing = finished.details, finished.timing
+    return View(summary, details, timing, summary.best, words, finished.associations)
+
+
+def new_samples_of(scores: Scores) -> NewSamples:
+    words = PRESENTATIONS[scores.kind].words
+    return NewSamples(scores, words(scores.outcome, scores.classes, "class ", scores.horizon))

@@ -1,0 +1,1 @@
+"""Whole pages, and what the terminal prints."""

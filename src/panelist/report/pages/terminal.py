@@ -1,0 +1,91 @@
+"""What `run` and `predict` print."""
+
+from collections.abc import Iterator, Sequence
+
+from panelist.report.exhibits.exhibit import Subject
+from panelist.report.sections import OF_A_STUDY, of_new_samples
+from panelist.report.sections.base import Line, Rows, Section
+from panelist.report.text import finding
+from panelist.report.text.wording import typed
+from panelist.report.view import NewSamples, View
+
+MOST_PIPELINES, MOST_NAMED = 12, 20
+
+
+def study_lines(study: View) -> Iterator[Line]:
+    yield from _pipelines(study)
+    yield from _verdict(study)
+    yield from _of_sections(OF_A_STUDY, study)
+    for caution in study.summary.cautions:
+        yield f"Caution: {caution}"
+    if study.verdict.signal:
+        yield finding.SAME_SOURCE
+
+
+def scores_lines(new: NewSamples) -> Iterator[Line]:
+    return _of_sections(of_new_samples(new), new)
+
+
+def _of_sections(sections: Sequence[Section[Subject]], subject: Subject) -> Iterator[Line]:
+    for section in sections:
+        if section.applies(subject):
+            yield from filter(None, section.in_terminal(subject))
+
+
+def _pipelines(study: View) -> Iterator[Line]:
+    words = study.words
+    papers = [each] if (each := words.flattering(study.settings["protocol"])).in_terminal else []
+    best_first = sorted(study.everyone, key=lambda view: -view.performance.estimate)
+    figures = [f"{words.standing} {words.metric}", words.foremost(study.held_out).name, "Stability"]
+    yield Rows(
+        ["Pipeline", "Size", *figures, *(f"Optimistic: {each.in_terminal}" for each in papers)],
+        [
+            [
+                view.name + " (dropped early)" * bool(view.entry.resamples),
+                str(view.entry.size),
+                typed(view.performance),
+                words.foremost(view.held_out).shown,
+                _number(view.entry.stability),
+                *(_number(each.of(view.entry)) for each in papers),
+            ]
+            for view in best_first[:MOST_PIPELINES]
+        ],
+    )
+    if len(best_first) > MOST_PIPELINES:
+        yield f"The report has all {len(best_first)} pipelines.\n"
+
+
+def _verdict(study: View) -> Iterator[str]:
+    verdict, words = study.verdict, study.words
+    if verdict.signal:
+        yield f"Panel of {len(verdict.panel)}, by {study.name}: {_named(verdict.panel)}"
+    else:
+        yield f"{finding.headline(study)}. {finding.reason(study)}"
+    figure = typed(verdict.performance)
+    yield f"{words.standing} {verdict.metric} (95% interval), allowing for the choice: {figure}"
+    if verdict.signal and not words.repeats_rates:
+        yield words.in_practice(study.held_out)
+    if (compact := verdict.compact) and compact.size < len(verdict.panel):
+        yield (
+            f"Compact panel of {compact.size}{' and the covariates' * bool(verdict.baseline)}, "
+            f"with {typed(compact.performance)}: "
+            f"{_named(compact.panel)}. `predict --pipeline compact` uses it."
+        )
+    if verdict.overall_level:
+        yield f"The samples' overall level alone: {typed(verdict.overall_level)}"
+    top = max(study.everyone, key=lambda view: view.performance.estimate).name
+    if verdict.signal and top != study.name == study.settings.get("favourite"):
+        yield f"{top} is not clearly better than the favourite; `predict --pipeline` can use it."
+    if gain := verdict.added_performance:
+        yield f"Gain over the covariates alone: {typed(gain, '+')}"
+    if verdict.p_value is not None:
+        yield f"Permutation test: p = {verdict.p_value:.3g} ({verdict.permutations} shuffles)"
+
+
+def _number(value: float | None) -> str:
+    return "-" if value is None else f"{value:.2f}"
+
+
+def _named(panel: list[str]) -> str:
+    more = f" and {len(panel) - MOST_NAMED:,} more" if len(panel) > MOST_NAMED else ""
+    return ", ".join(panel[:MOST_NAMED]) + more

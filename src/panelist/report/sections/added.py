@@ -1,0 +1,80 @@
+"""What the markers add to the covariates, and the blocks to each other."""
+
+from collections.abc import Iterator
+
+from panelist.report.exhibits.exhibit import table
+from panelist.report.exhibits.table import Column, Table, held_out_column
+from panelist.report.sections.base import Line, Part, Section
+from panelist.report.text import wording
+from panelist.report.text.wording import decimal
+from panelist.report.view import View
+from panelist.validation.intervals import Interval
+
+
+class AddedValue(Section[View]):
+    anchor, heading = "added", "Added value"
+
+    def parts(self, study: View) -> list[Part]:
+        return [table("added_value", _added_value), table("blocks", _blocks)]
+
+    def shows_attempts(self, study: View) -> bool:
+        return bool(study.summary.blocks)
+
+    def in_terminal(self, study: View) -> Iterator[Line]:
+        for each in study.summary.blocks:
+            if each.pipeline in (study.name, study.name.rpartition("@")[0]):
+                yield f"Gain of all blocks over {each.block} alone: {wording.typed(each.gain, '+')}"
+
+
+def _added_value(study: View) -> Table | None:
+    verdict = study.verdict
+    if not verdict.baseline:
+        return None
+    models = [f"Covariates alone ({verdict.baseline.name})", "Covariates and markers"]
+    return Table(
+        "What the markers add to the covariates",
+        "The markers count only if the whole interval of their gain over the best model of "
+        f"{wording.listed(study.data.covariates)} alone is above 0.",
+        [
+            Column("model", "Model", models),
+            held_out_column(study.words, [verdict.baseline.performance, verdict.performance]),
+            Column("gain", "Gain (95% interval)", [None, verdict.added_performance], wording.gain),
+        ],
+    )
+
+
+def _blocks(study: View) -> Table | None:
+    if not (entries := study.summary.blocks):
+        return None
+    figures = {view.name: view.at_chosen_size.estimate for view in study.everyone}
+    entries = sorted(entries, key=lambda each: -figures[each.pipeline])
+    gains, key, metric = [each.gain for each in entries], study.words.key, study.words.heading
+    return Table(
+        "Does combining the blocks help?",
+        f"The gain is the {study.words.held_out_metric} with all blocks less that with one block, "
+        "on the same resamples; combining clearly helps only where the whole interval is above 0. "
+        "Nothing here allows for the choice of each panel's size, or for the number "
+        "of comparisons.",
+        [
+            Column("pipeline", "Pipeline", [each.pipeline for each in entries]),
+            Column("block", "Block", [each.block for each in entries]),
+            Column(
+                f"{key}_alone",
+                f"{metric} alone",
+                [figures[each.alone] for each in entries],
+                decimal,
+            ),
+            Column(
+                f"{key}_all",
+                f"{metric} with all",
+                [figures[each.pipeline] for each in entries],
+                decimal,
+            ),
+            Column("gain", "Gain (95% interval)", gains, wording.gain),
+            Column("reading", "Combining", [_reading(each) for each in gains]),
+        ],
+    )
+
+
+def _reading(gain: Interval) -> str:
+    return "helps" if gain.low > 0 else "harms" if gain.high < 0 else "is not clearly better"

@@ -1,0 +1,1 @@
+"""Numbers, names and phrases, as pages and the terminal give them."""
