@@ -126,7 +126,7 @@ def test_limits_and_a_logged_outcome_are_those_of_predict(calculator):
 def test_the_compact_panel_is_offered_where_it_is_smaller(calculator):
     frame = cohort(samples=300)
     frame.loc[frame["status"] == "case", "m3":] += 0.6
-    result = study(frame, **STAGEWISE, size="auto")
+    result = study(frame, **STAGEWISE, size="auto", preparation="blind")
     assert result.verdict["compact"]["size"] < len(result.panel)
     page = calculator(result)
     page.get_by_label("The compact panel").check()

@@ -54,7 +54,7 @@ def test_a_wrong_name_gets_a_suggestion(result_of):
     result = result_of("default")
     with pytest.raises(panelist.InputError, match="Did you mean 'calibration'"):
         result.plot("calibraton", axis())
-    with pytest.raises(panelist.InputError, match=r"no table 'grid'.*It has pipelines"):
+    with pytest.raises(panelist.InputError, match=r"no table 'grid'.*It has .*pipelines"):
         result.table("grid")
     with pytest.raises(panelist.InputError, match=r"'rf\+rf' has no figure 'tree'"):
         result.plot("tree", axis(), pipeline="rf+rf")
