@@ -37,7 +37,7 @@ def projections(folder, name, draws):
         third = assign_folds(data.y, np.ones_like(data.y), data.groups, 3, rng) == draw % 3
         with studied(some_samples(data, np.flatnonzero(third))) as (plan, worklist, comparison):
             found = learning(plan, worklist, Progress(), comparison)
-        if found.projection:
+        if found and found.projection:
             projected = found.projection[-1].performance
             yield {
                 "set": name,

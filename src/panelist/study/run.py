@@ -35,7 +35,6 @@ from panelist.study.results.schema.details import MOST_DESCRIBED
 from panelist.study.results.schema.new_samples import Origin
 from panelist.study.results.summary import measure, summarise, timing
 from panelist.study.results.tables import predictions_table, selections_table
-from panelist.validation.questions.associations.table import associations
 from panelist.validation.questions.sample_size import Learning
 
 LARGE_BYTES = 2**30
@@ -105,7 +104,7 @@ class Study:
         self,
         comparison: Comparison,
         replication: Replication,
-        learnt: Learning,
+        learnt: Learning | None,
         shuffles: Permutations,
         start: float,
         workers: int,
@@ -128,8 +127,7 @@ class Study:
         summary = summarise(
             plan, self.checksum, comparison, models, measured, replication, shuffles, test
         )
-        singly = associations(plan.described(comparison.winner.chosen.pipeline)).table()
-        summary = with_answers(summary, plan, comparison, learnt, singly)
+        summary, singly = with_answers(summary, plan, comparison, learnt)
         data, verdict = summary.data, summary.verdict
         figures[COMPACT] = comparison.verdict.compact_performance
         origin = Origin(

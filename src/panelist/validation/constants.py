@@ -1,7 +1,7 @@
 """The tuned constants of the interval and the verdict.
 
 `benchmarks.verdict.two_classes --only Tuning --set NAME=VALUE` shows what another value would do,
-and docs/verdict.md explains each. A study saves those that its methods text quotes.
+and docs/reference/statistics.md explains each. A study saves those that its methods text quotes.
 """
 
 # A sample also trains the models that score the others. This adds error that the scores hide.

@@ -1,4 +1,4 @@
-"""ROC and precision–recall curves of one model, with pointwise 95% bands; see docs/curves.md."""
+"""ROC and precision–recall curves of one model, with pointwise 95% bands."""
 
 from dataclasses import dataclass
 from typing import Any, Self

@@ -11,6 +11,7 @@ from panelist.study.results.schema.measures import (
     Measured,
 )
 from panelist.validation.intervals import Interval
+from panelist.validation.questions.versus import RocBand
 
 
 class ErrorRate(Estimate):
@@ -39,13 +40,6 @@ class CalibrationCurve(Struct, kw_only=True):
     cells: list[int]  # the predictions in each bin
 
 
-class RocCurve(Struct, kw_only=True):
-    false_positive_rate: list[float]
-    sensitivity: list[float]
-    low: list[float]
-    high: list[float]
-
-
 class PrecisionRecallCurve(Struct, kw_only=True):
     recall: list[float]
     precision: list[float]
@@ -61,7 +55,7 @@ class DecisionCurve(Struct, kw_only=True):
 
 class Curves(Struct, kw_only=True):
     calibration: CalibrationCurve
-    roc: RocCurve
+    roc: RocBand
     precision_recall: PrecisionRecallCurve
     decision_curve: DecisionCurve
 
@@ -91,7 +85,7 @@ class Node(Struct, kw_only=True, omit_defaults=True):
 
 class TwoClassDetails(PipelineDetails, kw_only=True):
     calibration: CalibrationCurve
-    roc: RocCurve
+    roc: RocBand
     precision_recall: PrecisionRecallCurve
     decision_curve: DecisionCurve
     sequence: RlsSequence | None

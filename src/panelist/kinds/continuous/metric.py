@@ -9,7 +9,8 @@ import numpy as np
 from panelist.arrays import Floats, Ints
 from panelist.outcomes.base import Metric, Tally
 
-# Both were chosen with `benchmarks.verdict.other_kinds --tuning`; docs/outcomes.md explains them.
+# Both were chosen with `benchmarks.verdict.other_kinds --tuning`;
+# docs/reference/statistics.md explains them.
 GROWTH = 5.0
 EVIDENCE = 2.0  # a weak signal's R² lies half as many errors above 0 as its correlation does
 

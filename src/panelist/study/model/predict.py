@@ -14,13 +14,13 @@ from panelist.errors import InputError
 from panelist.options.declaration import checked
 from panelist.options.study import STUDY_OPTIONS
 from panelist.study.kind import Predicted, kind_named
-from panelist.study.model.comparisons import against_tests, in_subgroups
 from panelist.study.model.diagnostic_map import PRECEDENTS
 from panelist.study.model.drift import Doubts, doubts_about
 from panelist.study.model.model import FinalModel, Models
 from panelist.study.model.overlap import KnownSamples
 from panelist.study.model.rescaling import rescaled
 from panelist.study.model.shifts import shifted_terms
+from panelist.study.questions.new_cohort import against_tests, in_subgroups
 from panelist.study.results.schema.base import Open
 from panelist.study.results.schema.markers import MapPoints
 from panelist.study.results.schema.new_samples import Shift, StudyCohort, Validation

@@ -1,1 +1,1 @@
-"""The questions after the panel, as a study asks them. `answers.py` is the way through."""
+"""Asking the questions after the panel: of a study in `answers.py`, and in `new_cohort.py`."""

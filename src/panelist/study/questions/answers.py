@@ -10,8 +10,8 @@ from panelist.study.plan import Plan
 from panelist.study.questions.price import price, priced_panels
 from panelist.study.results.schema.result import Summary
 from panelist.validation.measures.parts import Correction
-from panelist.validation.questions.associations.discoveries import DISCOVERY_RATE, Discoveries
-from panelist.validation.questions.associations.table import sampling_of
+from panelist.validation.questions.associations.discoveries import Discoveries
+from panelist.validation.questions.associations.table import associations, sampling_of
 from panelist.validation.questions.existing_test import ExistingTest
 from panelist.validation.questions.sample_size import Learning
 from panelist.validation.questions.subgroups import subgroups
@@ -19,52 +19,39 @@ from panelist.validation.questions.versus import versus
 
 
 def with_answers(
-    summary: Summary,
-    plan: Plan,
-    comparison: Comparison,
-    learning: Learning,
-    associations: pd.DataFrame,
-) -> Summary:
+    summary: Summary, plan: Plan, comparison: Comparison, learning: Learning | None
+) -> tuple[Summary, pd.DataFrame]:
+    """The summary with every answer, and the table of associations."""
     dataset, chosen, verdict = plan.dataset, comparison.winner.chosen, summary.verdict
     table = held_out(plan, [chosen, *([comparison.baseline.chosen] if comparison.baseline else [])])
-    correction = Correction(float(table.means[0]) - verdict.performance.estimate)
+    figure, failures = verdict.performance, learning.failures if learning else {}
+    correction = Correction(float(table.means[0]) - figure.estimate)
     probability, called = map(chosen.predictions.get, ("probability", "predicted"))
     weights = [each.weights for each in plan.resamples]
     comparisons = [
-        versus(table, column, dataset.covariates, weights, probability, correction)
+        versus(table, column, dataset.covariates, weights, probability, correction, figure)
         for column in dataset.versus
     ]
-    comparisons = [  # among all samples, the panel's figure is the verdict's
-        replace(each, panel=verdict.performance) if each.panel and not each.left_out else each
-        for each in comparisons
-    ]
-    is_priced = bool(plan.settings.cost or plan.settings.budget)
-    # What is detectable is so against chance, which is no answer if only the covariates won,
-    # or if a few outcomes outweigh the rest.
-    has_answer = verdict.signal or verdict.performance.low <= table.metric.chance
-    has_answer &= verdict.signal or not dataset.target.is_ruled_by_few(dataset.groups)
-    return replace(
+    described = plan.described(chosen.pipeline)
+    singly, prices = associations(described), priced_panels(plan, comparison)
+    answered = replace(
         summary,
         verdict=replace(
             verdict,
             versus={each.column: each.gain for each in comparisons},
-            price=price(plan, chosen) if is_priced and verdict.signal else None,
+            price=price(plan, chosen) if prices and verdict.signal else None,
         ),
         comparisons=comparisons,
         subgroups=[
             level for column in dataset.by for level in subgroups(table, column, called, correction)
         ],
-        associations=Discoveries(
-            tested=int(associations["q"].count()),
-            found=int((associations["q"] <= DISCOVERY_RATE).sum()),
-            rate=DISCOVERY_RATE,
-            within_sites=sampling_of(plan.described(chosen.pipeline)).has_sites,
-        ),
-        learning=learning if has_answer else None,
-        prices=priced_panels(plan, comparison) if is_priced else [],
+        associations=Discoveries.of(singly.q, sampling_of(described).has_sites),
+        learning=learning,
+        prices=prices,
         failures=summary.failures
-        + [Failure(verdict.pipeline, *failure) for failure in learning.failures.items()],
+        + [Failure(verdict.pipeline, *failure) for failure in failures.items()],
     )
+    return answered, singly.table()
 
 
 def existing_tests(plan: Plan) -> dict[str, ExistingTest]:

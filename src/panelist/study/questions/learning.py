@@ -32,10 +32,14 @@ def learning(
     progress: Progress,
     comparison: Comparison,
     widths: tuple[float, ...] = WIDTHS,
-) -> Learning:
+) -> Learning | None:
     chosen, performance = comparison.winner.chosen, comparison.verdict.performance
     table = held_out(plan, [chosen])
     if not comparison.signal:
+        # What is detectable is so against chance, which is no answer if only the covariates won,
+        # or if a few outcomes outweigh the rest.
+        if performance.low > table.metric.chance or table.outcome.is_ruled_by_few(table.groups):
+            return None
         return Learning(detectable=detectable(table))
     steps = _subsamples(plan, chosen.size, table.training_share)
     tasks = worklist.missing([each for step in steps for each in step], [chosen.pipeline])

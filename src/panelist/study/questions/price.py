@@ -12,7 +12,9 @@ def price(plan: Plan, configuration: Configuration) -> float:
 
 
 def priced_panels(plan: Plan, comparison: Comparison) -> list[PricedPanel]:
-    """Of each selector's best pipeline, the verdict's first."""
+    """Of each selector's best pipeline, the verdict's first; none if nothing has a price."""
+    if not (plan.settings.cost or plan.settings.budget):
+        return []
     winner, names = comparison.winner, plan.dataset.features.names
     leaders = {winner.scores.pipeline.selector.name: winner}
     for sized in sorted(comparison.pipelines, key=lambda each: -each.performance.estimate):

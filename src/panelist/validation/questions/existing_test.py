@@ -8,6 +8,9 @@ from msgspec import Struct
 
 from panelist.arrays import Floats, Ints
 from panelist.data.dataset import Columns
+from panelist.data.reading.new.samples import in_levels
+from panelist.data.wording import listing, quoted
+from panelist.errors import InputError
 from panelist.outcomes.base import Outcome
 from panelist.outcomes.ranks import midranks
 
@@ -73,6 +76,30 @@ class ExistingTest(Struct, frozen=True):
         design = _design(self.codings, column, covariates)
         scores = np.sum(design[..., None] * np.array(self.coefficients), axis=1)
         return scores[:, 0] if scores.shape[1] == 1 else scores
+
+    def matched(self, column: Columns, notes: list[str]) -> Columns:
+        """A new cohort's column, in the levels that the study had."""
+        remedy = "Write it as the study did, or rename the column to compare with it as it is."
+        name, known = quoted(column.names[0]), self.codings[0].levels
+        if not known:
+            if column.levels:
+                here = listing(column.levels[0])
+                raise InputError(
+                    f"--versus {name} held numbers in the study, but here {here}. {remedy}"
+                )
+            return column
+        matched, unseen = in_levels(column, known)
+        if np.isnan(matched.values).all():
+            raise InputError(
+                f"--versus {name} held {listing(known)} in the study, but here {listing(unseen)}. "
+                f"{remedy}"
+            )
+        if unseen:
+            notes.append(
+                f"{name} has values that the study never saw, whose samples are left out of "
+                f"that comparison: {listing(unseen)}."
+            )
+        return matched
 
     def readable(self, column: Columns) -> Columns:
         """With a gap for each level that it never saw."""

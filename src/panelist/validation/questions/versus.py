@@ -52,10 +52,12 @@ def versus(
     weights: Sequence[Ints],
     probability: Floats | None = None,
     correction: Correction = UNCHOSEN,
+    verdict: Interval | None = None,
 ) -> Versus:
     """`table` holds the panel's scores first, and `weights` are those of its resamples.
 
-    `probability` (predictions,) is the panel's, and gives two classes their curves.
+    `probability` (predictions,) is the panel's, and gives two classes their curves. If no sample
+    is left out, the `verdict` stands as the panel's figure.
     """
     scores = np.empty_like(table.scores[0])
     for number in np.unique(table.resample):
@@ -66,6 +68,8 @@ def versus(
         table.outcome, table.groups, table.row, table.resample, np.array([table.scores[0], scores])
     )
     found = _compare(paired, column, probability, correction)
+    if verdict and found.panel and not found.left_out:
+        found = structs.replace(found, panel=verdict)
     return structs.replace(found, with_covariates=bool(len(covariates)))
 
 

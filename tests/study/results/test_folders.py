@@ -15,7 +15,7 @@ from panelist.study.execution import worklist as worklist
 from panelist.study.execution.tasks import TaskRunner
 from panelist.study.results.folder import claimed
 
-FORMAT_1 = Path(__file__).parents[1] / "formats" / "1"
+FORMAT_1 = Path(__file__).parents[2] / "formats" / "1"
 
 
 @pytest.fixture(scope="module")

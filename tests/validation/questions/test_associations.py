@@ -15,7 +15,7 @@ from panelist.kinds.continuous.outcome import Continuous
 from panelist.kinds.survival.outcome import Survival
 from panelist.validation.questions.associations.table import associations
 
-REFERENCE = Path(__file__).parents[1] / "reference" / "limma"
+REFERENCE = Path(__file__).parents[2] / "reference" / "limma"
 DATA = pd.read_csv(REFERENCE / "data.csv")
 FIGURES = pd.read_csv(REFERENCE / "figures.csv", index_col=0)
 VALUES, STATUS = DATA[FIGURES.index].to_numpy().T, Binary(DATA["y"].to_numpy())

@@ -13,7 +13,7 @@ from panelist.report.pages.scores import scores_page
 from panelist.study.results.migrations.format_1 import implied_reference
 
 PANEL = ["m0", "m1", "m2"]
-FORMAT_1 = Path(__file__).parents[1] / "formats" / "1"
+FORMAT_1 = Path(__file__).parents[2] / "formats" / "1"
 OTHER_UNITS = {
     "log2": np.log2,
     "log10": np.log10,

@@ -16,7 +16,7 @@ from panelist.study.results.migrations import STEPS
 from panelist.study.results.storage import FORMAT
 from panelist.validation import constants
 
-FORMAT_1 = Path(__file__).parents[1] / "formats" / "1"
+FORMAT_1 = Path(__file__).parents[2] / "formats" / "1"
 FORMAT_2 = FORMAT_1.parent / "2"
 
 

@@ -19,7 +19,7 @@ def hazard_ratios(terms, outcome, groups):
     return ratios_of(terms, outcome, Sampling(np.zeros_like(groups), groups))
 
 
-REFERENCE = Path(__file__).parents[1] / "reference" / "survival"
+REFERENCE = Path(__file__).parents[2] / "reference" / "survival"
 
 
 @pytest.fixture(params=["distinct", "tied"])

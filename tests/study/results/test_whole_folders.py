@@ -11,7 +11,7 @@ import panelist
 from panelist.study.results.finished import FinishedStudy
 from panelist.study.results.integrity import FILES, MANIFEST
 
-FORMAT_1 = Path(__file__).parents[1] / "formats" / "1" / "study"
+FORMAT_1 = Path(__file__).parents[2] / "formats" / "1" / "study"
 OTHER_DATA = cohort(shift=1.0)
 
 

@@ -6,8 +6,7 @@ import numpy as np
 
 from panelist.arrays import Bools
 from panelist.data.dataset import Columns
-from panelist.data.reading.new.samples import Submission, in_levels
-from panelist.data.wording import listing, quoted
+from panelist.data.reading.new.samples import Submission
 from panelist.errors import InputError
 from panelist.study.kind import Predicted
 from panelist.validation.measures.parts import Part
@@ -31,7 +30,7 @@ def against_tests(
         if np.isnan(column.values).all():
             raise InputError(f"--versus {column.names[0]!r} is empty in the samples that count.")
         if test := tests.get(column.names[0]):
-            column = _as_in_study(column, test, notes)
+            column = test.matched(column, notes)
         found.append(external_versus(*cohort, column, beside, test))
     return found
 
@@ -44,26 +43,3 @@ def in_subgroups(predicted: Predicted, new: Submission, counted: Bools) -> list[
 
 def _among(columns: Columns, rows: Bools) -> Columns:
     return replace(columns, values=columns.values[:, rows])
-
-
-def _as_in_study(column: Columns, test: ExistingTest, notes: list[str]) -> Columns:
-    name, known = quoted(column.names[0]), test.codings[0].levels
-    if not known:
-        if column.levels:
-            raise InputError(
-                f"--versus {name} held numbers in the study, but here {listing(column.levels[0])}. "
-                "Write it as the study did, or rename the column to compare with it as it is."
-            )
-        return column
-    matched, unseen = in_levels(column, known)
-    if np.isnan(matched.values).all():
-        raise InputError(
-            f"--versus {name} held {listing(known)} in the study, but here {listing(unseen)}. "
-            "Write it as the study did, or rename the column to compare with it as it is."
-        )
-    if unseen:
-        notes.append(
-            f"{name} has values that the study never saw, whose samples are left out of that "
-            f"comparison: {listing(unseen)}."
-        )
-    return matched

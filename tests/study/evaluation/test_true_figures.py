@@ -15,7 +15,7 @@ from panelist.study.execution.tasks import TaskRunner
 from panelist.study.results.migrations.format_1 import recompute_curves
 from panelist.validation.measures.stability import nogueira
 
-FORMAT_1 = Path(__file__).parents[1] / "formats" / "1" / "study"
+FORMAT_1 = Path(__file__).parents[2] / "formats" / "1" / "study"
 QUICK = {"selector": "auc", "classifier": "logistic", "bags": 0, "repeats": 1}
 
 

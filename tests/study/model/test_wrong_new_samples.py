@@ -13,7 +13,7 @@ import panelist
 from panelist.report.pages.scores import scores_page
 
 KINDS = ["binary", *OUTCOMES]
-FORMATS = Path(__file__).parents[1] / "formats"
+FORMATS = Path(__file__).parents[2] / "formats"
 ANSWERS = {"binary": "probability", "survival": "risk"}
 
 
