@@ -160,8 +160,9 @@ def _roles(proposal: Proposal, table: Table) -> dict[str, dict[str, Any]]:
         (f"{what}: markers must add to what it tells", {"covariate": columns})
     ]
     is_free = all(each.use is not Use.GROUP for each in table.annotations)
-    if is_free and table.can_hold_out(column.sets):
-        held_out = f"{what}: the panel is tested on values of it that training never saw"
+    is_amount = not (column.is_text or column.is_whole)
+    if is_free and not is_amount and table.can_hold_out(column.sets):
+        held_out = "a stretch of time or a place: the panel is tested on one that it never saw"
         # A drift goes on across the stretches of an order, so holding them out is no full cure.
         answers.insert(int(column.is_order), (held_out, {"group": column.name}))
     return dict(answers) | ignore | keep

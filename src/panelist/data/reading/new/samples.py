@@ -215,7 +215,8 @@ def _locate(
         sheet, needed = layout.reading.get("sheet"), set(wanted)
         raise InputError(
             f"{layout.tables[0].file} lacks columns that the model needs: {listing(lacking, 30)}. "
-            "Add them; a cell may be empty where a value was not measured."
+            "Add them, or give a sample sheet that has them with --samples; a cell may be empty "
+            "where a value was not measured."
             + nearest(lacking, (name for name in place_of if name not in needed), 0.6)
             + (f" The sheet {quoted(sheet)} was read; --sheet chooses another." if sheet else "")
         )
