@@ -22,8 +22,8 @@ class Constraint:
         return Constraint(self.wanted, lambda value: value is None or self.accepts(value))
 
 
-def _number(wanted: str, accepts: Callable[[Any], bool], kind: type = Real) -> Constraint:
-    return Constraint(wanted, lambda n: isinstance(n, kind) and type(n) is not bool and accepts(n))
+def _number(wanted: str, accepts: Callable[[Any], bool], among: type = Real) -> Constraint:
+    return Constraint(wanted, lambda n: isinstance(n, among) and type(n) is not bool and accepts(n))
 
 
 def at_least(least: int) -> Constraint:

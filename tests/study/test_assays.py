@@ -27,7 +27,7 @@ def table(kind, seed=0, **design):
 
 
 def kinds_of(frame, **options):
-    return [each.kind for each in panelist.read(frame, outcome="outcome", **options).assays]
+    return [each.holds for each in panelist.read(frame, outcome="outcome", **options).assays]
 
 
 def with_outcome(values):

@@ -104,7 +104,7 @@ def test_an_ordinary_table_keeps_its_markers_and_its_rows_apart(name):
         assert {*case.answer} in [{*choice.options} for choice in stop.choices]
         dataset = panelist.read(case.table, **case.options | case.answer)
     assert set(case.markers) <= set(dataset.features.names)
-    assert (dataset.group, {each.kind for each in dataset.assays}) == (None, {"plain"})
+    assert (dataset.group, {each.holds for each in dataset.assays}) == (None, {"plain"})
     assert not dataset.warnings
 
 
@@ -126,7 +126,7 @@ def test_two_assays_in_one_table_are_found_and_answered_apart():
 
     def assays(**options):
         found = panelist.read(frame, outcome="outcome", **options).assays
-        return {each.kind: len(each.columns) for each in found}
+        return {each.holds: len(each.columns) for each in found}
 
     assert assays() == {"counts": 200, "intensity": 200}
     assert assays(assay="pm7=plain") == {"counts": 200}

@@ -44,10 +44,10 @@ class Columns:
 
 @dataclass(frozen=True, eq=False)
 class Assay:
-    """What kind of numbers some features are."""
+    """What numbers some features are."""
 
     block: str | None  # None for the features of no named block
-    kind: str  # counts, shares, scaled, intensity or plain
+    holds: str  # counts, shares, scaled, intensity or plain
     columns: Ints
 
 
@@ -85,7 +85,7 @@ class Dataset:
         entries = [each for each in self.meaning.entries if each.topic is not Topic.ASSAY]
         return replace(
             self,
-            assays=[replace(each, kind="plain") for each in self.assays],
+            assays=[replace(each, holds="plain") for each in self.assays],
             meaning=replace(self.meaning, entries=entries),
             notes=[note for note in self.notes if not note.startswith("The assay ")],
             options=self.options | {"assay": ["plain"]},
@@ -149,7 +149,7 @@ class Dataset:
             "groups": len(self.group_names),
             "blocks": {name: len(members) for name, members in self.blocks.items()},
             "assays": [
-                {"block": each.block, "kind": each.kind, "features": len(each.columns)}
+                {"block": each.block, "kind": each.holds, "features": len(each.columns)}
                 for each in self.assays
             ],
             "reading": self.reading,

@@ -11,7 +11,7 @@ from sklearn.utils.validation import validate_data
 
 from panelist.arrays import Array, Floats, Ints
 from panelist.errors import InputError
-from panelist.kinds import part
+from panelist.kinds import DEFAULT, KINDS, part
 from panelist.models.rules import Linear, LinearRule
 from panelist.outcomes.base import Outcome
 
@@ -25,11 +25,8 @@ Own = TypeVar("Own", bound=Outcome)
 class Kind(ABC, Generic[Own]):
     words: ClassVar[str]  # completes "this study has ..."
     interface: ClassVar[type["Model"]]  # how its models predict in scikit-learn
-    rivals: ClassVar[tuple[str, ...]] = (
-        "rf",
-        "lasso",
-        "auc",
-    )  # the default study's other selectors
+    target_type: ClassVar[str]  # of its y: "structured", or as `type_of_target` says
+    rivals: ClassVar[tuple[str, ...]] = ("rf", "lasso", "auc")  # of the default study's favourite
     has_threshold: ClassVar[bool] = False  # and so the options that place or presume one
     node_size: ClassVar[int] = 1  # a forest's default
     useless_marker: ClassVar[float] = 0.5  # on the scale of `marker_scores`
@@ -90,10 +87,11 @@ def constant_rule(outcome: Outcome, weights: Ints) -> Linear:
 
 def apparent_kind(y: Any) -> str:
     """For the estimators that take any kind of outcome. Whole numbers count as classes."""
-    if getattr(getattr(y, "dtype", None), "names", None):
-        return "survival"
-    target = "binary" if y is None else type_of_target(y, input_name="y")
-    return {"continuous": "continuous", "multiclass": "classes"}.get(target, "binary")
+    if y is None:
+        return DEFAULT
+    has_fields = getattr(getattr(y, "dtype", None), "names", None)
+    found = "structured" if has_fields else type_of_target(y, input_name="y")
+    return next((name for name in KINDS if kind_named(name).target_type == found), DEFAULT)
 
 
 def read_labels(

@@ -77,11 +77,11 @@ class Option:
             return self.parse(self, value)
         if isinstance(value, str) and value in self.choices:
             return value
-        kinds = [each for each in self.types if get_origin(each) is not Literal]
-        for kind in kinds:
-            if (proper := converted(value, kind)) is not None:
+        types = [each for each in self.types if get_origin(each) is not Literal]
+        for declared in types:
+            if (proper := converted(value, declared)) is not None:
                 return proper
-        wanted = [_WANTED.get(each) or get_args(each)[1].description for each in kinds]
+        wanted = [_WANTED.get(each) or get_args(each)[1].description for each in types]
         raise self.refusal(" or ".join(wanted + self.choices), value)
 
     def refusal(self, wanted: str, value: Any) -> InputError:
@@ -128,16 +128,16 @@ def plain(value: Any) -> Any:
     return list(value) if isinstance(value, tuple) else value
 
 
-def converted(value: Any, kind: Any) -> Any:
+def converted(value: Any, declared: Any) -> Any:
     """The value as that type, or None. "5", 5.0 and NumPy's integers all spell 5."""
-    if kind in (str, Sequence[str]):
-        return str(value) if kind is str else texts(value)
+    if declared in (str, Sequence[str]):
+        return str(value) if declared is str else texts(value)
     with suppress(OverflowError, ValueError, ValidationError):
-        if _unconstrained(kind) in (int, float) and type(value) is not bool:
+        if _unconstrained(declared) in (int, float) and type(value) is not bool:
             number = float(value) if isinstance(value, str | Real | Decimal) else math.nan
             whole = int(value if isinstance(value, Integral) else number)  # refuses nan and inf
             value = whole if number.is_integer() else number
-        return convert(value, kind)
+        return convert(value, declared)
     return None
 
 
@@ -146,5 +146,5 @@ def texts(value: Any) -> tuple[str, ...]:
     return (str(value),) if is_one else tuple(map(str, value))
 
 
-def _unconstrained(kind: Any) -> Any:
-    return get_args(kind)[0] if get_origin(kind) is Annotated else kind
+def _unconstrained(declared: Any) -> Any:
+    return get_args(declared)[0] if get_origin(declared) is Annotated else declared

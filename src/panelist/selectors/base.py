@@ -119,7 +119,7 @@ class Selector(SelectorMixin, Constrained):
         """Validate X, and turn each of its text columns into indicators."""
         is_text = None
         if isinstance(X, pd.DataFrame):
-            is_text = np.array([not pd.api.types.is_numeric_dtype(kind) for kind in X.dtypes])
+            is_text = np.array([not pd.api.types.is_numeric_dtype(each) for each in X.dtypes])
             X = X.copy(deep=False)
             for column in np.flatnonzero(is_text):
                 codes = pd.factorize(X.iloc[:, column], sort=True)[0]

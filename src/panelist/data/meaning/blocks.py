@@ -27,7 +27,7 @@ def assays_of(
 ) -> tuple[list[Assay], list[Proposal]]:
     """`given` holds the values of --assay, each for a block, for a column's set, or for all."""
     features = table.features
-    asked = {key: kind for key, _, kind in (each.rpartition("=") for each in given)}
+    asked = {key: holds for key, _, holds in (each.rpartition("=") for each in given)}
     for key in asked.keys() - {"", *blocks, *features.names}:
         raise InputError(
             f"--assay names {key!r}, which is no column and no --block.{suggestion(key, blocks)}"
@@ -45,12 +45,12 @@ def assays_of(
             found = [Candidate(members)]
         for each in found:
             by_column = (asked[key] for key in asked if table.place.get(key, -1) in each.columns)
-            is_meant = each.kind != PLAIN or each is found[0] or len(each.columns) >= 20
-            kind = next(by_column, of_block if is_meant else PLAIN)
-            if kind != "auto":
-                each = Candidate(each.columns, kind, "as asked", Standing.TOLD)
-            if each.kind != PLAIN:
-                own.append(Assay(block or None, each.kind, _on_its_scale(table, each)))
+            is_meant = each.holds != PLAIN or each is found[0] or len(each.columns) >= 20
+            holds = next(by_column, of_block if is_meant else PLAIN)
+            if holds != "auto":
+                each = Candidate(each.columns, holds, "as asked", Standing.TOLD)
+            if each.holds != PLAIN:
+                own.append(Assay(block or None, each.holds, _on_its_scale(table, each)))
                 proposals.append(_proposal(table, each, own[-1].columns, block))
         plain = np.setdiff1d(members, np.hstack([[], *(each.columns for each in own)]))
         if not own and (len(members) or not blocks):
@@ -71,19 +71,19 @@ def assays_of(
 def _proposal(table: Table, found: Candidate, columns: Ints, block: str) -> Proposal:
     named = [table.features.names[at] for at in np.sort(columns).tolist()]
     return Proposal(
-        Topic.ASSAY, found.kind, found.evidence, named, found.standing, found.depths, block or None
+        Topic.ASSAY, found.holds, found.evidence, named, found.standing, found.depths, block or None
     )
 
 
 def _on_its_scale(table: Table, found: Candidate) -> Ints:
     """In an order of their own, so that no draw depends on that of the file's columns."""
     features, columns = table.features, found.columns
-    if found.kind != SCALED:
+    if found.holds != SCALED:
         least = np.fmin.reduce(features.values, axis=1, where=features.values > -np.inf, initial=0)
         columns = columns[least[columns] >= 0]
     if len(columns) < max(2, len(found.columns) / 2):
         raise InputError(
-            f"--assay {found.kind} needs several numeric columns without negative values. If the "
+            f"--assay {found.holds} needs several numeric columns without negative values. If the "
             "values are logged or centred already, give --assay plain."
         )
     return columns[np.argsort(tie_breakers([features.names[at] for at in columns.tolist()]))]

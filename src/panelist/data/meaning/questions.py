@@ -102,7 +102,7 @@ def question(proposal: Proposal, table: Table) -> Stop:
             f"({table.by_class(proposal.stake.round())}), and the result depends on whether that "
             "is biology. What do they hold"
         )
-        is_one = sum(each.kind != "plain" for each in table.assays) == 1 and not proposal.block
+        is_one = sum(each.holds != "plain" for each in table.assays) == 1 and not proposal.block
         key = "" if is_one else f"{columns[0]}="
         answers = {
             f"{values}, whose total depends on how much was loaded or sequenced: they are {done}": {

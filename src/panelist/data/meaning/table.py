@@ -90,7 +90,7 @@ class Table:
     def comparable(self) -> Columns:
         """The features free of depth and loading."""
         features, ones = self.features, np.ones(len(self.ties.samples), np.int64)
-        if assays := [each for each in self.assays if each.kind in NORMALISERS]:
+        if assays := [each for each in self.assays if each.holds in NORMALISERS]:
             features = replace(features, values=features.values.copy())
         for assay in assays:
             normalise(features.values, assay, None, ones, "mean")

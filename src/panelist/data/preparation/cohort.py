@@ -67,8 +67,8 @@ class Cohort:
             costs=_cost_of_each(names, costs),
             tie_breakers=tie_breakers(names),
             budget=budget,
-            assays=[each for each in dataset.assays if each.kind in NORMALISERS],
-            has_intensities=any(each.kind == Intensities.kind for each in dataset.assays),
+            assays=[each for each in dataset.assays if each.holds in NORMALISERS],
+            has_intensities=any(each.holds == Intensities.assay for each in dataset.assays),
         )
 
     def normalised(
@@ -84,7 +84,7 @@ class Cohort:
     def for_ratios(self, weights: Ints) -> Self:
         """The raw values, of which ratios are taken panel by panel."""
         training = self.features.values[self.features.levels == 0].compress(weights, axis=1)
-        is_raw = any(each.kind != Scaled.kind for each in self.assays)
+        is_raw = any(each.holds != Scaled.assay for each in self.assays)
         return replace(self, assays=[], logs_for_ratios=is_raw or need_logs(training))
 
     def members(self, block: str) -> Ints:

@@ -64,7 +64,7 @@ class Imputer:
         classifier could tell a mean from a measurement, and learn which class has more gaps.
         """
         # Loading a first kernel would be a quarter of the wait for one sample's score.
-        if not self.seen.size and np.isfinite(values).all():
+        if weights is None and not self.seen.size and np.isfinite(values).all():
             return
         if not settle_values(values, self.fillers, self.level_start, self.seen):
             return

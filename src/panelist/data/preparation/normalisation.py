@@ -28,7 +28,7 @@ BELOW_FAINT = 0.1  # by so much, in log2
 
 @dataclass(frozen=True, eq=False)
 class Normaliser(ABC):
-    kind: ClassVar[str]
+    assay: ClassVar[str]
     least_coverage: ClassVar[float] = 0.9
     reads: Floats  # each column's share in a sample's depth or loading; all 0 if none is needed
 
@@ -53,7 +53,7 @@ class Counts(Normaliser):
     each sample is thinned at random to the common depth, with its own counts as the seed.
     """
 
-    kind = "counts"
+    assay = "counts"
     depth: float
     thins: bool
 
@@ -77,7 +77,7 @@ class Counts(Normaliser):
 class Scaled(Counts):
     """Reads that were scaled or logged, such as CPM, TPM or CLR, turned back into counts."""
 
-    kind = "scaled"
+    assay = "scaled"
     base: float  # of the logarithm; 0 if there is none
     per_read: Floats  # what one read of each column counts for, as a short gene's does in TPM
 
@@ -123,7 +123,7 @@ def scale_of(values: Floats) -> tuple[float, float]:
 class Shares(Normaliser):
     """As counts, with a sample's smallest share for one read."""
 
-    kind = "shares"
+    assay = "shares"
     least_coverage = 0.5  # a profile lists only the taxa that its own samples have
     whole: float  # 1 or 100
     depth: float
@@ -154,7 +154,7 @@ class Intensities(Normaliser):
     loaded sample would have missed counts as not detected in all.
     """
 
-    kind = "intensity"
+    assay = "intensity"
     least_coverage = 0.3
     typical: Floats
     limit: Floats  # below which a value counts as not detected
@@ -177,8 +177,10 @@ class Intensities(Normaliser):
         if _predicts(np.exp2(np.where(known, loading, -np.inf)), outcome, weights):
             poor = np.quantile(loading[known].repeat(weights[known]), LOW)
             limit[has_gaps] = np.fmin.reduce(logs[has_gaps], axis=1) - poor
-        faint = np.maximum(_faint((logs - loading).repeat(weights, axis=1)), limit)
-        faint[(not fills_low) | (detected < SELDOM_DETECTED * weights.sum())] = np.nan
+        faint = np.full(len(values), np.nan)
+        if fills_low:
+            faint = np.maximum(_faint((logs - loading).repeat(weights, axis=1)), limit)
+            faint[detected < SELDOM_DETECTED * weights.sum()] = np.nan
         floor = np.where(has_gaps & ~np.isnan(faint), faint, -np.inf)
         return cls(reads / max(reads.sum(), 1), typical, limit, floor, faint - BELOW_FAINT)
 
@@ -210,7 +212,7 @@ def normalise(
     """
     rows, raw = np.flatnonzero(weights), values[assay.columns]
     training = raw.take(rows, axis=1), outcome and outcome.take(rows), weights[rows]
-    normaliser = NORMALISERS[assay.kind].fit(*training, fills_low=impute == "low")
+    normaliser = NORMALISERS[assay.holds].fit(*training, fills_low=impute == "low")
     values[assay.columns] = normaliser.apply(raw)
     return normaliser
 

@@ -288,7 +288,7 @@ def _as_ratios(
         gather(raw.features.values, features, rows),
         weights[rows],
         bool(cohort.logs_for_ratios),
-        assay.kind == "counts",
+        assay.holds == "counts",
     )
     return cohort, features[usable], values, (int(features[steadiest]),) if len(usable) else ()
 

@@ -62,6 +62,7 @@ class Classifier(ClassifierMixin, Model):
 class BinaryMethods(Kind[Binary]):
     words = "two classes"
     interface = Classifier
+    target_type = "binary"
     rivals = ("cart", "rf", "svm", "lasso")
     has_threshold = True
 

@@ -38,6 +38,7 @@ class MulticlassModel(ClassifierMixin, Model):
 class ClassesMethods(Kind[Classes]):
     words = "several classes"
     interface = MulticlassModel
+    target_type = "multiclass"
 
     def read(
         self, estimator: BaseEstimator, X: Any, y: Any, least_rows: int

@@ -31,6 +31,7 @@ class Regressor(RegressorMixin, Model):
 class ContinuousMethods(Kind[Continuous]):
     words = "a continuous outcome"
     interface = Regressor
+    target_type = "continuous"
     node_size = 5
     useless_marker = 0.0
 

@@ -60,6 +60,7 @@ class SurvivalModel(Model):
 class SurvivalMethods(Kind[Survival]):
     words = "survival"
     interface = SurvivalModel
+    target_type = "structured"
     node_size = 15
     has_two_directions = True  # a risk, or a time
 

@@ -25,12 +25,12 @@ def _starts(solver: Solver) -> Iterator[tuple[Ints, Solver]]:
     A row that is its whole class is not among them.
     """
     problem = solver.problem
-    kinds = 2 * problem.copies + problem.y
-    for kind in np.unique(kinds):
+    codes = 2 * problem.copies + problem.y
+    for code in np.unique(codes):
         sizes = problem.class_sizes
-        sizes[kind % 2] -= kind // 2
+        sizes[code % 2] -= code // 2
         if sizes.all():
-            yield np.flatnonzero(kinds == kind), solver.repriced(*problem.prices(sizes))
+            yield np.flatnonzero(codes == code), solver.repriced(*problem.prices(sizes))
 
 
 def left_out_fits(solver: Solver) -> tuple[Floats, Floats]:

@@ -87,9 +87,9 @@ def _twins(data: Training, pool: Ints) -> Ints:
         fingerprints(shared_ranks(data), marks)
         return marks
 
-    kinds = data.shared("fingerprints of rows", marks) << 1 | data.y.astype(np.uint64)
-    _, first, kind = np.unique(kinds[pool], return_index=True, return_inverse=True)
-    return pool[first[kind]]
+    prints = data.shared("fingerprints of rows", marks) << 1 | data.y.astype(np.uint64)
+    _, first, which = np.unique(prints[pool], return_index=True, return_inverse=True)
+    return pool[first[which]]
 
 
 class OutOfBag:

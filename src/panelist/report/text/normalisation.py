@@ -19,10 +19,6 @@ METHODS = {
     "samples' mean profile; where loading went with the outcome, values that a poorly loaded "
     "sample would have missed counted as not detected in all.",
 }
-FAINT = (
-    "A gap is set 0.1 below the 10th percentile of the marker's training values; where these have "
-    "gaps, fainter values are raised to that percentile."
-)
 
 
 def for_methods(study: View) -> str:
@@ -36,7 +32,7 @@ def for_methods(study: View) -> str:
         METHODS[each.kind].format(f" in the block {each.block}" if each.block else "")
         for each in assays
     ]
-    sentences += [FAINT] * any(each.fills_low for each in study.own.normalisations)
+    sentences += [_faint(study)] * any(each.fills_low for each in study.own.normalisations)
     return " ".join([*sentences, "Normalisation was learnt within each resample."] * bool(assays))
 
 
@@ -75,5 +71,14 @@ def _steps(found: Normalisation, view: View) -> str:
             f"That needs {counted(found.reads, 'column')} of the study's table for each sample; "
             "the model's feature_names_in_ lists them, and panelist predict does the rest."
         )
-    how += levelled * found.levels_detection + "." + f" {FAINT}" * found.fills_low
+    how += levelled * found.levels_detection + "." + f" {_faint(view)}" * found.fills_low
     return f"The values of {members} are normalised: {how} {needs}"
+
+
+def _faint(view: View) -> str:
+    procedure = view.details.procedure
+    return (
+        f"A gap is set {procedure.below_faint:g} below the {100 * procedure.faint:g}th percentile "
+        "of the marker's training values; where these have gaps, fainter values are raised to that "
+        "percentile."
+    )

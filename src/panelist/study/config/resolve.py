@@ -46,7 +46,7 @@ def resolve(options: dict[str, Any], data: Dataset | None = None) -> Settings:
     selectors = _Catalogue("selector", kind, tables)
     classifiers = _Catalogue("classifier", kind, options.get("classifiers", {}))
     common = {name: options[name] for name in ENTRY_OPTIONS.keys() & options.keys()}
-    if data and any(assay.kind == INTENSITY for assay in data.assays):
+    if data and any(assay.holds == INTENSITY for assay in data.assays):
         common.setdefault("impute", "low")
     pipelines: list[Pipeline] = []
     entries = options.get("pipelines", [{}])

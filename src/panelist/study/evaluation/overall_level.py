@@ -18,7 +18,7 @@ def overall_level(plan: Plan) -> Interval | None:
     Means, SDs and the score's slope come from each resample's training rows.
     """
     dataset, outcome = plan.dataset, plan.dataset.target
-    plain = [each.columns for each in dataset.assays if each.kind == PLAIN]
+    plain = [each.columns for each in dataset.assays if each.holds == PLAIN]
     if sum(map(len, plain)) < FEWEST_FEATURES:
         return None
     columns, count = np.concatenate(plain), plan.repeat_ends[0]

@@ -15,7 +15,7 @@ PILOT_ROWS = 5000  # beyond which a whole task is too long a wait for the estima
 
 
 class Forecast:
-    """Speaks as soon as each kind of task has been timed."""
+    """Speaks as soon as each sort of task has been timed."""
 
     def __init__(
         self, plan: Plan, tasks: list[Task], workers: int, memory: int, progress: Progress
@@ -27,7 +27,7 @@ class Forecast:
         self._calibrating = 0.0
 
     def pilots(self) -> list[Task]:
-        """In a large cohort, a task of each kind at one size, whose only use is its time."""
+        """In a large cohort, a task of each sort at one size, whose only use is its time."""
         firsts = {task.pipelines[0].selection: task for task in reversed(self._tasks)}
         pilots = []
         for task in firsts.values():

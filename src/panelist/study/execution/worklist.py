@@ -44,9 +44,9 @@ def checksum_of(dataset: Dataset) -> str:
             [[each.names, each.levels, sorted(each.genotypes)] for each in (features, covariates)],
             {name: members.tolist() for name, members in dataset.blocks.items()},
             *(
-                [each.kind, each.columns.tolist()]
+                [each.holds, each.columns.tolist()]
                 for each in dataset.assays
-                if each.kind in NORMALISERS
+                if each.holds in NORMALISERS
             ),
         ],
         features.values,

@@ -14,6 +14,7 @@ from panelist.data.preparation.encoding import NUMERIC
 from panelist.data.reading.new.samples import Submission
 from panelist.data.wording import listing
 from panelist.errors import InputError, suggestion
+from panelist.kinds import DEFAULT
 from panelist.study.kind import kind_named
 from panelist.study.model.diagnostic_map import DiagnosticMap
 from panelist.study.model.limits import Limits
@@ -40,7 +41,7 @@ class FinalModel:
     map: DiagnosticMap | None = field(repr=False)
     reference: Reference = field(repr=False)  # what new samples are held against
     profiles: list[Profile] = field(default_factory=list, repr=False)
-    kind: str = "binary"
+    kind: str = DEFAULT
     outcome: str = field(default="", repr=False)  # its name
     events: Any = field(default=None, repr=False)  # see `Kind.events`
     quantity: str | None = field(default=None, repr=False)  # of an export, if the study chose one

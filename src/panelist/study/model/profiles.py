@@ -153,7 +153,7 @@ def _about_coverage(profile: Profile, coverage: np.ndarray, file: str) -> list[s
     if not count:
         return []
     need = (
-        f"The model normalises its {normaliser.kind} values over each sample's whole profile, "
+        f"The model normalises its {normaliser.assay} values over each sample's whole profile, "
         f"which is {count:,} columns of the study"
     )
     if (coverage < normaliser.least_coverage).all():

@@ -97,7 +97,7 @@ def details(
 def _told(profile: Profile, model: FinalModel) -> Normalisation:
     normaliser, own = profile.normaliser, set(profile.names)
     told = Normalisation(
-        assay=normaliser.kind,
+        assay=normaliser.assay,
         members=[name for name in model.columns.names[model.covariates :] if name in own],
         reads=len(profile.needed),
         levels_detection=False,

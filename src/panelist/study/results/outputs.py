@@ -1,4 +1,4 @@
-"""Files that users name. Unasked, they replace only what an earlier run of the same kind wrote."""
+"""Files that users name. Unasked, they replace only what the same command wrote."""
 
 from collections.abc import Callable, Iterable
 from io import StringIO

@@ -20,15 +20,15 @@ def overview(raw: Dataset, normalised: Dataset, bands: Ints) -> Overview:
     values, found = raw.features.values[:, rows], Overview(bands=bands[rows].tolist())
     is_gap = np.isnan(values)
     for assay in sorted(raw.assays, key=lambda each: len(each.columns)):
-        if assay.kind == "plain":
+        if assay.holds == "plain":
             continue
         own = values[assay.columns]
         is_gap[assay.columns] |= (own == 0) | (own == -np.inf)
         # Shares have one total, and a sum of logarithms is none.
-        if assay.kind == "counts" or (assay.kind != "shares" and need_logs(own)):
+        if assay.holds == "counts" or (assay.holds != "shares" and need_logs(own)):
             totals = own.sum(axis=0, where=np.isfinite(own))
             if np.ptp(totals) > 1e-3 * totals.max():
-                found.assay, found.totals = assay.kind, _rounded(totals)
+                found.assay, found.totals = assay.holds, _rounded(totals)
     if np.ptp(gaps := is_gap.mean(axis=0)) >= NOTABLE_GAPS:
         found.gaps = _rounded(gaps)
     found.components = _components(_z_scores(normalised.features, rows), bands[rows])

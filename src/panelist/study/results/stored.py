@@ -9,6 +9,7 @@ from typing import Self
 import pandas as pd
 
 from panelist.data.reading.cells.spelling import FORMULA_STARTS
+from panelist.kinds import DEFAULT
 from panelist.study.kind import kind_named
 from panelist.study.model.files import StoredModels
 from panelist.study.results.schema.base import Open
@@ -40,7 +41,7 @@ class StoredStudy:
     @cached_property
     def predictions(self) -> pd.DataFrame:
         with reading(self.folder / "result.json"):
-            kind = kind_named(self.summary["verdict"].get("kind", "binary"))
+            kind = kind_named(self.summary["verdict"].get("kind", DEFAULT))
         return _read_table(self.folder / "predictions.csv", kind.text_columns)
 
     @cached_property
@@ -54,11 +55,11 @@ def read_associations(path: Path) -> pd.DataFrame:
 
 def _read_table(path: Path, texts: tuple[str, ...] = ()) -> pd.DataFrame:
     with reading(path):
-        kinds = dict.fromkeys([*TEXT_COLUMNS, *texts], "str")
+        dtypes = dict.fromkeys([*TEXT_COLUMNS, *texts], "str")
         # Only an empty cell is a gap, and only among predictions: "NA" may be somebody's label.
         columns = pd.read_csv(path, nrows=0).columns
-        gaps = {name: [""] for name in columns if name not in kinds or name in MAY_BE_EMPTY}
-        table = pd.read_csv(path, dtype=kinds, keep_default_na=False, na_values=gaps)
-        for name in kinds.keys() & set(table.columns):
+        gaps = {name: [""] for name in columns if name not in dtypes or name in MAY_BE_EMPTY}
+        table = pd.read_csv(path, dtype=dtypes, keep_default_na=False, na_values=gaps)
+        for name in dtypes.keys() & set(table.columns):
             table[name] = table[name].str.replace(DISARMED, r"\1", regex=True)
         return table

@@ -27,7 +27,7 @@ class Kind:
         assay = np.zeros(len(dataset.features), np.int64)
         for number, each in enumerate(dataset.assays, 1):
             assay[each.columns] = number
-            if each.kind in NORMALISERS:
+            if each.holds in NORMALISERS:
                 scale[np.isin(terms.column, each.columns)] = "log2 fold change"
         family = np.where(unit == "", assay[terms.column], -1)
         covariates = covariate_basis(dataset.covariates)

@@ -35,7 +35,7 @@ class Candidate:
     """Columns of one instrument, with the assay that they seem to hold."""
 
     columns: Ints
-    kind: str = PLAIN
+    holds: str = PLAIN
     evidence: str = "by the values"
     standing: Standing = Standing.GUESSED
     depths: Floats | None = None
@@ -123,16 +123,16 @@ def _recognised(table: Table, columns: Ints, of_format: str | None) -> Candidate
             [bool(_SEQUENCES.fullmatch(table.features.names[at])) for at in columns[:50]]
         )
         is_evident |= bool(named > 0.8 or (len(columns) >= _PROFILE and zeros > 0))
-        kind, evidence = COUNTS, f"they are counts, and {evidence}"
+        holds, evidence = COUNTS, f"they are counts, and {evidence}"
     elif median >= _INSTRUMENT_UNITS and (spread > 10 or is_skewed):
-        kind, evidence = INTENSITY, f"they are large and skewed, and {evidence}"
+        holds, evidence = INTENSITY, f"they are large and skewed, and {evidence}"
         is_evident |= bool(median >= _VAST)
     elif is_deep and is_skewed and table.fit(totals, np.arange(len(totals))).predicts(0.01):
-        kind = INTENSITY
+        holds = INTENSITY
     else:
         return Candidate(columns)
     standing = Standing.EVIDENT if is_evident else Standing.GUESSED
-    return Candidate(_following(table, columns, median), kind, evidence, standing, totals)
+    return Candidate(_following(table, columns, median), holds, evidence, standing, totals)
 
 
 def _scaled(table: Table, columns: Ints) -> Candidate | None:

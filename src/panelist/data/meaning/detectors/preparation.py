@@ -123,7 +123,7 @@ def _written_apart(table: Table, values: Floats) -> str | None:
         return "one class has zeros where another has gaps, as when they were exported apart"
     if (
         table.is_told_plain
-        or any(each.kind != "plain" for each in table.assays)
+        or any(each.holds != "plain" for each in table.assays)
         or not (values[:50] % 1 > 0).any()
     ):
         return None

@@ -7,7 +7,7 @@ from msgspec import convert, to_builtins
 
 # A document whose keys are not ours to fix: the settings, or what a method or a reader tells.
 Open = dict[str, Any]
-Kind = TypeVar("Kind")
+Document = TypeVar("Document")
 
 
 def plain(part: Any) -> Any:
@@ -17,6 +17,6 @@ def plain(part: Any) -> Any:
     )
 
 
-def typed(document: Any, kind: type[Kind]) -> Kind:
-    """Raises ValueError, naming the place, unless the document is of that kind."""
-    return convert(plain(document), kind)
+def typed(document: Any, schema: type[Document]) -> Document:
+    """Raises ValueError, naming the place, unless the document is of that type."""
+    return convert(plain(document), schema)

@@ -21,7 +21,7 @@ class Components(Struct, kw_only=True):
 
 class Overview(Struct, kw_only=True):
     bands: list[int]  # classes or bands of the outcome; -1 for none
-    assay: str | None = None  # the kind of the one whose totals these are
+    assay: str | None = None  # the one whose totals these are
     totals: list[float] | None = None  # as read
     gaps: list[float] | None = None  # the share of the features; an assay's zeros count
     components: Components | None = None

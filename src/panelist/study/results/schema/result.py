@@ -5,6 +5,7 @@ from typing import Generic, TypeVar
 from msgspec import Struct, field
 
 from panelist.data.meaning.account import Entry
+from panelist.kinds import DEFAULT
 from panelist.study.execution.records import Failure
 from panelist.study.results.schema.base import Open
 from panelist.study.results.schema.measures import (
@@ -32,7 +33,7 @@ class AssayEntry(Struct, kw_only=True):
 class Data(Census, kw_only=True):
     """`Dataset.summary`, and the checksum."""
 
-    kind: str = "binary"
+    kind: str = DEFAULT
     features: int
     positive: str | None = None
     negative: str | None = None
