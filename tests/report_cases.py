@@ -1,6 +1,8 @@
 """The data and options of the studies whose reports are tested."""
 
+import numpy as np
 from cohorts import cohort
+from kind_cohorts import cohort_of
 
 from panelist.report.sections import OF_A_STUDY
 
@@ -15,6 +17,12 @@ def hostile_cohort(seed=0):
     frame["status"] = frame["status"].replace("case", POSITIVE)
     frame["sample"] = "</td><script>alert(3)</script>" + frame["sample"]
     return frame.rename(columns={"m0": SCRIPT, "m1": MATHEMATICS, "m2": FOREIGN})
+
+
+def hostile_cohort_of(kind, samples, seed):
+    frame = cohort_of(kind, samples, seed=seed).rename(columns={"m0": SCRIPT, "m1": MATHEMATICS})
+    plates = np.array(["P1", "P2", "P3"])[3 * np.arange(samples) // samples]
+    return frame.replace("basal", POSITIVE).assign(plate=plates)
 
 
 def manuscript(view, references=False):

@@ -1,14 +1,16 @@
-"""Outside its own folder and the report, no code asks which kind an outcome is."""
+"""Outside its own folder and its presentation, no code asks which kind an outcome is."""
 
 import ast
+import re
 from pathlib import Path
 
 import panelist
 from panelist.kinds import KINDS
+from panelist.report.kinds import PRESENTATIONS
 
 SOURCE = Path(panelist.__file__).parent
 # Old formats are what they were, and the report has a file of its own for each kind.
-EXEMPT = ("kinds/", "report/", "cli/printing.py", "study/results/migrations/")
+EXEMPT = ("kinds/", "report/kinds/", "study/results/migrations/")
 OUTCOMES = {kind.capitalize() for kind in KINDS}
 
 
@@ -62,6 +64,13 @@ def test_nothing_else_branches_on_the_kind():
     assert found == []
 
 
+def test_no_template_or_script_asks_for_the_kind():
+    asks = re.compile(rf"(model|verdict|summary)\.kind\b|== .({'|'.join(KINDS)})\b")
+    files = [*SOURCE.rglob("*.html"), *SOURCE.rglob("*.js")]
+    assert files
+    assert [path.name for path in files if asks.search(path.read_text(encoding="utf-8"))] == []
+
+
 def test_the_table_names_every_folder():
     folders = {path.parent.name for path in SOURCE.glob("kinds/*/outcome.py")}
-    assert folders == set(KINDS)
+    assert folders == set(KINDS) == set(PRESENTATIONS)

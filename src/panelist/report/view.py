@@ -37,6 +37,7 @@ class Source(Generic[Measures, Curves]):
     words: Words
     counts: list[int]  # of the classes
     where: str  # ends each title
+    is_optimistic: bool = False
 
     @property
     def classes(self) -> list[str]:
@@ -86,6 +87,7 @@ class View:
             self.words,
             self.class_counts,
             self.words.where,
+            self.words.is_optimistic,
         )
 
     @property

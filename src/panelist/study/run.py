@@ -136,6 +136,7 @@ class Study:
             classes=data.classes,
             events=data.events,
             performance=figures,
+            optimistic=bool(data.optimistic),
         )
         scored = filter(None, [*comparison.pipelines, comparison.baseline])
         configurations = [one for each in scored for one in each.scores.configurations]

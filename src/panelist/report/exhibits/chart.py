@@ -8,15 +8,13 @@ import re
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from markupsafe import Markup
 
 from panelist.report.exhibits import style
+from panelist.report.exhibits.style import Axes
 from panelist.report.text import names
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 FULL_WIDTH, HALF_WIDTH = 9.0, 4.3  # inches
 LINE = 0.25  # of a legend or of a labelled row
@@ -27,14 +25,14 @@ LETTER = 0.08  # a generous mean width
 class Chart:
     title: str
     guide: str  # how to read it, in one sentence
-    draw: Callable[["Axes"], None]
+    draw: Callable[[Axes], None]
     height: float = 3.0  # of the axis, in inches
     wide: bool = True
     legend_lines: int = 1
     has_x_axis: bool = True
     narrows: bool = True  # a wide chart can be drawn again for a phone
 
-    def plot(self, ax: "Axes | None") -> "Axes":
+    def plot(self, ax: Axes | None) -> Axes:
         if ax is None:
             from matplotlib import pyplot
 
@@ -90,7 +88,7 @@ class Chart:
             figure.savefig(written := io.BytesIO(), format=figure_format, **options)
         return written.getvalue()
 
-    def _place(self, ax: "Axes", width: float, height: float, bottom: float) -> None:
+    def _place(self, ax: Axes, width: float, height: float, bottom: float) -> None:
         """Margins by rule of thumb: a layout engine would draw everything twice."""
         left = 0.68 if ax.axison else 0.1
         if ax.axison and not ax.get_ylabel():
@@ -105,14 +103,14 @@ class Chart:
         ax.set_title("", y=1)
 
 
-def _margins_on_a_phone(ax: "Axes", margins: tuple[float, float]) -> tuple[float, float]:
+def _margins_on_a_phone(ax: Axes, margins: tuple[float, float]) -> tuple[float, float]:
     """With room for a label that wraps and a legend that stacks."""
     legend = ax.get_legend()
     above = legend.get_window_extent().height / ax.figure.dpi + 0.15 if legend else margins[1]
     return margins[0] + 0.17 * ax.get_xlabel().count("\n"), above
 
 
-def _from_the_edge(ax: "Axes") -> None:
+def _from_the_edge(ax: Axes) -> None:
     """Give the legend and the label below the whole width, not only that of the axis."""
     box = ax.get_position()
     if legend := ax.get_legend():

@@ -3,11 +3,10 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from operator import attrgetter
 from typing import NamedTuple, Self
 
 from panelist.report.exhibits.exhibit import Exhibit, best_with, table
-from panelist.report.exhibits.table import Column, Table
+from panelist.report.exhibits.table import Column, Table, of_each
 from panelist.report.text import normalisation, wording
 from panelist.report.view import View
 from panelist.study.results.schema.details import Equation, Term
@@ -89,41 +88,27 @@ def _terms(view: View) -> Table | None:
     if not (equation := Printed.of(view)):
         return None
     found, show = equation.found, equation.show
-
-    def column(
-        of: Callable[[Term], float | None], first: float | None = None
-    ) -> list[float | None]:
-        return [first, *map(of, found.terms)]
-
+    coefficients = [found.intercept, *of_each(found.terms, "coefficient")]
+    factors = [None, *of_each(found.terms, "factor")]
     return Table(
         f"The equation of {view.name}",
         about_values(view),
         [
             Column("term", "Term", equation.names),
-            Column(
-                "coefficient",
-                "Coefficient",
-                column(lambda term: term.coefficient, found.intercept),
-                show,
-            ),
-            Column("centre", "Centre", column(lambda term: term.centre), show),
-            Column("scale", "Scale", column(lambda term: term.scale), show),
-            *limit_columns(equation),
-            Column(
-                "factor",
-                "Per SD (not in the sum)",
-                column(lambda term: term.factor),
-                wording.precise,
-            ),
+            Column("coefficient", "Coefficient", coefficients, show),
+            *term_columns(equation, show),
+            Column("factor", "Per SD (not in the sum)", factors, wording.precise),
         ],
         whole=True,
     )
 
 
-def limit_columns(equation: Printed) -> list[Column]:
+def term_columns(equation: Printed, show: Callable[[float], str]) -> list[Column]:
+    """How each value is softened and limited."""
+    headings = {"centre": "Centre", "scale": "Scale", "least": "At least", "most": "At most"}
     return [
-        Column(end, f"At {end}", [None, *map(attrgetter(end), equation.found.terms)], equation.show)
-        for end in ("least", "most")
+        Column(key, heading, [None, *of_each(equation.found.terms, key)], show)
+        for key, heading in headings.items()
     ]
 
 

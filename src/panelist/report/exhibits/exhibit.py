@@ -2,10 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Literal, TypeVar
 
-from panelist.report.exhibits.chart import Chart
-from panelist.report.exhibits.table import Table
 from panelist.report.view import NewSamples, Source, View
 
 Subject = TypeVar("Subject", View, NewSamples)
@@ -35,24 +34,7 @@ class Exhibit:
         return {pipeline: each for pipeline, each in made.items() if each is not None}
 
 
-def figure(
-    name: str,
-    make: Callable[[Subject], Chart | None],
-    subjects: Subjects = best,
-    on_page: bool = True,
-) -> Exhibit:
-    return Exhibit("figure", name, make, subjects, on_page)
-
-
-def table(
-    name: str,
-    make: Callable[[Subject], Table | None],
-    subjects: Subjects = best,
-    on_page: bool = True,
-) -> Exhibit:
-    return Exhibit("table", name, make, subjects, on_page)
-
-
+figure, table = partial(Exhibit, "figure"), partial(Exhibit, "table")
 Made = TypeVar("Made")
 
 

@@ -1,6 +1,6 @@
 """Plots that several sections or kinds of outcome draw."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -8,11 +8,9 @@ import pandas as pd
 from panelist.arrays import Floats
 from panelist.report.exhibits import style
 from panelist.report.exhibits.chart import Chart
+from panelist.report.exhibits.style import Axes
 from panelist.report.text.words import Words
 from panelist.validation.intervals import Interval
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 SHARES = [0, 0.25, 0.5, 0.75, 1]
 TWENTIETHS = np.linspace(0, 1, 21)
@@ -27,7 +25,7 @@ def in_the_unit_square(
     marker: str = "",
     band: tuple[list[float], list[float]] | None = None,
 ) -> Chart:
-    def draw(ax: "Axes") -> None:
+    def draw(ax: Axes) -> None:
         style.frame(ax, *axes)
         style.reference(ax, [0, 1], [0, 1] if level is None else [level, level])
         if band:
@@ -44,7 +42,7 @@ class Row(NamedTuple):
     colour: str = style.HELD_OUT
 
 
-def forest(ax: "Axes", rows: list[Row], words: Words, most: int = 40) -> None:
+def forest(ax: Axes, rows: list[Row], words: Words, most: int = 40) -> None:
     style.rows(ax, [row.name for row in rows], f"{words.heading} with its 95% interval", most)
     style.reference(ax, [words.chance] * 2, [-1, len(rows)])
     lowest = min(row.figure.low for row in rows if row.figure)
@@ -69,7 +67,7 @@ class Layer(NamedTuple):
 def histogram(
     title: str, guide: str, axis: str, layers: list[Layer], edges: Floats = TWENTIETHS
 ) -> Chart:
-    def draw(ax: "Axes") -> None:
+    def draw(ax: Axes) -> None:
         style.frame(ax, axis, "Samples")
         shown, below, width = [], np.zeros(len(edges) - 1), 0.92 * np.diff(edges)
         for name, colour, values in layers:

@@ -6,9 +6,12 @@ from typing import TYPE_CHECKING, Any
 
 from panelist.report.text.names import shortened, told_apart, width
 from panelist.text import printable
+from panelist.validation.intervals import Interval
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+else:
+    Axes = Any  # Matplotlib is slow to import, and many commands draw nothing
 
 INK, MUTED, FAINT, RULE = "#1d2730", "#5b6770", "#aab3ba", "#e4e8eb"
 HELD_OUT, OPTIMISTIC = "#14607a", "#b26a00"
@@ -50,18 +53,18 @@ def _one_line(text: str) -> str:
     return printable(text).replace("\n", " ")
 
 
-def is_narrow(ax: "Axes") -> bool:
+def is_narrow(ax: Axes) -> bool:
     """Whether this is the drawing for a phone."""
     return ax.figure.bbox.width / ax.figure.dpi < NARROW_WIDTH + 0.01
 
 
-def frame(ax: "Axes", x: str, y: str = "") -> None:
+def frame(ax: Axes, x: str, y: str = "") -> None:
     ax.spines[["top", "right"]].set_visible(False)
     x = textwrap.fill(x, 36) if is_narrow(ax) else x
     ax.set(xlabel=x, ylabel=y, axisbelow=True)
 
 
-def rows(ax: "Axes", names: Sequence[str], x: str, most: int = 40) -> None:
+def rows(ax: Axes, names: Sequence[str], x: str, most: int = 40) -> None:
     """A labelled row for each name, from the top down."""
     frame(ax, x)
     ax.spines["left"].set_visible(False)
@@ -70,7 +73,7 @@ def rows(ax: "Axes", names: Sequence[str], x: str, most: int = 40) -> None:
     ax.set_ylim(len(names) - 0.4, -0.6)
 
 
-def legend(ax: "Axes", entries: Sequence[tuple[Any, str]], columns: int = 4) -> None:
+def legend(ax: Axes, entries: Sequence[tuple[Any, str]], columns: int = 4) -> None:
     """Above the axis, where it hides nothing."""
     if is_narrow(ax):
         columns = 2 if max(width(name) for _, name in entries) < 19 else 1
@@ -91,11 +94,22 @@ def legend(ax: "Axes", entries: Sequence[tuple[Any, str]], columns: int = 4) -> 
         text.set_text(name)
 
 
-def reference(ax: "Axes", x: Sequence[float], y: Sequence[float]) -> Any:
+def reference(ax: Axes, x: Sequence[float], y: Sequence[float]) -> Any:
     """A dashed line for chance or for the ideal."""
     return ax.plot(x, y, color=FAINT, linewidth=1, linestyle=(0, (4, 3)), zorder=1)[0]
 
 
-def dots(ax: "Axes", x: Any, y: Any, colour: str, marker: str = "o", **look: Any) -> Any:
+def intervals(
+    ax: Axes, figures: Sequence[Interval], nothing: float, colour: str, **look: Any
+) -> None:
+    """One in each row, beside a line for no effect."""
+    places = range(len(figures))
+    reference(ax, [nothing, nothing], [-1, len(figures)])
+    lows, highs = [each.low for each in figures], [each.high for each in figures]
+    ax.hlines(places, lows, highs, color=colour, linewidth=2)
+    dots(ax, [each.estimate for each in figures], places, colour, **look)
+
+
+def dots(ax: Axes, x: Any, y: Any, colour: str, marker: str = "o", **look: Any) -> Any:
     """One artist for all points."""
     return ax.plot(x, y, linestyle="", marker=marker, color=colour, **look)[0]

@@ -30,4 +30,6 @@ def view_of(finished: FinishedStudy) -> View:
 
 def new_samples_of(scores: Scores) -> NewSamples:
     words = PRESENTATIONS[scores.kind].words
-    return NewSamples(scores, words(scores.outcome, scores.classes, "class ", scores.horizon))
+    is_optimistic = bool(scores.study and scores.study.optimistic)
+    own = words(scores.outcome, scores.classes, "class ", scores.horizon, is_optimistic)
+    return NewSamples(scores, own)

@@ -1,7 +1,7 @@
 """Several classes."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from typing import Any
 
 import numpy as np
 
@@ -14,26 +14,24 @@ from panelist.report.exhibits.equation import (
     about_example,
     about_values,
     example_values,
-    limit_columns,
     scoring,
     steps_table,
+    term_columns,
 )
 from panelist.report.exhibits.exhibit import best_with, figure, of_source, table
 from panelist.report.exhibits.plots import by_call, histogram
+from panelist.report.exhibits.style import Axes
 from panelist.report.exhibits.table import Column, Table
 from panelist.report.kinds.base import Presentation
 from panelist.report.text import wording
 from panelist.report.text.wording import listed, percent, rate, whole
-from panelist.report.text.words import NO_DIRECTION, Answer, Measure, Words
+from panelist.report.text.words import NO_DIRECTION, Answer, Measure, Words, measures_from
 from panelist.report.view import NewSamples, Source, View
 from panelist.study.results.schema.base import Open
 from panelist.study.results.schema.markers import ColumnByClass
 from panelist.study.results.schema.measures import Census
 from panelist.study.results.schema.result import Data
 from panelist.validation.intervals import Interval
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 ROOM_IN_A_HEADLINE = 40  # letters
 MOST_PAIRS_NAMED = 3
@@ -102,21 +100,15 @@ class ClassesWords(Words[CallMeasures]):
         )
 
     def measures(self, measures: CallMeasures) -> list[Measure]:
-        balanced, chance = measures.balanced_accuracy.estimate, percent(1 / len(self.labels))
-        return [
-            Measure(
-                *("balanced_accuracy", "Balanced accuracy", balanced, percent),
-                f"Share of a class that is called so, averaged over them; guessing gets {chance}",
-            ),
-            Measure(
-                *("accuracy", "Accuracy", measures.accuracy.estimate, percent),
-                "Share of all calls that are right",
-            ),
-            Measure(
-                *("brier", "Brier score", measures.brier.estimate, rate),
-                "Mean squared error of the probabilities, summed over the classes; 0 is perfect",
-            ),
-        ]
+        chance = percent(1 / len(self.labels))
+        balanced = f"Share of a class that is called so, averaged over them; guessing gets {chance}"
+        brier = "Mean squared error of the probabilities, summed over the classes; 0 is perfect"
+        rows: dict[str, Any] = {
+            "balanced_accuracy": ("Balanced accuracy", percent, balanced),
+            "accuracy": ("Accuracy", percent, "Share of all calls that are right"),
+            "brier": ("Brier score", rate, brier),
+        }
+        return measures_from(measures, rows)
 
     def rule(self, threshold: float | None) -> str:
         return (
@@ -163,7 +155,7 @@ def _confusion_chart(source: Source[CallMeasures, None]) -> Chart:
     counts = np.array(source.measures.confusion)
     shares, count = counts / counts.sum(axis=1, keepdims=True).clip(1e-9), len(counts)
 
-    def draw(ax: "Axes") -> None:
+    def draw(ax: Axes) -> None:
         style.rows(ax, source.words.labels, "Called", most=12)
         for (row, column), share in np.ndenumerate(shares):
             look = {"color": style.HELD_OUT, "alpha": 0.04 + 0.96 * share, "linewidth": 0}
@@ -182,16 +174,11 @@ def _confusion_chart(source: Source[CallMeasures, None]) -> Chart:
 
 def _aucs(source: Source[CallMeasures, None]) -> Chart:
     found = {each.label: each.auc for each in source.measures.by_class if each.auc}
-    lows, highs = [each.low for each in found.values()], [each.high for each in found.values()]
 
-    def draw(ax: "Axes") -> None:
-        places = range(len(found))
+    def draw(ax: Axes) -> None:
         style.rows(ax, list(found), "AUC against the other classes", most=14)
-        style.reference(ax, [0.5, 0.5], [-1, len(found)])
-        ax.hlines(places, lows, highs, color=style.HELD_OUT, linewidth=2)
-        estimates = [each.estimate for each in found.values()]
-        style.dots(ax, estimates, places, style.HELD_OUT, clip_on=False)
-        ax.set_xlim(min([0.47, *lows]) - 0.02, 1)
+        style.intervals(ax, list(found.values()), 0.5, style.HELD_OUT, clip_on=False)
+        ax.set_xlim(min([0.47, *(each.low for each in found.values())]) - 0.02, 1)
 
     guide = "With 95% intervals. A class whose line crosses 0.5 may not be recognised at all."
     return Chart(f"Each class's AUC {source.where}", guide, draw, 2.8, wide=False, legend_lines=0)
@@ -286,13 +273,7 @@ def _terms(view: View) -> Table | None:
     return Table(
         f"The equations of {view.name}",
         f"Each class has a score of its own. {about_values(view)}",
-        [
-            Column("term", "Term", first.names),
-            *coefficients,
-            Column("centre", "Centre", [None, *(term.centre for term in first.found.terms)], show),
-            Column("scale", "Scale", [None, *(term.scale for term in first.found.terms)], show),
-            *limit_columns(first),
-        ],
+        [Column("term", "Term", first.names), *coefficients, *term_columns(first, show)],
         whole=True,
     )
 

@@ -1,6 +1,6 @@
 """A continuous outcome."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,18 +13,16 @@ from panelist.report.exhibits.chart import Chart
 from panelist.report.exhibits.equation import Printed, Step, scoring, steps_table, worked_equation
 from panelist.report.exhibits.exhibit import figure, of_source
 from panelist.report.exhibits.plots import Layer, histogram
+from panelist.report.exhibits.style import Axes
 from panelist.report.exhibits.table import Table
 from panelist.report.kinds.base import Presentation
 from panelist.report.text.names import shortened
 from panelist.report.text.wording import decimal, measurement, percent
-from panelist.report.text.words import Answer, Measure, Words
+from panelist.report.text.words import Answer, Measure, Words, measures_from
 from panelist.report.view import NewSamples, Source, View
 from panelist.study.results.schema.base import Open
 from panelist.study.results.schema.result import Data
 from panelist.validation.intervals import Interval
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 
 def _value(value: float) -> str:
@@ -40,8 +38,9 @@ class ContinuousWords(Words[ValueMeasures]):
     calibrated = "RMSE and MAE"
     other_intervals = "Intervals for the RMSE, the bias and the calibration slope come from"
     estimation = (
-        "R² is one less the held-out squared error over that of the training samples' mean, both "
-        "summed over the resamples. Its 95% interval is a score interval from two pooled variances"
+        "R² is one less the {standing} squared error over that of the training samples' mean, "
+        "both summed over the resamples. Its 95% interval is a score interval from two pooled "
+        "variances"
     )
 
     @property
@@ -77,26 +76,17 @@ class ContinuousWords(Words[ValueMeasures]):
         )
 
     def measures(self, measures: ValueMeasures) -> list[Measure]:
-        rows = {
-            "rmse": ("RMSE", measurement, "Root of the mean squared error"),
-            "mae": ("MAE", measurement, "Mean absolute error"),
+        log = " (log10)" * measures.of_logarithm
+        rows: dict[str, Any] = {
+            "rmse": (f"RMSE{log}", measurement, "Root of the mean squared error"),
+            "mae": (f"MAE{log}", measurement, "Mean absolute error"),
             "spearman": ("Spearman's ρ", decimal, "Rank correlation of predicted and observed"),
             "slope": ("Calibration slope", decimal, "1 is ideal; less is too bold, more too timid"),
-            "bias": ("Bias", measurement, "Mean of predicted less observed; 0 is ideal"),
+            "bias": (f"Bias{log}", measurement, "Mean of predicted less observed; 0 is ideal"),
             "coverage": ("Coverage", percent, "Share of values within their 95% intervals"),
-            "width": ("Width", measurement, "Mean width of those intervals"),
+            "width": (f"Width{log}", measurement, "Mean width of those intervals"),
         }
-        units = " (log10)" * measures.of_logarithm
-        return [
-            Measure(
-                key,
-                name + units * (show is measurement),
-                getattr(measures, key).estimate,
-                show,
-                meaning,
-            )
-            for key, (name, show, meaning) in rows.items()
-        ]
+        return measures_from(measures, rows)
 
     def rule(self, threshold: float | None) -> str:
         return "Each prediction has an interval that should hold the true value 95 times in 100."
@@ -129,7 +119,7 @@ class ContinuousWords(Words[ValueMeasures]):
         return f"{self.name} is predicted as {' to '.join(limits)}"
 
 
-def _samples(ax: "Axes", x: Any, y: Any) -> None:
+def _samples(ax: Axes, x: Any, y: Any) -> None:
     style.dots(ax, x, y, style.HELD_OUT, markersize=4, markeredgewidth=0, alpha=0.55)
 
 
@@ -142,7 +132,7 @@ def _predicted(source: Source[ValueMeasures, ValueCurves]) -> Chart:
     points = source.curves.points
     ends = min(points.predicted + points.observed), max(points.predicted + points.observed)
 
-    def draw(ax: "Axes") -> None:
+    def draw(ax: Axes) -> None:
         style.frame(ax, _axis(source), "Observed")
         style.reference(ax, ends, ends)
         _samples(ax, points.predicted, points.observed)
@@ -161,7 +151,7 @@ def _errors(source: Source[ValueMeasures, ValueCurves]) -> Chart:
     rows = np.array([points.predicted, points.observed, points.low, points.high])
     values, observed, low, high = rows[:, np.argsort(rows[0])]
 
-    def draw(ax: "Axes") -> None:
+    def draw(ax: Axes) -> None:
         style.frame(ax, _axis(source), "Observed less predicted")
         ax.fill_between(values, low - values, high - values, color=style.HELD_OUT, alpha=0.12, lw=0)
         style.reference(ax, [values[0], values[-1]], [0, 0])

@@ -1,7 +1,6 @@
 """Survival."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -16,19 +15,17 @@ from panelist.report.exhibits.chart import LINE, Chart
 from panelist.report.exhibits.equation import Printed, Step, scoring, steps_table, worked_equation
 from panelist.report.exhibits.exhibit import figure, of_source, table
 from panelist.report.exhibits.plots import Layer, histogram, in_the_unit_square
-from panelist.report.exhibits.table import UNADJUSTED, Column, Table
+from panelist.report.exhibits.style import Axes
+from panelist.report.exhibits.table import UNADJUSTED, Column, Table, of_each
 from panelist.report.kinds.base import Presentation
 from panelist.report.text import wording
 from panelist.report.text.wording import decimal, listed, measurement, percent, precise, whole
-from panelist.report.text.words import Answer, Measure, Words
+from panelist.report.text.words import Answer, Measure, Words, measures_from
 from panelist.report.view import NewSamples, Source, View
 from panelist.study.results.schema.base import Open
 from panelist.study.results.schema.measures import Census
 from panelist.study.results.schema.result import Data
 from panelist.validation.intervals import Interval
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 RISK_COLOURS = {"low": "#0072b2", "intermediate": "#7a858d", "high": "#d55e00"}
 ROW_AT_RISK = 0.1  # on the scale of the curves, below which the numbers stand
@@ -107,10 +104,7 @@ class SurvivalWords(Words[RiskMeasures]):
             "observed_risk": ("Observed risk", percent, "The same, by Kaplan–Meier"),
             "calibration_slope": ("Calibration slope", decimal, "1 is ideal; less is too bold"),
         }
-        return [
-            Measure(key, name, getattr(measures, key).estimate, show, meaning)
-            for key, (name, show, meaning) in rows.items()
-        ]
+        return measures_from(measures, rows)
 
     def rule(self, threshold: float | None) -> str:
         return (
@@ -149,7 +143,7 @@ def _kaplan_meier(source: Source[RiskMeasures, RiskCurves]) -> Chart:
     groups, ticks = source.curves.risk_groups, source.curves.ticks
     end, horizon = max(each.curve.time[-1] for each in groups), source.words.horizon or 0
 
-    def draw(ax: "Axes") -> None:
+    def draw(ax: Axes) -> None:
         style.frame(ax, "Time", "Share without an event")
         shown = []
         for row, group in enumerate(groups, 2):
@@ -180,8 +174,8 @@ def _kaplan_meier(source: Source[RiskMeasures, RiskCurves]) -> Chart:
 
     guide = (
         "Kaplan–Meier curves with 95% bands; a tick is a censored sample, and the dashed line the "
-        "horizon. No sample's own outcome had a part in its group."
-    )
+        "horizon."
+    ) + " No sample's own outcome had a part in its group." * (not source.is_optimistic)
     return Chart(f"Risk groups {source.where}", guide, draw, 3.3, wide=False)
 
 
@@ -203,17 +197,17 @@ def _hazard_ratios_chart(view: View) -> Chart | None:
     found = {name: each.univariable for name, each in view.own.hazard_ratios.items()}
     if not (found := dict([entry for entry in found.items() if entry[1]][:MOST_TERMS])):
         return None
-    ratios, lows, highs = np.array([(each.ratio, each.low, each.high) for each in found.values()]).T
+    ratios = [Interval(each.ratio, each.low, each.high) for each in found.values()]
 
-    def draw(ax: "Axes") -> None:
-        places = range(len(found))
+    def draw(ax: Axes) -> None:
         label = "Hazard ratio, unadjusted for selection"
         style.rows(ax, list(map(view.known_as, found)), label)
-        style.reference(ax, [1, 1], [-1, len(found)])
-        ax.hlines(places, lows, highs, color=style.OPTIMISTIC, linewidth=2)
-        style.dots(ax, ratios, places, style.OPTIMISTIC, markerfacecolor="white")
+        style.intervals(ax, ratios, 1, style.OPTIMISTIC, markerfacecolor="white")
         ax.set_xscale("log", base=2)
-        ax.set_xlim(min(0.45, 0.9 * lows.min()), max(2.2, 1.1 * highs.max()))
+        ax.set_xlim(
+            min(0.45, 0.9 * min(of_each(ratios, "low"))),
+            max(2.2, 1.1 * max(of_each(ratios, "high"))),
+        )
         ax.xaxis.set_major_formatter("{x:g}")
 
     guide = f"Of each term alone, for one SD or for a level against the others. {TOO_LARGE}"
@@ -267,10 +261,7 @@ def _hazard_ratios(view: View) -> Table | None:
             Column(f"{key}_samples", "Samples", samples, whole, UNADJUSTED),
         ]
 
-    alone, together = (
-        [each.univariable for each in found.values()],
-        [each.panel for each in found.values()],
-    )
+    alone, together = of_each(found.values(), "univariable"), of_each(found.values(), "panel")
     rises = [each.per if each else None for each in alone]
     return Table(
         f"Hazard ratios of the terms of {view.name}",

@@ -138,14 +138,13 @@ def _explained(study: View) -> list[str]:
             f"outcomes, p = {wording.measurement(verdict.p_value, 2)}"
             + (", the smallest possible with so many." if is_least else ".")
         )
-    allowance = f", and {words.the_metric} allows for picking the best of "
     tries = verdict.configurations
     what = "tries (methods and panel sizes)" if tries > len(study.everyone) else "tries"
-    return [
-        *sentences,
-        "Samples were scored only by models built without them"
-        + (f"{allowance}{tries:,} {what}." if tries > 1 else "."),
-    ]
+    scored = "Samples were scored only by models built without them"
+    if words.is_optimistic:
+        scored = "The figure comes from resampling the table as it was given"
+    allowance = f", and {words.the_metric} allows for picking the best of {tries:,} {what}"
+    return [*sentences, f"{scored}{allowance * (tries > 1)}."]
 
 
 def _markers(study: View) -> list[Context]:

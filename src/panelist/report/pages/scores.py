@@ -59,7 +59,7 @@ def _first_screen(new: NewSamples) -> Context:
         ]
         if study := scores.study:
             own = f"{words.interval(study.performance)}, on {words.samples(study)}"
-            explained.insert(1, f"The study's own held-out {words.metric} was {own}.")
+            explained.insert(1, f"The study's own {words.held_out_metric} was {own}.")
     return first
 
 

@@ -3,21 +3,14 @@
 from panelist.report.pages.first_screen import first_screen
 from panelist.report.pages.html import render, written
 from panelist.report.sections import OF_A_STUDY
-from panelist.report.sections.base import Element
+from panelist.report.sections.base import no_findings
 from panelist.report.sections.comparison import pipelines_table
-from panelist.report.text import finding
 from panelist.report.view import View
 
 
 def study_page(study: View) -> str:
-    notice = Element(
-        "p",
-        "notice",
-        f"{finding.in_brief(study)}. What follows is a record of the attempts, and none of it is a "
-        "finding.",
-    )
     sections = [
-        written(each, study, [notice] * (not study.verdict.signal and each.shows_attempts(study)))
+        written(each, study, [no_findings(study)] * each.shows_attempts)
         for each in OF_A_STUDY
         if each.applies(study)
     ]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from panelist.report.exhibits.exhibit import table
 from panelist.report.exhibits.table import Column, Table, held_out_column
-from panelist.report.sections.base import Line, Part, Section
+from panelist.report.sections.base import Line, Part, Section, no_findings
 from panelist.report.text import wording
 from panelist.report.text.wording import decimal
 from panelist.report.view import View
@@ -13,12 +13,11 @@ from panelist.validation.intervals import Interval
 
 class AddedValue(Section[View]):
     anchor, heading = "added", "Added value"
+    shows_attempts = False  # only the comparison of blocks does
 
     def parts(self, study: View) -> list[Part]:
-        return [table("added_value", _added_value), table("blocks", _blocks)]
-
-    def shows_attempts(self, study: View) -> bool:
-        return bool(study.summary.blocks)
+        notice = [no_findings(study)] * bool(study.summary.blocks)
+        return [*notice, table("added_value", _added_value), table("blocks", _blocks)]
 
     def in_terminal(self, study: View) -> Iterator[Line]:
         for each in study.summary.blocks:
@@ -49,6 +48,8 @@ def _blocks(study: View) -> Table | None:
     figures = {view.name: view.at_chosen_size.estimate for view in study.everyone}
     entries = sorted(entries, key=lambda each: -figures[each.pipeline])
     gains, key, metric = [each.gain for each in entries], study.words.key, study.words.heading
+    alone = [figures[each.alone] for each in entries]
+    together = [figures[each.pipeline] for each in entries]
     return Table(
         "Does combining the blocks help?",
         f"The gain is the {study.words.held_out_metric} with all blocks less that with one block, "
@@ -58,18 +59,8 @@ def _blocks(study: View) -> Table | None:
         [
             Column("pipeline", "Pipeline", [each.pipeline for each in entries]),
             Column("block", "Block", [each.block for each in entries]),
-            Column(
-                f"{key}_alone",
-                f"{metric} alone",
-                [figures[each.alone] for each in entries],
-                decimal,
-            ),
-            Column(
-                f"{key}_all",
-                f"{metric} with all",
-                [figures[each.pipeline] for each in entries],
-                decimal,
-            ),
+            Column(f"{key}_alone", f"{metric} alone", alone, decimal),
+            Column(f"{key}_all", f"{metric} with all", together, decimal),
             Column("gain", "Gain (95% interval)", gains, wording.gain),
             Column("reading", "Combining", [_reading(each) for each in gains]),
         ],

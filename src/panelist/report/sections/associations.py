@@ -1,7 +1,6 @@
 """Each marker's own association with the outcome."""
 
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -12,14 +11,12 @@ from panelist.data.wording import counted
 from panelist.report.exhibits import style
 from panelist.report.exhibits.chart import LETTER, Chart
 from panelist.report.exhibits.exhibit import figure, table
+from panelist.report.exhibits.style import Axes
 from panelist.report.exhibits.table import Column, Table, values_of
 from panelist.report.sections.base import Line, Part, Section
 from panelist.report.text.wording import decimal, listed, measurement, whole
 from panelist.report.view import View
 from panelist.validation.questions.associations.discoveries import Discoveries
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 DESCRIPTIVE = (
     "These associations describe the whole cohort, and never feed the panel. A small q makes a "
@@ -35,6 +32,7 @@ ALIKE_IN_UNITS = 20  # the widest interval of plain differences, over the median
 
 class Associations(Section[View]):
     anchor, heading = "associations", "Single markers"
+    shows_attempts = False
 
     def applies(self, study: View) -> bool:
         found = study.summary.associations
@@ -51,9 +49,6 @@ class Associations(Section[View]):
         yield text + Markup(" The study's <code>associations.csv</code> has every feature.")
         yield figure("volcano", _volcano)
         yield table("associations", _table, on_page=bool(found.found))
-
-    def shows_attempts(self, subject: object) -> bool:
-        return False
 
     def in_terminal(self, study: View) -> Iterator[Line]:
         if found := study.summary.associations:
@@ -138,7 +133,7 @@ def _volcano(study: View) -> Chart | None:
     names = style.labels([study.gene(each) or each for each in frame["feature"].iloc[named]], 16)
     reach, top = 1.08 * (np.abs(x - nothing).max(initial=0) or 1), 1.12 * y.max(initial=1)
 
-    def draw(ax: "Axes") -> None:
+    def draw(ax: Axes) -> None:
         style.frame(ax, axis, "−log10 p")
         style.reference(ax, [nothing] * 2, [0, top])
         ax.set(xlim=(nothing - reach, nothing + reach), ylim=(0, top))
@@ -183,7 +178,7 @@ def _apart(across: Floats, up: Floats) -> Ints:
     return np.unique(cells, return_index=True)[1]
 
 
-def _name(ax: "Axes", names: list[str], across: Floats, up: Floats) -> None:
+def _name(ax: Axes, names: list[str], across: Floats, up: Floats) -> None:
     """Beside their dots and towards the middle, unless a name is there already."""
     inches = ax.figure.bbox.width / ax.figure.dpi - 0.9
     taken: list[tuple[float, float, float]] = []

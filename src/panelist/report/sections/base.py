@@ -6,6 +6,7 @@ from typing import ClassVar, Generic, NamedTuple
 
 from panelist.report.exhibits.exhibit import Exhibit, Subject
 from panelist.report.kinds import PRESENTATIONS
+from panelist.report.text.finding import in_brief
 from panelist.report.view import View
 
 
@@ -36,6 +37,7 @@ class Section(ABC, Generic[Subject]):
     anchor: ClassVar[str]
     heading: ClassVar[str]
     in_menu: ClassVar[str] = ""  # where the heading is too long
+    shows_attempts: ClassVar[bool] = True  # and so opens with `no_findings`
 
     @abstractmethod
     def parts(self, subject: Subject, /) -> Iterable[Part]:
@@ -43,10 +45,6 @@ class Section(ABC, Generic[Subject]):
 
     def applies(self, subject: Subject, /) -> bool:
         return any(each.made(subject) for each in exhibits_in(self.parts(subject)))
-
-    def shows_attempts(self, subject: Subject, /) -> bool:
-        """Whether, without a usable panel, it opens by saying that nothing in it is a finding."""
-        return True
 
     def title(self, subject: Subject, /) -> str:
         return self.heading
@@ -73,6 +71,12 @@ def exhibits_in(parts: Iterable[Part]) -> Iterator[Exhibit]:
             yield part
         elif isinstance(part, Element) and not isinstance(part.content, str):
             yield from exhibits_in(part.content)
+
+
+def no_findings(study: View) -> Element:
+    """A notice, unless there is a usable panel."""
+    record = "What follows is a record of the attempts, and none of it is a finding."
+    return Element("p", "notice", "" if study.verdict.signal else f"{in_brief(study)}. {record}")
 
 
 def subheading(text: str) -> Element:

@@ -11,12 +11,10 @@ from panelist.report.view import View
 
 class Failures(Section[View]):
     anchor, heading = "failures", "Failures"
+    shows_attempts = False
 
     def parts(self, study: View) -> list[Part]:
         return [table("failures", _table)]
-
-    def shows_attempts(self, subject: object) -> bool:
-        return False
 
 
 def _table(study: View) -> Table | None:

@@ -62,7 +62,7 @@ class Validated(Section[NewSamples]):
             doubt = "They are not shown to be a new cohort, so it may be optimistic."
             yield f"{words.heading} {found}. {doubt}"
         if study := new.scores.study:
-            yield f"The study's own held-out {words.metric}: {wording.typed(study.performance)}"
+            yield f"The study's own {words.held_out_metric}: {wording.typed(study.performance)}"
         yield words.in_brief(validation.measures)
 
 
@@ -98,10 +98,11 @@ def _cohorts(new: NewSamples) -> Table | None:
         for key, name, label in zip(words.count_keys, words.classes, words.labels, strict=True)
     ] or [Column("samples", "Samples", [each.samples for each in both], wording.whole)]
     figures = [study.performance, new.source.overall]
+    origin = "is optimistic" if words.is_optimistic else "comes from its own held-out samples"
     return Table(
         "Beside the study",
-        f"The study's {words.metric} comes from its own held-out samples. A lower one here can be "
-        "chance, another population or another assay.",
+        f"The study's {words.metric} {origin}. A lower one here can be chance, another "
+        "population or another assay.",
         [
             Column("cohort", "Cohort", ["The study", "These samples"]),
             Column("file", "File", [study.source or "a DataFrame", listed(new.scores.files)]),

@@ -1,7 +1,6 @@
 """Figures from samples that helped to build the model, beside the held-out ones."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -10,14 +9,12 @@ from panelist.report.exhibits import style
 from panelist.report.exhibits.chart import LINE, Chart
 from panelist.report.exhibits.exhibit import figure, table
 from panelist.report.exhibits.optimistic import ABOUT_APPARENT, beside_held_out
+from panelist.report.exhibits.style import Axes
 from panelist.report.exhibits.table import Column, Table
 from panelist.report.sections.base import Part, Section
 from panelist.report.text.wording import precise
 from panelist.report.text.words import Flattering
 from panelist.report.view import View
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 MOST_PIPELINES = 12
 ALWAYS_THE_COMMONER = "always calling the commoner class."
@@ -25,6 +22,7 @@ ALWAYS_THE_COMMONER = "always calling the commoner class."
 
 class OptimisticFigures(Section[View]):
     anchor, heading = "optimistic", "Optimistic figures"
+    shows_attempts = False
 
     def parts(self, study: View) -> Iterator[Part]:
         words = study.words
@@ -42,9 +40,6 @@ class OptimisticFigures(Section[View]):
         yield text + " In this study, the resampled figures flatter too." * words.is_optimistic
         yield figure("optimism", _chart)
         yield from self.of_kind(study) or [table("optimistic", _apparent)]
-
-    def shows_attempts(self, subject: object) -> bool:
-        return False
 
     def in_methods(self, study: View) -> Iterator[str]:
         if figures := _foremost(study).in_methods:
@@ -76,7 +71,7 @@ def _chart(study: View) -> Chart | None:
     audit = [foremost.audited(each) for each in entries]
     is_audited = any(value is not None for value in audit)
 
-    def draw(ax: "Axes") -> None:
+    def draw(ax: Axes) -> None:
         places = range(len(views))
         style.rows(
             ax, [each.name for each in entries], study.words.heading if is_metric else "Error"

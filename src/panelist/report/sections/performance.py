@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from panelist.report.exhibits.exhibit import Exhibit, table
-from panelist.report.exhibits.table import Column, Table
+from panelist.report.exhibits.table import Column, Table, of_each
 from panelist.report.kinds import PRESENTATIONS
 from panelist.report.sections.base import Element, Part, Section, side_by_side
 from panelist.report.text.words import Words
@@ -71,11 +71,7 @@ def measures_table(title: str, guide: str, figures: Any, words: Words) -> Table:
         [
             Column("measure", "Measure", [each.name for each in rows]),
             Column(
-                "estimate",
-                "Estimate",
-                [each.value for each in rows],
-                repr,
-                texts=[each.shown for each in rows],
+                "estimate", "Estimate", of_each(rows, "value"), repr, texts=of_each(rows, "shown")
             ),
             Column("low", "95% interval", lows, repr, texts=limits),
             Column("high", "", highs, repr, on_page=False),

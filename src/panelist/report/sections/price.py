@@ -1,19 +1,17 @@
 """What the panel costs, and what a cheaper one would achieve (--cost, --budget)."""
 
 from itertools import groupby
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from panelist.report.exhibits import style
 from panelist.report.exhibits.chart import Chart
 from panelist.report.exhibits.exhibit import figure, table
+from panelist.report.exhibits.style import Axes
 from panelist.report.exhibits.table import Column, Table, held_out_column, of_each
 from panelist.report.sections.base import Part, Section
 from panelist.report.text import wording
 from panelist.report.text.wording import whole
 from panelist.report.view import View
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 
 class Price(Section[View]):
@@ -40,7 +38,7 @@ def _chart(study: View) -> Chart | None:
     colours, shapes = (style.HELD_OUT, *style.RIVAL_COLOURS), "o" + style.RIVAL_MARKERS
     budget, words, room = study.settings.get("budget"), study.words, min(32, 75 // len(lines[:5]))
 
-    def draw(ax: "Axes") -> None:
+    def draw(ax: Axes) -> None:
         style.frame(ax, "The panel's price", f"{words.standing} {words.metric}")
         right = 1.05 * max(*(each.price for line in lines[:5] for each in line), budget or 0) or 1
         style.reference(ax, [0, right], [words.chance] * 2)

@@ -1,11 +1,12 @@
 """What more samples would bring, and how many a validation needs."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from panelist.report.exhibits import style
 from panelist.report.exhibits.chart import Chart
 from panelist.report.exhibits.exhibit import figure, table
+from panelist.report.exhibits.style import Axes
 from panelist.report.exhibits.table import Column, Table, of_each, performance_column
 from panelist.report.sections.base import Part, Section, side_by_side
 from panelist.report.text import wording
@@ -14,14 +15,12 @@ from panelist.report.text.wording import decimal, listed, whole
 from panelist.report.view import View
 from panelist.validation.questions.sample_size import CurvePoint, Learning
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
 USUAL_WIDTH = 0.1
 
 
 class SampleSize(Section[View]):
     anchor, heading = "sample-size", "Sample size"
+    shows_attempts = False
 
     def applies(self, study: View) -> bool:
         return bool(_sentences(study))
@@ -33,9 +32,6 @@ class SampleSize(Section[View]):
             table("validation_size", _validation_size, on_page=study.verdict.signal),
         )
         yield table("learning_curve", _table, on_page=False)
-
-    def shows_attempts(self, subject: object) -> bool:
-        return False
 
     def in_terminal(self, study: View) -> list[str]:
         return _sentences(study)
@@ -85,7 +81,7 @@ def _sentences(study: View) -> list[str]:
     ]
 
 
-def _curve(ax: "Axes", points: list[CurvePoint], colour: str, **look: Any) -> Any:
+def _curve(ax: Axes, points: list[CurvePoint], colour: str, **look: Any) -> Any:
     sizes, figures = [each.samples for each in points], [each.performance for each in points]
     lows, highs = [each.low for each in figures], [each.high for each in figures]
     ax.fill_between(sizes, lows, highs, color=colour, alpha=0.12, linewidth=0)
@@ -97,7 +93,7 @@ def _chart(study: View) -> Chart | None:
         return None
     curve, projection, words = learning.curve, learning.projection, study.words
 
-    def draw(ax: "Axes") -> None:
+    def draw(ax: Axes) -> None:
         style.frame(ax, "Training samples", words.heading)
         right = 1.04 * (projection or curve)[-1].samples
         style.reference(ax, [0, right], [words.chance] * 2)

@@ -1,20 +1,18 @@
 """Performance within each level of a column (--by)."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from panelist.report.exhibits import style
 from panelist.report.exhibits.chart import LINE, Chart
 from panelist.report.exhibits.exhibit import figure, of_source, table
 from panelist.report.exhibits.plots import Row, forest
+from panelist.report.exhibits.style import Axes
 from panelist.report.exhibits.table import Column, Table, of_each
 from panelist.report.sections.base import Line, Part, Rows, Section
 from panelist.report.text import wording
 from panelist.report.text.wording import listed, whole
 from panelist.report.view import NewSamples, Source, View
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 
 class Subgroups(Section[Any]):
@@ -48,7 +46,7 @@ def _chart(source: Source) -> Chart | None:
     rows = [Row("All samples", source.overall, style.INK)]
     rows += [Row(f"{each.column}: {each.level}", each.performance) for each in source.subgroups]
 
-    def draw(ax: "Axes") -> None:
+    def draw(ax: Axes) -> None:
         forest(ax, rows, source.words)
         ax.axvline(source.overall.estimate, color=style.RULE, linewidth=1.5, zorder=0)
 

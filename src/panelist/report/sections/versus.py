@@ -1,12 +1,13 @@
 """The panel against existing tests (--versus)."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from panelist.report.exhibits import style
 from panelist.report.exhibits.chart import LINE, Chart
 from panelist.report.exhibits.exhibit import figure, of_source, table
 from panelist.report.exhibits.plots import SHARES, Row, forest
+from panelist.report.exhibits.style import Axes
 from panelist.report.exhibits.table import Column, Table, of_each
 from panelist.report.sections.base import Part, Section, side_by_side
 from panelist.report.text import wording
@@ -14,9 +15,6 @@ from panelist.report.text.wording import listed, whole
 from panelist.report.text.words import Words
 from panelist.report.view import NewSamples, Source, View
 from panelist.validation.questions.versus import RocBand, Versus
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 TEST_COLOURS = style.CLASS_COLOURS[1:5]
 TEST_DASHES = (0, (4, 1.5)), (0, (1, 1)), (0, (5, 1, 1, 1)), (0, (8, 2))
@@ -108,7 +106,7 @@ def _curves(source: Source) -> Chart | None:
             curves.append((each.panel_roc, "The panel", str(colour), "-"))
         curves.append((each.test_roc, name, str(colour), dashes))
 
-    def draw(ax: "Axes") -> None:
+    def draw(ax: Axes) -> None:
         style.frame(ax, "1 − specificity", "Sensitivity")
         style.reference(ax, [0, 1], [0, 1])
         shown = []

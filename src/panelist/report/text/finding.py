@@ -26,10 +26,7 @@ def headline(study: View) -> str:
         if not verdict.samples_to_decide:
             return "Inconclusive: a few extreme outcomes outweigh the rest"
         return "Inconclusive: too few samples to tell"
-    size, (verb, gerund, what) = (
-        len(verdict.panel),
-        study.words.achieved(study.held_out),
-    )
+    size, (verb, gerund, what) = (len(verdict.panel), study.words.achieved(study.held_out))
     panel = "One marker" if size == 1 else f"A panel of {size:,} markers"
     if verdict.added_performance:
         return f"{panel} adds to the covariates in {gerund} {what}"

@@ -36,6 +36,15 @@ def for_methods(study: View) -> str:
     return " ".join([*sentences, "Normalisation was learnt within each resample."] * bool(assays))
 
 
+def _faint(view: View) -> str:
+    procedure = view.details.procedure
+    return (
+        f"A gap is set {procedure.below_faint:g} below the {100 * procedure.faint:g}th percentile "
+        "of the marker's training values; where these have gaps, fainter values are raised to "
+        "that percentile."
+    )
+
+
 def in_short(view: View) -> str:
     """To end the guide of a figure or a table of the panel's values."""
     return " Values are normalised, on a log2 scale; Models says how." * any(

@@ -139,10 +139,7 @@ def gain(figure: Interval) -> str:
     """A limit that puts the whole interval on one side of 0 never reads 0.00."""
     low, high = (
         _minus(f"{limit:+.{_places_apart(limit, [0], 2) if decides else 2}f}")
-        for limit, decides in (
-            (figure.low, figure.low > 0),
-            (figure.high, figure.high < 0),
-        )
+        for limit, decides in ((figure.low, figure.low > 0), (figure.high, figure.high < 0))
     )
     return f"{signed(figure.estimate)} ({low} to {high})"
 

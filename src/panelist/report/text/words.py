@@ -31,6 +31,16 @@ class Measure(NamedTuple):
         return "–" if self.value is None else self.show(self.value)
 
 
+def measures_from(
+    found: Any, rows: dict[str, tuple[str, Callable[[float], str], str]]
+) -> list[Measure]:
+    """Each row has a field's name for readers, its way to be shown, and its meaning."""
+    return [
+        Measure(key, name, getattr(found, key).estimate, show, meaning)
+        for key, (name, show, meaning) in rows.items()
+    ]
+
+
 class Answer(NamedTuple):
     """A column of the table of new samples."""
 
@@ -84,7 +94,7 @@ class Words(ABC, Generic[Measures]):
         "Intervals for shares of calls are Wilson's and those for predictive values rest on "
         "Jeffreys' prior; those for the Brier score and calibration come from"
     )
-    estimation: ClassVar[str]  # of the metric and its interval, for the methods text
+    estimation: ClassVar[str]  # of the metric and its interval, for the methods; may say {standing}
 
     outcome: str
     labels: list[str]

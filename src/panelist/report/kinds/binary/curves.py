@@ -1,15 +1,11 @@
 """ROC, precision–recall, calibration and decision curves, of a study or of a new cohort."""
 
-from typing import TYPE_CHECKING
-
 from panelist.kinds.binary.documents import Curves, Measures
 from panelist.report.exhibits import style
 from panelist.report.exhibits.chart import Chart
 from panelist.report.exhibits.plots import SHARES, in_the_unit_square
+from panelist.report.exhibits.style import Axes
 from panelist.report.view import Source
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 
 def roc(source: Source[Measures, Curves]) -> Chart:
@@ -53,7 +49,7 @@ def decision(source: Source[Measures, Curves]) -> Chart:
     curve = source.curves.decision_curve
     thresholds, top = curve.threshold, max(0.01, *curve.net_benefit, *curve.treat_all)
 
-    def draw(ax: "Axes") -> None:
+    def draw(ax: Axes) -> None:
         style.frame(ax, "Probability at which you would act", "Net benefit")
         (model,) = ax.plot(thresholds, curve.net_benefit, color=style.HELD_OUT, linewidth=2)
         everyone = style.reference(ax, thresholds, curve.treat_all)

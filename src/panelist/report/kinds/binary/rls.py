@@ -1,6 +1,6 @@
 """The figures and tables of Bobrowski et al. (2014): the RLS sequence, and the diagnostic map."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -10,14 +10,12 @@ from panelist.kinds.binary.documents import RlsSequence
 from panelist.report.exhibits import style
 from panelist.report.exhibits.chart import Chart
 from panelist.report.exhibits.exhibit import best_with
+from panelist.report.exhibits.style import Axes
 from panelist.report.exhibits.table import OPTIMISTIC, UNADJUSTED, Column, Table
 from panelist.report.text import wording
 from panelist.report.text.wording import decimal, precise, whole
 from panelist.report.view import NewSamples, View, block_title, first_of_each
 from panelist.study.results.schema.markers import MapPoints
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 CONFUSIONS = 7
 MOST_POINTS = 3000  # of a class, or of the new samples
@@ -46,7 +44,7 @@ def errors(view: View) -> Chart | None:
     is_cut = len(terms) > 2 and terms[0] > 1.5 * terms[1] and best > 0
     full = f" (off the chart: all {terms[0]:,}, leave-one-out error {sequence.loo_error[0]:.2f})"
 
-    def draw(ax: "Axes") -> None:
+    def draw(ax: Axes) -> None:
         style.frame(ax, f"Terms in the subspace{full if is_cut else ''}", "Error")
         (loo,) = ax.plot(terms, sequence.loo_error, color=style.OPTIMISTIC, linewidth=1.6)
         (apparent,) = ax.plot(terms, sequence.apparent_error, ":", color=style.OPTIMISTIC)
@@ -107,7 +105,7 @@ def _map(found: MapPoints, classes: list[str], pipeline: str, new: Places | None
             (x, y) if along is None else (x + y, row + 0.6 * (np.arange(len(x)) * 0.618 % 1 - 0.5))
         )
 
-    def draw(ax: "Axes") -> None:
+    def draw(ax: Axes) -> None:
         shown = []
         for code in (1, 0):
             look = {"markersize": 5, "markeredgewidth": 0, "alpha": 0.3 if new else 0.7}

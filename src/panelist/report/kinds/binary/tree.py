@@ -3,17 +3,15 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import count
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from panelist.kinds.binary.documents import Node
 from panelist.report.exhibits import style
 from panelist.report.exhibits.chart import Chart
+from panelist.report.exhibits.style import Axes
 from panelist.report.text import wording
 from panelist.report.text.wording import percent
 from panelist.report.view import View
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 DEEPEST = 5
 LEAVES = 0.17  # the share of the width that is kept for the last leaves' text
@@ -37,7 +35,7 @@ def tree_chart(view: View) -> Chart | None:
     branches = list(_flat(_branch(root, "", "", 0, rows)))
     leaves = next(rows)
 
-    def draw(ax: "Axes") -> None:
+    def draw(ax: Axes) -> None:
         ax.set(xlim=(-0.02, depth / (1 - LEAVES)), ylim=(leaves - 0.5, -0.7))
         ax.set_axis_off()
         letters = int(ax.bbox.width / ax.figure.dpi * (1 - LEAVES) / depth / LETTER)
@@ -96,11 +94,11 @@ def _flat(branch: Branch) -> Iterator[Branch]:
         yield from _flat(child)
 
 
-def _dot(ax: "Axes", x: Any, y: Any, code: int) -> Any:
+def _dot(ax: Axes, x: Any, y: Any, code: int) -> Any:
     return style.dots(ax, x, y, style.CLASS_COLOURS[code], style.CLASS_MARKERS[code])
 
 
-def _leaf(ax: "Axes", branch: Branch) -> None:
+def _leaf(ax: Axes, branch: Branch) -> None:
     counts = branch.node.counts
     code = int(counts[1] > counts[0])
     text = f"{counts[1]:.0f} of {sum(counts):.0f} ({percent(counts[1] / sum(counts))})"

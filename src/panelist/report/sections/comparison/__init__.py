@@ -1,14 +1,14 @@
 """The pipelines beside each other."""
 
-from typing import TYPE_CHECKING
-
 from panelist.report.exhibits import style
 from panelist.report.exhibits.chart import LINE, Chart
 from panelist.report.exhibits.exhibit import Exhibit, figure, table
+from panelist.report.exhibits.style import Axes
 from panelist.report.exhibits.table import (
     Column,
     Table,
     held_out_column,
+    of_each,
     pipeline_column,
     size_column,
 )
@@ -16,9 +16,6 @@ from panelist.report.sections.base import Part, Section
 from panelist.report.sections.comparison import grid
 from panelist.report.text.wording import decimal, whole
 from panelist.report.view import View
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 
 class Comparison(Section[View]):
@@ -46,12 +43,7 @@ def pipelines_table(study: View) -> Table:
             held_out_column(study.words, [view.performance for view in study.ranked]),
             *_compared(study.ranked),
             Column("stability", "Stability", [each.stability for each in entries], decimal),
-            Column(
-                "dropped_after",
-                "Dropped after resample",
-                [each.resamples for each in entries],
-                whole,
-            ),
+            Column("dropped_after", "Dropped after resample", of_each(entries, "resamples"), whole),
             Column("failed", "Failed", failed, whole),
         ],
         marked=[0],
@@ -97,23 +89,13 @@ def _about_pipelines(study: View) -> str:
 
 def _pipelines_chart(study: View) -> Chart:
     views, metric, chance = study.ranked, study.words.metric, study.words.chance
-    estimates = [view.performance.estimate for view in views]
-    lows, highs = (
-        [view.performance.low for view in views],
-        [view.performance.high for view in views],
-    )
+    figures = [view.performance for view in views]
 
-    def draw(ax: "Axes") -> None:
-        places = range(len(views))
-        style.rows(
-            ax,
-            [view.name for view in views],
-            f"{study.words.standing} {metric} with its 95% interval",
-        )
-        style.reference(ax, [chance, chance], [-1, len(views)])
-        ax.hlines(places, lows, highs, color=style.HELD_OUT, linewidth=2)
-        style.dots(ax, estimates, places, style.HELD_OUT, clip_on=False)
-        ax.set_xlim(min(chance - 0.05, min(lows) - 0.02), 1)
+    def draw(ax: Axes) -> None:
+        axis = f"{study.words.standing} {metric} with its 95% interval"
+        style.rows(ax, [view.name for view in views], axis)
+        style.intervals(ax, figures, chance, style.HELD_OUT, clip_on=False)
+        ax.set_xlim(min(chance - 0.05, *(each.low - 0.02 for each in figures)), 1)
 
     guide = (
         f"Further right is better, and a line that crosses {chance:g} may be no better than chance."
@@ -136,29 +118,36 @@ def _size(view: View) -> Chart | None:
         return None
     others = [each for each in view.leaders if each.name != view.name]
     rivals = [each for each in others if len(each.entry.size_curve) > 1]
-    sizes, estimates = [each.size for each in curve], [each.performance.estimate for each in curve]
+    sizes, figures = of_each(curve, "size"), of_each(curve, "performance")
     chosen = sizes.index(chosen_size)
     looks = list(zip(rivals, style.RIVAL_COLOURS, style.RIVAL_MARKERS, strict=False))
     room = min(32, 90 // (len(looks) + 1))  # letters for each name in the legend
 
-    def draw(ax: "Axes") -> None:
+    def draw(ax: Axes) -> None:
         style.frame(
             ax, "Most markers allowed in the panel", f"{view.words.standing} {view.words.metric}"
         )
-        lows, highs = (
-            [each.performance.low for each in curve],
-            [each.performance.high for each in curve],
-        )
+        lows, highs = of_each(figures, "low"), of_each(figures, "high")
         ax.fill_between(sizes, lows, highs, color=style.HELD_OUT, alpha=0.1, linewidth=0)
         style.reference(ax, [sizes[0], sizes[-1]], [view.words.chance] * 2)
-        (own,) = ax.plot(sizes, estimates, "o-", color=style.HELD_OUT, linewidth=2, ms=4, zorder=3)
+        (own,) = ax.plot(
+            sizes,
+            of_each(figures, "estimate"),
+            "o-",
+            color=style.HELD_OUT,
+            linewidth=2,
+            ms=4,
+            zorder=3,
+        )
         shown = [(own, style.label(view.name, room + 4))]
         for rival, colour, marker in looks:
             points = rival.entry.size_curve
             x, y = [each.size for each in points], [each.performance.estimate for each in points]
             (line,) = ax.plot(x, y, color=colour, marker=marker, linewidth=1, markersize=4)
             shown.append((line, style.label(rival.name, room)))
-        style.dots(ax, sizes[chosen], estimates[chosen], style.INK, markersize=12, fillstyle="none")
+        style.dots(
+            ax, sizes[chosen], figures[chosen].estimate, style.INK, markersize=12, fillstyle="none"
+        )
         ax.set_xticks(_spaced(sizes, 14) if style.is_narrow(ax) else sizes)
         ax.locator_params(axis="y", nbins=7, steps=[1, 2, 5, 10])
         style.legend(ax, shown, columns=5)

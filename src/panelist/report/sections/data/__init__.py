@@ -23,6 +23,7 @@ Row = tuple[str, str, list[str], int]  # the column, the summary, each class's, 
 
 class Samples(Section[View]):
     anchor, heading = "data", "Data"
+    shows_attempts = False
 
     def parts(self, study: View) -> Iterator[Part]:
         yield table("flow", _flow)
@@ -35,9 +36,6 @@ class Samples(Section[View]):
         )
         yield table("characteristics", _characteristics)
         yield from self.of_kind(study)
-
-    def shows_attempts(self, subject: object) -> bool:
-        return False
 
 
 def _flow(view: View) -> Table:

@@ -1,17 +1,14 @@
 """The look at the samples: totals and gaps by class, and principal components."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from panelist.report.exhibits import style
 from panelist.report.exhibits.chart import Chart
+from panelist.report.exhibits.style import Axes
 from panelist.report.view import View
 from panelist.study.results.schema.overview import Components, Overview
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 
 def totals(view: View) -> Chart | None:
@@ -84,8 +81,8 @@ def _choice(view: View, overview: Overview) -> str:
 
 def _strips(
     values: list[float], bands: list[int], names: list[str], axis: str, ticks: str
-) -> Callable[["Axes"], None]:
-    def draw(ax: "Axes") -> None:
+) -> Callable[[Axes], None]:
+    def draw(ax: Axes) -> None:
         style.rows(ax, names, axis, most=18)
         for code in range(len(names)):
             if len(own := np.array(values)[np.equal(bands, code)]):
@@ -109,7 +106,7 @@ def _scatter(
     labels = dict(enumerate(style.labels(names, 18))) | {-1: "not known"}
     present = [code for code in labels if code in codes]
 
-    def draw(ax: "Axes") -> None:
+    def draw(ax: Axes) -> None:
         first, second = found.shares
         style.frame(ax, f"First component ({first:.0%})", f"Second component ({second:.0%})")
         entries = []

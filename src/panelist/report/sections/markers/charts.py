@@ -1,21 +1,19 @@
 """Figures of the markers: how often each was chosen, and its values in each class."""
 
 from itertools import accumulate
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from panelist.report.exhibits import style
 from panelist.report.exhibits.chart import LINE, Chart
+from panelist.report.exhibits.style import Axes
 from panelist.report.sections.markers.tables import NOTHING_LEFT_OUT, OVERLAPPING
 from panelist.report.text import normalisation
 from panelist.report.text.names import width
 from panelist.report.text.wording import measurement, percent
 from panelist.report.view import View
 from panelist.study.results.schema.markers import ColumnByClass
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 MOST_FREQUENT, MOST_MARKERS, MOST_DOTS = 20, 20, 60
 OUTLYING = 50  # one value in this many, at each end, does not stretch a marker's scale
@@ -28,7 +26,7 @@ def frequency(view: View) -> Chart | None:
     is_member = np.array([name in view.entry.panel for name in top])
     shares = 100 * np.array(list(top.values()))
 
-    def draw(ax: "Axes") -> None:
+    def draw(ax: Axes) -> None:
         style.rows(
             ax,
             list(map(view.known_as, top)),
@@ -57,7 +55,7 @@ def by_class(view: View) -> Chart | None:
 
     count = len(view.classes)
 
-    def draw(ax: "Axes") -> None:
+    def draw(ax: Axes) -> None:
         style.rows(ax, [view.known_as(marker.name) for marker in markers], "")
         ax.spines["bottom"].set_visible(False)
         margin = 0.42 if style.is_narrow(ax) else 0.11  # for the values at a row's ends
@@ -98,7 +96,7 @@ def _offset(code: int, count: int) -> float:
     return 0.76 * ((_top_down(count).index(code) + 0.5) / count - 0.5)
 
 
-def _span(ax: "Axes", row: int, marker: ColumnByClass) -> tuple[float, float]:
+def _span(ax: Axes, row: int, marker: ColumnByClass) -> tuple[float, float]:
     """The values at the two ends of the row, which it writes there."""
     values = sorted(value for each in marker.values for value in each) or [0.0]
     skipped = len(values) // OUTLYING
@@ -112,7 +110,7 @@ def _span(ax: "Axes", row: int, marker: ColumnByClass) -> tuple[float, float]:
 
 
 def _values(
-    ax: "Axes",
+    ax: Axes,
     markers: dict[int, ColumnByClass],
     spans: dict[int, tuple[float, float]],
     code: int,
@@ -138,7 +136,7 @@ def _values(
     return style.dots(ax, [], [], colour, shape)
 
 
-def _levels(ax: "Axes", row: int, marker: ColumnByClass) -> None:
+def _levels(ax: Axes, row: int, marker: ColumnByClass) -> None:
     for code, counts in enumerate(marker.counts):
         shares = [count / max(sum(counts), 1) for count in counts]
         ends, y = np.array(list(accumulate(shares))), row + _offset(code, len(marker.counts))

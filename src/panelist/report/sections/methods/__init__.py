@@ -13,6 +13,7 @@ from panelist.report.view import View
 
 class Methods(Section[View]):
     anchor, heading = "methods", "Methods"
+    shows_attempts = False
 
     def __init__(self, others: Sequence[Section[View]]) -> None:
         self._others = others
@@ -29,9 +30,6 @@ class Methods(Section[View]):
         yield Element("div", "manuscript", [*text, *references])
         yield table("parameters", _parameters)
         yield table("tripod", tripod)
-
-    def shows_attempts(self, subject: object) -> bool:
-        return False
 
 
 def _parameters(study: View) -> Table:

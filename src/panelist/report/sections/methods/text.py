@@ -169,6 +169,7 @@ def _validation(study: View) -> list[str]:
         else f"{counted(settings['repeats'], 'repeat')} of stratified "
         f"{round(resamples / settings['repeats'])}-fold cross-validation"
     )
+    estimation = words.estimation.format(standing=words.standing.lower())
     grouped = f", keeping together the samples linked by {study.data.group}"
     choice = f"The pipeline with the highest {words.held_out_metric} at its size was chosen."
     if favourite := settings.get("favourite"):
@@ -180,7 +181,7 @@ def _validation(study: View) -> list[str]:
     return [
         f"Performance was estimated on {design}{grouped if study.data.group else ''}. "
         "Filtering, imputation, scaling, selection, tuning and calibration were repeated on the "
-        f"training samples of each resample. {words.estimation}, widened because the resamples "
+        f"training samples of each resample. {estimation}, widened because the resamples "
         "share training samples, by factors that panelist set by simulation.",
         f"{words.other_intervals} each subject's influence, widened for the same reason."
         if study.summary.associations  # a study without them has no such intervals either

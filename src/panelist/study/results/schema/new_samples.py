@@ -15,7 +15,8 @@ class Origin(Census, kw_only=True):
     """The study, as `model/` recalls it."""
 
     source: str | None
-    performance: dict[str, Interval]  # held out, by pipeline
+    performance: dict[str, Interval]  # by pipeline
+    optimistic: bool = False  # or else those figures are held out
 
 
 class StudyCohort(Census, kw_only=True):
@@ -24,6 +25,7 @@ class StudyCohort(Census, kw_only=True):
     source: str | None
     auc: Interval | None
     performance: Interval
+    optimistic: bool = False
 
 
 class Shift(Struct, kw_only=True):
