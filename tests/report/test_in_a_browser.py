@@ -3,7 +3,7 @@ from copy import deepcopy
 
 import pytest
 from cohorts import cohort, study
-from kind_cohorts import OUTCOMES, cohort_of, study_of
+from kind_cohorts import OUTCOMES
 from report_cases import FOREIGN, MATHEMATICS, POSITIVE, SCRIPT, STUDIES, hostile_cohort
 
 import panelist
@@ -72,14 +72,9 @@ def test_on_a_phone_nothing_overflows_and_labels_can_be_read(opened, folder_of, 
 
 
 @pytest.mark.parametrize("kind", OUTCOMES)
-def test_the_pages_of_other_outcomes_fit_and_keep_names_as_text(opened, tmp_path, kind):
-    def hostile(seed):
-        frame = cohort_of(kind, seed=seed).rename(columns={"m0": SCRIPT, "m1": MATHEMATICS})
-        return frame.replace("basal", POSITIVE)
-
-    result = study_of(kind, hostile(0), out=tmp_path / "study")
-    _, scores, _ = result.predict(hostile(1), **OUTCOMES[kind]).save(tmp_path / "scores.csv")
-    for path in (tmp_path / "study" / "report.html", scores):
+def test_the_pages_of_other_outcomes_fit_and_keep_names_as_text(opened, validated_of, kind):
+    folder, _, _ = validated_of(kind)
+    for path in (folder / "study" / "report.html", folder / "scores.report.html"):
         page = opened(path)
         for width in (360, 1280):
             page.set_viewport_size({"width": width, "height": 640})
@@ -88,20 +83,20 @@ def test_the_pages_of_other_outcomes_fit_and_keep_names_as_text(opened, tmp_path
 
 
 @pytest.mark.parametrize("kind", ["default", "noise"])
-@pytest.mark.parametrize("screen", [(360, 640), (1280, 720)])
-def test_every_caution_is_on_the_first_screen(opened, result_of, tmp_path, kind, screen):
+def test_every_caution_is_on_the_first_screen(opened, result_of, tmp_path, kind):
     result = panelist.Result(deepcopy(result_of(kind).finished))
     added = [f"'Clinic {number}' predicted the outcome, and was excluded." for number in range(3)]
     result.finished.summary.cautions[:0] = added
     result.write_report(tmp_path / "report.html")
     page = opened(tmp_path / "report.html")
-    page.set_viewport_size({"width": screen[0], "height": screen[1]})
     assert set(result.document["cautions"]) <= set(page.locator(".cautions li").all_inner_texts())
     parts = [page.locator(".cautions"), page.locator(".figures")]
     parts += [page.get_by_text(name).locator("visible=true").first for name in result.panel[:1]]
-    for part in parts:
-        box = part.bounding_box()
-        assert box["y"] + box["height"] <= screen[1]
+    for width, height in ((360, 640), (1280, 720)):
+        page.set_viewport_size({"width": width, "height": height})
+        for part in parts:
+            box = part.bounding_box()
+            assert box["y"] + box["height"] <= height
 
 
 @pytest.fixture(scope="module")

@@ -36,6 +36,7 @@ def awkward(kind):
     return study_of(kind, frame, selector="auc", size=10, **OPTIONS.get(kind, {}))
 
 
+@cache
 def text_of(result):
     page = study_page(view_of(result.finished))
     return re.sub(r"(?s)<(style|script|svg).*?</\1>|<[^>]*>", " ", page)

@@ -1,9 +1,8 @@
 """The calculator and the look at the samples, as a study's folder has them."""
 
-import numpy as np
 import pytest
 from cohorts import cohort, command, study
-from kind_cohorts import OUTCOMES, cohort_of, study_of
+from kind_cohorts import OUTCOMES
 
 import panelist
 
@@ -23,9 +22,8 @@ def test_the_calculator_is_written_rebuilt_exported_and_never_left_behind(tmp_pa
 
 
 @pytest.mark.parametrize("kind", OUTCOMES)
-def test_the_samples_are_drawn_where_there_is_something_to_say(kind, tmp_path):
-    frame = cohort_of(kind).assign(plate=np.repeat(["P1", "P2", "P3"], 30))
-    study_of(kind, frame, out=tmp_path)
-    shown = {"totals", "gaps", "components", "batches"} & set(panelist.load(tmp_path).figures)
+def test_the_samples_are_drawn_where_there_is_something_to_say(kind, validated_of):
+    folder = validated_of(kind)[0] / "study"
+    shown = {"totals", "gaps", "components", "batches"} & set(panelist.load(folder).figures)
     assert shown == {"components", "batches"}
-    assert b"Principal components, by plate" in (tmp_path / "report.html").read_bytes()
+    assert b"Principal components, by plate" in (folder / "report.html").read_bytes()

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 import pytest
 from cohorts import cohort, study
-from kind_cohorts import OUTCOMES, cohort_of, study_of
-from report_cases import manuscript
+from kind_cohorts import OUTCOMES
+from report_cases import MATHEMATICS, SCRIPT, manuscript
 from scipy.stats import binomtest, false_discovery_control
 from sklearn.metrics import roc_auc_score
 
@@ -167,13 +167,10 @@ def test_a_study_of_four_sites_has_a_comparison_and_a_figure_for_each_site():
 
 
 @pytest.mark.parametrize("kind", OUTCOMES)
-def test_every_kind_of_outcome_has_the_answers(kind, tmp_path):
-    asked = {"versus": "m7", "by": "smoker"}
-    result = study_of(kind, cohort_of(kind, 160), covariate="m6", out=tmp_path, **asked)
-    assert set(result.table("associations")["feature"][:2]) == {"m0", "m1"}
+def test_every_kind_of_outcome_has_the_answers(kind, validated_of):
+    _, result, later = validated_of(kind)
+    assert set(result.table("associations")["feature"][:2]) == {SCRIPT, MATHEMATICS}
     assert {"volcano", "versus", "subgroups", "learning_curve"} <= set(result.figures)
-    later = panelist.predict(tmp_path, cohort_of(kind, 200, seed=1), **OUTCOMES[kind], **asked)
-    later.save(tmp_path / "scores.csv")
     for found, measures, levels in (
         (result.verdict, result.pipelines[0]["held_out"], result.document["subgroups"]),
         (later.validation, later.validation, later.validation["subgroups"]),
