@@ -66,6 +66,9 @@ class Dataset:
     groups: Ints  # (samples,) codes from 0; a sample tied to no other has its own
     group_names: list[str]  # by code
     group: str | None = None  # what the groups come from; None if no two samples share one
+    cohorts: Ints | None = None  # (samples,) codes from 0, if there are several sites or studies
+    cohort_names: list[str] = field(default_factory=list)  # by code
+    cohort: str | None = None  # the column that they come from
     time: str | None = None  # the name of a survival outcome's times
     measured_outcome: Floats | None = None  # (samples,) the numbers that were split into classes
     blocks: dict[str, Ints] = field(default_factory=dict)  # the features of those named

@@ -118,10 +118,16 @@ class DataOptions:
         "Sample sheet", "FILE", "A sample sheet or CLS file that goes with a matrix.", parse=_source
     )
     id: str | None = _samples("Sample ids", "COL", "The column of sample ids.")
+    cohort: str | None = _samples(
+        "Cohorts",
+        "COL",
+        "The site or study of each sample. Samples are compared within it, and each is left out.",
+        in_view=True,
+    )
     group: str | None = _samples(
         "Groups",
         "COL",
-        "Keep samples with equal values together: subjects, pairs, sites.",
+        "Keep samples with equal values together: subjects, pairs, plates.",
         in_view=True,
     )
     group_pattern: str | None = _samples(
