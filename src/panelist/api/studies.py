@@ -1,5 +1,6 @@
 """Running a study, and the bundled data to try it on."""
 
+from collections.abc import Sequence
 from contextlib import ExitStack, nullcontext
 from pathlib import Path
 from typing import Any
@@ -33,7 +34,7 @@ def example(name: str = "alzheimer") -> pd.DataFrame:
 
 
 def run(
-    data: Dataset | pd.DataFrame | FilePath,
+    data: Dataset | pd.DataFrame | FilePath | Sequence[pd.DataFrame | FilePath],
     *,
     out: FilePath | None = None,
     config: FilePath | None = None,
@@ -45,6 +46,7 @@ def run(
 ) -> Result:
     """Run a study. Keywords are the options of `panelist run`, with `_` for `-`.
 
+    A list of files or DataFrames is joined as assays of the same samples, or stacked as cohorts.
     With `out`, finished work is saved there as it arrives, and the same call resumes it.
     `selector` and `classifier` take names, scikit-learn estimators, or a list of both.
     """

@@ -34,7 +34,14 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-Data = Annotated[Path, typer.Argument(metavar="DATA", help="A table, matrix or genotype file.")]
+Data = Annotated[
+    list[Path],
+    typer.Argument(
+        metavar="DATA...",
+        help="A table, matrix or genotype file. Several are joined as assays of the same samples, "
+        "or stacked as cohorts.",
+    ),
+]
 StudyFolder = Annotated[Path, typer.Argument(metavar="DIR", help="A study's folder.")]
 Out = Annotated[Path, typer.Option(metavar="DIR", help="The study's folder.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace any file of that name.")]
@@ -68,7 +75,7 @@ def demo(
 ) -> None:
     """Run the default study on a bundled real data set."""
     out = out or Path("panelist-demo", name)
-    run(locate(name), out, outcome="outcome", **options)
+    run([locate(name)], out, outcome="outcome", **options)
 
 
 @app.command(
@@ -104,6 +111,7 @@ def inspect(
         "run cohort.csv --outcome diagnosis --out study",
         "run cohort.csv --outcome diagnosis --covariate age --group patient --out study",
         "run matrix.tsv --samples sheet.csv --outcome status --size 5 --out study",
+        "run north.csv south.csv --outcome diagnosis --out study",
         "run cohort.csv --outcome died --time months --horizon 60 --out study",
         "run cohort.csv --outcome subtype --classes all --out study",
         "run cohort.csv --outcome CRP --split median --selector rls --protocol loo --out study",
@@ -125,7 +133,9 @@ def run(data: Data, out: Out, **options: Any) -> None:
 @with_options
 def predict(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A study's folder, or its model/.")],
-    new: Annotated[Path, typer.Argument(metavar="NEW", help="Samples with the panel's columns.")],
+    new: Annotated[
+        list[Path], typer.Argument(metavar="NEW...", help="Samples with the panel's columns.")
+    ],
     out: Annotated[Path, typer.Option(metavar="FILE.csv", help="Where to write the scores.")],
     pipeline: Annotated[
         str | None, typer.Option(metavar="NAME", help="Default: the verdict's.")

@@ -1,5 +1,6 @@
 """From a file or a DataFrame to a `Dataset`."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,8 +14,9 @@ from panelist.data.reading.cells.columns import gather, single_column, subgroup_
 from panelist.data.reading.cells.reader import CellReader
 from panelist.data.reading.cells.spelling import label_key
 from panelist.data.reading.layout import names
-from panelist.data.reading.layout.tables import Layout, lay_out
+from panelist.data.reading.layout.tables import Layout
 from panelist.data.reading.options import DataOptions
+from panelist.data.reading.several.files import lay_out_files
 from panelist.data.reading.targets.target import Target, read_target
 from panelist.data.survey import only_outcome
 from panelist.data.wording import listing, quoted
@@ -23,9 +25,10 @@ from panelist.kinds.binary.outcome import Binary
 
 
 def read(source: Any, **options: Any) -> Dataset:
-    """Read a file or a DataFrame. The keywords are the fields of `DataOptions`."""
-    given = DataOptions.of(**options)
-    layout = lay_out(source, given)
+    """Read a file, a DataFrame or a list of them. The keywords are the fields of `DataOptions`."""
+    typed = DataOptions.of(**options)
+    layout = lay_out_files(source, typed)
+    given = replace(typed, cohort=typed.cohort or layout.cohort)
     layout.notes += gaps.blank_named(layout.tables, given)
     data = layout.tables[0]
     target = read_target(layout, layout.outcome_column(given) or only_outcome(layout), given)
@@ -33,7 +36,7 @@ def read(source: Any, **options: Any) -> Dataset:
     notes += target.left_out_notes([layout.ids[row] for row in layout.rows], "were left out")
     rows, target = layout.rows[target.is_known], target.known()
     if isinstance(target.outcome, Binary) and not np.ptp(target.outcome.y):
-        raise InputError(f"--positive and --negative leave one class only in {data.file}.")
+        raise InputError(f"--positive and --negative leave one class only in {layout.file}.")
 
     uses = _uses(layout, given, target)
     readers = [CellReader(each, rows, layout.ids) for each in layout.tables]
@@ -46,7 +49,7 @@ def read(source: Any, **options: Any) -> Dataset:
     decisions = [each.sentence for each in entries if each.topic is not Topic.ASSAY]
     notes += decisions + found.notes + [note for reader in readers for note in reader.notes()]
     left_out = [sentence for sentence in decisions if sentence.startswith("Left out")]
-    notes += _check_usable(found.features, data.file, left_out)
+    notes += _check_usable(found.features, layout.file, left_out)
     groups, group_names = ties.groups()
     reading = layout.reading | {"rows": data.rows, "rows_left_out": data.rows - len(rows)}
     if target.threshold is not None:
@@ -70,8 +73,8 @@ def read(source: Any, **options: Any) -> Dataset:
         labels=data.labels,
         notes=about_assays + notes + ties.notes,
         meaning=found.meaning,
-        source=None if data.format == "DataFrame" else data.file,
-        options=given.given(),
+        source=None if data.format == "DataFrame" else layout.file,
+        options=typed.given(),
         reading=reading,
     )
 
@@ -98,7 +101,7 @@ def _uses(layout: Layout, options: DataOptions, target: Target) -> list[np.ndarr
     supplied: set[str] = set()  # a column that two tables have is taken from the first
     for index, table in enumerate(tables):
         # Each of these overrides those before it.
-        use = np.full(len(table.names), Use.UNUSED if index else Use.FEATURE)
+        use = np.full(len(table.names), Use.FEATURE if index < layout.measured else Use.UNUSED)
         use[[name == group for name in table.names]] = Use.GROUP
         use[list(kept[index])] = Use.KEPT
         is_by = np.isin(table.names, by)
@@ -110,7 +113,7 @@ def _uses(layout: Layout, options: DataOptions, target: Target) -> list[np.ndarr
             use[[at for at in layout.bookkeeping if table.names[at] != group]] = Use.UNUSED
         use[list(excluded[index])] = Use.EXCLUDED
         use[[name in supplied for name in table.names]] = Use.DUPLICATE
-        if index == 0 and not table.is_matrix and outcome not in table.names:
+        if index < layout.measured and not table.is_matrix and outcome not in table.names:
             use[[label_key(name) == label_key(outcome) for name in table.names]] = Use.OUTCOME
         use[[name in (outcome, target.time) for name in table.names]] = Use.OUTCOME
         supplied.update(table.names)

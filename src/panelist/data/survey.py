@@ -11,8 +11,9 @@ from panelist.data.reading.cells import gaps
 from panelist.data.reading.cells.raw import RawTable, chunks
 from panelist.data.reading.cells.reader import CellReader
 from panelist.data.reading.layout import names
-from panelist.data.reading.layout.tables import Layout, lay_out
+from panelist.data.reading.layout.tables import Layout
 from panelist.data.reading.options import DataOptions
+from panelist.data.reading.several.files import lay_out_files
 from panelist.data.reading.targets.labels import labels_of
 from panelist.data.reading.targets.target import MOST_CLASSES
 from panelist.data.wording import listing
@@ -25,9 +26,9 @@ _TELLING = re.compile(r"(?i)outcome|time|days|weeks|months|years|surv|follow")
 def survey(source: Any, **options: Any) -> dict[str, Any]:
     """What a file holds, for a user who has yet to name the outcome."""
     given = DataOptions.of(**options)
-    layout = lay_out(source, given)
+    layout = lay_out_files(source, given)
     layout.notes += gaps.blank_named(layout.tables, given)
-    data = layout.tables[0]
+    data, measured = layout.tables[0], layout.tables[: layout.measured]
     notes = layout.notes
     candidates = _candidates(layout)
     numeric = _numeric_columns(layout)
@@ -38,10 +39,10 @@ def survey(source: Any, **options: Any) -> dict[str, Any]:
             "outcome, or give --orientation features-in-rows."
         )
     return {
-        "source": None if data.format == "DataFrame" else data.file,
+        "source": None if data.format == "DataFrame" else layout.file,
         "samples": len(layout.rows),
-        "columns": len(data.names) - len(layout.bookkeeping),
-        "annotations": [name for table in layout.tables[1:] for name in table.names],
+        "columns": sum(len(table.names) for table in measured) - len(layout.bookkeeping),
+        "annotations": [name for table in layout.tables[layout.measured :] for name in table.names],
         "reading": layout.reading,
         "candidates": candidates,
         "continuous": numeric[:_MOST_CANDIDATES],
@@ -99,7 +100,7 @@ def only_outcome(layout: Layout) -> tuple[RawTable, int]:
     if layout.tables[-1].format == "CLS":
         return layout.tables[-1], 0
     candidates = _candidates(layout)
-    file = layout.tables[0].file
+    file = layout.file
     raise Stop(
         f"Name the outcome of {file} with --outcome. "
         + (

@@ -20,3 +20,11 @@ def listing(names: Collection[str], most: int = 5) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def together(files: Iterable[str]) -> str:
+    """Several files, as messages name them."""
+    *others, last = distinct = [*dict.fromkeys(files)]
+    if len(distinct) > 4:
+        return f"{others[0]} and {len(others)} other files"
+    return f"{', '.join(others)} and {last}" if others else last

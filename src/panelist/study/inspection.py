@@ -5,15 +5,17 @@ from typing import Any
 
 from panelist.data.export import export_table
 from panelist.data.read import read
+from panelist.data.reading.options import listed
 from panelist.data.survey import survey
 from panelist.study.results.outputs import csv_bytes, protect_inputs, require_csv_name, write_files
 
 
 def describe(
-    data: Path, export: Path | None = None, overwrite: bool = False, **options: Any
+    data: Path | list[Path], export: Path | None = None, overwrite: bool = False, **options: Any
 ) -> dict[str, Any]:
     """How a file is understood."""
-    if not export and "outcome" not in options and not str(options.get("samples")).endswith(".cls"):
+    has_classes = any(str(each).endswith(".cls") for each in listed(options.get("samples")))
+    if not (export or "outcome" in options or has_classes):
         return survey(data, **options)
     if export:
         require_csv_name(export)

@@ -18,6 +18,7 @@ from panelist.data.reading.cells.raw import RawTable, chunks, word_codes
 from panelist.data.reading.cells.reader import CellReader
 from panelist.data.reading.cells.spelling import Form, is_date, parsed
 from panelist.data.reading.layout import names
+from panelist.data.reading.layout.tables import Layout
 from panelist.data.reading.targets.labels import labels_of
 
 _BULK = 20  # whole-number columns from which, as a table's majority, they are its assay
@@ -111,14 +112,12 @@ class Annotation:
         return stretches(self.positions, _STRETCHES) if is_cut else self.codes
 
 
-def find_annotations(
-    tables: Sequence[RawTable], uses: Sequence[np.ndarray], rows: Ints, ids: Sequence[str]
-) -> list[Annotation]:
+def find_annotations(layout: Layout, uses: Sequence[np.ndarray], rows: Ints) -> list[Annotation]:
     """Text, numbers that are not the assay itself, and columns with a telling name."""
     found = []
-    for index, (table, use) in enumerate(zip(tables, uses, strict=True)):
-        reader = CellReader(table, rows, ids)  # its repairs are not reported
-        for column, *setting in _worth_a_look(table, rows, is_sheet=index > 0):
+    for index, (table, use) in enumerate(zip(layout.tables, uses, strict=True)):
+        reader = CellReader(table, rows, layout.ids)  # its repairs are not reported
+        for column, *setting in _worth_a_look(table, rows, is_sheet=index >= layout.measured):
             if use[column] in (Use.OUTCOME, Use.DUPLICATE):
                 continue
             texts, text_of_row = reader.distinct(column)

@@ -23,9 +23,12 @@ def assays_of(
     blocks: dict[str, Ints],
     is_measured: Bools,
     given: Sequence[str],
-    of_format: str | None,
+    usual: Sequence[object],
 ) -> tuple[list[Assay], list[Proposal]]:
-    """`given` holds the values of --assay, each for a block, for a column's set, or for all."""
+    """`given` holds the values of --assay, each for a block, for a column's set, or for all.
+
+    `usual` has, for each feature, the assay that the format of its file holds.
+    """
     features = table.features
     asked = {key: kind for key, _, kind in (each.rpartition("=") for each in given)}
     for key in asked.keys() - {"", *blocks, *features.names}:
@@ -40,6 +43,8 @@ def assays_of(
         members, own = members[is_numeric[members]], list[Assay]()
         of_block = asked.get(block, asked.get("", "auto"))
         is_plain = of_block == PLAIN and asked.keys() <= {"", *blocks}
+        formats = {usual[at] for at in members.tolist()}
+        of_format = str(formats.pop() or "") if len(formats) == 1 else None
         found = [] if is_plain else list(candidates(table, members, of_format))
         if of_block not in ("auto", PLAIN) and not found and len(members):
             found = [Candidate(members)]
@@ -115,10 +120,14 @@ def blocks_of(
         blocks[name] = np.flatnonzero(members & ~claimed)
         if not len(blocks[name]):
             raise InputError(
-                f"--block {name}: its columns in {layout.tables[0].file} are no features, or "
+                f"--block {name}: its columns in {layout.file} are no features, or "
                 "belong to an earlier block. Change its pattern, or name them in --keep."
             )
         claimed |= members
+    for index, name in enumerate(layout.blocks):
+        members = (gathered.origins[:, 0] == index) & ~claimed
+        if members.any() and name not in blocks:
+            blocks[name], claimed = np.flatnonzero(members), claimed | members
     if blocks and not claimed.all():
         outside = [feature_names[column] for column in np.flatnonzero(~claimed)]
         notes.append(f"Features in no block ({len(outside):,}): {listing(outside)}.")

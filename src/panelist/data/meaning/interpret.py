@@ -71,11 +71,12 @@ def interpret(
         for name, use in zip(each.names, own, strict=True)
         if use is not Use.DUPLICATE
     }
-    annotations = find_annotations(layout.tables, uses, rows, layout.ids)
+    annotations = find_annotations(layout, uses, rows)
     follow_up.refuse_censored_time(annotations, target)
     ties = tie_by_names(layout, rows, options)
     _group_an_order(annotations, ties)
-    table = Table(data.file, data.is_matrix, data.rows, target, annotations, ties)
+    is_matrix = all(each.is_matrix for each in layout.tables[: layout.measured])
+    table = Table(layout.file, is_matrix, data.rows, target, annotations, ties)
 
     def note_roles(proposals: Iterable[Proposal]) -> None:
         for each in proposals:
@@ -112,8 +113,8 @@ def interpret(
     table.features = gathered.columns
     note_roles(follow_up.follow_up_by_values(table))
     blocks = blocks_of(options, layout, gathered, left_out(), table.notes)
-    is_measured = (gathered.origins[:, 0] == 0) & is_feature()
-    usual = layout.reading.get("usual_assay")
+    is_measured = (gathered.origins[:, 0] < layout.measured) & is_feature()
+    usual = [layout.tables[at].reading.get("usual_assay") for at in gathered.origins[:, 0].tolist()]
     table.assays, proposals = assays_of(table, blocks, is_measured, options.assay, usual)
     if not options.independent:
         note_roles(relatives(table))

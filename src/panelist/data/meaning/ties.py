@@ -137,7 +137,7 @@ def tie_by_names(layout: Layout, rows: Ints, options: DataOptions) -> Ties:
                 f"({len(lone):,}): {listing(lone)}."
             )
     if options.group_pattern:
-        ties.add("id pattern", _stems(ties.samples, options.group_pattern, layout.tables[0].file))
+        ties.add("id pattern", _stems(ties.samples, options.group_pattern, layout.file))
     if options.independent:
         return ties
     for index, column in subjects:

@@ -23,6 +23,7 @@ Line = Annotated[int, Meta(ge=1, description="a line number from 1")]
 _samples = partial(option, group="Outcome and samples", commands=("inspect", "run", "predict"))
 _columns = partial(_samples, group="Columns", default=(), ignored_by=("predict",))
 _file = partial(_samples, group="The file, where it is ambiguous")
+_files = partial(_samples, group="Several files")
 
 
 def _outcome(option: Option, value: Any) -> Any:
@@ -33,8 +34,14 @@ def _labels(option: Option, value: Any) -> str | None:
     return ",".join(texts(value)) or None
 
 
-def _source(option: Option, value: Any) -> Any:
-    return fspath(value) if isinstance(value, PathLike) else value
+def listed(sources: Any) -> list[Any]:
+    """Files or DataFrames, of which a lone one needs no list."""
+    return [*sources] if isinstance(sources, list | tuple) else [sources] * (sources is not None)
+
+
+def _sources(option: Option, value: Any) -> Any:
+    sources = tuple(fspath(each) if isinstance(each, PathLike) else each for each in listed(value))
+    return sources if len(sources) > 1 else next(iter(sources), None)
 
 
 def _pattern(option: Option, value: Any) -> Any:
@@ -114,8 +121,11 @@ class DataOptions:
     continuous: bool | None = _samples(
         "The outcome is a number", "", "Predict the outcome's value, although it has only a few."
     )
-    samples: Any = _samples(
-        "Sample sheet", "FILE", "A sample sheet or CLS file that goes with a matrix.", parse=_source
+    samples: Sequence[Any] | Any = _samples(
+        "Sample sheet",
+        "FILE",
+        "A sample sheet or CLS file that goes with a matrix.",
+        parse=_sources,
     )
     id: str | None = _samples("Sample ids", "COL", "The column of sample ids.")
     cohort: str | None = _samples(
@@ -173,6 +183,22 @@ class DataOptions:
         words=("auto", "counts", "shares", "scaled", "intensity", "plain"),
         parse=_assays,
     )
+    combine: Literal["join", "stack"] | None = _files(
+        "Combine the files",
+        "join|stack",
+        "Join assays of the same samples, or stack cohorts, where the files do not show which.",
+    )
+    same_id: Literal["person", "chance"] | None = _files(
+        "An id in two cohorts",
+        "person|chance",
+        "Whether an id that stacked files share is one person's, or each file counts from 1.",
+    )
+    relabel: Sequence[str] = _files(
+        "Labels to replace", "FILE:COL:OLD=NEW", "Spell a label as the other files do.", ()
+    )
+    as_written: Sequence[str] = _files(
+        "Labels that truly differ", "COL", "Take this column as each file has it.", ()
+    )
     sheet: str | None = _file("Worksheet", "NAME", "The sheet of a workbook, or an R object.")
     samples_sheet: str | None = _file("Samples' worksheet", "NAME", "The sheet of --samples.")
     orientation: Literal["samples-in-rows", "features-in-rows"] | None = _file(
@@ -219,6 +245,8 @@ class DataOptions:
     def given(self) -> dict[str, Any]:
         """The options that were set and that a TOML file can hold."""
         values = vars(self) | {"outcome": self.outcome_column}
+        if not all(isinstance(each, str) for each in listed(self.samples)):
+            del values["samples"]
         return {
             name: plain(value)
             for name, value in values.items()

@@ -9,13 +9,15 @@ from typing import Any
 import pandas as pd
 
 from panelist.data.export import write_csv
+from panelist.data.reading.options import listed
 from panelist.errors import InputError
 from panelist.study.results.storage import replacing
 
 
 def protect_inputs(outputs: Iterable[Path], *inputs: Any) -> None:
     """Not even --overwrite replaces a file that is being read."""
-    files = [Path(each) for each in inputs if isinstance(each, str | PathLike)]
+    sources = (each for given in inputs for each in listed(given))
+    files = [Path(each).expanduser() for each in sources if isinstance(each, str | PathLike)]
     for output in filter(Path.exists, outputs):
         if any(each.exists() and output.samefile(each) for each in files):
             raise InputError(f"{output} is an input. Write somewhere else.")

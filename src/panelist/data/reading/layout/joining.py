@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 
 import numpy as np
@@ -22,6 +22,25 @@ _SEARCHED_COLUMNS = 30
 _FEWEST_KEYS = 5  # of a column that nothing else marks as ids
 
 
+class NoSharedIdsError(InputError):
+    """The sheet describes other samples."""
+
+
+@dataclass(frozen=True, eq=False)
+class Pairing:
+    """Which row of a sheet describes each row of the data."""
+
+    sheet: RawTable
+    rows: Ints  # -1 where none does
+    unused: Ints  # the sheet's rows that fit no sample
+    ids: list[str]  # the sheet's
+    unmatched: list[str]  # notes on the ids that only one side has
+
+    @property
+    def left_over(self) -> RawTable | None:
+        return self.sheet.aligned(self.unused) if len(self.unused) else None
+
+
 def joined(
     sheet: RawTable,
     data: RawTable,
@@ -29,23 +48,22 @@ def joined(
     samples: Ints,
     options: DataOptions,
     notes: list[str],
-) -> tuple[RawTable, RawTable | None]:
-    """The sheet with one row for each row of the data, and its rows that are left over."""
+) -> Pairing:
     if sheet.format == "CLS":
         if sheet.rows != data.rows:
-            raise InputError(
+            raise NoSharedIdsError(
                 f"{sheet.file} has {sheet.rows:,} labels, but {data.file} has {data.rows:,} "
                 "samples. A CLS file needs one label for each sample, in their order."
             )
         notes.append(f"{sheet.file} has no ids, so its labels were taken in the samples' order.")
-        return sheet, None
+        return Pairing(sheet, np.arange(sheet.rows), np.arange(0), [], [])
     ids, sheet_ids, column = _keys(sheet, data, ids, options)
     if ids is not None and set(ids) - set(sheet_ids):
         ids, sheet_ids, column = _rewritten(sheet, data, ids, sheet_ids, column, options, notes)
     known = set(ids or ())
     if ids is None or known.isdisjoint(sheet_ids):
         pairs = nearest(sheet_ids, [*(ids or ()), *data.names])
-        raise InputError(
+        raise NoSharedIdsError(
             f"No id in {sheet.file} ({listing(sheet_ids, 3)}) is among the rows "
             f"({listing(ids or [], 3)}) or columns ({listing(data.names, 3)}) of {data.file}, and "
             f"no one rewrite pairs them beyond doubt.{pairs} "
@@ -59,22 +77,23 @@ def joined(
     row_of = {sample: rows[0] for sample, rows in rows_of.items()}
     absent = [ids[row] for row in samples if ids[row] not in row_of]
     unused = [sample for sample in row_of if sample not in known and not is_gap(sample)]
+    remarks = []
     for unmatched, inside, outside in ((absent, data, sheet), (unused, sheet, data)):
         if unmatched:
-            notes.append(
+            remarks.append(
                 f"Samples of {inside.file} that are not in {outside.file} ({len(unmatched):,}): "
                 f"{listing(unmatched, 20)}."
             )
     if near := {_loosely(sample) for sample in absent} & {_loosely(sample) for sample in unused}:
         alike = [sample for sample in absent if _loosely(sample) in near]
-        notes.append(
+        remarks.append(
             f"Unmatched ids differ from one in {sheet.file} only in case, punctuation or leading "
             f"zeros: {listing(alike)}. If they are the same samples, spell them alike."
         )
     elif pairs := nearest(absent, unused, 0.6):
-        notes.append(f"Both files have unmatched ids.{pairs}")
-    left_over = sheet.aligned(np.array([row_of[sample] for sample in unused])) if unused else None
-    return sheet.aligned(np.array([row_of.get(sample, -1) for sample in ids])), left_over
+        remarks.append(f"Both files have unmatched ids.{pairs}")
+    rows, spare = [row_of.get(sample, -1) for sample in ids], [row_of[each] for each in unused]
+    return Pairing(sheet, np.array(rows), np.array(spare, np.int64), sheet_ids, remarks)
 
 
 def _keys(

@@ -17,12 +17,12 @@ from panelist.data.reading.formats.frame import in_order_of, outcome_table
 from panelist.data.reading.layout import names
 from panelist.data.reading.layout.annotation_rows import count_annotation_rows
 from panelist.data.reading.layout.ids import ID_PREFIX, id_column, ids_in, is_index, prefixes
-from panelist.data.reading.layout.joining import joined
+from panelist.data.reading.layout.joining import Pairing, joined
 from panelist.data.reading.layout.long_tables import turned_wide
 from panelist.data.reading.layout.matching import overlaps
 from panelist.data.reading.layout.orientation import with_samples_in_rows
 from panelist.data.reading.options import SAMPLES_IN_ROWS, DataOptions
-from panelist.data.wording import listing
+from panelist.data.wording import listing, together
 from panelist.errors import InputError
 
 _NO_MARKER = re.compile(
@@ -45,6 +45,22 @@ class Layout:
     source: Any
     notes: list[str] = field(default_factory=list)
     left_over: RawTable | None = None  # the sample sheet's rows that fit no sample
+    pairings: list[Pairing] = field(default_factory=list)  # one for each sample sheet
+    blocks: list[str] = field(default_factory=list)  # of joined files, which are the first tables
+    cohort: str | None = None  # of stacked files, the column that names each sample's file
+
+    @property
+    def measured(self) -> int:
+        """How many of the tables hold features."""
+        return len(self.blocks) or 1
+
+    @property
+    def file(self) -> str:
+        return together(table.file for table in self.tables[: self.measured])
+
+    @property
+    def has_ids(self) -> bool:
+        return self.reading["id"] is not None or self.tables[0].ids is not None
 
     def column(self, option: str, name: str) -> tuple[RawTable, int]:
         return names.find(option, name, self.tables)
@@ -57,10 +73,15 @@ class Layout:
         return None
 
 
-def lay_out(source: Any, options: DataOptions, expected: Collection[str] = ()) -> Layout:
-    """Read the data and its sample sheet. `expected` feature names help to tell the orientation."""
+def lay_out(
+    source: Any, options: DataOptions, expected: Collection[str] = (), guide: RawTable | None = None
+) -> Layout:
+    """Read one data file and its sample sheet.
+
+    `expected` feature names help to tell the orientation. A `guide` of ids serves as the sheet.
+    """
     data = load(source, options)
-    sheet = None if options.samples is None else load_sheet(options.samples, options, data)
+    sheet = guide if options.samples is None else load_sheet(options.samples, options, data)
     is_plain_table = data.ids is None
     sheet_ids = {} if sheet is None else ids_in(sheet, options)
     if sheet is not None:
@@ -121,15 +142,17 @@ def lay_out(source: Any, options: DataOptions, expected: Collection[str] = ()) -
     ids = [text or f"row {row + 1}" for row, text in enumerate(given)]
     reading.setdefault("id", None)
     rows = np.arange(start, _end_of_samples(data, given, notes))
-    left_over = None
+    left_over, pairings = None, []
     if sheet is not None:
-        aligned, left_over = joined(sheet, data, ids if has_ids else None, rows, options, notes)
-        tables.append(aligned)
+        pairing = joined(sheet, data, ids if has_ids else None, rows, options, notes)
+        left_over, pairings = pairing.left_over, [pairing]
+        notes += pairing.unmatched
+        tables.append(pairing.sheet.aligned(pairing.rows))
         reading["samples"] = sheet.file
     for table in tables:
         names.tell_apart(table)
     notes[:0] = [note for table in tables for note in table.notes]
-    return Layout(tables, ids, rows, bookkeeping, reading, source, notes, left_over)
+    return Layout(tables, ids, rows, bookkeeping, reading, source, notes, left_over, pairings)
 
 
 def _ids_as_in_sheet(data: RawTable, sheet_ids: set[str]) -> list[str] | None:

@@ -19,9 +19,10 @@ from panelist.data.reading.cells.raw import RawTable
 from panelist.data.reading.cells.reader import CellReader, level_codes
 from panelist.data.reading.cells.spelling import Form, is_gap, label_key, parsed
 from panelist.data.reading.layout.matching import match_names, nearest
-from panelist.data.reading.layout.tables import Layout, lay_out
+from panelist.data.reading.layout.tables import Layout
 from panelist.data.reading.new.strands import Readings, choose_strands
 from panelist.data.reading.options import DataOptions
+from panelist.data.reading.several.files import lay_out_files
 from panelist.data.reading.targets.target import Design, read_target
 from panelist.data.wording import listing, quoted
 from panelist.errors import InputError
@@ -123,8 +124,8 @@ def read_new(
         about_outcome=" ".join([f"The outcome is {quoted(target.name)}.", *target.notes])
         if target
         else "",
-        files=list(dict.fromkeys(table.file for table in layout.tables)),
-        has_ids=layout.reading["id"] is not None or layout.tables[0].ids is not None,
+        files=layout.reading.get("files") or [*dict.fromkeys(each.file for each in layout.tables)],
+        has_ids=layout.has_ids,
         is_labelled=bool(named),
         unseen=unseen,
         strand_in_doubt=strand_in_doubt,
@@ -151,11 +152,11 @@ def _laid_out(
 ) -> Layout:
     """An export is read by the study's `quantity`. A plain table has none to choose."""
     if given.quantity or not quantity:
-        return lay_out(source, given, names)
+        return lay_out_files(source, given, names)
     try:
-        return lay_out(source, replace(given, quantity=quantity), names)
+        return lay_out_files(source, replace(given, quantity=quantity), names)
     except InputError:
-        if "usual_assay" in (layout := lay_out(source, given, names)).reading:
+        if "usual_assay" in (layout := lay_out_files(source, given, names)).reading:
             raise
         return layout
 
@@ -214,7 +215,7 @@ def _locate(
     if lacking := [name for name in absent if name not in place_of and name not in optional]:
         sheet, needed = layout.reading.get("sheet"), set(wanted)
         raise InputError(
-            f"{layout.tables[0].file} lacks columns that the model needs: {listing(lacking, 30)}. "
+            f"{layout.file} lacks columns that the model needs: {listing(lacking, 30)}. "
             "Add them; a cell may be empty where a value was not measured."
             + nearest(lacking, (name for name in place_of if name not in needed), 0.6)
             + (f" The sheet {quoted(sheet)} was read; --sheet chooses another." if sheet else "")

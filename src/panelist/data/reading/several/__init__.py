@@ -1,0 +1,1 @@
+"""Several data files and sample sheets, laid out as one."""
