@@ -115,6 +115,7 @@ def interpret(
     blocks = blocks_of(options, layout, gathered, left_out(), table.notes)
     is_measured = (gathered.origins[:, 0] < layout.measured) & is_feature()
     usual = [layout.tables[at].reading.get("usual_assay") for at in gathered.origins[:, 0].tolist()]
+    table.is_told_plain = "plain" in options.assay
     table.assays, proposals = assays_of(table, blocks, is_measured, options.assay, usual)
     if not options.independent:
         note_roles(relatives(table))
