@@ -194,7 +194,7 @@ class DataOptions:
         "Whether an id that stacked files share is one person's, or each file counts from 1.",
     )
     relabel: Sequence[str] = _files(
-        "Labels to replace", "FILE:COL:OLD=NEW", "Spell a label as the other files do.", ()
+        "Labels to replace", "NAME:COL:OLD=NEW", "Spell a label of the named file as others do.", ()
     )
     as_written: Sequence[str] = _files(
         "Labels that truly differ", "COL", "Take this column as each file has it.", ()

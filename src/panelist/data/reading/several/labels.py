@@ -48,7 +48,7 @@ def relabel(members: Sequence[Member], options: DataOptions, notes: list[str]) -
         ]
         if not found:
             raise InputError(
-                f"--relabel {typed!r} fits no label. It takes FILE:COL:OLD=NEW, where FILE is one "
+                f"--relabel {typed!r} fits no label. It takes NAME:COL:OLD=NEW, where NAME is one "
                 f"of {', '.join(each.name for each in members)}."
             )
         member, name, old, new = found[0]
