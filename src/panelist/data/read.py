@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from panelist.data.coverage import covered
 from panelist.data.dataset import Columns, Dataset
 from panelist.data.meaning.account import Topic
 from panelist.data.meaning.annotations import Use
@@ -38,6 +39,10 @@ def read(source: Any, **options: Any) -> Dataset:
     kind_named(target.outcome.kind).require_usable(target, layout.file)
 
     uses = _uses(layout, given, target)
+    is_covered, given, about_blocks = covered(layout, rows, uses, target, given)
+    if not is_covered.all():
+        rows, target = rows[is_covered], replace(target, is_known=is_covered).known()
+    notes += about_blocks
     readers = [CellReader(each, rows, layout.ids) for each in layout.tables]
     found = interpret(layout, readers, uses, target, given)
     covariates = gather(
@@ -69,7 +74,9 @@ def read(source: Any, **options: Any) -> Dataset:
         by=[subgroup_column(layout, rows, name, given) for name in given.by],
         batches=found.batches,
         assays=found.assays,
-        labels=data.labels,
+        labels={
+            name: x for each in layout.tables[: layout.measured] for name, x in each.labels.items()
+        },
         notes=about_assays + notes + ties.notes,
         meaning=found.meaning,
         source=None if data.format == "DataFrame" else layout.file,

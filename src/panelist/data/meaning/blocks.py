@@ -101,15 +101,11 @@ def blocks_of(
     left_out: Collection[str],
     notes: list[str],
 ) -> dict[str, Ints]:
-    globs: dict[str, list[str]] = {}
-    for block in options.block:
-        name, _, glob = block.partition("=")
-        globs.setdefault(name.strip(), []).append(glob)
     feature_names = gathered.columns.names
     blocks = {}
     is_feature = np.array([name not in left_out for name in feature_names], bool)
     claimed = ~is_feature
-    for name, of_block in globs.items():
+    for name, of_block in options.block_globs.items():
         members = gathered.among(names.matching("--block", of_block, layout.tables)) & is_feature
         # Later blocks take what is left, so that 'clinical=*' can follow 'genetic=rs*'.
         if (shared := members & claimed).any():
@@ -124,8 +120,10 @@ def blocks_of(
                 "belong to an earlier block. Change its pattern, or name them in --keep."
             )
         claimed |= members
-    for index, name in enumerate(layout.blocks):
-        members = (gathered.origins[:, 0] == index) & ~claimed
+    found = {name: gathered.origins[:, 0] == at for at, name in enumerate(layout.blocks)}
+    found |= {name: gathered.among(own) for name, own in layout.found_blocks.items()}
+    for name, own in found.items():
+        members = own & ~claimed
         if members.any() and name not in blocks:
             blocks[name], claimed = np.flatnonzero(members), claimed | members
     if blocks and not claimed.all():

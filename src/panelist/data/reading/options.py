@@ -168,6 +168,10 @@ class DataOptions:
     block: Sequence[str] = _columns(
         "Blocks", "NAME=GLOB", "Study this set of features alone as well.", parse=_blocks
     )
+    only_with: Sequence[str] = _columns(
+        "Only samples with", "BLOCK", "Study only the samples that have this block."
+    )
+    without: Sequence[str] = _columns("Leave a block out", "BLOCK", "Leave this block out.")
     versus: Sequence[str] = _samples(
         "Test to beat", "COL", "An existing marker or test to compare the panel with.", ()
     )
@@ -241,6 +245,13 @@ class DataOptions:
     @property
     def outcome_column(self) -> str | None:
         return self.outcome if isinstance(self.outcome, str) else None
+
+    @property
+    def block_globs(self) -> dict[str, list[str]]:
+        globs: dict[str, list[str]] = {}
+        for name, _, glob in (block.partition("=") for block in self.block):
+            globs.setdefault(name.strip(), []).append(glob)
+        return globs
 
     def given(self) -> dict[str, Any]:
         """The options that were set and that a TOML file can hold."""

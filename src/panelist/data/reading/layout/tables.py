@@ -47,6 +47,7 @@ class Layout:
     left_over: RawTable | None = None  # the sample sheet's rows that fit no sample
     pairings: list[Pairing] = field(default_factory=list)  # one for each sample sheet
     blocks: list[str] = field(default_factory=list)  # of joined files, which are the first tables
+    found_blocks: dict[str, list[Ints]] = field(default_factory=dict)  # by their gaps; columns
     cohort: str | None = None  # of stacked files, the column that names each sample's file
 
     @property

@@ -97,6 +97,13 @@ def _check_sheet(
         )
 
 
+def uneven_loss(target: "Target", lost: Bools) -> str | None:
+    """Of rows that all have an outcome."""
+    if target.is_measured and target.measured is not None:
+        return uneven(thirds(target.measured, quoted(target.name)), lost)
+    return uneven(_classes(target.labels), lost)
+
+
 def _classes(labels: list[str]) -> Array:
     usual = usual_spellings(labels)
     return np.array([f"with {quoted(usual[label])}" for label in labels])
