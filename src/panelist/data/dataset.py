@@ -63,8 +63,7 @@ class Dataset:
     groups: Ints  # (samples,) codes from 0; a sample tied to no other has its own
     group_names: list[str]  # by code
     group: str | None = None  # what the groups come from; None if no two samples share one
-    cohorts: Ints | None = None  # (samples,) codes from 0, if there are several sites or studies
-    cohort_names: list[str] = field(default_factory=list)  # by code
+    cohort_names: list[str] = field(default_factory=list)  # of its sites or studies, by code
     cohort: str | None = None  # the column that they come from
     time: str | None = None  # the name of a survival outcome's times
     measured_outcome: Floats | None = None  # (samples,) the numbers that were split into classes
@@ -83,6 +82,11 @@ class Dataset:
     @property
     def warnings(self) -> list[str]:
         return self.meaning.warnings
+
+    @property
+    def cohorts(self) -> Ints | None:
+        """(samples,) codes from 0, if there are several sites or studies."""
+        return self.target.cohorts
 
     def without_normalisation(self) -> Self:
         entries = [each for each in self.meaning.entries if each.topic is not Topic.ASSAY]
@@ -150,6 +154,10 @@ class Dataset:
             "covariates": self.covariates.names,
             "group": self.group,
             "groups": len(self.group_names),
+            "cohort": self.cohort,
+            "cohorts": dict(
+                zip(self.cohort_names, np.bincount(target.cohort_codes).tolist(), strict=False)
+            ),
             "blocks": {name: len(members) for name, members in self.blocks.items()},
             "assays": [
                 {"block": each.block, "kind": each.kind, "features": len(each.columns)}

@@ -1,5 +1,6 @@
 """From a file or a DataFrame to a `Dataset`."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -40,7 +41,7 @@ def read(source: Any, **options: Any) -> Dataset:
     covariates = gather(
         readers, [np.flatnonzero(each == Use.COVARIATE) for each in uses], given.gap
     )
-    entries, ties = found.meaning.entries, found.ties
+    entries, ties, cohorts = found.meaning.entries, found.ties, found.cohorts
     about_assays = [each.sentence for each in entries if each.topic is Topic.ASSAY]
     decisions = [each.sentence for each in entries if each.topic is not Topic.ASSAY]
     notes += decisions + found.notes + [note for reader in readers for note in reader.notes()]
@@ -54,11 +55,13 @@ def read(source: Any, **options: Any) -> Dataset:
         samples=ties.samples,
         features=found.features,
         covariates=covariates.columns,
-        target=target.outcome,
+        target=replace(target.outcome, cohorts=cohorts.codes) if cohorts else target.outcome,
         outcome=target.name,
         groups=groups,
         group_names=group_names,
         group=ties.sources,
+        cohort_names=cohorts.names if cohorts else [],
+        cohort=cohorts.column if cohorts else None,
         time=target.time,
         measured_outcome=None if target.threshold is None else target.measured,
         blocks=found.blocks,

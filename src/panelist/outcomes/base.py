@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from typing import Any, ClassVar, NamedTuple, Self, TypeVar
 
 import numpy as np
@@ -47,9 +47,17 @@ class Outcome(ABC):
     tolerance: ClassVar[Tolerance] = Tolerance()
     is_ranked: ClassVar[bool] = True  # its metric asks only for the order of the scores
 
+    # Codes of the sites or studies, within which alone these outcomes are compared.
+    cohorts: Ints | None = field(default=None, kw_only=True)
+
+    @property
+    def cohort_codes(self) -> Ints:
+        """All 0 without cohorts."""
+        return np.zeros(len(self), np.int64) if self.cohorts is None else self.cohorts
+
     @property
     def arrays(self) -> dict[str, Array]:
-        values = {field.name: getattr(self, field.name) for field in fields(self)}
+        values = {each.name: getattr(self, each.name) for each in fields(self)}
         return {name: value for name, value in values.items() if isinstance(value, np.ndarray)}
 
     def __len__(self) -> int:
@@ -161,6 +169,10 @@ class Metric(ABC):
     def weight(self, rows: Ints) -> float:
         """What the value for these held-out rows counts for among the resamples."""
         return 1.0
+
+    def apart_from_level(self) -> "Metric":
+        """This measure, blind to an error that all scores share. One of ranks is so already."""
+        return self
 
     def pooled(self, values: Floats, held_out: Sequence[Ints]) -> Floats:
         """`HeldOut.means` from `values` (resamples, configurations) and each resample's rows."""

@@ -15,6 +15,7 @@ class Standing(StrEnum):
 class Topic(StrEnum):
     """What an entry is about, and so the cause of a stop. Questions come in this order."""
 
+    COHORTS = "cohorts"  # sites or studies, within which samples are compared
     BATCH = "batch"  # a column that markers could stand in for
     RESTATEMENT = "restatement"  # a column that a new patient would not have
     BOOKKEEPING = "bookkeeping"  # a column that measures nothing

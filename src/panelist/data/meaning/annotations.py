@@ -34,6 +34,7 @@ class Use(Enum):
     KEPT = auto()
     COVARIATE = auto()
     GROUP = auto()
+    COHORT = auto()
     EXCLUDED = auto()
     UNUSED = auto()  # the ids, or a column of the sample sheet
     OUTCOME = auto()  # or an existing test, which may well be as good

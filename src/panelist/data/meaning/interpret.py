@@ -10,6 +10,7 @@ from panelist.data.dataset import Assay, Columns
 from panelist.data.meaning.account import Meaning, Proposal, Standing, Topic
 from panelist.data.meaning.annotations import Annotation, Use, find_annotations
 from panelist.data.meaning.blocks import assays_of, blocks_of
+from panelist.data.meaning.cohorts import Cohorts, find_cohorts
 from panelist.data.meaning.detectors import batches, follow_up, restatements
 from panelist.data.meaning.detectors.bookkeeping import BY_NAME, PEOPLE, bookkeeping
 from panelist.data.meaning.detectors.clusters import clusters
@@ -52,6 +53,7 @@ class Interpreted:
     blocks: dict[str, Ints]
     assays: list[Assay]
     ties: Ties
+    cohorts: Cohorts | None
     batches: list[Columns]  # as labels, for a figure
     notes: list[str]  # beside the meaning's own sentences
 
@@ -63,16 +65,23 @@ def interpret(
     target: Target,
     options: DataOptions,
 ) -> Interpreted:
-    """Raises one `Stop` with every question that is open."""
+    """Raises one `Stop` with every question that is open. It marks the cohorts in `uses`."""
     data, rows = layout.tables[0], readers[0].rows
+    annotations = find_annotations(layout.tables, uses, rows, layout.ids)
+    follow_up.refuse_censored_time(annotations, target)
+    sites: list[Annotation] = []
+    if cohorts := find_cohorts(layout, rows, annotations, target, options):
+        target = replace(target, outcome=replace(target.outcome, cohorts=cohorts.codes))
+        sites = [each for each in annotations if each.name == cohorts.column]
+        annotations = [each for each in annotations if each not in sites]
+        for each, use in zip(layout.tables, uses, strict=True):
+            use[[name == cohorts.column for name in each.names]] = Use.COHORT
     use_of = {
         name: use
         for each, own in zip(layout.tables, uses, strict=True)
         for name, use in zip(each.names, own, strict=True)
         if use is not Use.DUPLICATE
     }
-    annotations = find_annotations(layout.tables, uses, rows, layout.ids)
-    follow_up.refuse_censored_time(annotations, target)
     ties = tie_by_names(layout, rows, options)
     _group_an_order(annotations, ties)
     table = Table(data.file, data.is_matrix, data.rows, target, annotations, ties)
@@ -120,18 +129,22 @@ def interpret(
         note_roles(relatives(table))
     proposals += [*dict.fromkeys(table.roles.values()), *ties.proposals]
     proposals += [proposal for detector in OF_VALUES for proposal in detector(table)]
+    if cohorts:
+        proposals.append(cohorts.proposal(Standing.TOLD if options.cohort else Standing.EVIDENT))
     meaning = weigh(proposals, table, use_of, options)
 
     is_kept = is_feature()
     moved = is_kept.cumsum() - 1
     suspects = {name for each in proposals if each.topic is Topic.BATCH for name in each.columns}
+    batch_like = [each for each in annotations if each.name in suspects]
     return Interpreted(
         meaning,
         table.features if is_kept.all() else gathered.without(left_out()).columns,
         {name: moved[each[is_kept[each]]] for name, each in blocks.items()},
         [replace(x, columns=moved[x.columns[is_kept[x.columns]]]) for x in table.assays],
         ties,
-        [_as_labels(x) for x in annotations if x.name in suspects and len(x.levels) > 1],
+        cohorts,
+        [_as_labels(x) for x in sites + batch_like if len(x.levels) > 1],
         table.notes,
     )
 

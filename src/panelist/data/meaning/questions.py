@@ -3,8 +3,11 @@
 from collections.abc import Mapping
 from typing import Any
 
+from panelist.data.meaning import vocabulary
 from panelist.data.meaning.account import ROLES, Proposal, Standing, Topic
-from panelist.data.meaning.annotations import Use
+from panelist.data.meaning.annotations import Annotation, Use
+from panelist.data.meaning.cohorts import Cohorts
+from panelist.data.meaning.detectors.batches import SITE
 from panelist.data.meaning.table import Table
 from panelist.data.wording import counted, listing
 from panelist.errors import Choice, Stop
@@ -61,6 +64,11 @@ def sentence(proposal: Proposal, answer: str | None, uses: Mapping[str, Use]) ->
             + " A quick trial found no signal that this removes." * is_idle
             + " --assay changes that." * (evidence != "as asked")
         )
+    if topic is Topic.COHORTS:
+        return (
+            f"{names} names the cohorts ({evidence}). Samples are compared only within their "
+            "cohort, and each cohort is left out in turn."
+        ) + " --exclude turns this off." * (proposal.standing is not Standing.TOLD)
     if topic is Topic.GROUPS:
         return f"{evidence} --independent turns this off."
     return f"{_capital(evidence)}. A quick trial found that the result does not depend on that."
@@ -164,7 +172,18 @@ def _roles(proposal: Proposal, table: Table) -> dict[str, dict[str, Any]]:
         held_out = f"{what}: the panel is tested on values of it that training never saw"
         # A drift goes on across the stretches of an order, so holding them out is no full cure.
         answers.insert(int(column.is_order), (held_out, {"group": column.name}))
+    if _may_be_cohorts(column, proposal, table):
+        within = "a site or study: samples are compared within it, and each is left out in turn"
+        answers.insert(0, (within, {"cohort": column.name}))
     return dict(answers) | ignore | keep
+
+
+def _may_be_cohorts(column: Annotation, proposal: Proposal, table: Table) -> bool:
+    if table.cohorts is not None or proposal.reading != SITE or not column.is_category:
+        return False
+    if column.is_order or vocabulary.is_plate(column.name):
+        return False
+    return not Cohorts.of(column.name, column.keys).obstacle(table.target.outcome)
 
 
 def _capital(text: str) -> str:

@@ -11,7 +11,14 @@ from panelist.data.meaning.account import Proposal
 from panelist.data.meaning.annotations import Annotation, Use
 from panelist.data.meaning.similarity import principal_components
 from panelist.data.meaning.ties import Ties
-from panelist.data.meaning.trial import Fit, correlations, fitted, normal_scores, stretches
+from panelist.data.meaning.trial import (
+    Fit,
+    correlations,
+    fitted,
+    normal_scores,
+    stretches,
+    within_classes,
+)
 from panelist.data.preparation.cohort import tie_breakers
 from panelist.data.preparation.normalisation import NORMALISERS, normalise
 from panelist.data.preparation.splits import LEAST_GROUPS_A_CLASS, groups_by_stratum
@@ -40,7 +47,22 @@ class Table:
 
     @cached_property
     def responses(self) -> Floats:
-        return self.target.outcome.response(np.ones(len(self.ties.samples), np.int64))
+        """As far as they vary within cohorts."""
+        found = self.target.outcome.response(np.ones(len(self.ties.samples), np.int64))
+        return found if self.cohorts is None else within_classes(found, self.cohorts)
+
+    @property
+    def cohorts(self) -> Ints | None:
+        return self.target.outcome.cohorts
+
+    def ranked(self, values: Floats) -> Floats:
+        """Normal scores within each cohort."""
+        if self.cohorts is None:
+            return normal_scores(values)
+        scores = np.empty(values.shape)
+        for members in (self.cohorts == code for code in np.unique(self.cohorts)):
+            scores[:, members] = normal_scores(values[:, members])
+        return scores
 
     @cached_property
     def classes(self) -> tuple[list[str], Ints]:
@@ -71,10 +93,11 @@ class Table:
         return bool(counts.min() >= LEAST_GROUPS_A_CLASS)
 
     def holds(self, column: Annotation) -> bool:
-        """Whether the groups or the covariates already hold all that the column tells."""
+        """Whether the groups, cohorts or covariates already hold all that the column tells."""
         covariates = (each for each in self.annotations if each.use is Use.COVARIATE)
         return not column.is_order and (
             _is_constant_within(self.groups, column.codes)
+            or (self.cohorts is not None and _is_constant_within(column.codes, self.cohorts))
             or any(_is_constant_within(column.codes, x.codes) for x in covariates if x.is_category)
         )
 
@@ -113,7 +136,7 @@ class Table:
     @cached_property
     def scores(self) -> Floats:
         """Of the sampled features."""
-        return normal_scores(self.comparable.values[self.sampled])
+        return self.ranked(self.comparable.values[self.sampled])
 
     @cached_property
     def components(self) -> Floats:

@@ -101,7 +101,7 @@ def _subject_columns(layout: Layout, options: DataOptions) -> list[tuple[int, in
         for index, table in enumerate(layout.tables)
         if not table.is_matrix
         for column, name in enumerate(table.names)
-        if name != options.outcome_column and _names_subjects(table, column)
+        if name not in (options.outcome_column, options.cohort) and _names_subjects(table, column)
     ]
 
 

@@ -22,6 +22,15 @@ _BATCH_ALONE = _set(
     "lab run study array source location device dataset experiment trial wave freezer box gel "
     "pool charge cage litter tss"
 )
+# Of both, those where people were recruited, as against how their samples were processed.
+_COHORT = _set(
+    "site centre center country hospital cohort clinic institution institute facility biobank "
+    "city zentrum klinik centro study dataset trial tss"
+)
+_OF_THE_BODY = _set(
+    "tumor tumour cancer primary body biopsy anatomic anatomical lesion metastasis metastatic "
+    "infection disease tissue injection origin birth"
+)
 _ORDER = _set("order injection inj sequence seq position acquisition run")
 _HANDLING = _set(
     "rin rqn pmi postmortem ischemia ischaemia ischemic ischaemic storage stored thaw thaws "
@@ -82,6 +91,17 @@ def _main_word(name: str) -> str:
 
 def is_batch(name: str) -> bool:
     return _main_word(name) in _BATCH | _BATCH_ALONE or name == "redcap_data_access_group"
+
+
+def is_cohort(name: str) -> bool:
+    is_place = _main_word(name) in _COHORT and not _OF_THE_BODY & set(words(name))
+    return is_place or name == "redcap_data_access_group"
+
+
+def is_plate(name: str) -> bool:
+    """Whether this names a step of the processing, which no new patient comes from."""
+    elsewhere = _set("lab laboratory platform source location")
+    return is_batch(name) and _main_word(name) not in _COHORT | elsewhere
 
 
 def mentions_batch(name: str) -> bool:

@@ -9,7 +9,7 @@ from panelist.data.meaning import questions
 from panelist.data.meaning.account import ROLES, Entry, Meaning, Proposal, Standing, Topic
 from panelist.data.meaning.annotations import Use
 from panelist.data.meaning.table import Table
-from panelist.data.meaning.trial import figure, normal_scores
+from panelist.data.meaning.trial import figure
 from panelist.data.reading.options import DataOptions
 from panelist.errors import Stop
 
@@ -89,7 +89,7 @@ def _matters(proposal: Proposal, table: Table) -> bool:
     if proposal.topic is Topic.ASSAY:
         columns = [table.place[name] for name in proposal.columns[: len(table.sampled)]]
         safer, other = (
-            (normal_scores(each.values[columns]), table.groups)
+            (table.ranked(each.values[columns]), table.groups)
             for each in (table.comparable, table.features)
         )
     elif table.can_hold_out(stake):

@@ -17,6 +17,7 @@ from panelist.data.preparation.normalisation import (
     normalise,
 )
 from panelist.data.preparation.ratios import need_logs
+from panelist.data.preparation.scales import CohortScales
 from panelist.errors import InputError, suggestion
 from panelist.outcomes.base import Outcome
 
@@ -55,6 +56,7 @@ class Cohort:
     budget: float | None = None  # of a panel
     limits_strays: bool = True  # the papers' own procedures do not
     logs_for_ratios: bool | None = None  # None unless panels are of ratios
+    scales: CohortScales | None = None  # of the covariates and features, once they are applied
 
     @classmethod
     def of(cls, dataset: Dataset, costs: dict[str, float], budget: float | None = None) -> Self:
@@ -74,12 +76,25 @@ class Cohort:
     def normalised(
         self, outcome: Outcome, weights: Ints, impute: str
     ) -> tuple[Self, list[Normaliser]]:
-        """All samples after each assay's normaliser, which the rows of positive weight taught."""
-        if not self.assays:
+        """All samples after each assay's normaliser, and then on the cohorts' common scale.
+
+        The rows of positive weight teach both.
+        """
+        if not self.assays and outcome.cohorts is None:
             return self, []
         values = self.features.values.copy()
         learnt = [normalise(values, each, outcome, weights, impute) for each in self.assays]
-        return replace(self, features=replace(self.features, values=values), assays=[]), learnt
+        done = replace(self, features=replace(self.features, values=values), assays=[])
+        if outcome.cohorts is None:
+            return done, learnt
+        covariates = replace(self.covariates, values=self.covariates.values.copy())
+        cohorts, responses, parts = outcome.cohorts, outcome.response(weights), []
+        for each in (covariates, done.features):
+            if len(each.levels):
+                own = CohortScales.fit(each.values, each.levels == 0, cohorts, responses, weights)
+                own.apply(each.values, cohorts, weights)
+                parts.append(own)
+        return replace(done, covariates=covariates, scales=CohortScales.joined(parts)), learnt
 
     def for_ratios(self, weights: Ints) -> Self:
         """The raw values, of which ratios are taken panel by panel."""

@@ -17,6 +17,7 @@ from panelist.data.preparation.encoding import Encoding
 from panelist.data.preparation.imputation import Imputer
 from panelist.data.preparation.ratios import LogRatios
 from panelist.data.preparation.ratios import candidates as ratio_candidates
+from panelist.data.preparation.scales import centre_within
 from panelist.data.preparation.training import Candidates, Training
 from panelist.kernels.stats.gaps import count_gaps, gather
 from panelist.kernels.stats.scaling import standardise
@@ -227,6 +228,11 @@ class PreparedBlock:
             cohort.groups[rows],
         )
         covariates = prepare_panel(cohort, outcome, weights, Panel(), impute)[1].columns
+        if raw.outcome.cohorts is not None:
+            # A term that is 0 on average in every cohort cannot tell which has more cases.
+            centre_within(raw.columns, raw.outcome.cohorts, raw.weights)
+            centre_within(covariates, raw.outcome.cohorts, raw.weights)
+            raw.nominal[:] = False
         if len(covariates):
             _adjust(raw, covariates)
         candidates = Candidates.arrange(raw, cohort.tie_breakers[features])

@@ -52,6 +52,30 @@ def assign_folds(
     return fold_of_row
 
 
+def folds_within_cohorts(
+    outcome: Outcome, groups: Ints, folds: int, rng: np.random.Generator
+) -> Ints:
+    """Each row's fold. What a fold holds of a cohort has every stratum that the cohort has, so a
+    small cohort is in fewer folds. A group goes with the cohort of its first row."""
+    if outcome.cohorts is None:
+        everyone = np.ones(len(groups), np.int64)
+        return assign_folds(outcome.strata, everyone, groups, folds, rng, outcome.bands)
+    _, first, group = np.unique(groups, return_index=True, return_inverse=True)
+    home, parts = outcome.cohorts[first][group], []
+    for rows in (np.flatnonzero(home == code) for code in np.unique(home)):
+        own, count = outcome.take(rows), min(folds, max(len(rows) // 3, 1))
+        strata, bands = (np.unique(x, return_inverse=True)[1] for x in (own.strata, own.bands))
+        found = assign_folds(strata, np.ones_like(rows), groups[rows], count, rng, bands)
+        parts.append((own.can_fit(np.ones(len(rows))), rows, found))
+    # No fold is left to the cohorts that could not be judged alone.
+    folds = min(folds, sum(found.max() + 1 for varies, _, found in parts if varies) or folds)
+    fold_of_row, start = np.empty(len(groups), np.int64), 0
+    for _, rows, found in sorted(parts, key=lambda part: not part[0]):
+        fold_of_row[rows] = (start + found) % folds
+        start += found.max() + 1
+    return fold_of_row
+
+
 def _spread_groups(members: Ints, folds: int) -> Ints:
     """Put each group in the fold that lacks its strata most."""
     shares = members / members.sum(axis=0)

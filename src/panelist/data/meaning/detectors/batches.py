@@ -15,7 +15,6 @@ from panelist.data.meaning.trial import (
     PANEL,
     Fit,
     correlations,
-    normal_scores,
     stretches,
     within_classes,
 )
@@ -115,7 +114,7 @@ def _markers(table: Table) -> tuple[list[str], Floats]:
     features, labels = table.comparable, {x.name for x in table.annotations if x.is_category}
     order = np.argsort(-np.abs(table.strength).max(axis=1), kind="stable")[:_MOST_MARKERS]
     best = [at for at in order.tolist() if features.names[at] not in labels]
-    return [features.names[at] for at in best], normal_scores(features.values[best])
+    return [features.names[at] for at in best], table.ranked(features.values[best])
 
 
 def _bars(column: Annotation, table: Table, markers: int) -> tuple[float, float, float]:

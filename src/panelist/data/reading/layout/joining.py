@@ -172,7 +172,7 @@ def _agreed(
     """A sample with several rows, such as one for each slide, gets what they agree on."""
     if not repeated:
         return sheet
-    roles = options.outcome_column, options.time, options.event_time, options.group
+    roles = options.outcome_column, options.time, options.event_time, options.group, options.cohort
     globs = [*filter(None, roles), *options.covariate, *options.keep, *options.versus, *options.by]
     needed = {position(glob, sheet.names) for glob in globs}
     needed |= {

@@ -1,6 +1,6 @@
 """How a panel travels between cohorts."""
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from panelist.study.results.schema.measures import BoundedIfDefined, Census
 from panelist.validation.intervals import Interval
@@ -25,9 +25,9 @@ class CohortEntry(Census, kw_only=True):
     obstacle: str | None = None  # why there is none
     fails: bool = False  # the panel is usable overall, but not here
     # Calibration, and then the threshold's results. The names follow the kind of outcome.
-    measures: dict[str, BoundedIfDefined] = {}
+    measures: dict[str, BoundedIfDefined] = field(default_factory=dict)
     pipeline: str | None = None  # what that search chose
-    panel: list[str] = []
+    panel: list[str] = field(default_factory=list)
 
 
 class MarkerByCohort(Struct, kw_only=True):
