@@ -215,7 +215,7 @@ def _locate(
     if lacking := [name for name in absent if name not in place_of and name not in optional]:
         sheet, needed = layout.reading.get("sheet"), set(wanted)
         raise InputError(
-            f"{layout.tables[0].file} lacks columns that the model needs: {listing(lacking, 30)}. "
+            f"{layout.file} lacks columns that the model needs: {listing(lacking, 30)}. "
             "Add them, or give a sample sheet that has them with --samples; a cell may be empty "
             "where a value was not measured."
             + nearest(lacking, (name for name in place_of if name not in needed), 0.6)
