@@ -17,7 +17,7 @@ LARGEST_LOGARITHM = 50  # plain values beyond this are not logged yet; Ct values
 class LogRatios(Normaliser):
     """Each member of a panel over the geometric mean of all members."""
 
-    kind = "ratios"
+    assay = "ratios"
     least_coverage = 0.0
     takes_logs: bool
     typical: Floats  # of each member's logarithm

@@ -82,12 +82,3 @@ def _steps(found: Normalisation, view: View) -> str:
         )
     how += levelled * found.levels_detection + "." + f" {_faint(view)}" * found.fills_low
     return f"The values of {members} are normalised: {how} {needs}"
-
-
-def _faint(view: View) -> str:
-    procedure = view.details.procedure
-    return (
-        f"A gap is set {procedure.below_faint:g} below the {100 * procedure.faint:g}th percentile "
-        "of the marker's training values; where these have gaps, fainter values are raised to that "
-        "percentile."
-    )
