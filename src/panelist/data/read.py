@@ -94,6 +94,12 @@ def _uses(layout: Layout, options: DataOptions, target: Target) -> list[np.ndarr
     if options.group:
         table, column = layout.column("--group", options.group)
         group = table.names[column]
+    design = [
+        table.names[at]
+        for flag, name in (("--entry", options.entry), ("--matched", options.matched))
+        if name
+        for table, at in [layout.column(flag, name)]
+    ]
     versus, by = (
         [table.names[at] for table, at in (layout.column(flag, name) for name in named)]
         for flag, named in (("--versus", options.versus), ("--by", options.by))
@@ -116,6 +122,7 @@ def _uses(layout: Layout, options: DataOptions, target: Target) -> list[np.ndarr
         use[is_by & (use == Use.FEATURE)] = Use.UNUSED
         use[is_by & (use == Use.KEPT)] = Use.EXCLUDED
         use[np.isin(table.names, versus)] = Use.OUTCOME
+        use[np.isin(table.names, design)] = Use.OUTCOME
         use[list(covariates[index])] = Use.COVARIATE
         if index == 0:
             use[[at for at in layout.bookkeeping if table.names[at] != group]] = Use.UNUSED

@@ -20,6 +20,7 @@ DECIMALS = {"point": ".", "comma": ","}
 SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "bar": "|", "space": " "}
 
 Line = Annotated[int, Meta(ge=1, description="a line number from 1")]
+Landmark = Annotated[float, Meta(ge=0, description="a time from 0")]
 _samples = partial(option, group="Outcome and samples", commands=("inspect", "run", "predict"))
 _columns = partial(_samples, group="Columns", default=(), ignored_by=("predict",))
 _file = partial(_samples, group="The file, where it is ambiguous")
@@ -112,6 +113,31 @@ class DataOptions:
     event_time: str | None = _samples(
         "Time of the event", "COL", "Survival: the events' times, if --time has only the others'."
     )
+    competing: str | None = _samples(
+        "Competing events",
+        "LABEL[,LABEL]",
+        "Survival: the events that prevent the one in --positive, such as death.",
+        parse=_labels,
+    )
+    entry: str | None = _samples(
+        "Time of entry", "COL", "Survival: when each sample came under observation."
+    )
+    landmark: Landmark | Literal["first"] | None = _samples(
+        "Moment of prediction",
+        "first|NUMBER",
+        "Survival, several rows a patient: predict from the first row, or from the last one up "
+        "to this time.",
+    )
+    visit_time: str | None = _samples(
+        "Time of each visit", "COL", "Survival, several rows a patient: when each was measured."
+    )
+    where: Sequence[str] = _samples(
+        "Only samples where",
+        "TEST",
+        "Keep the rows that pass a test, such as 'visit=baseline', 'site!=A,B' or 'age>=50'.",
+        (),
+        in_view=True,
+    )
     accept_loss: bool | None = _samples(
         "Accept lost rows", "", "Leave out incomplete rows although they differ in their outcome."
     )
@@ -133,6 +159,9 @@ class DataOptions:
         "COL",
         "The site or study of each sample. Samples are compared within it, and each is left out.",
         in_view=True,
+    )
+    matched: str | None = _samples(
+        "Matched sets", "COL", "The matched set of each sample: a case with its own controls."
     )
     group: str | None = _samples(
         "Groups",
@@ -162,6 +191,11 @@ class DataOptions:
         "Covariates", "GLOB", "Always in the model, never selected.", in_view=True
     )
     exclude: Sequence[str] = _columns("Leave out", "GLOB", "Leave these columns out.", in_view=True)
+    only: Sequence[str] = _columns(
+        "The only candidates",
+        "GLOB",
+        "The only candidates. Any GLOB may be @FILE, a list of names.",
+    )
     keep: Sequence[str] = _columns(
         "Keep as features", "GLOB", "Use as features although they look like ids or confounders."
     )
@@ -245,6 +279,13 @@ class DataOptions:
     @property
     def outcome_column(self) -> str | None:
         return self.outcome if isinstance(self.outcome, str) else None
+
+    @property
+    def named_columns(self) -> list[str]:
+        """Those that describe the samples, each by an option of its own."""
+        outcome = self.outcome_column, self.time, self.event_time, self.entry, self.visit_time
+        named = *outcome, self.group, self.cohort, self.matched, *self.versus, *self.by
+        return [*filter(None, named)]
 
     @property
     def block_globs(self) -> dict[str, list[str]]:

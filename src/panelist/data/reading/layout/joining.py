@@ -3,11 +3,11 @@
 import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
-from fnmatch import fnmatchcase
 
 import numpy as np
 
 from panelist.arrays import Ints
+from panelist.data.reading import patterns
 from panelist.data.reading.cells.raw import RawTable
 from panelist.data.reading.cells.spelling import is_gap, label_key
 from panelist.data.reading.formats.genetics import pedigree
@@ -191,12 +191,8 @@ def _agreed(
     """A sample with several rows, such as one for each slide, gets what they agree on."""
     if not repeated:
         return sheet
-    roles = options.outcome_column, options.time, options.event_time, options.group, options.cohort
-    globs = [*filter(None, roles), *options.covariate, *options.keep, *options.versus, *options.by]
-    needed = {position(glob, sheet.names) for glob in globs}
-    needed |= {
-        at for at, name in enumerate(sheet.names) for glob in globs if fnmatchcase(name, glob)
-    }
+    asked = patterns.matched_by([*options.covariate, *options.keep], sheet.names)
+    needed = {position(name, sheet.names) for name in (*options.named_columns, *asked)}
     cells, differing = sheet.cells.copy(), set()
     for sample, rows in repeated.items():
         block = sheet.cells[:, rows]

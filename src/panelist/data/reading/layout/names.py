@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Sequence
-from fnmatch import translate
 
+from panelist.data.reading import patterns
 from panelist.data.reading.cells.raw import RawTable
 from panelist.data.reading.cells.spelling import clean, is_date, label_key
 from panelist.data.wording import counted, listing
-from panelist.errors import InputError, suggestion
+from panelist.errors import InputError
 
 _NUMBERED = r"[\W_]*(id|identifier|identification|no|nr|num|number|code|name)?\.?"
 _SUBJECT = "(subject|subj|patient|participant|donor|individual|person|animal|mouse|volunteer)"
@@ -30,8 +30,6 @@ IDENTIFIER = re.compile(
 DATE = re.compile(r"(?i:(.*[\W_])?(date|datum|dob|timestamp)([\W_].*)?)|.*[a-z]Date")
 SUMMARY = re.compile(r"(?i)(grand )?totals?:?|sum|summe|mean|average|median")
 REMARK = re.compile(r"(?i)(.*[\W_])?(comment|note|remark)s?")
-
-_MOST_SUGGESTED_FROM = 50_000  # comparing a name with more takes seconds
 
 
 def may_identify(name: str) -> bool:
@@ -65,23 +63,29 @@ def find(option: str, name: str, tables: Sequence[RawTable]) -> tuple[RawTable, 
     raise InputError(f"{option} {name!r}: {_no_such_column(name, tables)}")
 
 
-def matching(option: str, globs: Sequence[str], tables: Sequence[RawTable]) -> list[set[int]]:
-    """Each table's columns that the globs match. An exact name matches only itself."""
-    matched: list[set[int]] = [set() for _ in tables]
-    for glob in globs:
-        pattern = re.escape(clean(glob)) + r"\Z"
-        if not any(clean(glob) in table.names for table in tables):
-            pattern = translate(clean(glob))
-        matches = re.compile(pattern).match
-        found = [
-            {at for at, name in enumerate(table.names) if matches(name)}
-            | {at for at, name in table.copies.items() if matches(name)}
-            for table in tables
-        ]
-        if not any(found):
-            raise InputError(f"{option} {glob!r} matches nothing: {_no_such_column(glob, tables)}")
-        matched = [old | new for old, new in zip(matched, found, strict=True)]
-    return matched
+def matching(
+    option: str, globs: Sequence[str], tables: Sequence[RawTable], notes: list[str] | None = None
+) -> list[set[int]]:
+    """Each table's columns that the globs match, by the rules of `patterns.select`."""
+    if not globs:
+        return [set() for _ in tables]
+    known = [name for table in tables for name in table.names]
+    try:
+        found = set(patterns.select(option, globs, known, notes))
+    except InputError:
+        for glob in globs:
+            if not (glob.startswith("@") or patterns.matched_by([glob], known)):
+                reason = _no_such_column(glob, tables)
+                raise InputError(f"{option} {glob!r} matches nothing: {reason}") from None
+        raise
+    return [
+        {
+            at
+            for at, name in enumerate(table.names)
+            if table.copies.get(at) in found or name in found
+        }
+        for table in tables
+    ]
 
 
 def _no_such_column(name: str, tables: Sequence[RawTable]) -> str:
@@ -91,7 +95,7 @@ def _no_such_column(name: str, tables: Sequence[RawTable]) -> str:
     )
     files = " or ".join(dict.fromkeys(places))
     known = list(dict.fromkeys(name for table in reversed(tables) for name in table.names))
-    hint = suggestion(name, known[:_MOST_SUGGESTED_FROM])
+    hint = patterns.near(name, known)
     return f"there is no such column in {files}.{hint or f' The columns are {listing(known, 12)}.'}"
 
 

@@ -3,12 +3,12 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
 
 import numpy as np
 
 from panelist.arrays import Floats, Ints
 from panelist.data.meaning import vocabulary
+from panelist.data.reading import patterns
 from panelist.data.reading.cells.raw import RawTable, Words, chunks, word_codes
 from panelist.data.reading.cells.spelling import is_ambiguous, is_unanswered, label_key, parsed
 from panelist.data.reading.layout import names
@@ -89,14 +89,9 @@ def outcome_names(options: DataOptions) -> list[str]:
 
 def named_by(options: DataOptions, columns: Collection[str]) -> set[str]:
     """The columns to which an option gives a role other than that of a feature."""
-    single = [*outcome_names(options), options.group, options.cohort, *options.versus, *options.by]
-    keys = {label_key(name) for name in single if name}
-    return {
-        name
-        for name in columns
-        if label_key(name) in keys
-        or any(name == glob or fnmatchcase(name, glob) for glob in options.covariate)
-    }
+    keys = {label_key(name) for name in options.named_columns}
+    named = {name for name in columns if label_key(name) in keys}
+    return named | patterns.matched_by(options.covariate, columns)
 
 
 def names_people(name: str) -> bool:
