@@ -1,12 +1,11 @@
 """The errors that users are meant to read."""
 
-import os
-import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from difflib import get_close_matches
-from subprocess import list2cmdline
 from typing import Any, Self
+
+from panelist import shell
 
 
 class InputError(ValueError):
@@ -29,7 +28,7 @@ class Choice:
                 words += (
                     ["without", flag] if each is None else [flag, str(each)][: 2 - (each is True)]
                 )
-        return list2cmdline(words) if os.name == "nt" else shlex.join(words)
+        return shell.typed(words)
 
     def applied(self, options: Mapping[str, Any]) -> dict[str, Any]:
         """The options after this answer."""

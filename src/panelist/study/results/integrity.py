@@ -1,6 +1,7 @@
 """Whether the files in a folder are one whole study."""
 
 import hashlib
+from codecs import BOM_UTF8
 from pathlib import Path
 
 from msgspec import Struct
@@ -40,5 +41,6 @@ def require_whole(folder: Path) -> None:
 
 
 def _checksum(path: Path) -> str:
-    # Git and file transfers change line endings.
-    return hashlib.sha256(path.read_bytes().replace(b"\r\n", b"\n")).hexdigest()
+    # Git and file transfers change line endings, and the page marks its downloads for Excel.
+    content = path.read_bytes().removeprefix(BOM_UTF8)
+    return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()
