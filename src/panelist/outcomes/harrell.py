@@ -12,6 +12,7 @@ import numpy as np
 from panelist.arrays import Array, Floats, Ints
 from panelist.errors import InputError
 from panelist.kernels.stats.concordance import count_wins
+from panelist.kernels.stats.rank_measures import folded_concordances
 from panelist.outcomes.auc import Concordance
 from panelist.outcomes.base import Tally
 
@@ -48,6 +49,29 @@ def count_pairs(scores: Floats, time: Floats, event: Array, stratum: Ints) -> Pa
         concordant_first += wins * ~is_later
         concordant_second += (rivals - wins) * is_later
     return Pairs(first, second, concordant_first, concordant_second)
+
+
+def term_concordances(
+    ranks: Array,
+    weights: Ints,
+    time: Floats,
+    event: Array,
+    entry: Floats | None = None,
+    strata: Ints | None = None,
+) -> Floats:
+    """max(C, 1 − C) of each term's `ranks`, over the pairs within strata."""
+    present = np.flatnonzero(weights)
+    failing, leaving = present[event[present] > 0], present[:0]
+    if entry is not None or strata is not None:
+        leaving = present
+    left_at = np.full(len(leaving), -np.inf) if entry is None else entry[leaving]
+    rows = np.concatenate([leaving, present, failing])
+    changes = np.repeat([-1, 1, 0], [len(leaving), len(present), len(failing)])
+    # Back in time. At a tie, an event meets the censored but neither other events nor entrants.
+    turn = np.where(changes > 0, 2 * (event[rows] > 0), changes == 0)
+    keys = [turn, -np.concatenate([left_at, time[present], time[failing]])]
+    order = np.lexsort(keys if strata is None else [*keys, strata[rows]])
+    return folded_concordances(ranks, weights, rows[order], changes[order])
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,12 +5,13 @@ compiles no branch that an argument of None rules out, so a loss pays only for t
 needs, which shortens the wait for a first study.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from panelist.arrays import Floats, Ints
+from panelist.arrays import Floats
 from panelist.kernels.glm import logistic
+from panelist.kernels.glm.risk_sets import RiskSets, sum_at_risk, sum_while_at_risk
 from panelist.kernels.runtime.jit import allocating_part, inline_part, vector_kernel, vector_part
 
 LOGISTIC, GAUSSIAN, COX, MULTINOMIAL = range(4)
@@ -24,9 +25,7 @@ class Target(NamedTuple):
     family: int
     values: Floats  # (lines, rows) the values, the events, or each class's indicator
     classes: int | None = None  # multinomial: how many
-    # Cox: the rows by falling time, and for each of those places the last with the same time
-    order: Ints | None = None
-    last_of_time: Ints | None = None
+    risk_sets: RiskSets | None = None  # Cox
 
 
 class Fit(NamedTuple):
@@ -36,19 +35,20 @@ class Fit(NamedTuple):
     target: Floats
     weights: Floats  # (rows,)
     classes: int | None
-    order: Ints | None
-    events: Floats  # Cox: along `order`, the weight of each time's events, at its last row
+    risk_sets: RiskSets | None
+    events: Floats  # Cox: the weight of each time's events
     score: Floats  # (lines, rows)
     residual: Floats  # (lines, rows) the negative gradient of the loss
     move: Floats  # (lines, rows) what a whole step would add to the score
     image: Floats  # (lines, rows) the Hessian times `move`
     # (lines + 2, rows) what the Hessian is made of. Logistic: its diagonal. Multinomial: the
-    # probabilities. Cox: expected events, weighted hazards, and along `order` the events over the
+    # probabilities. Cox: expected events, weighted hazards, and for each time the events over the
     # square of the hazard at risk.
     curvature: Floats
     top: Floats  # (rows,) what was taken from the scores before the exponential
-    total: Floats  # (rows,) the sum of exponentials: over the classes, or along `order`
+    total: Floats  # (rows,) the sum of exponentials: over the classes, or a time's risk set
     scratch: Floats  # (rows,)
+    by_node: Floats  # Cox: scratch
 
 
 @inline_part
@@ -56,6 +56,13 @@ def _lines(classes: int | None) -> int:
     if classes is None:
         return 1
     return classes
+
+
+@inline_part
+def _nodes(sets: RiskSets | None) -> int:
+    if sets is None:
+        return 0
+    return len(sets.time_of_node)
 
 
 @inline_part
@@ -67,15 +74,14 @@ def shape_of(fit: Fit) -> tuple[int, int]:
 @inline_part
 def is_diagonal(fit: Fit) -> bool:
     """Whether the Hessian in the scores is, as for the logistic and the Gaussian loss."""
-    return fit.order is None and fit.classes is None
+    return fit.risk_sets is None and fit.classes is None
 
 
 @vector_part
-def _add_events(fit: Fit, order: Ints | None, last_of_time: Any) -> None:
-    if order is not None:
-        for place in range(len(order)):
-            row = order[place]
-            fit.events[last_of_time[place]] += fit.weights[row] * fit.target[0, row]
+def _add_events(fit: Fit, sets: RiskSets | None) -> None:
+    if sets is not None:
+        for row in range(len(fit.weights)):
+            fit.events[sets.time_of_row[row]] += fit.weights[row] * fit.target[0, row]
 
 
 @allocating_part
@@ -88,7 +94,7 @@ def new_fit(target: Target, weights: Floats) -> Fit:
         target=target.values,
         weights=weights,
         classes=target.classes,
-        order=target.order,
+        risk_sets=target.risk_sets,
         events=by_row[0],
         score=state[:lines],
         residual=state[lines : 2 * lines],
@@ -98,8 +104,9 @@ def new_fit(target: Target, weights: Floats) -> Fit:
         top=by_row[1],
         total=by_row[2],
         scratch=by_row[3],
+        by_node=np.zeros(_nodes(target.risk_sets)),
     )
-    _add_events(fit, target.order, target.last_of_time)
+    _add_events(fit, target.risk_sets)
     return fit
 
 
@@ -124,9 +131,9 @@ def _decay(x: float) -> float:
 
 
 @vector_part
-def _evaluate_cox(fit: Fit, order: Ints | None) -> None:
+def _evaluate_cox(fit: Fit, sets: RiskSets | None) -> None:
     """Breslow's partial likelihood: all who share a time are at risk at it."""
-    if order is None:
+    if sets is None:
         return
     rows, state, top = len(fit.weights), fit.curvature, -np.inf
     for row in range(rows):
@@ -134,20 +141,14 @@ def _evaluate_cox(fit: Fit, order: Ints | None) -> None:
     fit.top[0] = top
     for row in range(rows):
         state[1, row] = fit.weights[row] * _decay(fit.score[0, row] - top)
-    at_risk = 1e-300
-    for place in range(rows):
-        at_risk += state[1, np.uint64(order[place])]
-        fit.total[place] = at_risk
-    for place in range(rows):
-        fit.scratch[place] = fit.events[place] / fit.total[place]
-    for place in range(rows):
-        state[2, place] = fit.scratch[place] / fit.total[place]
-    baseline = 0.0
-    for place in range(rows - 1, -1, -1):
-        baseline += fit.scratch[np.uint64(place)]
-        at = np.uint64(order[np.uint64(place)])
-        state[0, at] = state[1, at] * baseline
+    sum_at_risk(sets, state[1], fit.by_node, fit.total)
+    for time in range(sets.times):
+        fit.total[time] = max(fit.total[time], 1e-150)
+        fit.scratch[time] = fit.events[time] / fit.total[time]
+        state[2, time] = fit.scratch[time] / fit.total[time]
+    sum_while_at_risk(sets, fit.scratch, fit.by_node, state[0])
     for row in range(rows):
+        state[0, row] *= state[1, row]
         fit.residual[0, row] = fit.weights[row] * fit.target[0, row] - state[0, row]
 
 
@@ -183,7 +184,7 @@ def advance(fit: Fit, step: float) -> None:
     for line in range(lines):
         for row in range(rows):
             fit.score[line, row] += step * fit.move[line, row]
-    _evaluate_cox(fit, fit.order)
+    _evaluate_cox(fit, fit.risk_sets)
     _evaluate_multinomial(fit, fit.classes)
     if is_diagonal(fit):
         for row in range(rows):
@@ -191,20 +192,18 @@ def advance(fit: Fit, step: float) -> None:
 
 
 @vector_part
-def _bend_cox(fit: Fit, curvature: Floats, order: Ints | None) -> None:
-    if order is None:
+def _bend_cox(fit: Fit, curvature: Floats, sets: RiskSets | None) -> None:
+    if sets is None:
         return
-    rows, move, image, scratch = len(order), fit.move, fit.image, fit.scratch
-    running = 0.0
-    for place in range(rows):
-        at = np.uint64(order[place])
-        running += curvature[1, at] * move[0, at]
-        scratch[place] = running * curvature[2, place]
-    running = 0.0
-    for place in range(rows - 1, -1, -1):
-        running += scratch[np.uint64(place)]
-        at = np.uint64(order[np.uint64(place)])
-        image[0, at] = curvature[0, at] * move[0, at] - curvature[1, at] * running
+    rows, move, image, scratch = len(fit.weights), fit.move[0], fit.image[0], fit.scratch
+    for row in range(rows):
+        image[row] = curvature[1, row] * move[row]
+    sum_at_risk(sets, image, fit.by_node, scratch)
+    for time in range(sets.times):
+        scratch[time] *= curvature[2, time]
+    sum_while_at_risk(sets, scratch, fit.by_node, image)
+    for row in range(rows):
+        image[row] = curvature[0, row] * move[row] - curvature[1, row] * image[row]
 
 
 @vector_part
@@ -233,7 +232,7 @@ def bend(fit: Fit, curvature: Floats) -> float:
             image[0, row] = diagonal[row] * move[0, row]
             total += image[0, row] * move[0, row]
         return total
-    _bend_cox(fit, curvature, fit.order)
+    _bend_cox(fit, curvature, fit.risk_sets)
     _bend_multinomial(fit, curvature, fit.classes)
     for line in range(lines):
         for row in range(rows):
@@ -313,13 +312,13 @@ def add_losses(
     taken, count = np.zeros(rows + 1, np.int64), 0
     for row in range(rows):
         taken[count] = row
-        count += target.order is not None or weights[row] > 0.0
+        count += target.risk_sets is not None or weights[row] > 0.0
     values, own = np.zeros((lines, count)), np.zeros(count)
     for at in range(count):
         own[at] = weights[taken[at]]
         for line in range(lines):
             values[line, at] = target.values[line, taken[at]]
-    taken_target = Target(target.family, values, target.classes, target.order, target.last_of_time)
+    taken_target = Target(target.family, values, target.classes, target.risk_sets)
     fit, below = new_fit(taken_target, own), 0
     for step in range(len(grid)):
         while below < steps - 1 and penalties[below] > grid[step]:

@@ -3,14 +3,24 @@
 import numpy as np
 
 from panelist.arrays import Floats, Ints
-from panelist.kernels.runtime.jit import kernel
+from panelist.kernels.runtime.jit import inline_part, kernel
+
+
+@inline_part
+def _weight(weights: Floats | None, cell: int) -> float:
+    if weights is None:
+        return 1.0
+    return float(weights[cell])
 
 
 @kernel
-def count_wins(scores: Floats, order: Ints, slot: Ints, slots: int) -> Floats:
+def count_wins(
+    scores: Floats, order: Ints, slot: Ints, slots: int, weights: Floats | None = None
+) -> Floats:
     """For each cell, how many cells of its stratum's other class score lower; ties count half.
 
     Each row of `order` sorts that row of `scores`. `slot` is 2 × stratum + class, below `slots`.
+    With `weights` (cells,), a cell that scores lower counts for its own.
     """
     configurations, cells = scores.shape
     wins = np.empty((configurations, cells))
@@ -25,10 +35,10 @@ def count_wins(scores: Floats, order: Ints, slot: Ints, slots: int) -> Floats:
             while stop < cells and values[rising[stop]] == values[rising[start]]:
                 stop += 1
             for place in range(start, stop):
-                passed[slot[rising[place]]] += 0.5
+                passed[slot[rising[place]]] += 0.5 * _weight(weights, rising[place])
             for place in range(start, stop):
                 wins[configuration, rising[place]] = passed[slot[rising[place]] ^ 1]
             for place in range(start, stop):
-                passed[slot[rising[place]]] += 0.5
+                passed[slot[rising[place]]] += 0.5 * _weight(weights, rising[place])
             start = stop
     return wins

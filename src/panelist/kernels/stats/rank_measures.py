@@ -32,11 +32,11 @@ def rank_correlations(ranks: Array, weights: Ints, signal: Floats) -> Floats:
 
 
 @kernel
-def folded_concordances(ranks: Array, weights: Ints, order: Ints, outlivers: Ints) -> Floats:
+def folded_concordances(ranks: Array, weights: Ints, rows_met: Ints, changes: Ints) -> Floats:
     """max(C, 1 − C) of each term, by Harrell's count in whole numbers; tied values count half.
 
-    The row at each place of `order` is compared with the first `outlivers[place]` rows of that
-    order. Those numbers never fall, but are 0 for censored rows.
+    Each of `rows_met` in turn joins the rivals (a change of 1), leaves them (−1), or has its event
+    and is compared with them (0).
     """
     terms, rows = ranks.shape
     concordances = np.empty(terms)
@@ -45,19 +45,18 @@ def folded_concordances(ranks: Array, weights: Ints, order: Ints, outlivers: Int
     for term in range(terms):
         for rank in range(rows + 1):
             below[rank] = tied[rank] = 0
-        entered = copies = won = pairs = 0
-        for place in range(len(order)):
-            while entered < outlivers[place]:
-                weight, rank = weights[order[entered]], int(ranks[term, order[entered]])
+        copies = won = pairs = 0
+        for place in range(len(rows_met)):
+            weight, rank = weights[rows_met[place]], int(ranks[term, rows_met[place]])
+            if changes[place]:
+                weight *= changes[place]
                 tied[rank] += weight
-                node = rank + 1
+                copies, node = copies + weight, rank + 1
                 while node <= rows:
                     below[node] += weight
                     node += node & -node
-                entered, copies = entered + 1, copies + weight
-            if outlivers[place]:
-                weight, node = weights[order[place]], int(ranks[term, order[place]])
-                wins = tied[node]
+            else:
+                wins, node = tied[rank], rank
                 while node > 0:
                     wins += 2 * below[node]
                     node &= node - 1

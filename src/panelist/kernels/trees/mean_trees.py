@@ -137,10 +137,10 @@ def grow_mean_trees(
     root, terms = 0, shop.terms
     for tree in range(len(trees.roots)):
         state = tree_state(seed, first_tree + tree)
-        for place in range(len(pool)):
+        for place in range(len(shop.drawn)):
             state, copy = draw_below(state, len(pool))
             shop.drawn[place] = pool[copy]
-        trees.roots[tree], shop.spans[0, 0], shop.spans[0, 1] = root, 0, len(pool)
+        trees.roots[tree], shop.spans[0, 0], shop.spans[0, 1] = root, 0, len(shop.drawn)
         node, nodes = 0, 1
         while node < nodes:
             at, start, stop = root + node, shop.spans[node, 0], shop.spans[node, 1]

@@ -9,15 +9,15 @@ from sklearn.utils.validation import check_consistent_length, validate_data
 
 from panelist.arrays import Array, Floats, Ints
 from panelist.errors import InputError
-from panelist.kernels.glm.losses import COX, Target
 from panelist.kernels.glm.terms import scaled
-from panelist.kernels.stats.rank_measures import folded_concordances
 from panelist.kinds.survival.cox import Cox
 from panelist.kinds.survival.outcome import Survival
 from panelist.models.base import Model
 from panelist.models.kind import Kind
+from panelist.models.linear.cox import cox_loss
 from panelist.models.linear.loss import Loss
 from panelist.models.rules import LinearRule
+from panelist.outcomes.harrell import term_concordances
 
 
 def survival_of(y: Any) -> Survival:
@@ -78,10 +78,7 @@ class SurvivalMethods(Kind[Survival]):
         return np.asarray(np.rec.fromarrays([outcome.event, outcome.time], fields))
 
     def loss(self, outcome: Survival, weights: Ints) -> Loss:
-        order = np.argsort(-outcome.time, kind="stable")
-        rising = -outcome.time[order]
-        last = np.searchsorted(rising, rising, side="right") - 1
-        return Loss(Target(COX, outcome.event[None].astype(np.float64), None, order, last))
+        return cox_loss(outcome.time, outcome.event, None, outcome.cohorts)
 
     def link(
         self, coefficients: Floats, columns: Floats, outcome: Survival, weights: Ints
@@ -95,13 +92,7 @@ class SurvivalMethods(Kind[Survival]):
 
     def marker_scores(self, ranks: Array, outcome: Survival, weights: Ints) -> Floats:
         """max(C, 1 − C), where C is Harrell's."""
-        present = np.flatnonzero(weights)
-        # One who is censored at the time of an event has outlived it.
-        order = present[np.lexsort((outcome.event[present], -outcome.time[present]))]
-        time, event = outcome.time[order], outcome.event[order]
-        is_first = np.append(True, (time[1:] != time[:-1]) | (event[1:] != event[:-1]))
-        outlivers = np.maximum.accumulate(np.arange(len(order)) * is_first) * event
-        return folded_concordances(ranks, weights, order, outlivers)
+        return term_concordances(ranks, weights, outcome.time, outcome.event, None, outcome.cohorts)
 
     def horizon(self, outcome: Survival, asked: float | None) -> float | None:
         if not outcome.event.any():

@@ -25,7 +25,7 @@ class Loss:
 
     @property
     def is_sum_over_rows(self) -> bool:
-        return self.target.order is None
+        return self.target.risk_sets is None
 
     def rule(self, data: Scaled, beta: Floats) -> Linear:
         """From the coefficients (terms + 1, lines) for z-scores, which end with the intercepts."""
