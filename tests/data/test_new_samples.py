@@ -73,7 +73,8 @@ def test_a_column_of_another_kind_is_refused(new, row, message):
     [
         (["Case", "case", "NA"], {}, [1, 1, None]),
         (["control", "QC", "case"], {}, [0, None, 1]),
-        (["control", "QC", "case"], {"design": Design("binary", ("rest", "case"))}, [0, 0, 1]),
+        (["control", "QC", "case"], {"design": Design("binary", ("rest", "case"))}, [0, None, 1]),
+        (["control", "polyp", "case"], {"design": Design("binary", ("rest", "case"))}, [0, 0, 1]),
         (["BN", "HE", "GC"], {"design": Design("binary", ("HE, BN", "GC"))}, [0, 0, 1]),
         (["ill", "well", "ill"], {"positive": "ill"}, [1, 0, 1]),
         (["ill", "well", "QC"], {"positive": "ill", "negative": "well"}, [1, 0, None]),

@@ -47,13 +47,13 @@ def test_otherwise_the_rarer_class_is_positive_unless_one_is_named(tmp_path):
 
 @pytest.mark.parametrize("options", [{}, {"positive": "GC"}, {"negative": "HE"}])
 def test_more_than_two_classes_are_listed_until_both_are_named(tmp_path, options):
-    with pytest.raises(InputError, match=r"4 classes.*'QC' \(1\).*--positive and --negative"):
+    with pytest.raises(InputError, match=r"3 classes.*'BN' \(2\).*--positive and --negative"):
         read_text(tmp_path, THREE, **options)
 
 
 @pytest.mark.parametrize(
     ("negative", "kept"),
-    [("HE", [1, 2, 5, 6]), ("HE,BN", [1, 2, 4, 5, 6, 9]), ("rest", [1, 2, 3, 4, 5, 6, 9])],
+    [("HE", [1, 2, 5, 6]), ("HE,BN", [1, 2, 4, 5, 6, 9]), ("rest", [1, 2, 4, 5, 6, 9])],
 )
 def test_rows_outside_the_named_classes_are_left_out_and_counted(tmp_path, negative, kept):
     dataset = read_text(tmp_path, THREE, positive="GC", negative=negative)

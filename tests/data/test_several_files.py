@@ -137,7 +137,9 @@ def test_one_sheet_cannot_describe_two_people_by_one_id(save):
         (("0", "1"), ("1", "2")),
     ],
 )
-def test_outcomes_in_other_words_are_a_question_whose_first_answer_is_the_likely(save, usual, other):
+def test_outcomes_in_other_words_are_a_question_whose_first_answer_is_the_likely(
+    save, usual, other
+):
     files = save(north=table(1, labels=usual), south=table(2, start="B", labels=other))
     with pytest.raises(Stop) as raised:
         read(files, outcome="outcome")
@@ -203,7 +205,7 @@ def test_joining_gives_each_file_its_block_assay_and_orientation(save, has_sheet
     )
     dataset = read(files, outcome="outcome", samples=sheet if has_sheet else None)
     assert_holds(dataset, genes.merge(counts))
-    assays = {each.block: (each.kind, len(each.columns)) for each in dataset.assays}
+    assays = {each.block: (each.holds, len(each.columns)) for each in dataset.assays}
     assert assays == {"reads": ("counts", 150), "genes": ("plain", 12)}
 
 

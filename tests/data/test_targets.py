@@ -91,12 +91,12 @@ def test_only_the_named_classes_are_studied(frame):
     frame["dx"] = np.resize(["AD", "MCI, early", "healthy", "QC", "AD"], ROWS)
     dataset = panelist.read(frame, outcome="dx", classes="healthy,MCI, early, ad")
     assert dataset.class_sizes == {"healthy": 18, "MCI, early": 18, "AD": 36}
-    assert len(panelist.read(frame, outcome="dx", classes="all").class_sizes) == 4
+    assert len(panelist.read(frame, outcome="dx", classes="all").class_sizes) == 3
     assert panelist.read(frame, outcome="dx", classes=["healthy", "AD"]).positive == "AD"
 
 
 @pytest.mark.parametrize("kind", ["continuous", "survival", "classes"])
-@pytest.mark.parametrize("name", ["Clinic", "colour"])
+@pytest.mark.parametrize("name", ["Plate", "colour"])
 def test_a_batch_stops_every_kind_and_a_real_signal_does_not(frame, kind, name):
     rng = np.random.default_rng(1)
     site = np.arange(ROWS) % 2

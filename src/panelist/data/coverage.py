@@ -150,7 +150,7 @@ def _blocks(
         counts = np.zeros(len(rows), np.int64)
         for table, each, is_free in zip(layout.tables, own, free, strict=True):
             is_free[each] = False
-            counts += _filled(table, each, rows).sum(axis=0)
+            counts += filled(table, each, rows).sum(axis=0)
         if any(map(len, own)):
             blocks[name] = Block(own, counts > 0)
     return blocks
@@ -164,14 +164,14 @@ def _unnamed(table: RawTable, rows: Ints, is_feature: Bools) -> Iterator[tuple[s
     columns = np.flatnonzero(is_feature & (np.isnan(table.cells[:, glance]).mean(axis=1) > 0.2))
     if len(columns) < _FEWEST_UNNAMED:
         return
-    filled = _filled(table, columns, rows)
-    is_rare = filled.any(axis=1) & (filled.mean(axis=1) < 0.5)
-    columns, filled = columns[is_rare], filled[is_rare]
+    is_filled = filled(table, columns, rows)
+    is_rare = is_filled.any(axis=1) & (is_filled.mean(axis=1) < 0.5)
+    columns, is_filled = columns[is_rare], is_filled[is_rare]
 
     def is_block(part: Ints) -> bool:
-        has = filled[part].any(axis=0)
+        has = is_filled[part].any(axis=0)
         is_large = len(part) >= _FEWEST_UNNAMED and has.mean() < 0.5
-        return bool(is_large and filled[part][:, has].mean() >= _FILLED)
+        return bool(is_large and is_filled[part][:, has].mean() >= _FILLED)
 
     whole = np.arange(len(columns))
     runs = [whole] if is_block(whole) else np.split(whole, np.flatnonzero(np.diff(columns) > 2) + 1)
@@ -182,14 +182,14 @@ def _unnamed(table: RawTable, rows: Ints, is_feature: Bools) -> Iterator[tuple[s
         yield stem if len(stem) > 1 and stem != "all" else f"{own[0]} to {own[-1]}", columns[part]
 
 
-def _filled(table: RawTable, columns: Ints, rows: Ints) -> Bools:
+def filled(table: RawTable, columns: Ints, rows: Ints) -> Bools:
     """(columns, rows) The cells that are no gaps."""
-    filled, words = np.empty((len(columns), len(rows)), bool), table.words.texts
+    found, words = np.empty((len(columns), len(rows)), bool), table.words.texts
     for part in chunks(len(columns), table.rows):
         block = table.cells[columns[part]][:, rows]
         is_text = np.isnan(block)
         codes, code_of_cell = np.unique(word_codes(block[is_text]), return_inverse=True)
         is_gap = [parsed(words[code]).form in (Form.GAP, Form.PLACEHOLDER) for code in codes]
         is_text[is_text] = np.array(is_gap, bool)[code_of_cell]
-        filled[part] = ~is_text
-    return filled
+        found[part] = ~is_text
+    return found

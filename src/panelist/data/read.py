@@ -1,44 +1,51 @@
 """From a file or a DataFrame to a `Dataset`."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from panelist.data.coverage import covered
+from panelist.arrays import Ints
+from panelist.data.coverage import covered, filled
 from panelist.data.dataset import Columns, Dataset
 from panelist.data.meaning.account import Topic
 from panelist.data.meaning.annotations import Use
-from panelist.data.meaning.interpret import interpret
-from panelist.data.reading.cells import gaps
+from panelist.data.meaning.interpret import Interpreted, interpret
 from panelist.data.reading.cells.columns import gather, single_column, subgroup_column
 from panelist.data.reading.cells.reader import CellReader
-from panelist.data.reading.cells.spelling import label_key
-from panelist.data.reading.layout import names
 from panelist.data.reading.layout.tables import Layout
 from panelist.data.reading.options import DataOptions
+from panelist.data.reading.rows.landmark import at_landmark
+from panelist.data.reading.rows.pools import without_pools
 from panelist.data.reading.several.files import lay_out_files
 from panelist.data.reading.targets.kind import kind_named
-from panelist.data.reading.targets.target import Target, read_target
+from panelist.data.reading.targets.target import read_target
+from panelist.data.roles import only_candidates, uses_of
 from panelist.data.survey import only_outcome
-from panelist.data.wording import listing, quoted
+from panelist.data.wording import listing
 from panelist.errors import InputError
 
 
 def read(source: Any, **options: Any) -> Dataset:
     """Read a file, a DataFrame or a list of them. The keywords are the fields of `DataOptions`."""
     typed = DataOptions.of(**options)
-    layout = lay_out_files(source, typed)
+    return dataset_of(lay_out_files(source, typed), typed)
+
+
+def dataset_of(layout: Layout, typed: DataOptions) -> Dataset:
+    """Of files that were laid out with these options."""
     given = replace(typed, cohort=typed.cohort or layout.cohort)
-    layout.notes += gaps.blank_named(layout.tables, given)
+    layout = replace(at_landmark(without_pools(layout, given), given))
     data = layout.tables[0]
     target = read_target(layout, layout.outcome_column(given) or only_outcome(layout), given)
     notes = layout.notes + target.notes
     notes += target.left_out_notes([layout.ids[row] for row in layout.rows], "were left out")
+    unlabelled = target.labels.count("")
     rows, target = layout.rows[target.is_known], target.known()
     kind_named(target.outcome.kind).require_usable(target, layout.file)
 
-    uses = _uses(layout, given, target)
+    uses = uses_of(layout, given, target, notes)
     is_covered, given, about_blocks = covered(layout, rows, uses, target, given)
     if not is_covered.all():
         rows, target = rows[is_covered], replace(target, is_known=is_covered).known()
@@ -48,6 +55,7 @@ def read(source: Any, **options: Any) -> Dataset:
     covariates = gather(
         readers, [np.flatnonzero(each == Use.COVARIATE) for each in uses], given.gap
     )
+    found, _ = only_candidates(found, layout.passed_over, notes)
     entries, ties, cohorts = found.meaning.entries, found.ties, found.cohorts
     about_assays = [each.sentence for each in entries if each.topic is Topic.ASSAY]
     decisions = [each.sentence for each in entries if each.topic is not Topic.ASSAY]
@@ -56,6 +64,13 @@ def read(source: Any, **options: Any) -> Dataset:
     notes += _check_usable(found.features, layout.file, left_out)
     groups, group_names = ties.groups()
     reading = layout.reading | {"rows": data.rows, "rows_left_out": data.rows - len(rows)}
+    missing = _missing(layout, uses, found, covariates.columns, rows) | {"outcome": unlabelled}
+    reading["missing"] = {where: count for where, count in missing.items() if count}
+    reading["excluded"] = [
+        table.names[at]
+        for table, use in zip(layout.tables, uses, strict=True)
+        for at in np.flatnonzero(use == Use.EXCLUDED)
+    ]
     if target.threshold is not None:
         reading["split"] = target.threshold
     return Dataset(
@@ -87,53 +102,32 @@ def read(source: Any, **options: Any) -> Dataset:
     )
 
 
-def _uses(layout: Layout, options: DataOptions, target: Target) -> list[np.ndarray]:
-    """For each table, the `Use` of each column."""
-    tables, outcome = layout.tables, target.name
-    group = None
-    if options.group:
-        table, column = layout.column("--group", options.group)
-        group = table.names[column]
-    design = [
-        table.names[at]
-        for flag, name in (("--entry", options.entry), ("--matched", options.matched))
-        if name
-        for table, at in [layout.column(flag, name)]
+def _missing(
+    layout: Layout, uses: Sequence[np.ndarray], found: Interpreted, covariates: Columns, rows: Ints
+) -> dict[str, int]:
+    """The gaps of the rows that are studied, by where they are."""
+    features = found.features
+    counted = {*features.names, *covariates.names}
+    others = [
+        [
+            at
+            for at, name in enumerate(table.names)
+            if name not in counted and use[at] is not Use.DUPLICATE
+        ]
+        for table, use in zip(layout.tables[: layout.measured], uses, strict=False)
     ]
-    versus, by = (
-        [table.names[at] for table, at in (layout.column(flag, name) for name in named)]
-        for flag, named in (("--versus", options.versus), ("--by", options.by))
-    )
-    roles = {"--covariate": options.covariate, "--group": [group], "--versus": versus, "--by": by}
-    for option, named in roles.items():
-        for name in {outcome, target.time or outcome} & set(named):
-            raise InputError(f"{quoted(name)} is the outcome. Take it out of {option}.")
-    kept = names.matching("--keep", options.keep, tables)
-    covariates = names.matching("--covariate", options.covariate, tables)
-    excluded = names.matching("--exclude", options.exclude, tables)
-    uses = []
-    supplied: set[str] = set()  # a column that two tables have is taken from the first
-    for index, table in enumerate(tables):
-        # Each of these overrides those before it.
-        use = np.full(len(table.names), Use.FEATURE if index < layout.measured else Use.UNUSED)
-        use[[name == group for name in table.names]] = Use.GROUP
-        use[list(kept[index])] = Use.KEPT
-        is_by = np.isin(table.names, by)
-        use[is_by & (use == Use.FEATURE)] = Use.UNUSED
-        use[is_by & (use == Use.KEPT)] = Use.EXCLUDED
-        use[np.isin(table.names, versus)] = Use.OUTCOME
-        use[np.isin(table.names, design)] = Use.OUTCOME
-        use[list(covariates[index])] = Use.COVARIATE
-        if index == 0:
-            use[[at for at in layout.bookkeeping if table.names[at] != group]] = Use.UNUSED
-        use[list(excluded[index])] = Use.EXCLUDED
-        use[[name in supplied for name in table.names]] = Use.DUPLICATE
-        if index < layout.measured and not table.is_matrix and outcome not in table.names:
-            use[[label_key(name) == label_key(outcome) for name in table.names]] = Use.OUTCOME
-        use[[name in (outcome, target.time) for name in table.names]] = Use.OUTCOME
-        supplied.update(table.names)
-        uses.append(use)
-    return uses
+    signals = [each.columns for each in found.assays if each.holds == "intensity"]
+    return {
+        "features": int(np.count_nonzero(np.isnan(features.values))),
+        "not detected": sum(
+            int((features.values == 0).sum(axis=1)[each].sum()) for each in signals
+        ),
+        "covariates": int(np.count_nonzero(np.isnan(covariates.values))),
+        "other columns": sum(
+            int(np.count_nonzero(~filled(table, np.array(own, np.int64), rows)))
+            for table, own in zip(layout.tables, others, strict=False)
+        ),
+    }
 
 
 def _check_usable(features: Columns, file: str, left_out: list[str]) -> list[str]:

@@ -2,17 +2,20 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from panelist.data.meaning import vocabulary
-from panelist.data.reading.cells import gaps
 from panelist.data.reading.cells.raw import RawTable, chunks
 from panelist.data.reading.cells.reader import CellReader
 from panelist.data.reading.layout import names
+from panelist.data.reading.layout.ids import ID_PREFIX, prefixes
 from panelist.data.reading.layout.tables import Layout
 from panelist.data.reading.options import DataOptions
+from panelist.data.reading.rows.pools import without_pools
 from panelist.data.reading.several.files import lay_out_files
 from panelist.data.reading.targets.kind import MOST_CLASSES
 from panelist.data.reading.targets.labels import labels_of
@@ -26,14 +29,26 @@ _TELLING = re.compile(r"(?i)outcome|time|days|weeks|months|years|surv|follow")
 def survey(source: Any, **options: Any) -> dict[str, Any]:
     """What a file holds, for a user who has yet to name the outcome."""
     given = DataOptions.of(**options)
-    layout = lay_out_files(source, given)
-    layout.notes += gaps.blank_named(layout.tables, given)
+    return surveyed(lay_out_files(source, given), given)
+
+
+def surveyed(layout: Layout, given: DataOptions) -> dict[str, Any]:
+    """Of files that were laid out with these options. The layout stays as it is."""
+    layout = without_pools(layout, replace(given, outcome=None))
     data, measured = layout.tables[0], layout.tables[: layout.measured]
-    notes = layout.notes
+    notes = [*layout.notes]
     candidates = _candidates(layout)
     numeric = _numeric_columns(layout)
-    times = [name for name in numeric if vocabulary.is_survival(name) or vocabulary.is_time(name)]
-    if not candidates:
+    events = [name for name, labels in candidates.items() if _is_event(name, labels)]
+    times = [name for name in numeric if _is_time(name) and name not in events]
+    if not candidates and len(layout.tables) == 1 and data.is_matrix:
+        notes.append(
+            f"{data.file} has a column for each sample, and no outcome. Give a sample sheet with "
+            "--samples. If its rows are the samples, give --orientation samples-in-rows."
+        )
+        if classes := Counter(filter(None, prefixes(layout.ids))):
+            candidates[ID_PREFIX] = dict(classes.most_common())
+    elif not candidates:
         notes.append(
             "No column has a few classes. Give a sample sheet with --samples, name a numeric "
             "outcome, or give --orientation features-in-rows."
@@ -47,8 +62,32 @@ def survey(source: Any, **options: Any) -> dict[str, Any]:
         "candidates": candidates,
         "continuous": numeric[:_MOST_CANDIDATES],
         "times": times[:_MOST_CANDIDATES],
+        "events": {name: _time_of(name, times) for name in events if times},
         "notes": notes,
     }
+
+
+def _is_event(name: str, labels: Iterable[str]) -> bool:
+    return name.lower() == "status" or any(map(vocabulary.is_event, (name, *labels)))
+
+
+def _is_time(name: str) -> bool:
+    is_time = vocabulary.is_time(name) and not vocabulary.is_trait(name)
+    return is_time or vocabulary.is_survival(name)
+
+
+def _time_of(event: str, times: list[str]) -> str | None:
+    """The time that belongs to an event, if the names leave no doubt."""
+    stem, plain = vocabulary.stem(event), {"survival", "follow", "up", "followup", "futime", "fu"}
+    for fits in (
+        lambda time: vocabulary.stem(time) == stem,
+        lambda time: vocabulary.share_a_word(time, event),
+        lambda time: vocabulary.stem(time) <= plain,
+        lambda time: not stem,
+    ):
+        if len(found := [*filter(fits, times)]) == 1:
+            return found[0]
+    return None
 
 
 def _candidates(layout: Layout) -> dict[str, dict[str, int]]:

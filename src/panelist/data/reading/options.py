@@ -5,12 +5,13 @@ import codecs
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from os import PathLike, fspath
 from typing import Annotated, Any, Final, Literal, Self
 
 from msgspec import Meta
 
+from panelist.data.reading.cells.spelling import label_key
 from panelist.errors import Choice, InputError, Stop, suggestion
 from panelist.options.declaration import Option, declared, option, plain, texts
 
@@ -122,11 +123,11 @@ class DataOptions:
     entry: str | None = _samples(
         "Time of entry", "COL", "Survival: when each sample came under observation."
     )
-    landmark: Landmark | Literal["first"] | None = _samples(
+    landmark: Landmark | Literal["first", "all"] | None = _samples(
         "Moment of prediction",
         "first|NUMBER",
-        "Survival, several rows a patient: predict from the first row, or from the last one up "
-        "to this time.",
+        "Survival: predict from each patient's first row, or from this time with the last values "
+        "up to it. 'all' takes every row as measured at the start.",
     )
     visit_time: str | None = _samples(
         "Time of each visit", "COL", "Survival, several rows a patient: when each was measured."
@@ -159,6 +160,9 @@ class DataOptions:
         "COL",
         "The site or study of each sample. Samples are compared within it, and each is left out.",
         in_view=True,
+    )
+    pools: Literal["omit", "keep"] | None = _samples(
+        "Quality controls", "omit|keep", "Whether samples named like QC pools or blanks count."
     )
     matched: str | None = _samples(
         "Matched sets", "COL", "The matched set of each sample: a case with its own controls."
@@ -238,7 +242,12 @@ class DataOptions:
         "Labels that truly differ", "COL", "Take this column as each file has it.", ()
     )
     sheet: str | None = _file("Worksheet", "NAME", "The sheet of a workbook, or an R object.")
-    samples_sheet: str | None = _file("Samples' worksheet", "NAME", "The sheet of --samples.")
+    samples_sheet: str | None = _file(
+        "Samples' worksheet", "NAME", "The sheet of --samples, or else of the data's own workbook."
+    )
+    markers_in: Literal["data", "sheet"] | None = _file(
+        "File with the markers", "data|sheet", "Which has the markers, if the two look swapped."
+    )
     orientation: Literal["samples-in-rows", "features-in-rows"] | None = _file(
         "Orientation", "WAY", "samples-in-rows or features-in-rows."
     )
@@ -271,21 +280,29 @@ class DataOptions:
         for name, each in DATA_OPTIONS.items():
             value = getattr(self, name)
             object.__setattr__(self, name, each.default if value is None else each.check(value))
-        if self.samples_sheet and self.samples is None:
-            raise InputError("--samples-sheet has no effect without --samples.")
-        if self.event_time and self.time is None:
-            raise InputError("--event-time has no effect without --time.")
+        for name in ("event_time", "landmark", "visit_time") if self.time is None else ():
+            if getattr(self, name) is not None:
+                raise InputError(f"{DATA_OPTIONS[name].flag} has no effect without --time.")
 
     @property
     def outcome_column(self) -> str | None:
         return self.outcome if isinstance(self.outcome, str) else None
 
     @property
+    def outcome_columns(self) -> list[str]:
+        return [*filter(None, (self.outcome_column, self.time, self.event_time))]
+
+    @property
     def named_columns(self) -> list[str]:
         """Those that describe the samples, each by an option of its own."""
-        outcome = self.outcome_column, self.time, self.event_time, self.entry, self.visit_time
-        named = *outcome, self.group, self.cohort, self.matched, *self.versus, *self.by
-        return [*filter(None, named)]
+        design = self.entry, self.visit_time, self.group, self.cohort, self.matched
+        return [*self.outcome_columns, *filter(None, design), *self.versus, *self.by]
+
+    @cached_property
+    def named_labels(self) -> set[str]:
+        """The keys of the outcome's labels that an option names."""
+        typed = ",".join(filter(None, (self.positive, self.negative, self.classes, self.competing)))
+        return set(map(label_key, typed.split(",")))
 
     @property
     def block_globs(self) -> dict[str, list[str]]:

@@ -50,6 +50,11 @@ _UNREAD = {".zip", ".tar", ".7z", ".pdf", ".h5", ".mat", ".json", ".docx", ".bcf
 _UNREAD |= {".pkl", ".npy", ".fods"}
 
 
+def is_workbook(source: Any) -> bool:
+    suffix = Path(source).suffix.lower() if isinstance(source, str | PathLike) else ""
+    return _BY_SUFFIX.get(suffix) == "stored.workbook"
+
+
 def load_sheet(source: Any, options: DataOptions, data: RawTable) -> RawTable:
     """The cells of the data's sample sheet."""
     options = replace(options, sheet=options.samples_sheet, header=None, separator=None)

@@ -15,6 +15,7 @@ from panelist.data.reading.options import DataOptions
 ID_PREFIX = "id prefix"  # an outcome that any table has whose ids are like N1 and T1
 
 _NUMBERED = re.compile(r"([^\W\d_]+)[\W_]*\d.*")
+_MOST_CLASSES = 12
 _LEADING_COLUMNS = 5  # ids and feature names are sought among these, unless a name points further
 
 
@@ -66,8 +67,14 @@ def id_candidates(table: RawTable, options: DataOptions) -> list[int]:
         for column, name in enumerate(table.names[:1000])
         if pattern.fullmatch(name)
     ]
-    textual = [at for at in leading(table) if at == 0 or share_of_text(table, at) > 0.5]
+    textual = [at for at in leading(table) if at == 0 or _holds_names(table, at)]
     return list(dict.fromkeys(by_name + textual))
+
+
+def _holds_names(table: RawTable, column: int) -> bool:
+    """Text, but not a few classes, which any two tables may share."""
+    is_varied = len(set(table.texts(column))) > min(_MOST_CLASSES, table.rows / 3)
+    return is_varied and share_of_text(table, column) > 0.5
 
 
 def ids_in(sheet: RawTable, options: DataOptions) -> dict[str, str]:

@@ -24,12 +24,6 @@ from panelist.data.reading.options import SAMPLES_IN_ROWS, DataOptions
 from panelist.data.wording import listing, quoted
 from panelist.errors import Choice, InputError, Stop
 
-_FEATURE = re.compile(
-    r"(?i)(.*[\W_])?(assay|analyte|(bio)?marker|feature|variable|gene|transcript|protein|peptide"
-    r"|metabolite|compound|molecule|lipid|cytokine|antigen|target|probe|mirna|taxon|taxa|otu|asv"
-    r"|genus|species|snp|variant|test|lbtest(cd)?|param(eter|cd)?|measure(ment)?|symbol|seqid)"
-    r"s?[\W_]*(id|name|code)?|name|key"
-)
 _VALUE = re.compile(
     r"(?i)(.*[\W_])?(value|val|aval|lbstresn|result|conc(entration)?|level|intensity|abundance"
     r"|area|counts?|reads|expression|expr|quantity|amount|signal|npx|mfi|rfu|ct|cq|tpm|genotype)"
@@ -140,7 +134,7 @@ class _Search:
             if at not in (self._outcome, value)
             if self._is_text[at]
             or names.may_identify(name)
-            or ((at < 3 or _FEATURE.fullmatch(name)) and self._is_whole(at))
+            or ((at < 3 or names.FEATURE.fullmatch(name)) and self._is_whole(at))
         ]
         if sample is None and any(map(self._names_each_row, keys)):
             return
@@ -168,7 +162,7 @@ class _Search:
             return False
         if not 1 < self._count(column) <= self._table.rows / (1 if self._expected else 3):
             return False
-        if found := _FEATURE.fullmatch(name):
+        if found := names.FEATURE.fullmatch(name):
             # Numbers under 'gene' are ids, but under 'total protein' they are readings.
             is_bare = not found[1] and len(self._table.names) <= _FEW_VALUES
             return self._is_text[column] or names.may_identify(name) or is_bare
@@ -191,7 +185,7 @@ class _Search:
     ) -> _Reading | None:
         table, options = self._table, self._options
         samples, features = self._count(sample), self._count(feature)
-        is_named = is_given or bool(_FEATURE.fullmatch(table.names[feature]))
+        is_named = is_given or bool(names.FEATURE.fullmatch(table.names[feature]))
         is_expected = any(level in self._expected for level in self._levels(feature))
         is_named |= is_expected
         if samples < (1 if self._expected else 4) or (not is_named and features < 3):

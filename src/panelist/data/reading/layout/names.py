@@ -27,6 +27,12 @@ IDENTIFIER = re.compile(
     r"(?i:(.*[\W_])?(id|identifier|barcode|accession|mrn)|(id|mrn)[\W_].*|#?fid|nr\.?|#"
     rf"|(record|case|study|lab){_NUMBERED})|.*[a-z]I[Dd]|[Nn]o\.?"
 )
+FEATURE = re.compile(
+    r"(?i)(.*[\W_])?(assay|analyte|(bio)?marker|feature|variable|gene|transcript|protein|peptide"
+    r"|metabolite|compound|molecule|lipid|cytokine|antigen|target|probe|mirna|taxon|taxa|otu|asv"
+    r"|genus|species|snp|variant|test|lbtest(cd)?|param(eter|cd)?|measure(ment)?|symbol|seqid)"
+    r"s?[\W_]*(id|name|code)?|name|key"
+)
 DATE = re.compile(r"(?i:(.*[\W_])?(date|datum|dob|timestamp)([\W_].*)?)|.*[a-z]Date")
 SUMMARY = re.compile(r"(?i)(grand )?totals?:?|sum|summe|mean|average|median")
 REMARK = re.compile(r"(?i)(.*[\W_])?(comment|note|remark)s?")
@@ -95,6 +101,8 @@ def _no_such_column(name: str, tables: Sequence[RawTable]) -> str:
     )
     files = " or ".join(dict.fromkeys(places))
     known = list(dict.fromkeys(name for table in reversed(tables) for name in table.names))
+    if len(tables) == 1 and tables[0].is_matrix:
+        files += ", which has only measurements. A sample sheet goes with --samples"
     hint = patterns.near(name, known)
     return f"there is no such column in {files}.{hint or f' The columns are {listing(known, 12)}.'}"
 

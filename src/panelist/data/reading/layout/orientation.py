@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from itertools import islice
 
 import numpy as np
 
@@ -28,6 +29,7 @@ _DESCRIBING = re.compile(
     r"|base_?mean|log2?[\W_]*f(c|old.*)|(adj[\W_]*)?[pq][\W_]*val(ue)?|padj|fdr"
 )
 _NAMING = re.compile(r"(?i)(ensembl|uniprot|probe|protein|transcript|feature).*(?<!description)")
+_JUDGED, _FEWEST_FEATURES = 500, 10
 _LABELS = (
     "{(gene|hgnc) ?(symbol|name)s?|genes?|symbol}",
     "{(metabolite|compound|protein) ?(names?)?|name|taxonomy|description}",
@@ -47,6 +49,8 @@ def with_samples_in_rows(
         data.is_matrix = True
         if sheet.format != "CLS":
             _check_corner(data, sheet, options)
+    elif not (expected or options.orientation or np.isnan(data.cells[:, 1:]).all(axis=1).any()):
+        data.is_matrix = names.position(options.outcome_column or "\0", data.names) is None
     return data
 
 
@@ -66,10 +70,12 @@ def _has_features_in_rows(
         sought = set(expected) or {options.outcome_column or ""}
         columns = list(leading(data) if expected else leading(data)[:2])
     sought.discard("")
-    if not sought:
-        return False
     across, *in_columns = overlaps(sought, [data.names, *map(data.texts, columns)])
     down = max(in_columns)
+    if not (across or down):
+        is_alone = sheet is None and not expected
+        has_own_outcome = options.outcome is not None and not options.outcome_column
+        return is_alone and not has_own_outcome and _is_matrix(data)
     if sheet is not None and across == down > 1:
         raise Stop.asking(
             "orientation",
@@ -81,6 +87,34 @@ def _has_features_in_rows(
             ],
         )
     return down > across if sheet is None else across > down
+
+
+def _is_matrix(data: RawTable) -> bool:
+    """Whether the values, and the name of the first column, show that the rows are features."""
+    corner = data.names[0]
+    if (names.SAMPLE.fullmatch(corner) and corner.lower() != "id") or names.SUBJECT.fullmatch(
+        corner
+    ):
+        return False
+    glance = data.cells[:: 1 + len(data.names) // _JUDGED, :: 1 + data.rows // _JUDGED][1:]
+    is_numeric = np.isfinite(glance).mean(axis=1) > 0.2
+    values = glance[is_numeric]
+    if len(values) < max(4, 0.6 * len(glance)) or data.rows < _FEWEST_FEATURES:
+        return False
+    # An outcome would be a column of a few labels.
+    few = (at for at in range(len(data.names)) if not np.isfinite(data.cells[at, :_JUDGED]).any())
+    if any(1 < len(set(data.texts(at)) - {"+", "-"}) <= 4 for at in islice(few, 50)):
+        return False
+    if min(len(np.unique(each[np.isfinite(each)])) for each in values) <= 2:
+        return False
+    is_named = share_of_text(data, 0) > 0.9
+    if names.FEATURE.fullmatch(corner.lstrip("#")) and corner.lower() not in ("name", "key"):
+        return is_named or names.may_identify(corner)
+    # Features differ far more in their level than samples do.
+    logs = np.arcsinh(np.nan_to_num(values, posinf=0, neginf=0))
+    of_rows, of_columns = logs.mean(axis=0).var(), logs.mean(axis=1).var()
+    is_named &= data.rows > 2 * len(data.names)
+    return bool(is_named and of_rows > max(0.5 * logs.var(), 4 * of_columns))
 
 
 def _name_column(data: RawTable, options: DataOptions, expected: Collection[str]) -> int:

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
-from panelist.arrays import Ints
+from panelist.arrays import Floats, Ints
 from panelist.data.reading.cells.raw import RawTable, is_empty
 from panelist.data.reading.formats import load, load_sheet, worksheet_with
 from panelist.data.reading.formats.exports import margins
@@ -49,6 +49,10 @@ class Layout:
     blocks: list[str] = field(default_factory=list)  # of joined files, which are the first tables
     found_blocks: dict[str, list[Ints]] = field(default_factory=dict)  # by their gaps; columns
     cohort: str | None = None  # of stacked files, the column that names each sample's file
+    untested: Ints | None = None  # the rows before --where
+    origins: Floats | None = None  # for each row, the time from which its follow-up counts
+    set_aside: set[str] = field(default_factory=set)  # columns that chose rows, and are no markers
+    passed_over: set[str] = field(default_factory=set)  # features that --only does not name
 
     @property
     def measured(self) -> int:
@@ -62,6 +66,12 @@ class Layout:
     @property
     def has_ids(self) -> bool:
         return self.reading["id"] is not None or self.tables[0].ids is not None
+
+    def keeping(self, rows: Ints, step: str, note: str) -> Self:
+        """With fewer rows, and one more step in the flow of samples."""
+        steps = [*self.reading.get("steps", ()), {"step": step, "samples": len(rows)}]
+        reading = self.reading | {"steps": steps}
+        return replace(self, rows=rows, reading=reading, notes=[*self.notes, note])
 
     def column(self, option: str, name: str) -> tuple[RawTable, int]:
         return names.find(option, name, self.tables)

@@ -22,6 +22,8 @@ from panelist.data.reading.layout.matching import match_names, nearest
 from panelist.data.reading.layout.tables import Layout
 from panelist.data.reading.new.strands import Readings, choose_strands
 from panelist.data.reading.options import DataOptions
+from panelist.data.reading.rows.landmark import at_landmark
+from panelist.data.reading.rows.pools import pools
 from panelist.data.reading.several.files import lay_out_files
 from panelist.data.reading.targets.target import Design, read_target
 from panelist.data.wording import listing, quoted
@@ -65,8 +67,8 @@ def read_new(
     if isinstance(source, pd.Series | dict):
         source = pd.DataFrame([source])
     layout = _laid_out(source, given, dict.fromkeys(wanted.names), study_quantity)
+    layout = at_landmark(layout, given, design)
     rows, notes = layout.rows, layout.notes
-    notes += gaps.blank_named(layout.tables, given)
     found = _locate(layout, wanted, set(optional))
     notes += _blank_as_in_study(wanted, found)
     values = np.full((len(wanted), len(rows)), np.nan)
@@ -114,6 +116,10 @@ def read_new(
     if named:
         target = read_target(layout, named, given, design)
         notes += target.notes + target.left_out_notes(ties.samples, "are scored, not counted")
+        is_pool, note = pools(layout, given)
+        if (is_pool & target.is_known).any():
+            target = replace(target, is_known=target.is_known & ~is_pool)
+            notes.append(note)
         notes += ties.notes + [each.evidence for each in ties.proposals]
     has_outcome = target.is_known if target else np.zeros(len(rows), bool)
     y = getattr(target and target.outcome, "y", np.zeros(len(rows), np.int64))

@@ -4,8 +4,11 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Any
 
-from panelist.data.reading.layout.tables import Layout, lay_out
+from panelist.data.reading.cells import gaps
+from panelist.data.reading.layout.partners import with_partner
+from panelist.data.reading.layout.tables import Layout
 from panelist.data.reading.options import DATA_OPTIONS, DataOptions, listed
+from panelist.data.reading.rows.where import narrowed
 from panelist.data.reading.several.joining import as_spelled_in, joined
 from panelist.data.reading.several.labels import relabel
 from panelist.data.reading.several.member import Member, names_of
@@ -17,13 +20,27 @@ from panelist.errors import InputError
 
 
 def lay_out_files(data: Any, options: DataOptions, expected: Collection[str] = ()) -> Layout:
-    """`expected` are the features that a model needs."""
+    """With the rows that pass --where. `expected` are the features that a model needs."""
+    layout = _combined(data, options, expected)
+    layout.notes += gaps.blank_named(layout.tables, options)
+    layout = narrowed(layout, options, is_new=bool(expected))
+    if layout.cohort and options.where:
+        table, column = layout.column("--cohort", layout.cohort)
+        layout.cohort = (
+            layout.cohort
+            if len({*table.words.spell(table.cells[column][layout.rows])}) > 1
+            else None
+        )
+    return layout
+
+
+def _combined(data: Any, options: DataOptions, expected: Collection[str]) -> Layout:
     sources = listed(data) or [data]
     for name in ("combine", "same_id", "relabel", "as_written") if len(sources) == 1 else ():
         if getattr(options, name):
             raise InputError(f"{DATA_OPTIONS[name].flag} has no effect with one data file.")
     if len(sources) == 1 and len(listed(options.samples)) < 2:
-        return lay_out(sources[0], options, expected)
+        return with_partner(sources[0], options, expected)
     if options.outcome is not None and options.outcome_column is None:
         raise InputError("With several files, the outcome must be the name of a column.")
     reader, notes = Reader(sources, options, expected), list[str]()

@@ -6,12 +6,14 @@ from itertools import islice, permutations
 
 import numpy as np
 
+from panelist.data.reading import patterns
 from panelist.data.reading.cells import gaps
 from panelist.data.reading.cells.genotypes import as_genotypes
 from panelist.data.reading.cells.raw import RawTable, chunks, word_codes
 from panelist.data.reading.cells.spelling import Form, label_key, parsed
 from panelist.data.reading.layout import names
 from panelist.data.reading.options import DataOptions
+from panelist.data.reading.rows.where import tested
 from panelist.data.reading.several.member import Member
 from panelist.data.reading.several.merging import MOST_LABELS, is_record, named_by
 from panelist.data.reading.targets.labels import outcome_labels, tally
@@ -67,14 +69,18 @@ def spell_alike(
     tables = [table for each in members for table in each.layout.tables]
     last = members[0].layout.tables[-1]
     outcome = options.outcome_column or (last.names[0] if last.format == "CLS" else "")
-    named = {outcome, *named_by(options, {name for each in tables for name in each.names})}
-    excluded = [
-        table.names[at]
-        for glob in options.exclude
-        for table, columns in zip(tables, names.matching("--exclude", [glob], tables), strict=True)
-        for at in columns
-    ]
-    settled = {*options.as_written, *excluded, options.group, options.cohort, *options.by, ""}
+    columns = {name for each in tables for name in each.names}
+    named = {outcome, *named_by(options, columns), *tested(options, columns)}
+    excluded = patterns.matched_by(options.exclude, columns)
+    settled = {
+        *options.as_written,
+        *excluded,
+        options.group,
+        options.cohort,
+        options.matched,
+        *options.by,
+        "",
+    }
     worded = [name for table in tables for name in _with_labels(table) if name in features]
     stops, seen = list[Stop](), {label_key(name) for name in settled if name is not None}
     for name in [outcome, *sorted(named), *worded]:
@@ -140,11 +146,6 @@ def _without(labels: Collection[str], others: Collection[str]) -> list[str]:
     return sorted(label for label in labels if label_key(label) not in keys)
 
 
-def _typed(options: DataOptions) -> set[str]:
-    typed = ",".join(filter(None, (options.positive, options.negative, options.classes)))
-    return set(map(label_key, typed.split(",")))
-
-
 def _standing(
     own: Counter[str], everyone: Collection[Counter[str]], options: DataOptions
 ) -> tuple[int, ...]:
@@ -152,12 +153,12 @@ def _standing(
     keys = set(map(label_key, own))
     is_worded = all(parsed(label).form == Form.WORD and len(label) > 1 for label in own)
     alike = sum(keys == set(map(label_key, each)) for each in everyone)
-    return len(keys & _typed(options)), len(keys), is_worded, "0" in keys, alike
+    return len(keys & options.named_labels), len(keys), is_worded, "0" in keys, alike
 
 
 def _are_all_named(one: Counter[str], other: Counter[str], options: DataOptions) -> bool:
     """Whether options such as --positive CRC,1 --negative control,0 cover both files."""
-    typed = _typed(options)
+    typed = options.named_labels
     return all(len(typed & {*map(label_key, own)}) >= min(2, len(own)) for own in (one, other))
 
 

@@ -12,7 +12,7 @@ from panelist.data.reading.cells.raw import RawTable
 from panelist.data.reading.layout import names
 from panelist.data.reading.layout.tables import Layout
 from panelist.data.reading.options import DataOptions
-from panelist.data.reading.several.merging import keys_of, named_by, outcome_names
+from panelist.data.reading.several.merging import keys_of, named_by
 from panelist.errors import InputError
 
 _ENDINGS = re.compile(r"(?i)(?<=.)(\.[a-z][a-z0-9]{1,7})?(\.(gz|bz2|xz|zst))?$")
@@ -54,7 +54,7 @@ class Member:
 
     def outcomes(self, options: DataOptions) -> list[list[str]]:
         last = self.layout.tables[-1]
-        asked = outcome_names(options) or last.names[:1] * (last.format == "CLS")
+        asked = options.outcome_columns or last.names[:1] * (last.format == "CLS")
         return [self.keys(name) for name in asked]
 
 

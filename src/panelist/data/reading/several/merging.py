@@ -83,10 +83,6 @@ def agreement(pairs: Iterable[tuple[str, str]]) -> tuple[int, int]:
     return agreeing, counts.total()
 
 
-def outcome_names(options: DataOptions) -> list[str]:
-    return [*filter(None, (options.outcome_column, options.time, options.event_time))]
-
-
 def named_by(options: DataOptions, columns: Collection[str]) -> set[str]:
     """The columns to which an option gives a role other than that of a feature."""
     keys = {label_key(name) for name in options.named_columns}

@@ -69,13 +69,14 @@ def _counts(digits: str, reach: int) -> bool:
 def tell_people_apart(members: Sequence[Member], options: DataOptions, notes: list[str]) -> None:
     """Put the file's name before ids that it shares with another file only by chance."""
     own_ids = {each.layout.reading["id"] for each in members}
+    sets = {label_key(name) for name in (options.group, options.matched) if name}
     columns = {
         name: None
         for each in members
         for table in each.layout.tables
         for name in table.names
         if not table.is_matrix and name != options.cohort and name not in own_ids
-        if names_people(name) or label_key(name) == label_key(options.group or "")
+        if names_people(name) or label_key(name) in sets
     }
     ids = [each.ids for each in members]
     is_numbered = not all(each.layout.has_ids for each in members)

@@ -15,7 +15,7 @@ from panelist.data.reading.layout import names
 from panelist.data.reading.layout.joining import NoSharedIdsError, Pairing, joined
 from panelist.data.reading.layout.tables import Layout, lay_out
 from panelist.data.reading.options import DATA_OPTIONS, DataOptions, listed
-from panelist.data.reading.several.merging import Piece, merged, outcome_names
+from panelist.data.reading.several.merging import Piece, merged
 from panelist.data.wording import listing, together
 from panelist.errors import InputError, Stop
 
@@ -116,10 +116,10 @@ class Reader:
         sheet = load_sheet(self.sheets[number], options, data)
         names.tell_apart(sheet)
         keys = [layout.ids if layout.has_ids else None] + [
-            table.texts(table.names.index(name))
+            [next(filter(None, row), "") for row in zip(*columns, strict=True)]
             for name in filter(names.may_identify, sheet.names)
-            for table in layout.tables
-            if name in table.names and name != layout.reading["id"]
+            if (columns := [x.texts(x.names.index(name)) for x in layout.tables if name in x.names])
+            if name != layout.reading["id"]
         ]
         # Patients numbered from 1 would fit samples numbered from 1 as well.
         is_of_samples = any(map(names.SAMPLE.fullmatch, sheet.names))
@@ -132,7 +132,7 @@ class Reader:
 
     def _are_rivals(self, one: Pairing, other: Pairing) -> bool:
         """Whether two sheets say the same kind of thing about the same ids."""
-        asked, sheets = outcome_names(self.options), (one.sheet, other.sheet)
+        asked, sheets = self.options.outcome_columns, (one.sheet, other.sheet)
         is_alike = set(one.sheet.names) == set(other.sheet.names) or (
             bool(asked) and all(names.position(asked[0], each.names) is not None for each in sheets)
         )

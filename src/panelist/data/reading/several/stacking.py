@@ -6,13 +6,15 @@ from typing import Any
 
 import numpy as np
 
+from panelist.data.reading import patterns
 from panelist.data.reading.cells.raw import RawTable
 from panelist.data.reading.layout.matching import match_names
 from panelist.data.reading.layout.tables import Layout
 from panelist.data.reading.options import DataOptions
+from panelist.data.reading.rows.where import tested
 from panelist.data.reading.several.labels import spell_alike
 from panelist.data.reading.several.member import Member
-from panelist.data.reading.several.merging import Piece, is_record, merged, named_by, outcome_names
+from panelist.data.reading.several.merging import Piece, is_record, merged, named_by
 from panelist.data.reading.several.people import tell_people_apart
 from panelist.data.wording import counted, listing, quoted, together
 from panelist.errors import InputError, Stop
@@ -98,8 +100,11 @@ def _require_columns(
 ) -> None:
     """A column that one cohort lacks would be a gap in all of its samples."""
     columns = {name for each in members for table in each.layout.tables for name in table.names}
-    asked = {*outcome_names(options), *filter(None, [options.cohort])}
-    asked |= named_by(DataOptions(covariate=options.covariate), columns)
+    asked = {
+        *options.outcome_columns,
+        *filter(None, [options.cohort, options.entry, options.matched]),
+    }
+    asked |= patterns.matched_by(options.covariate, columns)
     for name in sorted(asked):
         having = [each for each in members if each.place(name)]
         for each in (each for each in members if having and each not in having):
@@ -142,7 +147,7 @@ def _descriptions(layouts: Sequence[Layout], options: DataOptions, in_all: set[s
         for x in table.names
     ]
     for table in (table for each in layouts for table in each.tables[: each.measured]):
-        named = named_by(options, table.names) | {*options.keep}
+        named = named_by(options, table.names) | {*options.keep} | tested(options, table.names)
         found += [
             name
             for at, name in enumerate(table.names)

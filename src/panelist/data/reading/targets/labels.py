@@ -44,9 +44,7 @@ def labels_of(texts: list[str]) -> list[str]:
 def outcome_labels(texts: list[str], options: DataOptions) -> list[str]:
     """As `labels_of`, and empty too for 'Unknown' and the like, unless an option names it."""
     labels = labels_of(texts)
-    typed = ",".join(filter(None, (options.positive, options.negative, options.classes)))
-    asked = set(map(label_key, typed.split(",")))
-    distinct = set(labels) - {""}
+    asked, distinct = options.named_labels, set(labels) - {""}
     unknown = set(filter(spelling.is_unanswered, distinct))
     dashes, codes = (set(filter(each, distinct)) for each in (spelling.is_dash, gaps.is_code))
     others = distinct - unknown - dashes - codes
@@ -145,7 +143,12 @@ def _classes(
 ) -> tuple[str, str, str]:
     """The negative class, the positive one, and the reason for the choice."""
     if len(counts) == 1:
-        remedy = "Check --outcome" if options.split is None else "Give --split another number"
+        remedy = (
+            "Add the samples of the other class, in this file or in another, or choose another "
+            "outcome"
+        )
+        if options.split is not None or options.where:
+            remedy = "Widen --where" if options.split is None else "Give --split another number"
         raise InputError(f"{where} has one class only, {tally(counts)}; two are needed. {remedy}.")
     positive = options.positive and named("--positive", options.positive, counts, where)
     negative = options.negative and named("--negative", options.negative, counts, where)
@@ -182,6 +185,8 @@ def _which_classes(counts: Counter[str], positive: str | None, where: str) -> St
         for second in (*common, REST)
         if first != second
     ]
+    rarer = [label for label, _ in counts.most_common()[len(common) :] if common and not positive]
+    choices += [Choice(f"{x} against {REST}", {"positive": x, "negative": REST}) for x in rarer]
     return Stop(
         f"{found} Name two with --positive and --negative; each takes labels, or '{REST}' for all "
         "others. To tell several apart, give --classes A,B,C or --classes all."

@@ -167,6 +167,17 @@ def holding(path: Path, ids: Collection[str]) -> str | None:
     return None
 
 
+def tables_in(path: Path) -> tuple[list[str], list[str]]:
+    """Of a workbook with several sheets, those that are mostly numbers, and its other tables."""
+    with CalamineWorkbook.from_path(path) as book:
+        tops = _tops(book) if len(book.sheets_metadata) > 1 else {}
+    tables = [name for name, rows in tops.items() if _is_table(rows)]
+    numeric = [
+        x for x in tables if 2 * _numbers(tops[x]) > sum(len(r) - r.count("") for r in tops[x])
+    ]
+    return numeric, [name for name in tables if name not in numeric]
+
+
 def _tops(book: CalamineWorkbook) -> dict[str, list[list[Any]]]:
     """The first rows of each visible worksheet."""
     return {

@@ -1,0 +1,195 @@
+"""One row for each patient: what was known at the moment of prediction, and what followed."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from panelist.arrays import Bools, Floats, Ints
+from panelist.data.reading.cells.raw import RawTable, chunks, word_codes
+from panelist.data.reading.cells.spelling import is_gap
+from panelist.data.reading.layout.tables import Layout
+from panelist.data.reading.options import DataOptions
+from panelist.data.reading.rows.visits import Form, Visits, find_visits
+from panelist.data.reading.targets.target import Design, read_target
+from panelist.data.wording import counted, listing, quoted
+from panelist.errors import Choice, InputError, Stop
+
+FIRST, ALL = "first", "all"
+_ROUND_TIMES = (0.25, 0.5, 1, 2, 3, 6, 12, 24, 30, 60, 90, 180, 365, 730, 1825)
+_FEWEST_LEFT = 10  # patients with each of the two commonest statuses, for a landmark to be offered
+
+
+def at_landmark(layout: Layout, options: DataOptions, design: Design | None = None) -> Layout:
+    """Asks for the moment if the rows are visits. Samples of one moment all stay."""
+    moment = options.landmark
+    # A patient's follow-up may end in a row that --where passes over.
+    whole = layout if layout.untested is None else replace(layout, rows=layout.untested)
+    if moment == ALL or not (visits := find_visits(whole, options)):
+        return layout
+    clock, patients = visits.clock, visits.rows.patients
+    is_open = np.isin(whole.rows, layout.rows)
+    count = len(np.unique(patients[is_open]))
+    if moment is None and count < is_open.sum():
+        if clock:
+            raise _question(visits, is_open, layout.file)
+        note = (
+            f"{is_open.sum():,} rows {visits.form.value} {count:,} patients. Nothing shows them to "
+            "be visits, so they were taken as samples from its start. --landmark first keeps one "
+            "for each patient."
+        )
+        return replace(layout, notes=[*layout.notes, note])
+    is_timed = bool(clock and clock.is_follow_up)
+    if (moment is None and not is_timed) or (
+        moment == FIRST and not clock and count == len(patients)
+    ):
+        return layout
+    landmark = None if moment is None or isinstance(moment, str) else moment
+    if landmark is not None and clock and not is_timed:
+        raise InputError(
+            f"--landmark {landmark:g} needs the time of each visit, in the unit of "
+            f"{quoted(options.time or '')}. Name its column with --visit-time, or give --landmark "
+            "first."
+        )
+    when = clock.values if clock else np.zeros(len(patients))
+    ends = _ends(visits, whole, options, design)
+    chosen, earlier = _chosen(patients, when, is_open, landmark)
+    end = ends[patients[chosen]]
+    origin = np.zeros(len(chosen))
+    if landmark is not None:
+        origin += landmark
+    elif is_timed and not options.entry:
+        origin = np.fmax(when[chosen], 0)
+    if visits.form is Form.REMAINING:
+        origin -= np.nan_to_num(when[end])
+    is_over = (visits.rows.times[end] <= origin) & (origin > 0)
+    if is_over.all():
+        raise InputError(
+            "No patient has both a visit by the landmark and follow-up after it. The follow-up "
+            f"reaches {np.nanmax(visits.rows.times):g}; give --landmark another time in that unit."
+        )
+    places = whole.rows[end]
+    follow_up = {layout.column("--time", name) for name in options.outcome_columns}
+    ids, origins = [*layout.ids], np.zeros(len(layout.ids))
+    for place, row in zip(places.tolist(), whole.rows[chosen].tolist(), strict=True):
+        ids[place] = layout.ids[row]
+    origins[places] = origin
+    history = whole.rows[earlier], np.searchsorted(patients[earlier], patients[chosen])
+    layout = replace(
+        layout,
+        tables=[_as_then(each, *history, places, follow_up) for each in layout.tables],
+        ids=ids,
+        origins=origins,
+        set_aside=layout.set_aside | {x.name for x in [clock] if x and x.name and not x.is_marker},
+    )
+    step, note = _account(visits, landmark, bool((origin > 0).any()))
+    note = (
+        f"{is_open.sum():,} rows {visits.form.value} {count:,} patients. " * (count < is_open.sum())
+        + note
+    )
+    if late := count - len(chosen):
+        note += f" {counted(late, 'patient')} had no visit by then."
+    if over := [ids[place] for place in places[is_over]]:
+        note += f" The follow-up of {len(over):,} had ended by then: {listing(over)}."
+    layout.reading = layout.reading | {"landmark": FIRST if landmark is None else landmark}
+    return layout.keeping(np.sort(places[~is_over]), step, note)
+
+
+def _account(visits: Visits, landmark: float | None, is_shifted: bool) -> tuple[str, str]:
+    clock = visits.clock
+    by = "the file's order" if clock is None else quoted(clock.name) if clock.name else "the ids"
+    if landmark is None:
+        note = f"Each patient counts once, with the values of the first row by {by}."
+        return "Each patient's first row", note + " Follow-up counts from there." * is_shifted
+    return f"Still followed at time {landmark:g}", (
+        f"Each patient who is still followed at time {landmark:g} counts once"
+        + f", with the last values up to then by {by}" * bool(clock)
+        + ". Follow-up and horizons count from that time."
+    )
+
+
+def _ends(visits: Visits, layout: Layout, options: DataOptions, design: Design | None) -> Ints:
+    """For each patient, the row that has the outcome: the first event, or else the last news."""
+    rows = visits.rows
+    is_event = np.zeros(len(rows.times), bool)
+    if visits.form is Form.STRETCHES:
+        place = layout.outcome_column(options)
+        assert place
+        # An entry belongs to the patient's first row, and has no part in this.
+        told = replace(options, accept_loss=True, entry=None)
+        target = read_target(layout, place, told, design)
+        is_event = target.is_known & (target.outcome.arrays["event"] != 0)
+    is_blank = np.isnan(rows.times) | ((rows.labels < 0) & (visits.form is not Form.STRETCHES))
+    order = np.lexsort((np.where(is_event, 1, -1) * rows.times, ~is_event, is_blank, rows.patients))
+    return order[np.unique(rows.patients[order], return_index=True)[1]]
+
+
+def _chosen(
+    patients: Ints, when: Floats, is_open: Bools, landmark: float | None
+) -> tuple[Ints, Ints]:
+    """Each patient's row, and the rows that are known by then: by patient, the latest first."""
+    rows = np.flatnonzero(is_open if landmark is None else is_open & (when <= landmark))
+    rows = rows[np.lexsort((when[rows] * (1 if landmark is None else -1), patients[rows]))]
+    chosen = rows[np.unique(patients[rows], return_index=True)[1]]
+    return chosen, chosen if landmark is None else rows
+
+
+def _as_then(
+    table: RawTable, rows: Ints, starts: Ints, places: Ints, kept: set[tuple[RawTable, int]]
+) -> RawTable:
+    """A copy that has in each of the `places` a patient's first value among the `rows`."""
+    cells, own = table.cells.copy(), [column for owner, column in kept if owner is table]
+    is_gap_word = np.array([*map(is_gap, table.words.texts)])
+    for part in chunks(len(cells), len(rows)):
+        block = cells[part][:, rows]
+        is_empty = np.isnan(block)
+        is_empty[is_empty] = is_gap_word[word_codes(block[is_empty])]
+        first = np.minimum.reduceat(np.where(is_empty, len(rows), np.arange(len(rows))), starts, 1)
+        first = np.where(first == len(rows), starts, first)
+        cells[part, places] = np.take_along_axis(block, first, axis=1)
+    cells[own] = table.cells[own]
+    lines = None if table.lines is None else table.lines.copy()
+    if lines is not None:
+        lines[places] = lines[rows[starts]]
+    return replace(table, cells=cells, lines=lines)
+
+
+def _question(visits: Visits, is_open: Bools, file: str) -> Stop:
+    clock, rows = visits.clock, visits.rows
+    assert clock
+    count = len(np.unique(rows.patients[is_open]))
+    first = f"from the first row of each of the {count:,} patients (safer if unsure)"
+    choices = [Choice(first, {"landmark": FIRST})]
+    if clock.is_follow_up and (offer := _usual_landmark(visits, is_open)):
+        label = (
+            f"from time {offer[0]:g}, with the last values up to then, for the {offer[1]:,} "
+            "patients still followed; any other time may be given"
+        )
+        choices.append(Choice(label, {"landmark": offer[0]}))
+    if not clock.is_follow_up:
+        label = "the rows are no visits: all were measured at the start, and all are used"
+        choices.append(Choice(label, {"landmark": ALL}))
+    return Stop.asking(
+        "visits",
+        f"In {file}, {is_open.sum():,} rows {visits.form.value} {count:,} patients, in the order "
+        f"of {quoted(clock.name) if clock.name else 'their ids'}. Each patient must count once, "
+        "and a later value cannot serve an earlier prediction. From when is the panel to predict?",
+        choices,
+        [*filter(None, [clock.name])],
+    )
+
+
+def _usual_landmark(visits: Visits, is_open: Bools) -> tuple[float, int] | None:
+    """A round time by which half of the second visits were over, and the patients left then."""
+    assert visits.clock
+    rows, when = visits.rows, visits.clock.values
+    later = np.where(when > rows.least(when), when, np.nan)
+    seconds = later[later == rows.least(later)]
+    if not len(seconds):
+        return None
+    landmark = next((x for x in _ROUND_TIMES if x >= np.median(seconds)), np.median(seconds))
+    times = rows.times + when * (visits.form is Form.REMAINING)
+    is_last = (times == -rows.least(-times)) & (times > landmark)
+    is_last &= np.isin(rows.patients, rows.patients[is_open & (when <= landmark)])
+    left = np.flatnonzero(is_last)[np.unique(rows.patients[is_last], return_index=True)[1]]
+    counts = np.sort(np.bincount(rows.labels[left] + 1, minlength=2))
+    return (landmark, len(left)) if counts[-2] >= _FEWEST_LEFT else None
