@@ -26,80 +26,88 @@ def at_landmark(layout: Layout, options: DataOptions, design: Design | None = No
     whole = layout if layout.untested is None else replace(layout, rows=layout.untested)
     if moment == ALL or not (visits := find_visits(whole, options)):
         return layout
-    clock, patients = visits.clock, visits.rows.patients
-    is_open = np.isin(whole.rows, layout.rows)
-    count = len(np.unique(patients[is_open]))
-    if moment is None and count < is_open.sum():
+    clock, is_open = visits.clock, np.isin(whole.rows, layout.rows)
+    rows, patients = len(layout.rows), len(np.unique(visits.rows.patients[is_open]))
+    found = f"{rows:,} rows {visits.form.value} {patients:,} patients" if patients < rows else ""
+    is_timed = clock is not None and clock.is_follow_up
+    if found and moment is None:
         if clock:
-            raise _question(visits, is_open, layout.file)
+            raise _question(f"In {layout.file}, {found}", visits, is_open)
         note = (
-            f"{is_open.sum():,} rows {visits.form.value} {count:,} patients. Nothing shows them to "
-            "be visits, so they were taken as samples from its start. --landmark first keeps one "
-            "for each patient."
+            f"{found}. Nothing shows them to be visits, so they were taken as samples from its "
+            "start. --landmark first keeps one for each patient."
         )
         return replace(layout, notes=[*layout.notes, note])
-    is_timed = bool(clock and clock.is_follow_up)
-    if (moment is None and not is_timed) or (
-        moment == FIRST and not clock and count == len(patients)
-    ):
-        return layout
     landmark = None if moment is None or isinstance(moment, str) else moment
+    if landmark is None and not (found or is_timed):
+        return layout
     if landmark is not None and clock and not is_timed:
         raise InputError(
             f"--landmark {landmark:g} needs the time of each visit, in the unit of "
             f"{quoted(options.time or '')}. Name its column with --visit-time, or give --landmark "
             "first."
         )
-    when = clock.values if clock else np.zeros(len(patients))
     ends = _ends(visits, whole, options, design)
-    chosen, earlier = _chosen(patients, when, is_open, landmark)
-    end = ends[patients[chosen]]
-    origin = np.zeros(len(chosen))
-    if landmark is not None:
-        origin += landmark
-    elif is_timed and not options.entry:
-        origin = np.fmax(when[chosen], 0)
-    if visits.form is Form.REMAINING:
-        origin -= np.nan_to_num(when[end])
-    is_over = (visits.rows.times[end] <= origin) & (origin > 0)
+    layout, is_over = _one_row_each(whole, visits, is_open, ends, landmark, options)
+    step, note = _account(visits, landmark)
+    if late := patients - len(layout.rows):
+        note += f" {counted(late, 'patient')} had no visit by then."
+    if over := [layout.ids[row] for row in layout.rows[is_over]]:
+        note += f" The follow-up of {len(over):,} had ended by then: {listing(over)}."
     if is_over.all():
         raise InputError(
             "No patient has both a visit by the landmark and follow-up after it. The follow-up "
             f"reaches {np.nanmax(visits.rows.times):g}; give --landmark another time in that unit."
         )
-    places = whole.rows[end]
+    layout.reading = layout.reading | {"landmark": FIRST if landmark is None else landmark}
+    return layout.keeping(np.sort(layout.rows[~is_over]), step, f"{found}. " * bool(found) + note)
+
+
+def _one_row_each(
+    layout: Layout,
+    visits: Visits,
+    is_open: Bools,
+    ends: Ints,
+    landmark: float | None,
+    options: DataOptions,
+) -> tuple[Layout, Bools]:
+    """The rows that end each follow-up, with the values of the moment, and which end before it."""
+    clock, patients = visits.clock, visits.rows.patients
+    when = clock.values if clock else np.zeros(len(patients))
+    chosen, known = _chosen(patients, when, is_open, landmark)
+    ends = ends[patients[chosen]]
+    origin = np.full(len(chosen), landmark or 0.0)
+    if landmark is None and clock and clock.is_follow_up and not options.entry:
+        origin = np.fmax(when[chosen], 0)
+    if visits.form is Form.REMAINING:
+        origin -= np.nan_to_num(when[ends])
+    places, ids, origins = (
+        layout.rows[ends],
+        np.array(layout.ids, object),
+        np.zeros(len(layout.ids)),
+    )
+    ids[places], origins[places] = ids[layout.rows[chosen]], origin
     follow_up = {layout.column("--time", name) for name in options.outcome_columns}
-    ids, origins = [*layout.ids], np.zeros(len(layout.ids))
-    for place, row in zip(places.tolist(), whole.rows[chosen].tolist(), strict=True):
-        ids[place] = layout.ids[row]
-    origins[places] = origin
-    history = whole.rows[earlier], np.searchsorted(patients[earlier], patients[chosen])
+    history = layout.rows[known], np.searchsorted(patients[known], patients[chosen])
+    clocks = {clock.name} if clock and clock.name and not clock.is_marker else set()
     layout = replace(
         layout,
         tables=[_as_then(each, *history, places, follow_up) for each in layout.tables],
-        ids=ids,
+        ids=ids.tolist(),
+        rows=places,
         origins=origins,
-        set_aside=layout.set_aside | {x.name for x in [clock] if x and x.name and not x.is_marker},
+        set_aside=layout.set_aside | clocks,
     )
-    step, note = _account(visits, landmark, bool((origin > 0).any()))
-    note = (
-        f"{is_open.sum():,} rows {visits.form.value} {count:,} patients. " * (count < is_open.sum())
-        + note
-    )
-    if late := count - len(chosen):
-        note += f" {counted(late, 'patient')} had no visit by then."
-    if over := [ids[place] for place in places[is_over]]:
-        note += f" The follow-up of {len(over):,} had ended by then: {listing(over)}."
-    layout.reading = layout.reading | {"landmark": FIRST if landmark is None else landmark}
-    return layout.keeping(np.sort(places[~is_over]), step, note)
+    return layout, (visits.rows.times[ends] <= origin) & (origin > 0)
 
 
-def _account(visits: Visits, landmark: float | None, is_shifted: bool) -> tuple[str, str]:
+def _account(visits: Visits, landmark: float | None) -> tuple[str, str]:
     clock = visits.clock
     by = "the file's order" if clock is None else quoted(clock.name) if clock.name else "the ids"
     if landmark is None:
+        is_timed = clock is not None and clock.is_follow_up
         note = f"Each patient counts once, with the values of the first row by {by}."
-        return "Each patient's first row", note + " Follow-up counts from there." * is_shifted
+        return "Each patient's first row", note + " Follow-up counts from there." * is_timed
     return f"Still followed at time {landmark:g}", (
         f"Each patient who is still followed at time {landmark:g} counts once"
         + f", with the last values up to then by {by}" * bool(clock)
@@ -137,6 +145,8 @@ def _as_then(
     table: RawTable, rows: Ints, starts: Ints, places: Ints, kept: set[tuple[RawTable, int]]
 ) -> RawTable:
     """A copy that has in each of the `places` a patient's first value among the `rows`."""
+    if not len(rows):
+        return table
     cells, own = table.cells.copy(), [column for owner, column in kept if owner is table]
     is_gap_word = np.array([*map(is_gap, table.words.texts)])
     for part in chunks(len(cells), len(rows)):
@@ -153,7 +163,7 @@ def _as_then(
     return replace(table, cells=cells, lines=lines)
 
 
-def _question(visits: Visits, is_open: Bools, file: str) -> Stop:
+def _question(found: str, visits: Visits, is_open: Bools) -> Stop:
     clock, rows = visits.clock, visits.rows
     assert clock
     count = len(np.unique(rows.patients[is_open]))
@@ -170,9 +180,9 @@ def _question(visits: Visits, is_open: Bools, file: str) -> Stop:
         choices.append(Choice(label, {"landmark": ALL}))
     return Stop.asking(
         "visits",
-        f"In {file}, {is_open.sum():,} rows {visits.form.value} {count:,} patients, in the order "
-        f"of {quoted(clock.name) if clock.name else 'their ids'}. Each patient must count once, "
-        "and a later value cannot serve an earlier prediction. From when is the panel to predict?",
+        f"{found}, in the order of {quoted(clock.name) if clock.name else 'their ids'}. Each "
+        "patient must count once, and a later value cannot serve an earlier prediction. From when "
+        "is the panel to predict?",
         choices,
         [*filter(None, [clock.name])],
     )
