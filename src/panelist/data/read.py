@@ -71,6 +71,8 @@ def dataset_of(layout: Layout, typed: DataOptions) -> Dataset:
         for table, use in zip(layout.tables, uses, strict=True)
         for at in np.flatnonzero(use == Use.EXCLUDED)
     ]
+    if given.only:
+        reading["only"] = [*given.only]
     if target.threshold is not None:
         reading["split"] = target.threshold
     return Dataset(

@@ -40,6 +40,12 @@ def at_landmark(layout: Layout, options: DataOptions, design: Design | None = No
         return replace(layout, notes=[*layout.notes, note])
     landmark = None if moment is None or isinstance(moment, str) else moment
     if landmark is None and not (found or is_timed):
+        if clock and (clock.values > visits.rows.least(clock.values))[is_open].any():
+            note = (
+                "Some of these rows are later visits, while the follow-up counts from the start. "
+                "To count it from each visit, name the visits' times with --visit-time."
+            )
+            return replace(layout, notes=[*layout.notes, note])
         return layout
     if landmark is not None and clock and not is_timed:
         raise InputError(

@@ -22,8 +22,10 @@ _MOST = 1 / 3  # of the ids; more are named after a place or a method
 
 def without_pools(layout: Layout, options: DataOptions) -> Layout:
     is_pool, note = pools(layout, options)
-    step = "Without quality controls"
-    return layout.keeping(layout.rows[~is_pool], step, note) if is_pool.any() else layout
+    if is_pool.any():
+        layout = layout.keeping(layout.rows[~is_pool], "Without quality controls", note)
+        layout.reading["pools"] = int(is_pool.sum())
+    return layout
 
 
 def pools(layout: Layout, options: DataOptions) -> tuple[Bools, str]:

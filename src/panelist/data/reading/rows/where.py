@@ -76,7 +76,8 @@ def narrowed(layout: Layout, options: DataOptions, is_new: bool) -> Layout:
             note += " It tests the outcome, so the results hold only for samples chosen so."
         layout = layout.keeping(layout.rows[passes], f"With {typed}", note)
         layout.left_over = _still_left_over(layout.left_over, test)
-    return replace(layout, untested=everyone)
+    reading = layout.reading | ({"where": [*options.where]} if options.where else {})
+    return replace(layout, untested=everyone, reading=reading)
 
 
 def _located(typed: str, layout: Layout) -> tuple[Test, RawTable, int]:
