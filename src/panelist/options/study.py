@@ -175,16 +175,23 @@ class StudyOptions:
         commands=("run", "demo", "predict"),
     )
     specificity: Share | None = _study(
-        "Specificity to reach", "P", "Put the threshold where this share of controls is cleared."
+        "Specificity to reach",
+        "P",
+        "Put the threshold where this share of controls is cleared.",
+        commands=("run", "demo", "recalibrate"),
     )
     sensitivity: Share | None = _study(
-        "Sensitivity to reach", "P", "Put the threshold where this share of cases is found."
+        "Sensitivity to reach",
+        "P",
+        "Put the threshold where this share of cases is found.",
+        commands=("run", "demo", "recalibrate"),
     )
     horizon: Amount | None = _study(
         "Time of the risks",
         "NUMBER",
         "Survival: the time by which risks are given.",
         default_text="the median time of the events",
+        commands=("run", "demo", "predict"),
     )
     outcome_scale: Literal["log", "plain"] | None = _study(
         "Scale of the outcome",
