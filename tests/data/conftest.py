@@ -9,3 +9,13 @@ def in_files(monkeypatch):
     folder = Path(__file__).parent / "files"
     monkeypatch.chdir(folder)
     return folder
+
+
+@pytest.fixture
+def save(tmp_path):
+    def saved(**frames):
+        for name, frame in frames.items():
+            frame.to_csv(tmp_path / f"{name}.csv", index=False)
+        return [tmp_path / f"{name}.csv" for name in frames]
+
+    return saved

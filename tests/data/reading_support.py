@@ -1,8 +1,11 @@
 """A small clean table, and ways to read text and compare data sets."""
 
 import numpy as np
+import pandas as pd
+import pytest
 
 from panelist.data.read import read
+from panelist.errors import Stop
 
 CLEAN = """sample,outcome,age,IL-6 µg,rs1,ward
 S1,case,34,1234.5,AG,Süd
@@ -69,3 +72,39 @@ EXPECTED = (
         "ward": ["Süd", "Nord", "Nord", "Süd", "West", "West"],
     },
 )
+
+
+def table(seed=0, rows=40, start="A", stem="g", columns=12, labels=("control", "case")):
+    rng = np.random.default_rng(seed)
+    frame = pd.DataFrame(
+        rng.normal(size=(rows, columns)).round(3), columns=[f"{stem}{n}" for n in range(columns)]
+    )
+    frame.insert(0, "outcome", rng.permutation(np.resize(labels, rows)))
+    frame.insert(0, "sample", [f"{start}{n + 1}" for n in range(rows)])
+    return frame
+
+
+def turned(frame):
+    frame = frame.drop(columns="outcome", errors="ignore").set_index("sample")
+    return frame.T.rename_axis("gene").reset_index()
+
+
+def values(dataset):
+    features = dataset.features
+    return pd.DataFrame(features.values.T, dataset.samples, features.names)
+
+
+def assert_holds(dataset, whole):
+    whole = whole.set_index("sample")
+    assert sorted(dataset.samples) == sorted(whole.index)
+    whole = whole.loc[dataset.samples]
+    assert list(np.array(dataset.target.classes)[dataset.y]) == list(whole.pop("outcome"))
+    pd.testing.assert_frame_equal(values(dataset), whole, check_like=True, check_names=False)
+
+
+def answers(data, cause, **options):
+    """The data set that each answer gives."""
+    with pytest.raises(Stop) as raised:
+        read(data, **options)
+    assert raised.value.cause == cause
+    return [read(data, **choice.applied(options)) for choice in raised.value.choices]

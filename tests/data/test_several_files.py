@@ -7,52 +7,7 @@ import pytest
 from panelist.data.read import read
 from panelist.data.survey import survey
 from panelist.errors import InputError, Stop
-
-
-def table(seed=0, rows=40, start="A", stem="g", columns=12, labels=("control", "case")):
-    rng = np.random.default_rng(seed)
-    frame = pd.DataFrame(
-        rng.normal(size=(rows, columns)).round(3), columns=[f"{stem}{n}" for n in range(columns)]
-    )
-    frame.insert(0, "outcome", rng.permutation(np.resize(labels, rows)))
-    frame.insert(0, "sample", [f"{start}{n + 1}" for n in range(rows)])
-    return frame
-
-
-@pytest.fixture
-def save(tmp_path):
-    def saved(**frames):
-        for name, frame in frames.items():
-            frame.to_csv(tmp_path / f"{name}.csv", index=False)
-        return [tmp_path / f"{name}.csv" for name in frames]
-
-    return saved
-
-
-def turned(frame):
-    frame = frame.drop(columns="outcome", errors="ignore").set_index("sample")
-    return frame.T.rename_axis("gene").reset_index()
-
-
-def values(dataset):
-    features = dataset.features
-    return pd.DataFrame(features.values.T, dataset.samples, features.names)
-
-
-def assert_holds(dataset, whole):
-    whole = whole.set_index("sample")
-    assert sorted(dataset.samples) == sorted(whole.index)
-    whole = whole.loc[dataset.samples]
-    assert list(np.array(dataset.target.classes)[dataset.y]) == list(whole.pop("outcome"))
-    pd.testing.assert_frame_equal(values(dataset), whole, check_like=True, check_names=False)
-
-
-def answers(data, cause, **options):
-    """The data set that each answer gives."""
-    with pytest.raises(Stop) as raised:
-        read(data, **options)
-    assert raised.value.cause == cause
-    return [read(data, **choice.applied(options)) for choice in raised.value.choices]
+from tests.data.reading_support import answers, assert_holds, table, turned, values
 
 
 def test_stacking_keeps_the_shared_features_and_says_what_each_file_lost(save):
