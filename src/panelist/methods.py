@@ -1,6 +1,6 @@
 """The built-in methods. A new one needs its own file and one row of `METHODS`."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache
 from importlib import import_module
 from typing import Any
@@ -144,6 +144,7 @@ def class_names(role: str) -> list[str]:
     return [location.partition(":")[2] for location in every_location(role)]
 
 
+@cache
 def load(location: str) -> Any:
     module, _, class_name = location.partition(":")
     return getattr(import_module(f"panelist.{module}"), class_name)
@@ -186,6 +187,7 @@ class Traits:
     source: Source | None = None
     heeds_costs: bool = False
     compares_all_samples: bool = False  # so its memory grows with their square
+    light: dict[str, int] = field(default_factory=dict)  # parameters' limits for a racing rival
     # Of selectors:
     selects: bool = True
     has_stop_rule: bool = False

@@ -21,6 +21,8 @@ from panelist.study.resample import Resample, Streams
 from panelist.study.scorer import Scorer
 
 CALIBRATION_FOLDS = 5
+LIGHT_CALIBRATION_FOLDS = 3
+LIGHT_ROWS = 700  # for a method that compares all samples
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +40,10 @@ class ClassifierTrainer:
         preparation, data = prepare_panel(self.cohort, self.outcome, self.weights, panel, impute)
         if not data.terms:
             return Scorer(preparation, constant_rule(data.outcome, data.weights))
-        return Scorer(preparation, self.pipeline.build_classifier().train(data, self.stream()))
+        rng = self.stream()
+        if self.pipeline.is_light and self.pipeline.classifier.traits.compares_all_samples:
+            data = data.thinned(LIGHT_ROWS, rng)
+        return Scorer(preparation, self.pipeline.build_classifier().train(data, rng))
 
     def score(self, scorer: Scorer, panel: Panel, rows: Ints) -> Floats:
         scores = scorer.score(panel_values(self.cohort, panel, rows))
@@ -81,8 +86,8 @@ class SelectorRun:
             self.cohort, self.resample.outcome, weights, pipeline, self.streams
         )
         sizes = self.sizes
-        if self.resample.size is not None:
-            sizes = [self.resample.size]
+        if self.resample.sizes:
+            sizes = [*self.resample.sizes]
         elif pipeline.size == "loo":
             most = min(len(self.selection.order), pipeline.max_size or len(self.selection.order))
             grid = size_grid(max(1, most), fine=self.resample.is_final)
@@ -96,6 +101,8 @@ class SelectorRun:
         data = self.prepared.training.reweighted(weights)
         if not data.terms or depth == 0:
             return Selection(np.empty(0, np.int64), np.empty(0))
+        if pipeline.is_light and pipeline.selector.traits.compares_all_samples:
+            data = data.thinned(LIGHT_ROWS, rng)
         return pipeline.build_selector().select(data, depth, rng)
 
     def _panel(self, selection: Selection, size: int | None) -> Panel:
@@ -160,7 +167,8 @@ class SelectorRun:
         """Each inner fold's samples, and a selection made without them and without the vote."""
         if depth not in self._inner:
             data, samples = self.prepared.training, np.flatnonzero(self.prepared.weights)
-            fold_of_row = data.folds(CALIBRATION_FOLDS, self.streams("inner folds"))
+            folds = LIGHT_CALIBRATION_FOLDS if pipeline.is_light else CALIBRATION_FOLDS
+            fold_of_row = data.folds(folds, self.streams("inner folds"))
             self._inner[depth] = [
                 (
                     samples[fold_of_row == fold],

@@ -62,6 +62,8 @@ class Plan:
                 if len(cohort.members(name))
                 for each in settings.pipelines
             ]
+        if settings.protocol == "cv":  # the papers' estimates are of the methods in full
+            pipelines = [replace(each, is_light=settings.is_rival(each)) for each in pipelines]
         everyone, loo = np.ones(len(dataset.groups), np.int64), settings.protocol == "loo"
         calibrate = not settings.favourite  # a race calibrates once it knows what is used
         aim = Aim(
@@ -136,12 +138,11 @@ class Plan:
 
     def opening(self, pipeline: Pipeline) -> int:
         """The number of resamples that it is sure to be scored in."""
-        favourite, name = self.settings.favourite, pipeline.name.removesuffix(f"@{pipeline.block}")
-        is_rival = favourite not in (None, name) and pipeline not in self.baselines
+        is_rival = self.settings.is_rival(pipeline) and pipeline not in self.baselines
         return self.repeat_ends[0 if is_rival else -1]
 
-    def calibrating(self, resample: Resample, size: int | None) -> Resample:
-        return replace(resample, calibrate=True, size=size, leave_one_out=False)
+    def calibrating(self, resample: Resample, sizes: tuple[int, ...]) -> Resample:
+        return replace(resample, calibrate=True, sizes=sizes, leave_one_out=False)
 
     def permutation(self, number: int) -> list[Resample]:
         """The study's resamples for one shuffle of the outcomes."""

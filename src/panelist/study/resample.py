@@ -22,7 +22,7 @@ class Resample:
     calibrate: bool = True  # false on shuffled outcomes, and where it is left for later
     # Which rows' scores to keep: those, or all; or only the metric's value, or only the panel.
     keeps: Literal["held-out", "all", "value", "panel"] = "held-out"
-    size: int | None = None  # the only size to fit
+    sizes: tuple[int, ...] = ()  # the only ones to fit
     is_final: bool = False  # all rows, with their real outcomes
     leave_one_out: bool = False
     aim: Aim = field(default_factory=Aim)  # what the study asks of its predictions

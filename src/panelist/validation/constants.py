@@ -20,6 +20,7 @@ SIZE_PRICE = 0.0015  # of each marker
 SIZE_SOFTNESS = 0.01  # a size that is worse by this has 1/e of the say in the choice
 COMPACT_TOLERANCE = 0.025  # the performance that the compact panel may give up
 RIVAL_MARGIN = 0.01  # a rival must lead the favourite by this and one standard error
+LIGHT_HANDICAP = 0.015  # what a rival may lose by racing with fewer trees, rows or inner folds
 JITTER = 0.5  # in standard errors, on the values from which a replay chooses
 OVERSHOOT = 0.5  # the share that is given back of what a replay falls below the average
 TRUST = (2.25, 3.6)  # standard errors above chance at which trust in a winner starts, and is full

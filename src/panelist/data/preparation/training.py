@@ -89,6 +89,14 @@ class Training:
     def bag(self, rng: np.random.Generator) -> Self:
         return self.reweighted(draw_bootstrap(self.outcome, self.weights, self.groups, rng))
 
+    def thinned(self, most: int, rng: np.random.Generator) -> Self:
+        """About so many of the rows, at random. A rare stratum keeps a tenth of that many."""
+        if (present := np.count_nonzero(self.weights)) <= most:
+            return self
+        sizes = np.bincount(strata := self.outcome.strata, self.weights > 0)
+        chance = np.maximum(most / present, most / 10 / sizes.clip(1))
+        return self.reweighted(self.weights * (rng.random(len(strata)) < chance[strata]))
+
     def folds(self, count: int, rng: np.random.Generator) -> Ints:
         """Each row's inner fold; see `assign_folds`."""
         strata, bands = self.outcome.strata, self.outcome.bands

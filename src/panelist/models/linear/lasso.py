@@ -44,7 +44,8 @@ class Lasso(LinearModel):
     cv_deviance_ : (steps,) mean held-out deviance, or None under a fixed penalty.
     """
 
-    traits = Traits("lasso regression")
+    # With no fold to leave out, Akaike's criterion chooses.
+    traits = Traits("lasso regression", light={"folds": 1})
     constraints: ClassVar = {"penalty": POSITIVE.or_none(), "folds": at_least(2)}
 
     def __init__(

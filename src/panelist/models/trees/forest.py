@@ -30,6 +30,7 @@ class RandomForest(TreeClassifier):
     node_size : a node with no more rows than this is not split.
     n_jobs : threads for `fit`; -1 is all cores. The result does not depend on it.
     random_state : the seed.
+    sample_size : the most rows that a tree draws; None is as many as there are.
 
     Attributes
     ----------
@@ -38,12 +39,13 @@ class RandomForest(TreeClassifier):
     oob_score_ : the accuracy of the out-of-bag votes.
     """
 
-    traits = Traits("a random forest")
+    traits = Traits("a random forest", light={"trees": 50, "sample_size": 1000})
     constraints: ClassVar = {
         "trees": COUNT,
         "mtry": COUNT.or_none(),
         "node_size": COUNT,
         "n_jobs": THREADS,
+        "sample_size": COUNT.or_none(),
     }
 
     def __init__(
@@ -53,20 +55,22 @@ class RandomForest(TreeClassifier):
         node_size: int = 1,
         n_jobs: int | None = None,
         random_state: Any = None,
+        sample_size: int | None = None,
     ) -> None:
         self.trees = trees
         self.mtry = mtry
         self.node_size = node_size
         self.n_jobs = n_jobs
         self.random_state = random_state
+        self.sample_size = sample_size
 
     def train(self, data: Training, rng: np.random.Generator) -> TreeRule:
-        growth = Growth.plan(data, rng, self.mtry, self.node_size)
+        growth = Growth.plan(data, rng, self.mtry, self.node_size, self.sample_size)
         return joined(rule for rule, _ in growth.batches(int(self.trees)))
 
     def fit(self, X: Any, y: Any) -> Self:
         data, trees = self._training(X, y), int(self.trees)
-        growth = Growth.plan(data, generator(self), self.mtry, self.node_size)
+        growth = Growth.plan(data, generator(self), self.mtry, self.node_size, self.sample_size)
         out_of_bag = OutOfBag(data, np.full(len(data.y), trees))
         batches = growth.batches(trees, threads=effective_n_jobs(self.n_jobs))
         self.rule_ = forest = joined(map(out_of_bag.add, batches))
@@ -85,8 +89,8 @@ class RandomForest(TreeClassifier):
         has_classmate = np.bincount(data.y, data.weights > 0)[data.y] > 1
         margins = np.zeros(len(data.y))
         for weight in np.unique(data.weights[data.weights > 0]).tolist():
-            draws = copies - weight
-            chance_to_miss = (draws / copies) ** draws
+            draws = min(copies - weight, int(self.sample_size or copies))
+            chance_to_miss = (1 - weight / copies) ** draws
             sharing = (data.weights == weight) & has_classmate
             sharing &= sharing.sum() * chance_to_miss > 1
             growth = replace(Growth.plan(data, rng, self.mtry, self.node_size), draws=draws)

@@ -36,15 +36,18 @@ class Growth:
 
     @classmethod
     def plan(
-        cls, data: Training, rng: np.random.Generator, mtry: int | None = None, node_size: int = 1
+        cls,
+        data: Training,
+        rng: np.random.Generator,
+        mtry: int | None = None,
+        node_size: int = 1,
+        sample_size: int | None = None,
     ) -> Self:
         pool = np.repeat(np.arange(len(data.y)), data.weights)
         # A panel can have fewer terms than the user's mtry.
         mtry = isqrt(data.terms) if mtry is None else min(int(mtry), data.terms)
-        node_size = int(node_size)
-        return cls(
-            data, pool, _twins(data, pool), len(pool), mtry, node_size, int(rng.integers(2**63))
-        )
+        draws, seed = min(len(pool), int(sample_size or len(pool))), int(rng.integers(2**63))
+        return cls(data, pool, _twins(data, pool), draws, mtry, int(node_size), seed)
 
     def batches(
         self, trees: int, *, first: int = 0, threads: int = 1, with_thresholds: bool = True

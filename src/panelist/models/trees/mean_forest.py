@@ -17,11 +17,11 @@ from panelist.kernels.trees.mean_trees import (
     add_leaf_means,
     grow_mean_trees,
 )
-from panelist.methods import Traits
 from panelist.models.base import Model, generator
 from panelist.models.kind import kind_of
 from panelist.models.rules import Rule
 from panelist.models.trees.base import TreeRule, shared_ranks
+from panelist.models.trees.forest import RandomForest
 from panelist.parameters import COUNT
 
 _BATCH_NODES = 2**17
@@ -56,7 +56,12 @@ class MeanTreesRule(Rule):
 
 
 def grow(
-    data: Training, rng: np.random.Generator, trees: int, mtry: int | None, node_size: int | None
+    data: Training,
+    rng: np.random.Generator,
+    trees: int,
+    mtry: int | None,
+    node_size: int | None,
+    sample_size: int | None = None,
 ) -> Iterator[tuple[Trees, Floats]]:
     """Batches of trees, each with what its splits add to the forest's importance of each term.
 
@@ -69,7 +74,7 @@ def grow(
     # A panel can have fewer terms than the user's mtry.
     mtry = isqrt(data.terms) if mtry is None else min(int(mtry), data.terms)
     node_size = kind_of(data.outcome).node_size if node_size is None else int(node_size)
-    draws, seed = len(pool), int(rng.integers(2**63))
+    draws, seed = min(len(pool), int(sample_size or len(pool))), int(rng.integers(2**63))
     shop = Workshop(
         tags=(responses.argmax(axis=0) if len(responses) > 1 else np.arange(rows)).astype(np.int32),
         drawn=np.empty(draws, np.int32),
@@ -111,14 +116,17 @@ class MeanForest(Model):
     node_size : a node with no more rows than this is not split. None is 5 for a continuous
         outcome, 15 for survival and 1 for several classes.
     random_state : the seed.
+    sample_size : the most rows that a tree draws; None is as many as there are.
 
     Attributes
     ----------
     feature_importances_ : the fall in squared error at each column's splits, as a mean over trees.
     """
 
-    traits = Traits("a random forest")
-    constraints: ClassVar = {"trees": COUNT, "mtry": COUNT.or_none(), "node_size": COUNT.or_none()}
+    traits = RandomForest.traits
+    constraints: ClassVar = {"trees": COUNT} | dict.fromkeys(
+        ("mtry", "node_size", "sample_size"), COUNT.or_none()
+    )
 
     def __init__(
         self,
@@ -126,11 +134,13 @@ class MeanForest(Model):
         mtry: int | None = None,
         node_size: int | None = None,
         random_state: Any = None,
+        sample_size: int | None = None,
     ) -> None:
         self.trees = trees
         self.mtry = mtry
         self.node_size = node_size
         self.random_state = random_state
+        self.sample_size = sample_size
 
     def train(self, data: Training, rng: np.random.Generator) -> MeanTreesRule:
         return self._grown(data, rng)[0]
@@ -141,7 +151,9 @@ class MeanForest(Model):
 
     def _grown(self, data: Training, rng: np.random.Generator) -> tuple[MeanTreesRule, Floats]:
         parts, nodes, importance = [], 0, np.zeros(data.terms)
-        for batch, merits in grow(data, rng, self.trees, self.mtry, self.node_size):
+        for batch, merits in grow(
+            data, rng, self.trees, self.mtry, self.node_size, self.sample_size
+        ):
             left = batch.left + (batch.left > 0) * np.int32(nodes)
             own = batch.term.copy(), batch.threshold.copy(), left, batch.means.copy()
             parts.append((batch.roots + nodes, *own))

@@ -23,7 +23,8 @@ class ForestSelector(Selector):
     Parameters
     ----------
     size : the most features to keep; None keeps all that have any importance.
-    trees, mtry, node_size, n_jobs, random_state : as in `panelist.classifiers.RandomForest`.
+    trees, mtry, node_size, n_jobs, random_state, sample_size : as in
+        `panelist.classifiers.RandomForest`.
     """
 
     traits = Traits(
@@ -31,6 +32,7 @@ class ForestSelector(Selector):
         source=Source("Breiman 2001", "Random forests. Machine Learning 45:5–32."),
         classifier="rf",
         bags=50,
+        light={"sample_size": 300},
     )
     constraints: ClassVar = RandomForest.constraints
 
@@ -44,6 +46,7 @@ class ForestSelector(Selector):
         node_size: int = 1,
         n_jobs: int | None = None,
         random_state: Any = None,
+        sample_size: int | None = None,
     ) -> None:
         self.size = size
         self.trees = trees
@@ -51,9 +54,10 @@ class ForestSelector(Selector):
         self.node_size = node_size
         self.n_jobs = n_jobs
         self.random_state = random_state
+        self.sample_size = sample_size
 
     def select(self, data: Training, depth: int | None, rng: np.random.Generator) -> Selection:
-        batches = Growth.plan(data, rng, self.mtry, self.node_size).batches(
+        batches = Growth.plan(data, rng, self.mtry, self.node_size, self.sample_size).batches(
             int(self.trees), threads=self._threads, with_thresholds=False
         )
         importance = gini_importance((rule for rule, _ in batches), data.terms)

@@ -21,7 +21,8 @@ class MeanForestSelector(Selector):
     Parameters
     ----------
     size : the most features to keep; None keeps all that have any importance.
-    trees, mtry, node_size, random_state : as in `panelist.classifiers.RegressionForest`.
+    trees, mtry, node_size, random_state, sample_size : as in
+        `panelist.classifiers.RegressionForest`.
     """
 
     traits = ForestSelector.traits
@@ -34,15 +35,17 @@ class MeanForestSelector(Selector):
         mtry: int | None = None,
         node_size: int | None = None,
         random_state: Any = None,
+        sample_size: int | None = None,
     ) -> None:
         self.size = size
         self.trees = trees
         self.mtry = mtry
         self.node_size = node_size
         self.random_state = random_state
+        self.sample_size = sample_size
 
     def select(self, data: Training, depth: int | None, rng: np.random.Generator) -> Selection:
         importance = np.zeros(data.terms)
-        for _, merits in grow(data, rng, self.trees, self.mtry, self.node_size):
+        for _, merits in grow(data, rng, self.trees, self.mtry, self.node_size, self.sample_size):
             importance += merits
         return Selection.from_scores(data.best_of_terms(importance), depth)

@@ -29,14 +29,18 @@ class Method:
     parameters: dict[str, Any] = field(default_factory=dict)
     estimator: Any = None
 
-    def build(self) -> Any:
-        return load(self.location)(**self.parameters) if self.location else self.estimator
+    def build(self, is_light: bool = False) -> Any:
+        if not self.location:
+            return self.estimator
+        limits = self.traits.light if is_light else {}
+        lowered = {name: min(self.parameters[name] or most, most) for name, most in limits.items()}
+        return load(self.location)(**self.parameters | lowered)
 
     @property
     def traits(self) -> Traits:
         """Those of an estimator from elsewhere say only that it finds its own size."""
         method = load(self.location) if self.location else self.estimator
-        return getattr(method, "traits", Traits(self.name, has_stop_rule=True))
+        return getattr(method, "traits", None) or Traits(self.name, has_stop_rule=True)
 
     def table(self) -> dict[str, Any]:
         """Its table in study.toml, which also identifies it in checkpoints."""
@@ -58,13 +62,14 @@ class Pipeline(PipelineOptions):
     selector: Method
     classifier: Method
     block: str = ALL
+    is_light: bool = False  # a rival's form, until it comes close to winning
 
     def build_selector(self) -> Selector:
-        selector = as_selector(self.selector.build())
+        selector = as_selector(self.selector.build(self.is_light))
         return Bagged(selector, bags=self.bags, top=self.top) if self.bags else selector
 
     def build_classifier(self) -> Classifier:
-        return as_classifier(self.classifier.build())
+        return as_classifier(self.classifier.build(self.is_light))
 
     def sizes(self, features: int) -> list[int | None]:
         """The sizes to try; None where each resample finds its own."""
@@ -86,7 +91,7 @@ class Pipeline(PipelineOptions):
     def selection(self) -> tuple[Any, ...]:
         """Equal for pipelines that can share one run of the selector."""
         options = (getattr(self, name) for name in PIPELINE_OPTIONS if name != "threshold")
-        return (self.block, self.selector.name, *options)
+        return (self.block, self.selector.name, self.is_light, *options)
 
     def table(self) -> dict[str, Any]:
         """Its entry in study.toml."""
@@ -97,6 +102,9 @@ class Pipeline(PipelineOptions):
 @dataclass(frozen=True)
 class Settings(StudyOptions):
     pipelines: tuple[Pipeline, ...] = ()
+
+    def is_rival(self, pipeline: Pipeline) -> bool:
+        return self.favourite not in (None, pipeline.name.removesuffix(f"@{pipeline.block}"))
 
     def fitting_key(self) -> dict[str, Any]:
         """All that is study-wide and decides a task's result, as plain data."""

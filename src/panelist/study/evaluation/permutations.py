@@ -6,7 +6,7 @@ import numpy as np
 
 from panelist.study.config.settings import Pipeline
 from panelist.study.evaluation.choice import Comparison, SizedPipeline
-from panelist.study.evaluation.scores import ResampleScores, held_out
+from panelist.study.evaluation.scores import PipelineScores, ResampleScores, held_out
 from panelist.study.execution.progress import Progress
 from panelist.study.execution.records import Failure, Record
 from panelist.study.execution.worklist import Worklist
@@ -25,15 +25,14 @@ class Permutations:
     def test(self, comparison: Comparison) -> PermutationTest:
         """Compares the search's best held-out figure; with covariates, its gain over theirs.
 
-        A favourite's rivals count by the first repeat, on real and shuffled outcomes alike.
+        A favourite's rivals count as they open the race, on real and shuffled outcomes alike.
         """
         plan = self._plan
-        observed = max(
-            held_out(
-                plan, each.scores.configurations, plan.opening(each.scores.pipeline)
-            ).means.max()
-            for each in comparison.pipelines
+        openings = (
+            PipelineScores.of(plan, self._worklist, each, plan.opening(each))
+            for each in plan.pipelines
         )
+        observed = max(held_out(plan, each.configurations).means.max() for each in openings)
         if comparison.baseline:
             observed -= comparison.baseline.performance.estimate
         return permutation_test(observed, self._searches())

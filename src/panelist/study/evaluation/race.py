@@ -1,17 +1,21 @@
 """Computing what the comparison needs, and then the calibrations that are used."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
+from panelist.arrays import Bools
 from panelist.study.config.settings import Pipeline
 from panelist.study.evaluation.choice import Comparison
-from panelist.study.evaluation.scores import Configuration, PipelineScores, calibrator_of, held_out
+from panelist.study.evaluation.scores import PipelineScores, calibrator_of, held_out, sizes_of
 from panelist.study.execution.progress import Progress
 from panelist.study.execution.tasks import Task
 from panelist.study.execution.worklist import Worklist
 from panelist.study.plan import Plan
-from panelist.validation.verdict.race import may_catch_up
+from panelist.validation.scores import HeldOut
+from panelist.validation.verdict.race import may_catch_up, may_win_in_full
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,53 +39,68 @@ class Race:
         baselines = [self._scores(each, len(plan.resamples)) for each in plan.baselines]
         rivals = [each for each in plan.pipelines if plan.opening(each) < len(plan.resamples)]
         for repeats, count in enumerate(plan.repeat_ends[1:], 1):
-            if rivals and (rivals := self._contenders(scores, rivals, repeats)):
-                scores |= self._extended(rivals, count)
-        comparison = Comparison.of(plan, list(scores.values()), baselines)
-        # The favourite may have fallen behind a rival that was dropped.
-        while len(comparison.winner.chosen.fits) < len(plan.resamples):
-            scores |= self._extended([comparison.winner.scores.pipeline], len(plan.resamples))
+            is_hopeful = partial(may_catch_up, repeats=repeats)
+            rivals = self._contenders(scores, rivals, is_hopeful, plan.repeat_ends[repeats - 1])
+            scores |= self._extended(rivals, count)
+        light = [each for each in plan.pipelines if each.is_light]
+        unfinished = self._contenders(scores, light, may_win_in_full)
+        while True:
+            in_full = [replace(each, is_light=False) for each in unfinished]
+            scores |= self._extended(in_full, len(plan.resamples))
             comparison = Comparison.of(plan, list(scores.values()), baselines)
-        return comparison
+            # The favourite may have fallen behind a rival that was dropped.
+            best = comparison.winner.chosen
+            if len(best.fits) == len(plan.resamples) and not best.pipeline.is_light:
+                return comparison
+            unfinished = [best.pipeline]
 
     def _scores(self, pipeline: Pipeline, count: int) -> PipelineScores:
         return PipelineScores.of(self.plan, self.worklist, pipeline, count)
 
     def _extended(self, pipelines: list[Pipeline], count: int) -> dict[str, PipelineScores]:
-        self._compute("Close rivals", self.worklist.missing(self.plan.resamples[:count], pipelines))
+        resamples = [self.plan.whole, *self.plan.resamples[:count]]
+        if tasks := self.worklist.missing(resamples, pipelines):
+            self._compute("Close rivals", tasks)
         return {each.name: self._scores(each, count) for each in pipelines}
 
     def _contenders(
-        self, scores: dict[str, PipelineScores], rivals: list[Pipeline], repeats: int
+        self,
+        scores: dict[str, PipelineScores],
+        rivals: list[Pipeline],
+        is_hopeful: Callable[[HeldOut, Bools], Bools],
+        count: int | None = None,
     ) -> list[Pipeline]:
-        favourite = scores[str(self.plan.settings.favourite)]
-        if not favourite.has_model:
+        """By the first `count` resamples, or by all that each was scored in."""
+        if not rivals or not (favourite := scores[str(self.plan.settings.favourite)]).has_model:
             return rivals
         entries = [scores[rival.name] for rival in rivals] + [favourite]
         configurations = [each for entry in entries for each in entry.configurations]
         names = np.array([each.pipeline.name for each in configurations])
-        table = held_out(self.plan, configurations, self.plan.repeat_ends[repeats - 1])
-        hopeful = names[may_catch_up(table, names == favourite.pipeline.name, repeats)]
+        table = held_out(self.plan, configurations, count)
+        hopeful = names[is_hopeful(table, names == favourite.pipeline.name)]
         return [rival for rival in rivals if rival.name in hopeful]
 
     def _calibrate(self, comparison: Comparison) -> None:
         """The winner and its compact panel throughout, and the others in the first repeat."""
-        plan = self.plan
-        others = [*comparison.pipelines, *filter(None, [comparison.baseline])]
-        reach: dict[Configuration, int] = {each.chosen: plan.repeat_ends[0] for each in others}
-        reach |= dict.fromkeys([comparison.winner.chosen, comparison.compact], len(plan.resamples))
-        wanted = [
-            (fit, Task(plan.calibrating(fit.resample, each.size), (each.pipeline,)))
-            for each, count in reach.items()
-            for fit in (each.final, *each.fits[:count])
-        ]
+        plan, winner = self.plan, comparison.winner
+        reach = {(*dict.fromkeys([winner.chosen, comparison.compact]),): len(plan.resamples)}
+        for each in [*comparison.pipelines, comparison.baseline]:
+            if each and each is not winner:
+                reach[each.chosen,] = plan.repeat_ends[0]
+        # Sizes of one pipeline share a task, and so their inner selections.
+        wanted = {
+            Task(plan.calibrating(fits[0].resample, sizes_of(sized)), (sized[0].pipeline,)): fits
+            for sized, count in reach.items()
+            for fits in zip(*([each.final, *each.fits[:count]] for each in sized), strict=True)
+        }
         # Side by side, tasks of one resample share its preparation.
-        tasks = sorted((task for _, task in wanted), key=lambda task: task.resample.name)
+        tasks = sorted(wanted, key=lambda task: task.resample.name)
         missing = [self.worklist.missing([task.resample], task.pipelines) for task in tasks]
         self._compute("Calibration", [task for each in missing for task in each])
-        for fit, task in wanted:
+        for task, fits in wanted.items():
             record = self.worklist.record(task.resample, task.pipelines[0])
-            fit.calibration = calibrator_of(task.resample, record, 0, fit.neutral)
+            for index, fit in enumerate(fits):
+                fit.calibration = calibrator_of(task.resample, record, index, fit.neutral)
 
     def _compute(self, stage: str, tasks: list[Task]) -> None:
         self.progress.start(stage, len(tasks))

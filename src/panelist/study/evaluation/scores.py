@@ -125,6 +125,11 @@ class PipelineScores:
         return not self.final.error
 
 
+def sizes_of(configurations: Sequence[Configuration]) -> tuple[int, ...]:
+    """For `Resample.sizes`, which is empty where each resample finds its own."""
+    return tuple(each.size for each in configurations if each.size is not None)
+
+
 def held_out_rows(plan: Plan, count: int | None = None) -> tuple[Ints, Ints]:
     """The resample and the sample of each held-out score, in the first `count` resamples."""
     resample, row = np.nonzero(np.array([each.weights for each in plan.resamples[:count]]) == 0)

@@ -33,7 +33,7 @@ class Forecast:
         for task in firsts.values():
             sizes = self._plan.sizes(task.pipelines[0])
             if len(task.resample.weights) > PILOT_ROWS and len(sizes) > 1:
-                resample = replace(task.resample, size=sizes[len(sizes) // 2])
+                resample = replace(task.resample, sizes=(sizes[len(sizes) // 2] or 1,))
                 pilots.append(replace(task, resample=resample))
         return pilots
 
@@ -43,7 +43,7 @@ class Forecast:
             return
         self._untimed.remove(first.selection)
         selecting, fitting = records[0].selector_seconds, sum(each.seconds for each in records)
-        if task.resample.size is not None:
+        if task.resample.sizes:
             fitting *= len(plan.sizes(first))
         self._seconds[first.selection] = selecting + fitting
         if plan.settings.favourite:

@@ -91,12 +91,12 @@ class Worklist:
         study = settings.fitting_key()
         self._of_resample = cache(
             lambda each: _digest(
-                [study, each.name, each.calibrate, each.keeps, each.size, each.leave_one_out],
+                [study, each.name, each.calibrate, each.keeps, each.sizes, each.leave_one_out],
                 *each.outcome.arrays.values(),
                 each.weights,
             )[:20]
         )
-        self._of_pipeline: dict[str, str] = {}
+        self._of_pipeline: dict[tuple[str, bool], str] = {}
 
     def record(self, resample: Resample, pipeline: Pipeline) -> Record:
         return self._checkpoints[self._key(resample, pipeline)]
@@ -133,11 +133,11 @@ class Worklist:
                 watch(task, records)
 
     def _key(self, resample: Resample, pipeline: Pipeline) -> str:
-        if pipeline.name not in self._of_pipeline:
+        if (form := (pipeline.name, pipeline.is_light)) not in self._of_pipeline:
             methods = [
                 [each.table(), _code_of(each.estimator)]
                 for each in (pipeline.selector, pipeline.classifier)
             ]
-            identity = [pipeline.table() | {"name": ""}, pipeline.block, methods]
-            self._of_pipeline[pipeline.name] = _digest(identity)[:20]
-        return self._prefix + self._of_resample(resample) + self._of_pipeline[pipeline.name]
+            identity = [pipeline.table() | {"name": ""}, pipeline.block, pipeline.is_light, methods]
+            self._of_pipeline[form] = _digest(identity)[:20]
+        return self._prefix + self._of_resample(resample) + self._of_pipeline[form]

@@ -7,7 +7,7 @@ import numpy as np
 from panelist.arrays import Ints
 from panelist.data.preparation.splits import LEAST_GROUPS_A_CLASS, assign_folds, groups_by_stratum
 from panelist.study.evaluation.choice import Comparison
-from panelist.study.evaluation.scores import ResampleScores, held_out
+from panelist.study.evaluation.scores import ResampleScores, held_out, sizes_of
 from panelist.study.execution.progress import Progress
 from panelist.study.execution.worklist import Worklist
 from panelist.study.plan import Plan
@@ -41,7 +41,7 @@ def learning(
         if performance.low > table.metric.chance or table.outcome.is_ruled_by_few(table.groups):
             return None
         return Learning(detectable=detectable(table))
-    steps = _subsamples(plan, chosen.size, table.training_share)
+    steps = _subsamples(plan, sizes_of([chosen]), table.training_share)
     tasks = worklist.missing([each for step in steps for each in step], [chosen.pipeline])
     progress.start("Learning curve", len(tasks))
     worklist.compute(tasks)
@@ -67,7 +67,7 @@ def learning(
     )
 
 
-def _subsamples(plan: Plan, size: int | None, training_share: float) -> list[list[Resample]]:
+def _subsamples(plan: Plan, sizes: tuple[int, ...], training_share: float) -> list[list[Resample]]:
     """For each share that can be fitted, resamples that hold out every sample equally often."""
     outcome, groups, everyone = plan.dataset.target, plan.dataset.groups, plan.whole.weights
     rng = np.random.default_rng([plan.settings.seed, 3])
@@ -76,7 +76,7 @@ def _subsamples(plan: Plan, size: int | None, training_share: float) -> list[lis
         assign_folds(outcome.strata, everyone, groups, QUARTERS, rng, outcome.bands)
         for _ in range(REPEATS)
     ]
-    blank, steps = Resample("", outcome, everyone, calibrate=False, size=size), []
+    blank, steps = Resample("", outcome, everyone, calibrate=False, sizes=sizes), []
     for taken in range(1, QUARTERS):
         share = taken / QUARTERS
         draws = [

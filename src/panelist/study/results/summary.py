@@ -203,6 +203,7 @@ def _pipeline(
         usable_features=usable,
         dropped_samples=[plan.dataset.samples[i] for i in scores.final.dropped_samples],
         resamples=len(chosen.fits) if len(chosen.fits) < len(plan.resamples) else None,
+        is_light=pipeline.is_light,
         failed_resamples=len(scores.failures),
         model_holds_training_values=model.holds_training_values if model else None,
     )

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from panelist.arrays import Bools, Ints
+from panelist.arrays import Bools, Floats, Ints
 from panelist.outcomes.base import Tally
 from panelist.validation import constants
 from panelist.validation.intervals import difference_errors
@@ -48,7 +48,18 @@ def may_catch_up(held_out: HeldOut, favourite: Bools, repeats: int) -> Bools:
 
     Later repeats shuffle the same samples, so they move a lead by much less than its error.
     """
+    lead, margin = _leads(held_out, favourite)
+    return lead > margin * (1 - 1 / repeats)
+
+
+def may_win_in_full(held_out: HeldOut, favourite: Bools) -> Bools:
+    """Which configurations could lead clearly, had they not raced in a light form."""
+    lead, margin = _leads(held_out, favourite)
+    return lead + constants.LIGHT_HANDICAP > margin
+
+
+def _leads(held_out: HeldOut, favourite: Bools) -> tuple[Floats, Floats]:
+    """Over the favourite's best configuration, and the leads that would count as clear."""
     means = held_out.means
     best = int(np.flatnonzero(favourite)[means[favourite].argmax()])
-    margin = constants.RIVAL_MARGIN + difference_errors(held_out)[best]
-    return means - means[best] > margin * (1 - 1 / repeats)
+    return means - means[best], constants.RIVAL_MARGIN + difference_errors(held_out)[best]

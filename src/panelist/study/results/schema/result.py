@@ -185,6 +185,7 @@ class PipelineEntry(Struct, Generic[Measures, Calibration], kw_only=True):
     usable_features: int
     dropped_samples: list[str]
     resamples: int | None = None  # for a rival that was dropped, those that it was scored in
+    is_light: bool = False  # a rival that never came close enough to be run in full
     failed_resamples: int
     model_holds_training_values: bool | None
 
