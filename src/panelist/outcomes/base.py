@@ -28,6 +28,10 @@ class Order(NamedTuple):
 
     time: Floats
     event: Array  # 0 where a row is only known to come later than its time
+    entry: Floats | None = None  # a row is compared only with the events after this
+
+    def take(self, rows: Array) -> "Order":
+        return Order(*(None if each is None else each[rows] for each in self))  # type: ignore[arg-type]
 
 
 class Shortage(NamedTuple):
@@ -99,6 +103,11 @@ class Outcome(ABC):
     @abstractmethod
     def orders(self) -> list[Order]:
         """For each response, times whose Harrell's C is its AUC or its concordance."""
+
+    @property
+    def parts(self) -> Sequence["Outcome"]:
+        """What each gets a model of its own on the panel, and so a score of its own."""
+        return [self]
 
     def summary(self) -> dict[str, Any]:
         """Its own entries in `Dataset.summary`."""
@@ -223,6 +232,7 @@ class Aim:
     horizon: float | None = None  # the time of a survival model's risks
     specificity: float | None = None  # either target takes the place of `threshold`
     sensitivity: float | None = None
+    other_horizons: Sequence[float] = ()
 
     def __post_init__(self) -> None:
         targets = [each for each in (self.specificity, self.sensitivity) if each is not None]

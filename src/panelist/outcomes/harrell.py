@@ -9,12 +9,12 @@ from functools import cached_property
 
 import numpy as np
 
-from panelist.arrays import Array, Floats, Ints
+from panelist.arrays import Array, Bools, Floats, Ints
 from panelist.errors import InputError
 from panelist.kernels.stats.concordance import count_wins
 from panelist.kernels.stats.rank_measures import folded_concordances
 from panelist.outcomes.auc import Concordance
-from panelist.outcomes.base import Tally
+from panelist.outcomes.base import Order, Tally
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,10 +27,34 @@ class Pairs:
     concordant_second: Floats
 
 
-def count_pairs(scores: Floats, time: Floats, event: Array, stratum: Ints) -> Pairs:
-    """Within strata, in O(n log n): a pair is met at the highest bit in which its places differ."""
+def count_pairs(
+    scores: Floats, order: Order, stratum: Ints, weights: Floats | None = None
+) -> Pairs:
+    """Within strata. A pair counts for the product of its rows' `weights`.
+
+    These are (2, rows): for failing first, and for outliving.
+    """
+    time, event, entry = order
+    if entry is None:
+        return _count(scores, time, event > 0, stratum, weights)
+    # A copy that is censored at a row's entry takes back its pairs with the events up to then.
+    weights, rows = np.ones((2, len(time))) if weights is None else weights, len(time)
+    doubled = _count(
+        np.tile(scores, 2),
+        np.append(time, entry),
+        np.append(event > 0, np.zeros(rows, bool)),
+        np.tile(stratum, 2),
+        np.hstack([weights, -weights]),
+    )
+    return Pairs(*(each[..., :rows] + each[..., rows:] for each in vars(doubled).values()))
+
+
+def _count(
+    scores: Floats, time: Floats, is_event: Bools, stratum: Ints, weights: Floats | None
+) -> Pairs:
+    """In O(n log n): a pair is met at the highest bit in which its places differ."""
     scores = np.require(scores, np.float64, ["C", "W"])
-    order, is_event = np.argsort(scores, axis=1), event > 0
+    order = np.argsort(scores, axis=1)
     moment = 2 * np.unique(time, return_inverse=True)[1] + ~is_event
     span = int(moment.max()) + 1
     keys, place = np.unique(stratum * span + moment, return_inverse=True)
@@ -42,13 +66,15 @@ def count_pairs(scores: Floats, time: Floats, event: Array, stratum: Ints) -> Pa
     for bit in range(int(place.max()).bit_length()):
         is_later = (place >> bit) % 2 == 1
         slot = np.where(is_later | is_event, 2 * start + (place >> bit), aside)
-        rivals = np.bincount(slot, minlength=aside + 2)[slot ^ 1]
-        wins = count_wins(scores, order, slot, aside + 2)
+        own = () if weights is None else (np.where(is_later, weights[1], weights[0]),)
+        rivals = np.bincount(slot, *own, minlength=aside + 2)[slot ^ 1]
+        wins = count_wins(scores, order, slot, aside + 2, *own)
         first += rivals * ~is_later
         second += rivals * is_later
         concordant_first += wins * ~is_later
         concordant_second += (rivals - wins) * is_later
-    return Pairs(first, second, concordant_first, concordant_second)
+    early, late = (1.0, 1.0) if weights is None else weights
+    return Pairs(first * early, second * late, concordant_first * early, concordant_second * late)
 
 
 def term_concordances(
@@ -79,8 +105,7 @@ class HarrellC(Concordance):
     """Pairs are formed within resamples, and summed over them before they are divided."""
 
     name, useful = "Harrell's C", 0.65
-    time: Floats
-    event: Ints
+    order: Order
     groups: Ints
 
     def value(self, scores: Floats, rows: Ints) -> float:
@@ -116,15 +141,15 @@ class HarrellC(Concordance):
 
     def _pairs(self, scores: Floats, rows: Ints, stratum: Ints | None = None) -> Pairs:
         stratum = np.zeros(len(rows), np.int64) if stratum is None else stratum
-        return count_pairs(scores, self.time[rows], self.event[rows], stratum)
+        return count_pairs(scores, self.order.take(rows), stratum)
 
     @cached_property
     def _cohort(self) -> Pairs:
-        return self._pairs(np.empty((0, len(self.time))), np.arange(len(self.time)))
+        return self._pairs(np.empty((0, len(self.groups))), np.arange(len(self.groups)))
 
     @property
     def units(self) -> int:
-        return int(np.count_nonzero(np.bincount(self.groups, self.event)))
+        return int(np.count_nonzero(np.bincount(self.groups, self.order.event)))
 
     @property
     def design_effect(self) -> float:

@@ -69,7 +69,7 @@ def survival_measures(
     cohort, held_out = outcome.take(np.unique(row)), outcome.take(row)
     share, number = shares_of_samples(row), np.unique(resample, return_inverse=True)[1]
     followed = still_followed(cohort, held_out.time, just_before=True)
-    pairs = count_pairs(score[None], held_out.time, held_out.event, number)
+    pairs = count_pairs(score[None], held_out.orders[0], number)
 
     def concordance(weights: Floats) -> float | None:
         total = weights @ pairs.first

@@ -71,7 +71,7 @@ class Survival(Outcome):
         return np.where(weights > 0, self.event - expected, 0.0)[None]
 
     def metric(self, groups: Ints) -> HarrellC:
-        return HarrellC(self.time, self.event, groups)
+        return HarrellC(self.orders[0], groups)
 
     @property
     def calibrator(self) -> type["RiskCalibration"]:

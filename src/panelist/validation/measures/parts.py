@@ -124,7 +124,7 @@ class _PairsWithinResamples(Concordance):
         row, found = self.part.row, {}
         number = np.unique(self.part.resample, return_inverse=True)[1]
         for code, each in enumerate(self.responses):
-            pairs = count_pairs(np.empty((0, len(row))), each.time[row], each.event[row], number)
+            pairs = count_pairs(np.empty((0, len(row))), each.take(row), number)
             if total := float(pairs.first.sum()):
                 found[code] = np.bincount(row, pairs.first - pairs.second).astype(float), total
         return found
@@ -135,8 +135,7 @@ class _PairsWithinResamples(Concordance):
     def tally(self, scores: Floats, row: Ints, resample: Ints) -> Tally:
         scores, values, influence = np.atleast_3d(scores), [], []
         for code in self.leads:
-            each = self.responses[code]
-            metric = HarrellC(each.time, each.event, self.part.groups)
+            metric = HarrellC(self.responses[code], self.part.groups)
             tally = metric.tally(scores[..., code], row, resample)
             values.append(np.average(tally.values, axis=1, weights=tally.weights, keepdims=True))
             influence.append(tally.influence)
@@ -151,8 +150,7 @@ class _PairsWithinResamples(Concordance):
         """Few pairs meet where the samples are few, which adds to the variance."""
         ratios = []
         for code, (lead, pairs) in self.leads.items():
-            each = self.responses[code]
-            of_all_pairs = HarrellC(each.time, each.event, self.part.groups).typical_variance(0.5)
+            of_all_pairs = HarrellC(self.responses[code], self.part.groups).typical_variance(0.5)
             ratios.append((lead @ lead + pairs) / (12 * pairs**2) / of_all_pairs)
         return self.whole.design_effect + max(float(np.mean(ratios)) - 1, 0.0)
 

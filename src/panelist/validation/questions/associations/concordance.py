@@ -20,7 +20,7 @@ def concordances(values: Floats, order: Order, sampling: Sampling) -> Floats:
 
 def _concordances(values: Floats, order: Order, sampling: Sampling) -> Floats:
     groups = sampling.subjects
-    gaps, rest = np.isnan(values), (order.time, order.event, sampling.sites)
+    gaps, rest = np.isnan(values), (order, sampling.sites)
     pairs = count_pairs(np.where(gaps, np.inf, values), *rest)
     first, second = (np.tile(each, (len(values), 1)) for each in (pairs.first, pairs.second))
     right = pairs.concordant_first + pairs.concordant_second
