@@ -2,8 +2,8 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import ClassVar
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar
 
 import numpy as np
 from scipy.special import log_softmax
@@ -62,6 +62,7 @@ class LinearRule(Rule):
 @dataclass(frozen=True, eq=False)
 class MultinomialRule(Rule):
     saved_as: ClassVar[str] = "multinomial"
+    is_of_classes: ClassVar[bool] = True  # so that only the differences of its scores count
     coefficients: Floats  # (classes, terms)
     intercepts: Floats  # (classes,)
 
@@ -74,6 +75,14 @@ class MultinomialRule(Rule):
             raise ValueError("the intercepts are not those of several classes")
         if self.coefficients.shape != (len(self.intercepts), terms):
             raise ValueError("the coefficients do not match the classes and the terms")
+
+
+@dataclass(frozen=True, eq=False)
+class SeparateLines(MultinomialRule):
+    """A line for each part of an outcome."""
+
+    saved_as: ClassVar[str] = "separate lines"
+    is_of_classes: ClassVar[bool] = False
 
 
 Linear = LinearRule | MultinomialRule
@@ -108,7 +117,8 @@ class SoftenedRule(Rule):
         copy = np.array(columns, np.float64, order="C")
         softened = soften(copy, self.centre, self.factor, self.forced, _take_asinh)
         scores = self.linear.score(softened)
-        return scores if scores.ndim == 1 else log_softmax(scores, axis=1)
+        is_of_classes = isinstance(self.linear, MultinomialRule) and self.linear.is_of_classes
+        return log_softmax(scores, axis=1) if is_of_classes else scores
 
     def check(self, terms: int) -> None:
         if not self.centre.shape == self.factor.shape == (terms,):
@@ -116,3 +126,35 @@ class SoftenedRule(Rule):
         if not isinstance(self.forced, int) or not 0 <= self.forced <= terms:
             raise ValueError("the covariates do not match the terms")
         self.linear.check(terms)
+
+
+@dataclass(frozen=True, eq=False)
+class SeparateRules(Rule):
+    """A rule for each part of an outcome."""
+
+    saved_as: ClassVar[str] = "separate rules"
+    rules: list[Rule]
+
+    def __post_init__(self) -> None:
+        for trait, of_all in (("holds_training_values", any), ("can_be_saved", all)):
+            object.__setattr__(self, trait, of_all(getattr(each, trait) for each in self.rules))
+
+    def score(self, columns: Floats) -> Floats:
+        return np.column_stack([each.score(columns) for each in self.rules])
+
+    def check(self, terms: int) -> None:
+        for each in self.rules:
+            each.check(terms)
+
+
+def side_by_side(rules: list[Any]) -> Any:
+    """Rules of the same terms and rows. Lines stay lines, and so keep their equations."""
+    first = rules[0]
+    if len(rules) == 1:
+        return first
+    if isinstance(first, SoftenedRule):  # one that is not softened has no slopes
+        return replace(first, linear=side_by_side([getattr(x, "linear", x) for x in rules]))
+    if not all(isinstance(each, LinearRule) for each in rules):
+        return SeparateRules(rules)
+    intercepts = np.array([each.intercept for each in rules])
+    return SeparateLines(np.array([each.coefficients for each in rules]), intercepts)

@@ -12,6 +12,7 @@ from panelist.arrays import Bools, Floats, Ints
 from panelist.data.preparation.cohort import Cohort
 from panelist.data.preparation.prepare import Panel, PreparedBlock, panel_values, prepare_panel
 from panelist.models.kind import constant_rule
+from panelist.models.rules import LinearRule, side_by_side
 from panelist.outcomes.base import Calibrator, Outcome
 from panelist.selectors.base import Selection
 from panelist.study.config.settings import Pipeline
@@ -43,7 +44,14 @@ class ClassifierTrainer:
         rng = self.stream()
         if self.pipeline.is_light and self.pipeline.classifier.traits.compares_all_samples:
             data = data.thinned(LIGHT_ROWS, rng)
-        return Scorer(preparation, self.pipeline.build_classifier().train(data, rng))
+        model, (first, *others) = self.pipeline.build_classifier(), data.outcome.parts
+        rules = [model.train(replace(data, outcome=first), rng)] + [
+            model.train(replace(data, outcome=part), rng)
+            if part.can_fit(data.weights)
+            else LinearRule(np.zeros(data.terms), 0.0)
+            for part in others
+        ]
+        return Scorer(preparation, side_by_side(rules))
 
     def score(self, scorer: Scorer, panel: Panel, rows: Ints) -> Floats:
         scores = scorer.score(panel_values(self.cohort, panel, rows))

@@ -30,7 +30,8 @@ def equations(
         columns.values[model.covariates :] = logarithms(
             columns.values[model.covariates :], each.takes_logs
         )
-    responses = dataset.target.response(np.ones(len(bands))) if outcome is None else [outcome]
+    responses = [x for part in dataset.target.parts for x in part.response(np.ones(len(bands)))]
+    responses = responses if outcome is None else [outcome]
     centre, factor = preparation.centre, preparation.factor
     is_soft, per_sd = np.zeros(len(centre), bool), np.ones(len(centre))
     if isinstance(rule, SoftenedRule):

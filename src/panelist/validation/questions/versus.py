@@ -63,7 +63,7 @@ def versus(
     for number in np.unique(table.resample):
         test = ExistingTest.fit(column, covariates, table.outcome, weights[number])
         own = table.resample == number
-        scores[own] = test.score(column, covariates)[table.row[own]]
+        scores[own] = _like(scores[own], test.score(column, covariates)[table.row[own]])
     paired = HeldOut(
         table.outcome, table.groups, table.row, table.resample, np.array([table.scores[0], scores])
     )
@@ -83,9 +83,15 @@ def external_versus(
 ) -> Versus:
     """`test` is the study's fit to all its rows. Without one, this cohort teaches it."""
     fitted = test or ExistingTest.fit(column, covariates, outcome, np.ones_like(groups))
-    table = Part.external(np.array([scores, fitted.score(column, covariates)]), outcome, groups)
+    of_test = _like(scores, fitted.score(column, covariates))
+    table = Part.external(np.array([scores, of_test]), outcome, groups)
     found = _compare(table, fitted.readable(column), scores, UNCHOSEN)
     return structs.replace(found, with_covariates=bool(len(covariates)), fitted_here=test is None)
+
+
+def _like(panel: Floats, test: Floats) -> Floats:
+    """A test has one score, where a panel has one for each part of the outcome."""
+    return np.broadcast_to(test.T, panel.T.shape).T
 
 
 def _compare(
