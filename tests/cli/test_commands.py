@@ -146,7 +146,13 @@ def test_the_shell_completes_method_names():
 def test_the_command_line_offers_every_option():
     commands = get_command(app).commands
     taken = {name: {each.name for each in commands[name].params} for name in commands}
-    assert OPTIONS.keys() - taken["run"] == {"favourite", "pipelines", "selectors", "classifiers"}
+    assert OPTIONS.keys() - taken["run"] == {
+        "favourite",
+        "other_horizons",
+        "pipelines",
+        "selectors",
+        "classifiers",
+    }
     assert [name for name in taken if "outcome" in taken[name]] == ["inspect", "run", "predict"]
     assert [name for name in taken if "seed" in taken[name]] == ["demo", "run"]
     assert "prevalence" in taken["predict"]

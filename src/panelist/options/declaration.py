@@ -37,6 +37,7 @@ class Option:
     fitting: bool = True  # whether it can change a task's result on the same rows
     may: Literal["stay", "grow", "change"] = "stay"  # when a study's folder is used again
     in_view: bool = False  # a form folds the others away
+    repeats: bool = False  # several values of its type make a tuple, and one stays as it is
     name: str = ""  # this and the type are those of its field
     annotation: Any = Any
 
@@ -59,7 +60,7 @@ class Option:
     def entered_as(self) -> Any:
         """bool, int, float, str, or list[str] for one that repeats."""
         first, *others = map(_unconstrained, self.types)
-        if get_origin(first) in (Sequence, dict):
+        if self.repeats or get_origin(first) in (Sequence, dict):
             return list[str]
         return first if first in _WANTED and not others else str
 
@@ -75,6 +76,9 @@ class Option:
         """The value in its proper type."""
         if self.parse:
             return self.parse(self, value)
+        if self.repeats and isinstance(value, list | tuple) and value:
+            first, *others = dict.fromkeys(map(self.check, value))
+            return (first, *others) if others else first
         if isinstance(value, str) and value in self.choices:
             return value
         types = [each for each in self.types if get_origin(each) is not Literal]

@@ -53,6 +53,10 @@ def _methods(option: Option, value: Any) -> list[Any]:
     return methods
 
 
+def _horizons(option: Option, value: Any) -> tuple[float, ...]:
+    return tuple(map(STUDY_OPTIONS["horizon"].check, _entries(value)))
+
+
 def _costs(option: Option, value: Any) -> dict[str, float]:
     pairs = (str(entry).rpartition("=")[::2] for entry in _entries(value))
     costs: dict[str, float] = {}
@@ -186,12 +190,22 @@ class StudyOptions:
         "Put the threshold where this share of cases is found.",
         commands=("run", "demo", "recalibrate"),
     )
+    # Once the settings are resolved, `horizon` is the first and `other_horizons` has the rest.
     horizon: Amount | None = _study(
         "Time of the risks",
         "NUMBER",
-        "Survival: the time by which risks are given.",
+        "Survival: the time by which risks are given. The risk groups are those of the first.",
         default_text="the median time of the events",
         commands=("run", "demo", "predict"),
+        repeats=True,
+    )
+    other_horizons: Sequence[float] = _study(
+        "Further times of the risks",
+        "NUMBER",
+        "The horizons after the first.",
+        (),
+        commands=(),
+        parse=_horizons,
     )
     outcome_scale: Literal["log", "plain"] | None = _study(
         "Scale of the outcome",

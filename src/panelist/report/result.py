@@ -274,7 +274,10 @@ def _estimator(fitted: FinalModel) -> "Model":
 def _holds_only_scores(content: bytes) -> bool:
     """A column that the user added makes the file theirs."""
     header = next(csv.reader(content[:4096].decode(errors="replace").splitlines()), [])
-    is_ours = all(name in COLUMNS or name.startswith(("probability_", "score_")) for name in header)
+    is_ours = all(
+        name in COLUMNS or name.startswith(("probability_", "score_", "risk_", "competing_"))
+        for name in header
+    )
     return (
         is_ours
         and len(header) > 3

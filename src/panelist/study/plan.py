@@ -68,6 +68,7 @@ class Plan:
         calibrate = not settings.favourite  # a race calibrates once it knows what is used
         aim = Aim(
             horizon=settings.horizon,
+            other_horizons=settings.other_horizons,
             specificity=settings.specificity,
             sensitivity=settings.sensitivity,
         )

@@ -26,6 +26,7 @@ _samples = partial(option, group="Outcome and samples", commands=("inspect", "ru
 _columns = partial(_samples, group="Columns", default=(), ignored_by=("predict",))
 _file = partial(_samples, group="The file, where it is ambiguous")
 _files = partial(_samples, group="Several files")
+_NEED_A_TIME = ("event_time", "competing", "entry", "landmark", "visit_time")
 
 
 def _outcome(option: Option, value: Any) -> Any:
@@ -280,7 +281,7 @@ class DataOptions:
         for name, each in DATA_OPTIONS.items():
             value = getattr(self, name)
             object.__setattr__(self, name, each.default if value is None else each.check(value))
-        for name in ("event_time", "landmark", "visit_time") if self.time is None else ():
+        for name in _NEED_A_TIME if self.time is None else ():
             if getattr(self, name) is not None:
                 raise InputError(f"{DATA_OPTIONS[name].flag} has no effect without --time.")
 

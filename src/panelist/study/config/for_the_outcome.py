@@ -32,4 +32,7 @@ def for_the_outcome(settings: Settings, options: dict[str, Any], outcome: Outcom
                 f"{flag} needs two classes, and this study has {kind.words}. Leave "
                 "it out, or make two classes with --split, or --positive and --negative."
             )
-    return replace(settings, horizon=kind.horizon(outcome, settings.horizon))
+    asked: Any = settings.horizon
+    asked = asked if isinstance(asked, tuple) else (asked, *settings.other_horizons)
+    first, *others = dict.fromkeys(kind.horizon(outcome, each) for each in asked)
+    return replace(settings, horizon=first, other_horizons=tuple(filter(None, others)))

@@ -48,6 +48,8 @@ def _overlaid(lower: dict[str, Any], upper: dict[str, Any]) -> dict[str, Any]:
         merged[name] = lower[name] | {
             method: lower[name].get(method, {}) | table for method, table in upper[name].items()
         }
+    if "horizon" in upper and "other_horizons" not in upper:
+        merged.pop("other_horizons", None)
     if "pipelines" in upper or "selector" in upper or "classifier" in upper:
         for name in {"favourite"} - upper.keys():
             merged.pop(name, None)

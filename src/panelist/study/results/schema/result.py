@@ -39,6 +39,7 @@ class Data(Census, kw_only=True):
     negative: str | None = None
     time: str | None = None  # the column's name
     range: list[float] | None = None  # the least, the median and the greatest value or time
+    competing_events: int | None = None
     outcome: str
     source: str | None
     kinds: dict[str, int]
