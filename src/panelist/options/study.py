@@ -225,6 +225,12 @@ class StudyOptions:
         parse=_costs,
     )
     budget: Amount | None = _study("Budget", "NUMBER", "The most that a panel may cost in all.")
+    force: Sequence[str] = _study(
+        "Markers that must be in", "GLOB", "In every panel, and counted in its size.", ()
+    )
+    panel: Sequence[str] = _study(
+        "Your own panel", "A,B,C", "No search: validate these markers, refitted in the folds.", ()
+    )
 
 
 @dataclass(frozen=True)

@@ -123,6 +123,7 @@ class View:
     def samples(self) -> str:
         """Their number, with that of the groups if they are not independent."""
         samples, group = counted(self.data.samples, "sample"), self.data.group
+        samples += f" from {len(self.data.cohorts)} cohorts" * bool(self.data.cohorts)
         return f"{samples} in {self.data.groups:,} groups linked by {group}" if group else samples
 
     @property
@@ -181,6 +182,11 @@ class View:
     @property
     def selects(self) -> bool:
         return self.traits("selector").selects
+
+    @property
+    def is_given(self) -> bool:
+        """Whether the user gave the panel, and nothing was searched for."""
+        return "panel" in self.settings
 
     @property
     def keeps_everything(self) -> bool:

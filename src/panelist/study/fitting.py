@@ -14,6 +14,7 @@ from panelist.data.preparation.prepare import Panel, PreparedBlock, panel_values
 from panelist.models.kind import constant_rule
 from panelist.models.rules import LinearRule, side_by_side
 from panelist.outcomes.base import Calibrator, Outcome
+from panelist.outcomes.cohorts import metric_of
 from panelist.selectors.base import Selection
 from panelist.study.config.settings import Pipeline
 from panelist.study.execution.records import SizeRecord
@@ -81,7 +82,7 @@ class SelectorRun:
     ) -> None:
         self.cohort, self.prepared, self.resample = prepared.cohort, prepared, resample
         self.streams = resample.streams(seed, pipeline.block)
-        self.sizes = pipeline.sizes(len(self.cohort.members(pipeline.block)))
+        self.sizes = pipeline.sizes(self.cohort.members(pipeline.block))
         self._max_size = pipeline.max_size
         rng = self.streams("selector", pipeline.selector.built_in)
         self.selection = self._select(pipeline, prepared.training.weights, self.sizes[-1], rng)
@@ -116,10 +117,13 @@ class SelectorRun:
     def _panel(self, selection: Selection, size: int | None) -> Panel:
         if size == 0:
             return Panel()
-        if size is None and len(selection.panel(None)) > (self._max_size or np.inf):
+        most = (self._max_size or np.inf) - len(self.prepared.forced)
+        if size is None and len(selection.panel(None)) > most:
             size = self._max_size
-        if size and self.prepared.reference:
-            size = max(size - 1, 1)
+        if size and (fixed := len(self.prepared.fixed)):
+            size = max(size - fixed, int(not self.prepared.forced))
+        if size == 0:
+            return Panel(self.prepared.forced)
         chosen = selection.panel(size)
         if self.cohort.budget:
             affordable = self.prepared.affordable(np.r_[chosen, selection.order], len(chosen))
@@ -134,7 +138,8 @@ class SelectorRun:
         scorer, rows = trainer.fit(panel), resample.scored_rows
         scores = trainer.score(scorer, panel, rows)
         if resample.keeps == "value":
-            return SizeRecord(value=resample.outcome.metric(self.cohort.groups).value(scores, rows))
+            metric = metric_of(resample.outcome, self.cohort.groups)
+            return SizeRecord(value=metric.value(scores, rows))
         is_kept = trainer.pipeline.selector.traits.selects or resample.is_final
         record = SizeRecord(panel if is_kept else Panel(), len(panel.features), scores.tolist())
         record.neutral = scorer.rule.neutral

@@ -16,6 +16,7 @@ from panelist.data.preparation.splits import LEAST_GROUPS_A_CLASS
 from panelist.errors import InputError
 from panelist.kinds import part
 from panelist.outcomes.base import Calibrator, Metric, Outcome
+from panelist.outcomes.cohorts import metric_of
 from panelist.study.results.schema.base import Open, typed
 from panelist.study.results.schema.details import Details, PipelineDetails
 from panelist.study.results.schema.markers import Misclassified
@@ -74,6 +75,8 @@ class Kind(ABC, Generic[Target]):
     answer: ClassVar[str]  # what a judged sample gets
     text_columns: ClassVar[tuple[str, ...]] = ()  # among `answers` and `truth`
     kept_columns: ClassVar[tuple[str, ...]] = ()  # the `answers` that are no prediction themselves
+    rates: ClassVar[tuple[str, ...]] = ()  # the measures that each cohort should be able to trust
+    if_rates_differ: ClassVar[str] = "The threshold"  # is what does not travel
     has_audit: ClassVar[bool] = False  # of its `optimistic` figures, on shuffled outcomes
     lacking: ClassVar[str]  # what samples fail to do that cannot validate a model
     near_perfect: ClassVar[float] = 0.99
@@ -183,7 +186,7 @@ class Kind(ABC, Generic[Target]):
     ) -> Open:
         """The fields of `Optimistic`, which are scored on rows that shaped the model."""
         rows = np.arange(len(outcome := final.resample.outcome))
-        return {"apparent_performance": outcome.metric(rows).value(final.scores, rows)}
+        return {"apparent_performance": metric_of(outcome, rows).value(final.scores, rows)}
 
 
 def miscalibration(what: str, bins: list[tuple[float, float, float]], known: int) -> list[str]:

@@ -53,9 +53,13 @@ class Plan:
         dataset = replace(dataset, target=target)
         cohort = Cohort.of(dataset, settings.cost, settings.budget)
         cohort = replace(cohort, limits_strays=settings.protocol == "cv" and not settings.preset)
-        requirements.require_affordable_features(cohort)
+        requirements.require_affordable_features(cohort, settings.pipelines[0].forced)
         pipelines = list(settings.pipelines)
-        if (dataset.blocks or settings.each_block) and len(cohort.blocks) > 1:
+        if (
+            (dataset.blocks or settings.each_block)
+            and len(cohort.blocks) > 1
+            and not settings.panel
+        ):
             pipelines += [
                 each.within(name)
                 for name in cohort.blocks
@@ -99,7 +103,7 @@ class Plan:
         return cls(dataset, as_read, settings, cohort, pipelines, baselines, whole, resamples)
 
     def sizes(self, pipeline: Pipeline) -> list[int | None]:
-        return pipeline.sizes(len(self.cohort.members(pipeline.block)))
+        return pipeline.sizes(self.cohort.members(pipeline.block))
 
     def normalised(self, pipeline: Pipeline) -> tuple[Dataset, Cohort, list[Normaliser]]:
         """The data as the pipeline's final model sees it, and its normalisers."""
@@ -109,7 +113,8 @@ class Plan:
         if pipeline.impute not in self._normalised:
             cohort, learnt = self.cohort.normalised(whole.outcome, whole.weights, pipeline.impute)
             features = replace(self.dataset.features, values=cohort.features.values)
-            dataset = replace(self.dataset, features=features)
+            covariates = replace(self.dataset.covariates, values=cohort.covariates.values)
+            dataset = replace(self.dataset, features=features, covariates=covariates)
             self._normalised[pipeline.impute] = dataset, cohort, learnt
         return self._normalised[pipeline.impute]
 

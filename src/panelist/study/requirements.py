@@ -33,7 +33,12 @@ def require_a_usable_feature(cohort: Cohort, whole: Resample, max_gaps: float) -
     )
 
 
-def require_affordable_features(cohort: Cohort) -> None:
+def require_affordable_features(cohort: Cohort, forced: tuple[int, ...]) -> None:
+    if cohort.budget and (price := cohort.costs[list(forced)].sum()) > cohort.budget * (1 + 1e-9):
+        raise InputError(
+            f"The markers that you named cost {price:g}, which is above --budget "
+            f"{cohort.budget:g}. Raise the budget, or name fewer."
+        )
     if cohort.budget and cohort.budget < cohort.costs.min():
         raise InputError(
             f"--budget {cohort.budget:g} buys no feature: the cheapest costs "

@@ -27,6 +27,7 @@ class Resample:
     leave_one_out: bool = False
     aim: Aim = field(default_factory=Aim)  # what the study asks of its predictions
     covariate_rows: Ints | None = None  # whose covariates each sample takes, in a permutation
+    samples: Ints | None = None  # its rows, if they are not all of the study's
 
     @property
     def scored_rows(self) -> Ints:

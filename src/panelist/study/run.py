@@ -27,15 +27,13 @@ from panelist.study.model.final import final_model
 from panelist.study.model.model import COMPACT, Models
 from panelist.study.model.overlap import KnownSamples
 from panelist.study.plan import Plan
-from panelist.study.questions.answers import existing_tests, with_answers
-from panelist.study.questions.learning import learning
+from panelist.study.questions.answers import Asked, existing_tests, with_answers
 from panelist.study.results.details import details
 from panelist.study.results.finished import FinishedStudy
 from panelist.study.results.schema.details import MOST_DESCRIBED
 from panelist.study.results.schema.new_samples import Origin
 from panelist.study.results.summary import measure, summarise, timing
 from panelist.study.results.tables import predictions_table, selections_table
-from panelist.validation.questions.sample_size import Learning
 
 LARGE_BYTES = 2**30
 
@@ -66,9 +64,9 @@ class Study:
             self._compute(worklist, executor)
             comparison = Race(plan, worklist, self.progress).compare()
             replication = Replication.of(plan, worklist, self.progress, comparison.winner)
-            learnt = learning(plan, worklist, self.progress, comparison)
+            asked = Asked.of(plan, worklist, self.progress, comparison)
             shuffles = Permutations(plan, worklist, self.progress)
-            return self._finish(comparison, replication, learnt, shuffles, start, executor.workers)
+            return self._finish(comparison, replication, asked, shuffles, start, executor.workers)
 
     def _executor(self) -> AbstractContextManager[Executor]:
         settings, cached = self.plan.settings, self.footprint.cached(self.jobs)
@@ -104,7 +102,7 @@ class Study:
         self,
         comparison: Comparison,
         replication: Replication,
-        learnt: Learning | None,
+        asked: Asked,
         shuffles: Permutations,
         start: float,
         workers: int,
@@ -127,7 +125,7 @@ class Study:
         summary = summarise(
             plan, self.checksum, comparison, models, measured, replication, shuffles, test
         )
-        summary, singly = with_answers(summary, plan, comparison, learnt)
+        summary, singly = with_answers(summary, plan, comparison, asked)
         data, verdict = summary.data, summary.verdict
         figures[COMPACT] = comparison.verdict.compact_performance
         origin = Origin(

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from panelist.arrays import Ints
-from panelist.data.preparation.splits import assign_folds, draw_bootstrap, groups_by_stratum
+from panelist.data.preparation.splits import draw_bootstrap, folds_within_cohorts, groups_by_stratum
 from panelist.errors import InputError
 from panelist.outcomes.base import Outcome
 
@@ -46,15 +46,18 @@ def shuffled(outcome: Outcome, groups: Ints, rng: np.random.Generator) -> Ints:
     """For each row, the row whose outcome it takes. That keeps the outcome's tie to the groups.
 
     Groups with a single outcome swap outcomes, whatever their sizes; the others are shuffled
-    within. Each class thus stays in as many groups as before and allows as many folds.
+    within. Each class thus stays in as many groups as before and allows as many folds. No outcome
+    leaves its cohort.
     """
     _, first, group = np.unique(groups, return_index=True, return_inverse=True)
     levels = outcome.levels
     is_pure = np.bincount(group, levels != levels[first][group]) == 0
     source = first.copy()
-    source[is_pure] = rng.permutation(first[is_pure])
+    for code in np.unique(cohorts := outcome.cohort_codes):
+        swapping = is_pure & (cohorts[first] == code)
+        source[swapping] = rng.permutation(first[swapping])
     within = np.empty(len(groups), np.int64)
-    within[np.argsort(groups, kind="stable")] = np.lexsort((rng.random(len(groups)), groups))
+    within[np.lexsort((cohorts, groups))] = np.lexsort((rng.random(len(groups)), cohorts, groups))
     return np.where(is_pure[group], source[group], within)
 
 
@@ -78,9 +81,9 @@ def _folds_that_can_be_fitted(
     outcome: Outcome, groups: Ints, folds: int, rng: np.random.Generator
 ) -> Ints:
     """Groups that mix several classes can leave all of a rare one in the same fold."""
-    everyone, strata, bands = np.ones(len(groups), np.int64), outcome.strata, outcome.bands
+    everyone = np.ones(len(groups), np.int64)
     for _ in range(FOLD_DRAWS):
-        fold_of_row = assign_folds(strata, everyone, groups, folds, rng, bands)
+        fold_of_row = folds_within_cohorts(outcome, groups, folds, rng)
         if all(outcome.can_fit(everyone * (fold_of_row != k)) for k in np.unique(fold_of_row)):
             return fold_of_row
     raise InputError(outcome.shortage.to_split)

@@ -9,6 +9,7 @@ import numpy as np
 
 from panelist.arrays import Bools, Floats, Ints
 from panelist.outcomes.base import Metric, Outcome, Tally
+from panelist.outcomes.cohorts import metric_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +55,7 @@ class HeldOut:
 
     @cached_property
     def metric(self) -> Metric:
-        return self.outcome.metric(self.groups)
+        return metric_of(self.outcome, self.groups)
 
     @property
     def values(self) -> Floats:

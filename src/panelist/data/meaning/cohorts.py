@@ -1,12 +1,12 @@
 """The sites or studies of a table: as told, or else as a column's name and levels show."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
-from panelist.arrays import Ints
+from panelist.arrays import Bools, Ints
 from panelist.data.meaning import vocabulary
 from panelist.data.meaning.account import Proposal, Standing, Topic
 from panelist.data.meaning.annotations import Annotation, Use, natural_order
@@ -36,6 +36,9 @@ class Cohorts:
         code_of = {name: code for code, name in enumerate(names)}
         codes = np.array([code_of[key] for key in keys], np.int64)
         return cls(column, [name or NOT_RECORDED for name in names], codes)
+
+    def among(self, rows: Bools) -> Self:
+        return replace(self, codes=self.codes[rows])
 
     def outcomes(self, outcome: Outcome) -> list[Outcome]:
         return [outcome.take(self.codes == code) for code in range(len(self.names))]

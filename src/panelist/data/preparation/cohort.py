@@ -96,6 +96,16 @@ class Cohort:
                 parts.append(own)
         return replace(done, covariates=covariates, scales=CohortScales.joined(parts)), learnt
 
+    def among(self, samples: Ints | None) -> Self:
+        if samples is None:
+            return self
+        features, covariates = (
+            replace(each, values=each.values.take(samples, axis=1))
+            for each in (self.features, self.covariates)
+        )
+        groups = np.unique(self.groups[samples], return_inverse=True)[1]
+        return replace(self, features=features, covariates=covariates, groups=groups)
+
     def for_ratios(self, weights: Ints) -> Self:
         """The raw values, of which ratios are taken panel by panel."""
         training = self.features.values[self.features.levels == 0].compress(weights, axis=1)

@@ -180,7 +180,8 @@ class PreparedBlock:
     weights: Ints  # (samples,) the resample's, less the samples with too many gaps
     feature: Ints  # the cohort's index of each candidate
     level_of_term: Ints
-    covariates: Floats  # (terms, rows)
+    covariates: Floats  # (terms, rows) with those of the forced features
+    forced: tuple[int, ...] = ()  # the features that start every panel
     reference: tuple[int, ...] = ()  # the feature that ends every panel of ratios
 
     @classmethod
@@ -189,19 +190,25 @@ class PreparedBlock:
         cohort: Cohort,
         outcome: Outcome,
         weights: Ints,
-        block: str,
+        block: str | None,
         impute: str,
         max_gaps: float,
         ratios: bool = False,
+        forced: tuple[int, ...] = (),
     ) -> Self:
-        table = cohort.features
+        """Without a `block` there are no candidates, and the `forced` features are the panel."""
+        table, features = cohort.features, cohort.members(block) if block else np.empty(0, np.int64)
+        features = np.setdiff1d(features, forced) if forced else features
         reference: tuple[int, ...] = ()
-        if ratios:
-            cohort, features, values, reference = _as_ratios(cohort, weights, block)
+        if ratios and len(features):
+            cohort, features, values, reference = _as_ratios(cohort, weights, features)
         else:
-            cohort = cohort.normalised(outcome, weights, impute)[0]
+            if ratios:
+                cohort = cohort.for_ratios(weights)
+            else:
+                cohort = cohort.normalised(outcome, weights, impute)[0]
             features, weights = _without_gappy(
-                cohort.features.values, cohort.members(block), outcome, weights, max_gaps
+                cohort.features.values, features, outcome, weights, max_gaps
             )
             values = gather(cohort.features.values, features, np.flatnonzero(weights))
         rows, levels = np.flatnonzero(weights), table.levels[features]
@@ -227,7 +234,8 @@ class PreparedBlock:
             weights[rows],
             cohort.groups[rows],
         )
-        covariates = prepare_panel(cohort, outcome, weights, Panel(), impute)[1].columns
+        known = Panel(forced and forced + reference)
+        covariates = prepare_panel(cohort, outcome, weights, known, impute)[1].columns
         if raw.outcome.cohorts is not None:
             # A term that is 0 on average in every cohort cannot tell which has more cases.
             centre_within(raw.columns, raw.outcome.cohorts, raw.weights)
@@ -243,8 +251,14 @@ class PreparedBlock:
             features[candidates.original_feature],
             encoding.level_of_term[candidates.original_term],
             covariates,
+            forced,
             reference,
         )
+
+    @property
+    def fixed(self) -> tuple[int, ...]:
+        """The features of every panel."""
+        return self.forced + self.reference
 
     def after_covariates(self, candidates: Ints, terms: Ints | None) -> Training:
         """Training rows of the covariates, and then the terms of these candidates."""
@@ -263,7 +277,7 @@ class PreparedBlock:
         """The first `size` of these candidates that fit into the budget together."""
         costs = self.cohort.costs
         taken: list[int] = []
-        left = (self.cohort.budget or np.inf) * (1 + 1e-9) - costs[list(self.reference)].sum()
+        left = (self.cohort.budget or np.inf) * (1 + 1e-9) - costs[list(self.fixed)].sum()
         for candidate, cost in zip(ranked.tolist(), costs[self.feature[ranked]], strict=True):
             if len(taken) < size and cost <= left and candidate not in taken:
                 taken.append(candidate)
@@ -273,20 +287,20 @@ class PreparedBlock:
     def panel(self, candidates: Ints, terms: Ints | None) -> Panel:
         """The panel of these candidates, in the cohort's numbering."""
         features = tuple(self.feature[candidates].tolist())
-        if terms is None or self.reference:
-            return Panel(features + self.reference)
+        if terms is None or self.fixed:
+            return Panel(self.forced + features + self.reference)
         owners = self.feature[self.training.feature_of_term[terms]].tolist()
         return Panel(features, tuple(zip(owners, self.level_of_term[terms].tolist(), strict=True)))
 
 
 def _as_ratios(
-    raw: Cohort, weights: Ints, block: str
+    raw: Cohort, weights: Ints, members: Ints
 ) -> tuple[Cohort, Ints, Floats, tuple[int, ...]]:
     """The cohort, the candidates, their training values, and the reference.
 
     Only the numbers of one assay have ratios that mean anything, so the largest is taken.
     """
-    members, rows = raw.members(block), np.flatnonzero(weights)
+    rows = np.flatnonzero(weights)
     numeric = Assay(None, "plain", np.flatnonzero(raw.features.levels == 0))
     assay = max(raw.assays or [numeric], key=lambda each: np.isin(each.columns, members).sum())
     features, cohort = np.intersect1d(assay.columns, members), raw.for_ratios(weights)

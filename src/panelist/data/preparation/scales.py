@@ -19,6 +19,7 @@ FEWEST_SAMPLES = 10  # from which a new cohort shows its own scale
 BY_CHANCE = 0.002
 BEYOND_CHANCE = 3.0  # standard errors
 SHIFT = 0.2  # SDs: cohorts that scatter less are alike
+LOCAL_SHIFT = 0.5  # SDs: where they scatter more, a value means little without its cohort
 SPREAD_RATIO = 2.0  # a share of cases changes an SD by less
 FARTHEST_OUTCOME = 2.5  # SDs of the response, at which a whole cohort may lie
 
@@ -72,7 +73,7 @@ class CohortScales:
     mean: Floats  # (columns,) of the common scale
     sd: Floats  # within cohorts; 0 for a column that is never moved, such as a code
     reach: Floats  # how far a cohort's outcomes alone can take its mean
-    differs: Bools  # between the training cohorts
+    is_local: Bools  # each training cohort had a scale of its own, further off than that
     offset: Floats  # (columns, cohorts)
     stretch: Floats
 
@@ -120,13 +121,19 @@ class CohortScales:
         shift = (found.mean - mean[:, None]) / unit
         unexplained = shift - slopes @ np.transpose(levels) / unit
         differs = _scatter(shift, count) & _scatter(unexplained, count)
-        differs |= found.is_stretched(sd[:, None]).any(axis=1)
-        reach = np.abs(slopes @ np.unique(z.clip(-FARTHEST_OUTCOME, FARTHEST_OUTCOME), axis=1))
+        is_stretched = found.is_stretched(sd[:, None]).any(axis=1)
+        extremes = np.unique(z.clip(-FARTHEST_OUTCOME, FARTHEST_OUTCOME), axis=1)
+        reach = np.abs(slopes @ extremes).max(axis=1)
+        scatter = np.sqrt(np.sum(count * shift**2, axis=1) / total)
+        is_local = is_stretched | (
+            differs & (scatter > np.maximum(reach / unit[:, 0], LOCAL_SHIFT))
+        )
+        differs |= is_stretched
         offset, stretch = np.zeros((len(sd), len(members))), np.ones((len(sd), len(members)))
         offset[:, trained], stretch[:, trained] = _line(
             found, mean[:, None], sd[:, None], differs[:, None]
         )
-        return cls(mean, sd, reach.max(axis=1), differs, offset, stretch)
+        return cls(mean, sd, reach, is_local, offset, stretch)
 
     @classmethod
     def joined(cls, parts: list[Self]) -> Self:
@@ -142,14 +149,14 @@ class CohortScales:
     def line_of_new(self, values: Floats) -> tuple[Floats, Floats]:
         """The offset and stretch of a cohort that training never saw, from its `values` alone.
 
-        A column on which the training cohorts agreed is moved if no outcomes could put it there.
+        A column that is not local is moved only if no outcomes could put it where it is.
         """
         count = values.shape[1]
         found = Moments.of(values.copy(), np.ones(count), np.empty((0, count)))
         margin = self.sd * np.maximum(SHIFT, BEYOND_CHANCE / np.sqrt(found.count.clip(1)))
         is_apart = np.abs(found.mean - self.mean) > self.reach + margin
-        is_apart = (is_apart | found.is_stretched(self.sd)) & (found.count >= FEWEST_SAMPLES)
-        return _line(found, self.mean, self.sd, (self.differs | is_apart) & (self.sd > 0))
+        moves = (self.is_local | is_apart | found.is_stretched(self.sd)) & (self.sd > 0)
+        return _line(found, self.mean, self.sd, moves & (found.count >= FEWEST_SAMPLES))
 
     def apply(self, values: Floats, cohorts: Ints, weights: Ints) -> None:
         """In place. A cohort without a row of positive weight is a new one."""

@@ -38,6 +38,7 @@ class BinaryStudy(LabelledKind):
     parts: ClassVar = {"calibration": Calibration}
     lacking = "hold both classes"
     kept_columns = ("score",)
+    rates = "sensitivity", "specificity"
     has_audit = True
 
     def require_enough(self, dataset: Dataset, settings: "Settings") -> None:

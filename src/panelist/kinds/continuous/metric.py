@@ -1,7 +1,7 @@
 """R²: the share of squared error that a model saves over the mean of its training rows."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -27,29 +27,41 @@ class RSquared(Metric):
     chance, useful, least, most = 0.0, 0.25, -math.inf, 1.0
     values: Floats
     groups: Ints
+    ignores_level: bool = False  # then errors and outcomes count from their held-out means
+
+    def apart_from_level(self) -> "RSquared":
+        return replace(self, ignores_level=True)
 
     def value(self, scores: Floats, rows: Ints) -> float:
-        return 1 - float(np.sum((self.values[rows] - scores) ** 2)) / self.weight(rows)
+        losses = self._losses(scores[None], rows, np.zeros(len(rows), np.int64))
+        return 1 - float(losses.sum()) / self.weight(rows)
 
     def weight(self, rows: Ints) -> float:
         return float(self._null_losses(rows, np.zeros(len(rows), np.int64)).sum())
 
     def tally(self, scores: Floats, row: Ints, resample: Ints) -> Tally:
         _, starts, number = np.unique(resample, return_index=True, return_inverse=True)
-        losses, null = (self.values[row] - scores) ** 2, self._null_losses(row, number)
+        losses, null = self._losses(scores, row, number), self._null_losses(row, number)
         weights = np.add.reduceat(null, starts)
         left = losses.sum(axis=1, keepdims=True) / null.sum()
         influence = [np.bincount(self.groups[row], each) for each in left * null - losses]
         values = 1 - np.add.reduceat(losses, starts, axis=1) / weights
         return Tally(values, np.array(influence) / null.sum(), weights)
 
+    def _losses(self, scores: Floats, row: Ints, number: Ints) -> Floats:
+        errors = self.values[row] - scores
+        if self.ignores_level:
+            starts, sizes = np.unique(number, return_index=True, return_counts=True)[1:]
+            errors -= (np.add.reduceat(errors, starts, axis=1) / sizes)[:, number]
+        return errors**2
+
     def _null_losses(self, row: Ints, number: Ints) -> Floats:
-        centred = self._centred[row]
-        training_rows = np.maximum(len(self.values) - np.bincount(number), 1)
-        training_mean = -np.bincount(number, centred) / training_rows
+        centred, sizes = self._centred[row], np.bincount(number)
+        training_rows = np.maximum(len(self.values) - sizes, 1)
+        guess = np.bincount(number, centred) / (sizes if self.ignores_level else -training_rows)
         # Rows that all equal the training mean must not divide by zero.
         least = max(1e-12 * float(self.values.var()), 1e-100)
-        return np.maximum((centred - training_mean[number]) ** 2, least)
+        return np.maximum((centred - guess[number]) ** 2, least)
 
     @cached_property
     def _centred(self) -> Floats:

@@ -1,6 +1,6 @@
 """A measured quantity. A model's score is the predicted value, or its logarithm."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -68,7 +68,9 @@ class Continuous(Outcome):
         """Unless a `floor` is given, a zero counts as half of the least other value."""
         is_positive = self.values > 0
         floor = floor or float(self.values[is_positive].min()) / 2
-        return type(self)(np.log10(np.where(is_positive, self.values, floor)), floor)
+        return replace(
+            self, values=np.log10(np.where(is_positive, self.values, floor)), floor=floor
+        )
 
     @property
     def needs_logarithm(self) -> bool:

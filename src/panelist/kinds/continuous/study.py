@@ -25,6 +25,7 @@ class ContinuousStudy(Kind[Continuous]):
     calibrator, measures, details = ValueCalibration, ValueMeasures, ValueDetails
     parts: ClassVar = {"value calibration": ValueCalibration}
     answer = "value"
+    rates, if_rates_differ = ("coverage",), "The 95% interval of a prediction"
     lacking = f"number {FEWEST_TO_VALIDATE} or more and differ in it"
     overreach = 0.5  # the highest tenth of an outcome lies about so far beyond its higher half
     near_perfect = 0.98

@@ -141,6 +141,8 @@ def about_values(view: View) -> str:
     units = "Values are in your file's units."
     if view.own.normalisations:
         units = f"{normalisation.in_full(view)} Any other values are in your file's units."
+    if any(each.offsets for each in view.summary.markers_by_cohort):
+        units += " A sample of one of these cohorts first goes to the common scale; see Cohorts."
     first = view.own.equation or view.own.class_equations[0]
     if any(term.most is not None for term in first.terms):
         units += " A value beyond a term's limits counts as the nearer limit."

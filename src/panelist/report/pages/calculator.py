@@ -93,6 +93,11 @@ def _obstacle(model: FinalModel | None) -> str | None:
             "There is no calculator, since the model takes its markers as part of a sample's "
             "whole profile. A study with --ratios gives a panel that needs only its own values."
         )
+    if model.cohorts and model.cohorts.matter(model.reference.reliance):
+        return (
+            "There is no calculator, since each cohort measured the markers on a scale of its own. "
+            "A study of values on one scale, or of one cohort, would have one."
+        )
     return None
 
 

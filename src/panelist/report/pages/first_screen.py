@@ -37,7 +37,7 @@ def first_screen(study: View) -> Context:
             f"{words.make_up(data)}{cut}.{_search(study)}"
         ),
         "performance": performance_card(verdict.performance, words),
-        "beside": _beside(study),
+        "beside": finding.beside(study),
         "rates": words.rates(study.held_out) if verdict.signal else [],
         "explained": _explained(study),
         "markers": _markers(study) if verdict.signal else [],
@@ -62,30 +62,11 @@ def _cautions(study: View) -> list[str]:
     words, weak = study.words, []
     if round(study.verdict.performance.estimate, 2) < words.useful:
         weak = [f"{_opening(words)} below {words.useful} is weak: {words.if_weak}."]
-    return list(dict.fromkeys([*warnings, *cautions, *weak, finding.SAME_SOURCE]))
+    return list(dict.fromkeys([*warnings, *cautions, *weak, finding.for_whom(study)]))
 
 
 def _opening(words: Words) -> str:
     return "A" + words.a_metric[1:]
-
-
-def _beside(study: View) -> list[Context]:
-    """The figures that the panel's should be held against."""
-    verdict, words, others = study.verdict, study.words, []
-    if (compact := verdict.compact) and compact.size < len(verdict.panel):
-        names = [study.known_as(name) for name in compact.panel]
-        is_head = set(compact.panel) == set(verdict.panel[: compact.size])
-        first = "The first marker" if compact.size == 1 else f"The first {compact.size} markers"
-        name = first if is_head else f"A compact panel of {compact.size}"
-        name += " with the covariates" if study.data.covariates else " alone" * is_head
-        others.append((name, compact.performance, listed(names)))
-    if verdict.overall_level:
-        about = "The mean z-score of all numeric candidates, with no marker chosen"
-        others.append(("The samples' overall level alone", verdict.overall_level, about))
-    return [
-        {"name": name, "figure": words.interval(figure), "about": about}
-        for name, figure, about in others
-    ]
 
 
 def performance_card(figure: Interval, words: Words) -> Context:
@@ -103,6 +84,8 @@ def _search(study: View) -> str:
     tried = len(study.summary.pipelines)
     if study.data.optimistic:
         return ""
+    if study.is_given:
+        return " The panel was given, and only its weights were fitted."
     if not study.verdict.signal:
         rival = "the covariates alone" if study.verdict.added_performance else "chance"
         if tried == 1:
@@ -119,7 +102,7 @@ def _explained(study: View) -> list[str]:
     if verdict.signal:
         sentences = [words.meaning(verdict.performance)]
         # A sentence that repeats the rates yields its room to other figures.
-        if not (words.repeats_rates and _beside(study)):
+        if not (words.repeats_rates and finding.beside(study)):
             sentences.append(words.in_practice(study.held_out))
     elif round(verdict.performance.estimate, 2) < words.chance:
         sentences.append(
@@ -178,6 +161,9 @@ def _meaning_of_no_panel(study: View) -> list[tuple[str, str]]:
         "It does not prove that no marker exists: a weak one, or one that these methods cannot "
         "see, can go unnoticed among the candidates."
     )
+    if study.is_given:
+        deciding = finding.what_would_decide(study)
+        return [("Why", finding.reason(study)), *[("What would decide", deciding)] * bool(deciding)]
     return [
         ("Why", finding.reason(study)),
         ("What would decide", deciding)

@@ -13,13 +13,13 @@ MOST_PIPELINES, MOST_NAMED = 12, 20
 
 
 def study_lines(study: View) -> Iterator[Line]:
-    yield from _pipelines(study)
     yield from _verdict(study)
+    yield from _pipelines(study)
     yield from _of_sections(OF_A_STUDY, study)
     for caution in study.summary.cautions:
         yield f"Caution: {caution}"
     if study.verdict.signal:
-        yield finding.SAME_SOURCE
+        yield finding.for_whom(study)
 
 
 def scores_lines(new: NewSamples) -> Iterator[Line]:
@@ -37,11 +37,20 @@ def _pipelines(study: View) -> Iterator[Line]:
     papers = [each] if (each := words.flattering(study.settings["protocol"])).in_terminal else []
     best_first = sorted(study.everyone, key=lambda view: -view.performance.estimate)
     figures = [f"{words.standing} {words.metric}", words.foremost(study.held_out).name, "Stability"]
+    if len(best_first) == 1 and not papers:
+        return
     yield Rows(
-        ["Pipeline", "Size", *figures, *(f"Optimistic: {each.in_terminal}" for each in papers)],
+        [
+            "Method",
+            "Pipeline",
+            "Size",
+            *figures,
+            *(f"Optimistic: {each.in_terminal}" for each in papers),
+        ],
         [
             [
-                view.name + " (dropped early)" * bool(view.entry.resamples),
+                view.title("selector") + " (chosen)" * view.is_best,
+                view.name,
                 str(view.entry.size),
                 typed(view.performance),
                 words.foremost(view.held_out).shown,
@@ -51,6 +60,12 @@ def _pipelines(study: View) -> Iterator[Line]:
             for view in best_first[:MOST_PIPELINES]
         ],
     )
+    if best_first[0].name != study.name == study.settings.get("favourite"):
+        yield (
+            "A higher figure in this table is within luck of the chosen one. The usual method is "
+            "kept unless another is clearly better, since picking the top row does worse on new "
+            "samples."
+        )
     if len(best_first) > MOST_PIPELINES:
         yield f"The report has all {len(best_first)} pipelines.\n"
 
@@ -58,24 +73,18 @@ def _pipelines(study: View) -> Iterator[Line]:
 def _verdict(study: View) -> Iterator[str]:
     verdict, words = study.verdict, study.words
     if verdict.signal:
-        yield f"Panel of {len(verdict.panel)}, by {study.name}: {_named(verdict.panel)}"
+        yield f"{finding.in_brief(study)} of {len(verdict.panel)}: {_named(verdict.panel)}"
     else:
         yield f"{finding.headline(study)}. {finding.reason(study)}"
+    allowance = ", allowing for the choice" * (verdict.configurations > 1)
     figure = typed(verdict.performance)
-    yield f"{words.standing} {verdict.metric} (95% interval), allowing for the choice: {figure}"
-    if verdict.signal and not words.repeats_rates:
+    yield f"{words.standing} {verdict.metric} (95% interval){allowance}: {figure}"
+    if verdict.signal:
         yield words.in_practice(study.held_out)
+    for other in finding.beside(study):
+        yield f"{other.name}: {other.figure.replace('−', '-')}"
     if (compact := verdict.compact) and compact.size < len(verdict.panel):
-        yield (
-            f"Compact panel of {compact.size}{' and the covariates' * bool(verdict.baseline)}, "
-            f"with {typed(compact.performance)}: "
-            f"{_named(compact.panel)}. `predict --pipeline compact` uses it."
-        )
-    if verdict.overall_level:
-        yield f"The samples' overall level alone: {typed(verdict.overall_level)}"
-    top = max(study.everyone, key=lambda view: view.performance.estimate).name
-    if verdict.signal and top != study.name == study.settings.get("favourite"):
-        yield f"{top} is not clearly better than the favourite; `predict --pipeline` can use it."
+        yield f"`predict --pipeline compact` uses only {_named(compact.panel)}."
     if gain := verdict.added_performance:
         yield f"Gain over the covariates alone: {typed(gain, '+')}"
     if verdict.p_value is not None:

@@ -3,6 +3,7 @@
 from panelist.report.sections.added import AddedValue
 from panelist.report.sections.associations import Associations
 from panelist.report.sections.base import Section
+from panelist.report.sections.cohorts import Cohorts
 from panelist.report.sections.comparison import Comparison
 from panelist.report.sections.data import Samples
 from panelist.report.sections.failures import Failures
@@ -21,6 +22,7 @@ from panelist.report.view import NewSamples, View
 
 _FINDINGS: list[Section[View]] = [
     Performance(),
+    Cohorts(),
     ExistingTests(),
     Subgroups(),
     Comparison(),

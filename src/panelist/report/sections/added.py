@@ -17,7 +17,28 @@ class AddedValue(Section[View]):
 
     def parts(self, study: View) -> list[Part]:
         notice = [no_findings(study)] * bool(study.summary.blocks)
-        return [*notice, table("added_value", _added_value), table("blocks", _blocks)]
+        return [
+            *notice,
+            table("added_value", _added_value),
+            table("yardstick", _yardstick),
+            table("blocks", _blocks),
+        ]
+
+    def in_methods(self, study: View) -> Iterator[str]:
+        if forced := study.settings.get("force"):
+            yield f"Every panel held {wording.listed(forced)}; the rest was chosen to add to that."
+        if study.is_given:
+            yield (
+                f"The panel ({wording.listed(study.entry.panel, 100)}) was specified beforehand, "
+                "and only its weights were fitted in each resample."
+            )
+
+    def in_results(self, study: View) -> Iterator[str]:
+        if other := study.verdict.yardstick:
+            yield (
+                f"{_yardstick_name(study)} reached {study.words.interval(other.performance)}; the "
+                f"panel's gain over that was {wording.gain(other.gain)}."
+            )
 
     def in_terminal(self, study: View) -> Iterator[Line]:
         for each in study.summary.blocks:
@@ -38,6 +59,27 @@ def _added_value(study: View) -> Table | None:
             Column("model", "Model", models),
             held_out_column(study.words, [verdict.baseline.performance, verdict.performance]),
             Column("gain", "Gain (95% interval)", [None, verdict.added_performance], wording.gain),
+        ],
+    )
+
+
+def _yardstick_name(study: View) -> str:
+    return "A fresh search of the same size" if study.is_given else "The forced markers alone"
+
+
+def _yardstick(study: View) -> Table | None:
+    if not (other := study.verdict.yardstick):
+        return None
+    panels = [wording.listed(each) for each in (other.panel, study.entry.panel)]
+    return Table(
+        "Your panel beside a fresh search" if study.is_given else "What the other markers add",
+        "Both were scored on the same samples. They differ clearly only if the whole interval of "
+        "the gain lies on one side of 0.",
+        [
+            Column("model", "Model", [_yardstick_name(study), "The panel"]),
+            held_out_column(study.words, [other.performance, study.verdict.performance]),
+            Column("gain", "Gain (95% interval)", [None, other.gain], wording.gain),
+            Column("panel", "Markers", panels),
         ],
     )
 

@@ -26,10 +26,11 @@ class Performance(Section[View]):
         ) * (tries > 1)
         yield side_by_side(*measured(study, "figure"))
         chooses = f"chooses markers by {study.title('selector')}"
+        uses = "uses your panel" if study.is_given else "uses all features"
         yield Element(
             "p",
             "named",
-            f"It {chooses if study.selects else 'uses all features'} and {words.models_by} by "
+            f"It {chooses if study.selects else uses} and {words.models_by} by "
             f"{study.title('classifier')}. The tables call this pipeline {study.name}.",
         )
         yield from self.in_results(study)

@@ -1,6 +1,9 @@
 """The verdict's finding in words, for pages, the terminal and the methods text."""
 
-from panelist.report.text.wording import decimal
+from typing import NamedTuple
+
+from panelist.data.wording import counted
+from panelist.report.text.wording import decimal, gain, listed
 from panelist.report.view import View
 from panelist.validation.verdict.finding import USEFUL_GAIN
 
@@ -12,6 +15,49 @@ SAME_SOURCE = (
 )
 
 
+def for_whom(study: View) -> str:
+    if not study.verdict.new_cohort:
+        return SAME_SOURCE
+    return (
+        f"The main figure is for new samples from these {len(study.data.cohorts)} cohorts. For "
+        "another site, go by the figure for a new cohort."
+    )
+
+
+class Beside(NamedTuple):
+    name: str
+    figure: str
+    about: str = ""  # for those who point at it
+
+
+def beside(study: View) -> list[Beside]:
+    """The figures that the panel's should be held against."""
+    verdict, words, others = study.verdict, study.words, []
+    if found := verdict.new_cohort:
+        about = "Each cohort was left out in turn, and the whole search repeated without it"
+        others.append(Beside("In a new cohort, on average", words.interval(found.mean), about))
+        if found.prediction:
+            name, about = "In any one new cohort, expect", "The 95% prediction interval"
+            others.append(Beside(name, words.limits(found.prediction), about))
+    if other := verdict.yardstick:
+        name, figure = f"A fresh search for {counted(len(other.panel), 'marker')}", ""
+        if not study.is_given:
+            name, figure = f"{listed(other.panel, 3)} alone", f"; the others add {gain(other.gain)}"
+        others.append(Beside(name, words.interval(other.performance) + figure, listed(other.panel)))
+    if (compact := verdict.compact) and compact.size < len(verdict.panel):
+        names = [study.known_as(name) for name in compact.panel]
+        is_head = set(compact.panel) == set(verdict.panel[: compact.size])
+        first = "The first marker" if compact.size == 1 else f"The first {compact.size} markers"
+        name = first if is_head else f"A compact panel of {compact.size}"
+        name += " with the covariates" if study.data.covariates else " alone" * is_head
+        others.append(Beside(name, words.interval(compact.performance), listed(names)))
+    if verdict.overall_level:
+        name = "A plain average of all markers, with none chosen"
+        about = "Samples of one outcome are higher or lower in most markers at once"
+        others.append(Beside(name, words.interval(verdict.overall_level), about))
+    return others
+
+
 def in_brief(study: View) -> str:
     return NO_VERDICT if study.data.optimistic else IN_BRIEF[study.verdict.finding]
 
@@ -21,13 +67,15 @@ def headline(study: View) -> str:
     if study.data.optimistic:
         return NO_VERDICT
     if verdict.finding == "none":
-        return "No usable panel was found"
+        return "Your panel is of no use here" if study.is_given else "No usable panel was found"
     if verdict.finding == "inconclusive":
         if not verdict.samples_to_decide:
             return "Inconclusive: a few extreme outcomes outweigh the rest"
         return "Inconclusive: too few samples to tell"
     size, (verb, gerund, what) = (len(verdict.panel), study.words.achieved(study.held_out))
     panel = "One marker" if size == 1 else f"A panel of {size:,} markers"
+    if study.is_given:
+        panel = "Your marker" if size == 1 else f"Your panel of {size:,} markers"
     if verdict.added_performance:
         return f"{panel} adds to the covariates in {gerund} {what}"
     return f"{panel} helps to {verb} {what}"
@@ -50,16 +98,22 @@ def _what_the_interval_says(study: View) -> str:
         useful = f"{words.a_metric} of {decimal(words.useful)} or more"
         if figure.high >= words.useful:
             useful = f"a gain of {USEFUL_GAIN:g} or more over the covariates"
-        return f"For the best model that was found, the interval rules out {useful}."
+        which = "this panel" if study.is_given else "the best model that was found"
+        return f"For {which}, the interval rules out {useful}."
     if added and added.low <= 0:
         return (
             "The data neither show that the markers add to the covariates, nor rule out a gain "
             f"of {decimal(max(added.high, USEFUL_GAIN))}."
         )
-    return (
-        f"The data neither show that a panel beats {words.at_chance}, nor rule out "
-        f"{words.a_metric} of {decimal(max(figure.high, words.useful))}."
+    unlucky = (
+        " The interval ends lower than that, but a figure worse than "
+        f"{words.at_chance} is a small cohort's bad luck, and rules nothing out."
     )
+    return (
+        f"The data neither show that {'the' if study.is_given else 'a'} panel beats "
+        f"{words.at_chance}, nor rule out {words.a_metric} of "
+        f"{decimal(max(figure.high, words.useful))}."
+    ) + unlucky * (round(figure.high, 2) < words.useful and figure.estimate < words.chance)
 
 
 def what_would_decide(study: View) -> str:

@@ -85,6 +85,7 @@ class Words(ABC, Generic[Measures]):
     by_band: ClassVar[str] = "class"
     unbanded: ClassVar[str] = ""  # why a sample may be in no band
     limiting: ClassVar[tuple[str, str] | None] = ("smallest_class", "In the smallest class")
+    not_by_cohort: ClassVar[tuple[str, ...]] = ()  # measures that the table of cohorts leaves out
     repeats_rates: ClassVar[bool] = False  # whether `in_practice` only spells out `rates`
     marker_test: ClassVar[str] = "a moderated t-test (Smyth 2004)"
     marker_metric: ClassVar[str] = "AUC"

@@ -69,6 +69,8 @@ def _idle(options: Options, settings: Settings, data: Dataset | None) -> Iterato
         yield "cost", "only stagewise, rls and cpl weigh costs. Choose one, or leave it out."
     if options.get("each_block") and data is not None and len(blocks_of(data)) < 2:
         yield "each_block", "all features are of one block. Name blocks with --block NAME=GLOB."
+    if options.get("force") and not any(each.selector.traits.selects for each in pipelines):
+        yield "force", "nothing is selected, so no marker can be left out. Leave it out."
     for name in PIPELINE_OPTIONS:
         if name not in options or any(getattr(each, name) == options[name] for each in pipelines):
             continue

@@ -16,6 +16,7 @@ from panelist.options.study import ENTRY_OPTIONS, PIPELINE_OPTIONS, STUDY_OPTION
 from panelist.selectors.bagged import Bagged
 from panelist.selectors.outside import as_selector
 from panelist.study.config.for_the_outcome import for_the_outcome
+from panelist.study.config.named_markers import for_a_given_panel, with_named_markers
 from panelist.study.config.settings import Method, Pipeline, Settings
 
 # Picking the best of several pipelines loses to one good pipeline, so the first is the favourite.
@@ -31,7 +32,9 @@ NOT_PARAMETERS = frozenset({"size", "random_state", "n_jobs", "feature_costs"})
 def resolve(options: dict[str, Any], data: Dataset | None = None) -> Settings:
     """Without `data`, the defaults are those of two classes and plain values."""
     settings = Settings(**{name: options[name] for name in STUDY_OPTIONS.keys() & options.keys()})
-    if options.get("ratios") and "pipelines" not in options:
+    if settings.panel:
+        options = for_a_given_panel(options, FAVOURITE)
+    elif options.get("ratios") and "pipelines" not in options:
         options = {"selector": [FAVOURITE]} | options
     kind = data.target.kind if data else None
     settings = for_the_outcome(settings, options, data.target) if data else settings
@@ -72,11 +75,12 @@ def resolve(options: dict[str, Any], data: Dataset | None = None) -> Settings:
                     name = _unused(pipeline.name, [other.name for other in pipelines])
                     pipelines.append(replace(pipeline, name=name))
     names = [pipeline.name for pipeline in pipelines]
-    if is_default and "classifier" not in options:
+    if (is_default and "classifier" not in options) or (settings.panel and len(names) == 1):
         settings = replace(settings, favourite=settings.favourite or names[0])
     if settings.favourite not in (None, *names):
         raise InputError(f"favourite must be one of the pipelines: {', '.join(names)}.")
-    return replace(settings, pipelines=tuple(pipelines))
+    settings = replace(settings, pipelines=tuple(pipelines))
+    return with_named_markers(settings, data) if data else settings
 
 
 def _unwrapped(selector: Any) -> tuple[Any, dict[str, Any]]:

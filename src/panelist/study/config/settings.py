@@ -5,7 +5,9 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import joblib
+import numpy as np
 
+from panelist.arrays import Ints
 from panelist.data.preparation.cohort import ALL
 from panelist.kinds.binary.methods import Classifier
 from panelist.methods import CLASSIFIERS, SELECTORS, Traits, load
@@ -63,6 +65,7 @@ class Pipeline(PipelineOptions):
     classifier: Method
     block: str = ALL
     is_light: bool = False  # a rival's form, until it comes close to winning
+    forced: tuple[int, ...] = ()  # in every panel; the whole panel if the selector selects nothing
 
     def build_selector(self) -> Selector:
         selector = as_selector(self.selector.build(self.is_light))
@@ -71,17 +74,22 @@ class Pipeline(PipelineOptions):
     def build_classifier(self) -> Classifier:
         return as_classifier(self.classifier.build(self.is_light))
 
-    def sizes(self, features: int) -> list[int | None]:
+    def sizes(self, candidates: Ints) -> list[int | None]:
         """The sizes to try; None where each resample finds its own."""
         if self.size == "auto":
-            most = min(features, self.max_size or AUTO_SIZES[-1])
-            return [
-                *sorted({max(min(size, most), 1 + self.ratios) for size in (*AUTO_SIZES, most)})
-            ]
+            forced = len(self.forced)
+            features = len(np.union1d(candidates, self.forced) if forced else candidates)
+            most = min(features, self.max_size or forced + AUTO_SIZES[-1])
+            sizes = (forced, *(forced + each for each in AUTO_SIZES), most)
+            return [*sorted({max(min(size, most), forced, 1 + self.ratios) for size in sizes})]
         return [self.size if isinstance(self.size, int) else None]
 
     def within(self, block: str) -> "Pipeline":
         return replace(self, name=f"{self.name}@{block}", block=block)
+
+    @property
+    def is_given(self) -> bool:
+        return bool(self.forced) and not self.selector.traits.selects
 
     @property
     def heeds_costs(self) -> bool:
@@ -91,7 +99,7 @@ class Pipeline(PipelineOptions):
     def selection(self) -> tuple[Any, ...]:
         """Equal for pipelines that can share one run of the selector."""
         options = (getattr(self, name) for name in PIPELINE_OPTIONS if name != "threshold")
-        return (self.block, self.selector.name, self.is_light, *options)
+        return (self.block, self.selector.name, self.is_light, self.forced, *options)
 
     def table(self) -> dict[str, Any]:
         """Its entry in study.toml."""

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from panelist.outcomes.cohorts import metric_of
 from panelist.study.config.settings import Pipeline
 from panelist.study.evaluation.choice import Comparison, SizedPipeline
 from panelist.study.evaluation.scores import PipelineScores, ResampleScores, held_out
@@ -70,7 +71,7 @@ class Permutations:
 
     def _best(self, resamples: list[Resample], pipelines: list[Pipeline]) -> float:
         best, dataset = [], self._plan.dataset
-        metric = resamples[0].outcome.metric(dataset.groups)
+        metric = metric_of(resamples[0].outcome, dataset.groups)
         for pipeline in pipelines:
             failed = [metric.chance] * len(self._plan.sizes(pipeline))
             own = resamples[: self._plan.opening(pipeline)]

@@ -30,5 +30,6 @@ class Replication:
         panels: list[Panel] = [
             () if each.error else each.sizes[size_index].panel.features for each in records.values()
         ]
-        shares = replication(panels[::2], panels[1::2], panel)
+        chosen = tuple(each for each in panel if each not in pipeline.forced)
+        shares = replication(panels[::2], panels[1::2], chosen)
         return cls({names[each]: share for each, share in shares.items()}, failures)

@@ -42,11 +42,12 @@ class TaskRunner:
         if resample.covariate_rows is not None:
             values = cohort.covariates.values.take(resample.covariate_rows, axis=1)
             cohort = replace(cohort, covariates=replace(cohort.covariates, values=values))
-        rows = cohort, resample.outcome, resample.weights
+        block = None if first.is_given else first.block
+        how = block, first.impute, self.settings.max_gaps, first.ratios, first.forced
         with self._cache.borrow(
-            (resample.name, first.block, first.impute, first.ratios),
+            (resample.name, *how),
             lambda: PreparedBlock.prepare(
-                *rows, first.block, first.impute, self.settings.max_gaps, first.ratios
+                cohort.among(resample.samples), resample.outcome, resample.weights, *how
             ),
         ) as prepared:
             start = time.thread_time()
@@ -62,7 +63,7 @@ def _record(run: SelectorRun, selector_seconds: float, pipeline: Pipeline) -> Re
     record = Record(run.fit_sizes(pipeline), selector_seconds=selector_seconds)
     if run.resample.is_final:
         record.details = run.selection.details()
-        record.usable_features = run.prepared.training.features
+        record.usable_features = run.prepared.training.features + len(pipeline.forced)
         record.dropped_samples = np.flatnonzero(run.prepared.weights == 0).tolist()
     record.seconds = time.thread_time() - start
     return record

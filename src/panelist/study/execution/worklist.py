@@ -96,7 +96,7 @@ class Worklist:
                 each.weights,
             )[:20]
         )
-        self._of_pipeline: dict[tuple[str, bool], str] = {}
+        self._of_pipeline: dict[tuple[Any, ...], str] = {}
 
     def record(self, resample: Resample, pipeline: Pipeline) -> Record:
         return self._checkpoints[self._key(resample, pipeline)]
@@ -112,7 +112,7 @@ class Worklist:
         `reach` says in how many of the resamples a pipeline is wanted.
         """
         tasks = []
-        ordered = sorted(pipelines, key=lambda each: (each.block, each.impute))
+        ordered = sorted(pipelines, key=lambda each: (each.block, each.impute, each.forced))
         counts = [reach(each) if reach else len(resamples) for each in ordered]
         for number, resample in enumerate(resamples):
             sharing: dict[tuple[Any, ...], list[Pipeline]] = {}
@@ -133,11 +133,11 @@ class Worklist:
                 watch(task, records)
 
     def _key(self, resample: Resample, pipeline: Pipeline) -> str:
-        if (form := (pipeline.name, pipeline.is_light)) not in self._of_pipeline:
+        if (form := (pipeline.name, pipeline.is_light, pipeline.forced)) not in self._of_pipeline:
             methods = [
                 [each.table(), _code_of(each.estimator)]
                 for each in (pipeline.selector, pipeline.classifier)
             ]
-            identity = [pipeline.table() | {"name": ""}, pipeline.block, pipeline.is_light, methods]
+            identity = [pipeline.table() | {"name": ""}, pipeline.block, *form[1:], methods]
             self._of_pipeline[form] = _digest(identity)[:20]
         return self._prefix + self._of_resample(resample) + self._of_pipeline[form]

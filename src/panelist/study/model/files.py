@@ -18,10 +18,12 @@ from panelist.data.preparation.imputation import Donors, Imputer
 from panelist.data.preparation.normalisation import NORMALISERS
 from panelist.data.preparation.prepare import Preparation
 from panelist.data.preparation.ratios import LogRatios
+from panelist.data.preparation.scales import CohortScales
 from panelist.kinds import KINDS
 from panelist.methods import every_location, load
 from panelist.models.rules import Rule
 from panelist.study.kind import kind_named
+from panelist.study.model.cohorts import KnownCohorts
 from panelist.study.model.diagnostic_map import DiagnosticMap
 from panelist.study.model.model import FinalModel, Models
 from panelist.study.model.profiles import Profile
@@ -43,6 +45,8 @@ PARTS = {
     "reference": Reference,
     "profile": Profile,
     "ratios": LogRatios,
+    "cohorts": KnownCohorts,
+    "scales": CohortScales,
     **NORMALISERS,
 }
 

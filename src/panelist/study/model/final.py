@@ -12,6 +12,7 @@ from panelist.models.rules import LinearRule
 from panelist.study.evaluation.scores import Configuration, PipelineScores
 from panelist.study.fitting import ClassifierTrainer
 from panelist.study.kind import kind_named
+from panelist.study.model.cohorts import KnownCohorts
 from panelist.study.model.diagnostic_map import DiagnosticMap
 from panelist.study.model.model import FinalModel
 from panelist.study.model.profiles import Profile
@@ -67,6 +68,7 @@ def final_model(plan: Plan, scores: PipelineScores, configuration: Configuration
         events=kind.events(dataset.target, plan.settings.horizon),
         quantity=dataset.options.get("quantity"),
         prevalence=kind.prevalence(dataset.target.take(rows)),
+        cohorts=KnownCohorts.of(dataset, cohort.scales, final.panel.features),
     )
     return model.at_prevalence(plan.settings.prevalence)
 

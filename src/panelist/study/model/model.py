@@ -16,6 +16,7 @@ from panelist.data.wording import listing
 from panelist.errors import InputError, suggestion
 from panelist.kinds import DEFAULT
 from panelist.study.kind import kind_named
+from panelist.study.model.cohorts import KnownCohorts
 from panelist.study.model.diagnostic_map import DiagnosticMap
 from panelist.study.model.limits import Limits
 from panelist.study.model.profiles import Profile, read_normalised
@@ -46,13 +47,16 @@ class FinalModel:
     events: Any = field(default=None, repr=False)  # see `Kind.events`
     quantity: str | None = field(default=None, repr=False)  # of an export, if the study chose one
     prevalence: float | None = field(default=None, repr=False)  # at which the probabilities hold
+    cohorts: KnownCohorts | None = field(default=None, repr=False)
 
     def read(self, source: Any, **options: Any) -> Submission:
         imputer = self.scorer.preparation.imputer
         options |= {"study_quantity": self.quantity}
-        return read_normalised(
+        options |= {"study_cohort": self.cohorts and self.cohorts.column}
+        new = read_normalised(
             source, self.columns, self.profiles, self.reference, imputer, **options
         )
+        return self.cohorts.on_one_scale(new, self.reference.reliance) if self.cohorts else new
 
     @cached_property
     def limits(self) -> Limits:
@@ -95,6 +99,8 @@ class FinalModel:
         if self.map:
             self.map.check(len(self.term_names))
         self.reference.check(len(self.columns), len(self.term_names))
+        if self.cohorts:
+            self.cohorts.scales.check(len(self.columns), len(self.cohorts.names))
         for profile in self.profiles:
             profile.normaliser.check(len(profile.names))
 

@@ -5,7 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from panelist.arrays import Ints
-from panelist.data.preparation.splits import LEAST_GROUPS_A_CLASS, assign_folds, groups_by_stratum
+from panelist.data.preparation.splits import (
+    LEAST_GROUPS_A_CLASS,
+    folds_within_cohorts,
+    groups_by_stratum,
+)
 from panelist.study.evaluation.choice import Comparison
 from panelist.study.evaluation.scores import ResampleScores, held_out, sizes_of
 from panelist.study.execution.progress import Progress
@@ -72,10 +76,7 @@ def _subsamples(plan: Plan, sizes: tuple[int, ...], training_share: float) -> li
     outcome, groups, everyone = plan.dataset.target, plan.dataset.groups, plan.whole.weights
     rng = np.random.default_rng([plan.settings.seed, 3])
     fewest = groups_by_stratum(outcome.strata, groups).min()
-    splits = [
-        assign_folds(outcome.strata, everyone, groups, QUARTERS, rng, outcome.bands)
-        for _ in range(REPEATS)
-    ]
+    splits = [folds_within_cohorts(outcome, groups, QUARTERS, rng) for _ in range(REPEATS)]
     blank, steps = Resample("", outcome, everyone, calibrate=False, sizes=sizes), []
     for taken in range(1, QUARTERS):
         share = taken / QUARTERS

@@ -8,12 +8,16 @@ from panelist.study.results.schema.result import PipelineEntry, Summary, Verdict
 WIDE_INTERVAL = 0.6  # of the way from chance to perfect
 UNSTABLE = 0.4
 SIGNIFICANCE = 0.05
+IF_CHOSEN_ELSEWHERE = (
+    "The figure holds only if these samples had no part in choosing the panel. If they had, it "
+    "is optimistic."
+)
 
 
 def cautions(summary: Summary, chance: float, shortfalls: list[str]) -> list[str]:
     """`shortfalls` are the kind's, and count only for a usable panel."""
     verdict, data, best = summary.verdict, summary.data, summary.best
-    found = list(data.warnings)
+    found = [IF_CHOSEN_ELSEWHERE] * bool(summary.settings.get("panel")) + data.warnings
     causes = {failure.pipeline: failure.cause for failure in reversed(summary.failures)}
     for name, count in Counter(failure.pipeline for failure in summary.failures).items():
         found.append(

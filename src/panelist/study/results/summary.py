@@ -165,7 +165,7 @@ def _pipeline(
     scores, chosen, pipeline = sized.scores, sized.chosen, sized.scores.pipeline
     names, usable = plan.dataset.features.names, scores.final.usable_features
     own = distinct([fit.resample.weights for fit in chosen.fits])
-    panels = [chosen.fits[at].panel.features for at in own]
+    panels = [chosen.fits[at].panel.features[len(pipeline.forced) :] for at in own]
     stability = nogueira(panels, len(plan.cohort.members(pipeline.block)))
     kind, optimistic = kind_named(plan.dataset.target.kind), {}
     if scores.has_model:

@@ -9,6 +9,7 @@ import numpy as np
 from panelist.arrays import Bools, Floats, Ints
 from panelist.outcomes.auc import Concordance
 from panelist.outcomes.base import Metric, Order, Outcome, Tally
+from panelist.outcomes.cohorts import metric_of
 from panelist.outcomes.harrell import HarrellC, count_pairs
 from panelist.validation import constants
 from panelist.validation.intervals import (
@@ -69,7 +70,7 @@ class Part(HeldOut):
 
     @cached_property
     def metric(self) -> Metric:
-        whole = self.outcome.metric(self.groups)
+        whole = metric_of(self.outcome, self.groups)
         if self.is_everyone or not self.outcome.is_ranked:
             return whole
         return _PairsWithinResamples(whole, self.outcome.orders, self)
@@ -122,21 +123,27 @@ class _PairsWithinResamples(Concordance):
     def leads(self) -> dict[int, tuple[Floats, float]]:
         """By response that has pairs: each sample's first less second places, and the pairs."""
         row, found = self.part.row, {}
-        number = np.unique(self.part.resample, return_inverse=True)[1]
+        number = self._cells(row, self.part.resample)
         for code, each in enumerate(self.responses):
             pairs = count_pairs(np.empty((0, len(row))), each.take(row), number)
             if total := float(pairs.first.sum()):
                 found[code] = np.bincount(row, pairs.first - pairs.second).astype(float), total
         return found
 
+    def _cells(self, row: Ints, resample: Ints) -> Ints:
+        """Codes of the predictions that may be compared: one resample's, of one cohort."""
+        cohorts = self.part.outcome.cohort_codes
+        return np.unique(resample * (cohorts.max() + 1) + cohorts[row], return_inverse=True)[1]
+
     def value(self, scores: Floats, rows: Ints) -> float:
         return self.whole.value(scores, rows)
 
     def tally(self, scores: Floats, row: Ints, resample: Ints) -> Tally:
-        scores, values, influence = np.atleast_3d(scores), [], []
+        order = np.argsort(cells := self._cells(row, resample), kind="stable")
+        scores, values, influence = np.atleast_3d(scores)[:, order], [], []
         for code in self.leads:
             metric = HarrellC(self.responses[code], self.part.groups)
-            tally = metric.tally(scores[..., code], row, resample)
+            tally = metric.tally(scores[..., code], row[order], cells[order])
             values.append(np.average(tally.values, axis=1, weights=tally.weights, keepdims=True))
             influence.append(tally.influence)
         return Tally(np.mean(values, axis=0), np.mean(influence, axis=0))

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import astuple
 from typing import NamedTuple
 
 import numpy as np
@@ -25,6 +26,8 @@ class Pooled(NamedTuple):
 
 def pooled(figures: Sequence[Interval], samples: Sequence[int], metric: type[Metric]) -> Pooled:
     """On the logit scale, or for a metric without a least value, on that of log(1 − value)."""
+    if len(figures) == 1:
+        return Pooled(*astuple(figures[0]))
     edge = 0.5 / np.array(samples)  # a perfect figure counts as half a sample short of it
     given = np.array([[each.estimate, each.low, each.high] for each in figures]).T
     within = given.clip(metric.least + edge, metric.most - edge)

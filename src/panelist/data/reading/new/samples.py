@@ -11,6 +11,7 @@ import pandas as pd
 
 from panelist.arrays import Array, Bools, Floats, Ints
 from panelist.data.dataset import Columns, NewSamples
+from panelist.data.meaning.cohorts import Cohorts, cohorts_named
 from panelist.data.meaning.ties import tie_by_names
 from panelist.data.reading.cells import gaps
 from panelist.data.reading.cells.columns import single_column, subgroup_column
@@ -46,6 +47,7 @@ class Submission(NewSamples):
     logged: Bools  # the samples that hold logarithms of what is to be normalised, and became gaps
     versus: list[Columns]  # existing tests, one column each
     by: list[Columns]  # subgroups, likewise
+    cohorts: Cohorts | None = None
     rescaled: tuple[int, ...] = ()  # the columns that were given the study's mean and SD
 
 
@@ -57,6 +59,7 @@ def read_new(
     design: Design | None = None,
     frequencies: Floats | None = None,
     study_quantity: str | None = None,
+    study_cohort: str | None = None,
     **options: Any,
 ) -> Submission:
     """Read the `wanted` columns of every row. Those in `optional` may be absent or unreadable.
@@ -121,6 +124,12 @@ def read_new(
             target = replace(target, is_known=target.is_known & ~is_pool)
             notes.append(note)
         notes += ties.notes + [each.evidence for each in ties.proposals]
+    is_here = any(study_cohort in table.names for table in layout.tables)
+    column = given.cohort or layout.cohort or (study_cohort if is_here else None)
+    cohorts = cohorts_named(layout, rows, column) if column else None
+    if target and cohorts and not cohorts.among(target.is_known).obstacle(target.known().outcome):
+        target = replace(target, outcome=replace(target.outcome, cohorts=cohorts.codes))
+        notes.append(f"Samples were compared only within each {quoted(cohorts.column)}.")
     has_outcome = target.is_known if target else np.zeros(len(rows), bool)
     y = getattr(target and target.outcome, "y", np.zeros(len(rows), np.int64))
     columns = Columns(wanted.names, values, wanted.levels, wanted.genotypes)
@@ -139,6 +148,7 @@ def read_new(
         logged=np.zeros(len(rows), bool),
         versus=[single_column(layout, rows, "--versus", name, given) for name in given.versus],
         by=[subgroup_column(layout, rows, name, given) for name in given.by],
+        cohorts=cohorts,
     )
 
 

@@ -23,6 +23,7 @@ AIMS = "specificity", "sensitivity"
 class BinaryWords(Words[Measures]):
     metric, a_metric, key = "AUC", "an AUC", "auc"
     plural, repeats_rates = "AUCs", True
+    not_by_cohort = "error", "average_precision"
     if_weak = "the classes overlap so much that many calls will be wrong"
     more_samples = "More samples, above all of the rarer class"
     model, models_by = "classifier", "classifies"

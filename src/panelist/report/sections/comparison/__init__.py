@@ -76,6 +76,8 @@ def _about_pipelines(study: View) -> str:
             " A rival that could not catch up with the favourite was dropped before the last of "
             f"the {study.summary.resamples} resamples."
         )
+    if any(view.entry.is_light for view in rivals):
+        guide += " Rivals that never came close ran in a lighter form, which may cost them 0.01."
     if study.is_calibrated_once:
         guide += f" Below the first row, the {words.calibrated} come from the first repeat."
     if rivals[0].performance.estimate > study.performance.estimate:

@@ -12,7 +12,7 @@ from panelist.report.sections.base import (
     small_print,
     subheading,
 )
-from panelist.report.sections.data import charts
+from panelist.report.sections.data import charts, choices
 from panelist.report.text import normalisation
 from panelist.report.text.wording import listed, measurement, percent, whole
 from panelist.report.view import View
@@ -46,10 +46,8 @@ def _flow(view: View) -> Table:
     usable = "Features that vary and have few enough gaps"
     if entry.dropped_samples:
         usable += f"; too many gaps to train on: {listed(entry.dropped_samples)}"
-    rows = data.samples + data.rows_left_out
-    in_file = ("In the file", rows, None, "The notes below say why some left")
     steps = [
-        *([in_file] if data.rows_left_out else []),
+        *choices.flow_steps(data),
         ("Read, with an outcome", data.samples, data.features, f"{classes}; {forms}"),
         (f"Open to {view.name}", trained, entry.usable_features, usable),
         ("In its final model", trained, entry.size, "Covariates are not counted"),

@@ -19,6 +19,8 @@ OVERLAPPING = (
 
 
 def about_choice(view: View) -> str:
+    if view.is_given:
+        return ""
     if view.keeps_everything:
         return NOTHING_LEFT_OUT
     if not view.replication:
@@ -38,6 +40,7 @@ def panel(view: View) -> Table | None:
     stand_ins = {each.feature: each for each in view.entry.stand_ins if each.substitutes}
     substitutes = [stand_ins.get(name) for name in names]
     guide = f"The panel chosen on all samples. {about_choice(view)}".strip()
+    guide = "The panel that you gave." if view.is_given else guide
     if stand_ins:
         guide += " A stand-in is a correlated feature that was chosen when the member was not."
     if len(names) > MOST_DESCRIBED:

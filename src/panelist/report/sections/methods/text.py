@@ -7,6 +7,7 @@ from panelist.data.meaning.account import ROLES as ROLES_OF_COLUMNS
 from panelist.data.meaning.account import Topic
 from panelist.data.wording import counted
 from panelist.report.sections.base import Section
+from panelist.report.sections.data import choices
 from panelist.report.text import finding, normalisation, wording
 from panelist.report.text.references import PAPER_1
 from panelist.report.text.settings import ROLES, Role, by_setting
@@ -14,10 +15,15 @@ from panelist.report.text.wording import listed, percent
 from panelist.report.view import View, first_of_each
 from panelist.study.results.schema.base import Open
 
+LIGHT = (
+    " Rivals first ran in a lighter form, with fewer trees, rows or inner folds, and in full only "
+    "if they came close."
+)
 SIZE_RULES = {
     "own": "set by the selector's own stop rule",
     "loo": "the one with the lowest leave-one-out error among the training samples",
 }
+KEPT_OR_TOLD = ("kept", "covariate", "group", "excluded")
 FILLERS = {
     "mean": "the training mean or commonest level",
     "draws": "seeded random draws from the feature's observed values in training samples, and "
@@ -46,6 +52,7 @@ def _data(study: View) -> list[str]:
 
     blocks = [f"{name} ({count:,})" for name, count in data.blocks.items()]
     return [
+        *choices.in_methods(data),
         f"We analysed {study.samples} ({study.words.analysed(data)}) "
         f"with {counted(data.features, 'candidate feature')}.",
         ""
@@ -74,10 +81,8 @@ def _meaning(study: View) -> list[str]:
     left_out: dict[str, list[str]] = defaultdict(list)
     sentences = []
     for each in study.data.meaning:
-        if each.topic in ROLES_OF_COLUMNS and each.reading not in ("kept", "covariate", "group"):
-            left_out["by choice" if each.reading == "excluded" else f"as {each.reading}"] += (
-                each.columns
-            )
+        if each.topic in ROLES_OF_COLUMNS and each.reading not in KEPT_OR_TOLD:
+            left_out[f"as {each.reading}"] += each.columns
         elif each.topic in (Topic.CLUSTERS, Topic.PREPARATION):
             sentences.append(each.sentence)
     return [
@@ -177,6 +182,7 @@ def _validation(study: View) -> list[str]:
             f"The pipeline {favourite} was chosen unless a rival's {words.held_out_metric} was "
             f"higher by {study.details.procedure.rival_margin} plus one standard error."
             + _race(study)
+            + LIGHT * any(view.entry.is_light for view in study.everyone)
         )
     return [
         f"Performance was estimated on {design}{grouped if study.data.group else ''}. "

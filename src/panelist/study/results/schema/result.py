@@ -8,6 +8,7 @@ from panelist.data.meaning.account import Entry
 from panelist.kinds import DEFAULT
 from panelist.study.execution.records import Failure
 from panelist.study.results.schema.base import Open
+from panelist.study.results.schema.cohorts import CohortEntry, MarkerByCohort, NewCohort
 from panelist.study.results.schema.measures import (
     Census,
 )
@@ -47,6 +48,8 @@ class Data(Census, kw_only=True):
     covariates: list[str]
     group: str | None
     groups: int
+    cohort: str | None = None  # the column of the sites or studies
+    cohorts: dict[str, int] = field(default_factory=dict)  # their samples
     blocks: dict[str, int]
     reading: Open  # each file format tells other things
     notes: list[str]
@@ -88,6 +91,14 @@ class Compact(Struct, kw_only=True):
     performance: Interval
 
 
+class Yardstick(Struct, kw_only=True):
+    """The forced markers alone or, for a panel that was given, a fresh search of its size."""
+
+    panel: list[str]
+    performance: Interval
+    gain: Interval  # of the verdict's panel over it
+
+
 class VerdictEntry(Struct, kw_only=True):
     kind: str
     metric: str
@@ -108,6 +119,8 @@ class VerdictEntry(Struct, kw_only=True):
     overall_level: Interval | None = None  # where it alone beats chance
     versus: dict[str, Interval | None] = {}  # the gain over each existing test
     price: float | None = None  # of the panel, where there are costs or a budget
+    yardstick: Yardstick | None = None
+    new_cohort: NewCohort | None = None
 
 
 class Optimistic(Struct, kw_only=True):
@@ -218,6 +231,8 @@ class Summary(Struct, Generic[Measures, Calibration], kw_only=True):
     subgroups: list[Subgroup] = []
     associations: Discoveries | None = None
     learning: Learning | None = None
+    cohorts: list[CohortEntry[Measures]] = []
+    markers_by_cohort: list[MarkerByCohort] = []
     prices: list[PricedPanel] = []
     failures: list[Failure]
     resamples: int

@@ -30,9 +30,9 @@ class Sampling:
         """A few large groups are sites if the outcome varies inside them, and their associations
         differ little more than those of independent samples would.
         """
-        as_subjects, sizes = cls(np.zeros_like(groups), groups), np.bincount(groups)
+        as_subjects, sizes = cls(outcome.cohort_codes, groups), np.bincount(groups)
         usual_size = sizes @ sizes / len(groups)
-        if usual_size < LARGE or len(groups) / usual_size >= MANY:
+        if outcome.cohorts is not None or usual_size < LARGE or len(groups) / usual_size >= MANY:
             return as_subjects
         responses = outcome.response(np.ones_like(groups))
         members = [groups == each for each in np.flatnonzero(sizes > 3)]
