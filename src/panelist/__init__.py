@@ -6,10 +6,12 @@ from typing import TYPE_CHECKING, Any
 from panelist.errors import InputError, Stop
 
 if TYPE_CHECKING:
-    from panelist.api.folders import load, predict
+    from panelist.api.folders import load, predict, recalibrate
+    from panelist.api.search import PanelSearch
     from panelist.api.studies import example, run
     from panelist.data.dataset import Dataset
     from panelist.data.read import read
+    from panelist.report.recalibration import Recalibration
     from panelist.report.result import Prediction, Result
     from panelist.study.model.estimators import Model
 
@@ -18,25 +20,31 @@ __all__ = [
     "Dataset",
     "InputError",
     "Model",
+    "PanelSearch",
     "Prediction",
+    "Recalibration",
     "Result",
     "Stop",
     "example",
     "load",
     "predict",
     "read",
+    "recalibrate",
     "run",
 ]
 # Each is imported on first use: `--help` loads no numeric library, and `predict` no method.
 _MODULES = {
     "Dataset": "data.dataset",
     "Model": "study.model.estimators",
+    "PanelSearch": "api.search",
     "Prediction": "report.result",
+    "Recalibration": "report.recalibration",
     "Result": "report.result",
     "example": "api.studies",
     "load": "api.folders",
     "predict": "api.folders",
     "read": "data.read",
+    "recalibrate": "api.folders",
     "run": "api.studies",
 }
 

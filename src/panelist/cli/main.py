@@ -1,8 +1,8 @@
 """The commands. Each imports the numeric libraries only once it runs."""
 
-import json
 import os
 import sys
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, NoReturn
@@ -13,7 +13,7 @@ import panelist
 from panelist.cli import asking, printing
 from panelist.cli.options import given, with_options
 from panelist.cli.serve import serve
-from panelist.errors import InputError, Stop
+from panelist.errors import InputError
 from panelist.examples import EXAMPLES, locate
 
 
@@ -44,6 +44,26 @@ Data = Annotated[
 ]
 StudyFolder = Annotated[Path, typer.Argument(metavar="DIR", help="A study's folder.")]
 Out = Annotated[Path, typer.Option(metavar="DIR", help="The study's folder.")]
+AsJson = Annotated[
+    bool, typer.Option("--json", help="Print the result alone, or what stopped it, as JSON.")
+]
+Origin = Annotated[
+    Path,
+    typer.Argument(
+        metavar="DIR", help="A study's folder, its model/, or a table of weights (feature,weight)."
+    ),
+]
+New = Annotated[
+    list[Path], typer.Argument(metavar="NEW...", help="Samples with the panel's columns.")
+]
+Pipeline = Annotated[str | None, typer.Option(metavar="NAME", help="Default: the verdict's.")]
+Rescale = Annotated[
+    bool,
+    typer.Option(
+        "--rescale",
+        help="Standardise the panel's columns on this cohort: for another platform or batch.",
+    ),
+]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace any file of that name.")]
 
 
@@ -84,7 +104,7 @@ def demo(
 @with_options
 def inspect(
     data: Data,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    as_json: AsJson = False,
     export: Annotated[
         Path | None, typer.Option(metavar="FILE.csv", help="Write the table as it was understood.")
     ] = None,
@@ -94,16 +114,11 @@ def inspect(
     """Show how a file is understood. Without --outcome, list the candidates."""
     from panelist.study.inspection import describe
 
-    try:
-        description = describe(data, export=export, overwrite=overwrite, **given(options))
-    except Stop as stop:
-        if as_json:
-            typer.echo(json.dumps({"stop": stop.document()}, indent=1))
-        raise
+    described = partial(describe, data, export=export, overwrite=overwrite, **given(options))
     if as_json:
-        typer.echo(json.dumps(description, indent=1))
+        printing.as_json(described)
     else:
-        printing.description(description)
+        printing.description(described())
 
 
 @app.command(
@@ -118,44 +133,75 @@ def inspect(
     )
 )
 @with_options
-def run(data: Data, out: Out, **options: Any) -> None:
+def run(data: Data, out: Out, as_json: AsJson = False, **options: Any) -> None:
     """Find a panel and estimate its performance. The same command resumes a stopped study."""
-    result = asking.until_answered(partial(panelist.run, data, out=out), given(options))
-    printing.study(result, out)
+    study = partial(panelist.run, data, out=out)
+    if as_json:
+        printing.as_json(lambda: study(**given(options)).verdict)
+    else:
+        printing.study(asking.until_answered(study, given(options)), out)
 
 
 @app.command(
     epilog=_examples(
         "predict study new.csv --out scores.csv",
         "predict study cohort2.csv --outcome diagnosis --out validation.csv",
+        "predict weights.csv cohort.csv --outcome diagnosis --out published.csv",
     )
 )
 @with_options
 def predict(
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A study's folder, or its model/.")],
-    new: Annotated[
-        list[Path], typer.Argument(metavar="NEW...", help="Samples with the panel's columns.")
-    ],
+    folder: Origin,
+    new: New,
     out: Annotated[Path, typer.Option(metavar="FILE.csv", help="Where to write the scores.")],
-    pipeline: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Default: the verdict's.")
-    ] = None,
-    rescale: Annotated[
-        bool,
-        typer.Option(
-            "--rescale",
-            help="Standardise the panel's columns on this cohort: for another platform or batch.",
-        ),
-    ] = False,
+    pipeline: Pipeline = None,
+    rescale: Rescale = False,
     overwrite: Overwrite = False,
+    as_json: AsJson = False,
     **options: Any,
 ) -> None:
     """Score new samples. With --outcome, validate the model on them."""
     from panelist.study.results.outputs import protect_inputs
 
-    protect_inputs([out], new, options["samples"])
-    prediction = panelist.predict(folder, new, pipeline=pipeline, rescale=rescale, **given(options))
-    printing.prediction(prediction, prediction.save(out, overwrite))
+    def written(**chosen: Any) -> tuple[panelist.Prediction, list[Path]]:
+        protect_inputs([out], folder, new, options["samples"])
+        found = panelist.predict(folder, new, pipeline=pipeline, rescale=rescale, **chosen)
+        return found, found.save(out, overwrite)
+
+    _show_scores(written, given(options), as_json)
+
+
+@app.command(
+    epilog=_examples(
+        "recalibrate study local.csv --outcome diagnosis --out local-model",
+        "recalibrate weights.csv local.csv --outcome died --time months --out local-model",
+    )
+)
+@with_options
+def recalibrate(
+    folder: Origin,
+    new: New,
+    out: Annotated[Path, typer.Option(metavar="DIR2", help="The new model's folder.")],
+    pipeline: Pipeline = None,
+    rescale: Rescale = False,
+    overwrite: Overwrite = False,
+    as_json: AsJson = False,
+    **options: Any,
+) -> None:
+    """Adapt a model's risks and threshold to one site. The panel and its weights stay."""
+
+    def written(**chosen: Any) -> tuple[panelist.Prediction, list[Path]]:
+        own = {"pipeline": pipeline, "rescale": rescale, "out": out, "overwrite": overwrite}
+        return panelist.recalibrate(folder, new, **chosen | own), [out, out / "report.html"]
+
+    _show_scores(written, given(options), as_json)
+
+
+def _show_scores(written: Callable[..., Any], options: dict[str, Any], as_json: bool) -> None:
+    if as_json:
+        printing.as_json(lambda: written(**options)[0].scores.document())
+    else:
+        printing.prediction(*asking.until_answered(written, options))
 
 
 @app.command(epilog=_examples("report study", "report study --export figures --format pdf"))

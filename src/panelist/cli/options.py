@@ -10,6 +10,7 @@ from panelist.options.declaration import Option
 from panelist.options.study import OPTIONS
 
 Command = Callable[..., None]
+LIKE = {"recalibrate": "predict"}  # whose options it takes too
 IGNORED = "Accepted as in run, but the model decides which columns are read"
 
 
@@ -39,7 +40,9 @@ def with_options(command: Command) -> Command:
     """Show Typer the options declared for a command in place of its `**options`."""
     own, name = signature(command), command.__name__
     parameters = [each for each in own.parameters.values() if each.kind != each.VAR_KEYWORD]
-    parameters += [_parameter(each, name) for each in OPTIONS.values() if name in each.commands]
+    for option in OPTIONS.values():
+        if taken_as := next((x for x in (name, LIKE.get(name)) if x in option.commands), None):
+            parameters.append(_parameter(option, taken_as))
     command.__signature__ = own.replace(parameters=parameters)  # type: ignore[attr-defined]
     command.__annotations__ = {each.name: each.annotation for each in parameters}
     return command

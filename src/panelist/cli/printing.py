@@ -1,7 +1,8 @@
 """What the commands print. Users' text is never read as markup or as terminal codes."""
 
+import json
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -9,6 +10,7 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
+from panelist.errors import InputError, Stop
 from panelist.text import printable
 
 if TYPE_CHECKING:
@@ -25,6 +27,17 @@ def say(text: str) -> None:
 
 def warn(text: str) -> None:
     print(printable(text), file=sys.stderr, flush=True)
+
+
+def as_json(work: Callable[[], Any]) -> None:
+    """The result of the work, or else what stopped it, which then takes its usual course."""
+    try:
+        result = work()
+    except (InputError, OSError) as error:
+        stop = {"stop": error.document()} if isinstance(error, Stop) else {}
+        print(json.dumps(stop or {"error": str(error)}, indent=1))
+        raise
+    print(json.dumps(result, indent=1))
 
 
 def _table(headers: list[str], rows: list[list[str]]) -> None:

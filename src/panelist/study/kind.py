@@ -74,7 +74,6 @@ class Kind(ABC, Generic[Target]):
     parts: ClassVar[dict[str, type]]  # the dataclasses in its saved models, by their names there
     answer: ClassVar[str]  # what a judged sample gets
     text_columns: ClassVar[tuple[str, ...]] = ()  # among `answers` and `truth`
-    kept_columns: ClassVar[tuple[str, ...]] = ()  # the `answers` that are no prediction themselves
     rates: ClassVar[tuple[str, ...]] = ()  # the measures that each cohort should be able to trust
     if_rates_differ: ClassVar[str] = "The threshold"  # is what does not travel
     has_audit: ClassVar[bool] = False  # of its `optimistic` figures, on shuffled outcomes

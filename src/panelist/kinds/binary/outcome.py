@@ -92,7 +92,7 @@ class Calibration(Calibrator):
         slope, intercept = fit_calibration(scores, y, weights)
         if aim.specificity or aim.sensitivity:
             # A copy of a row says nothing new about the tails.
-            boundary = _boundary(scores[weights > 0], y[weights > 0], aim)
+            boundary = aimed_boundary(scores[weights > 0], y[weights > 0], aim)
             probability = float(expit(slope * boundary + intercept))
             if slope and 0 < probability < 1:
                 return cls(float(slope), float(intercept), probability, aim.neutral)
@@ -134,7 +134,7 @@ def needed_for(target: float, training_share: float = 1.0) -> int:
     return math.ceil(in_training / training_share - 1e-9)
 
 
-def _boundary(scores: Floats, y: Ints, aim: Aim) -> float:
+def aimed_boundary(scores: Floats, y: Ints, aim: Aim) -> float:
     """The score that new samples respect as often as the aim asks, on average."""
     label, side, target = (0, 1, aim.specificity) if aim.specificity else (1, -1, aim.sensitivity)
     own = side * scores[y == label]

@@ -37,7 +37,6 @@ class BinaryStudy(LabelledKind):
     calibrator, measures, details = Calibration, Measures, TwoClassDetails
     parts: ClassVar = {"calibration": Calibration}
     lacking = "hold both classes"
-    kept_columns = ("score",)
     rates = "sensitivity", "specificity"
     has_audit = True
 

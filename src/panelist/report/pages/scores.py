@@ -28,18 +28,16 @@ def scores_card(scores: Scores) -> str:
 
 def _first_screen(new: NewSamples) -> Context:
     scores, words, withheld = new.scores, new.words, int((~new.scores.judged).sum())
-    tally = [words.tally(new.judged)] if scores.judged.any() else []
+    tally = [words.tally(new.judged)] if scores.judged.any() and not scores.only_scores else []
     tally += [f"{withheld:,} without a {words.answer}"] if withheld else []
+    headline = (
+        f"{counted(len(scores.table), 'sample')} scored{': ' * bool(tally)}{', '.join(tally)}"
+    )
+    if scores.is_recalibration:
+        headline = f"Recalibrated on {words.samples(new.validation)}"
     first: Context = {
-        "headline": f"{counted(len(scores.table), 'sample')} scored: {', '.join(tally)}",
-        "lead": f"Read from {listed(scores.files)}. The model is {scores.pipeline}"
-        + (
-            f" from the study of {source}"
-            if (source := scores.study and scores.study.source)
-            else ""
-        )
-        + f", with {counted(len(scores.panel), 'marker')}"
-        + (f": {listed(told_apart(scores.panel, 40), 10)}." if scores.panel else "."),
+        "headline": headline,
+        "lead": f"Read from {listed(scores.files)}. {_origin(new)}",
         "cautions": scores.notes,
         "performance": None,
     }
@@ -55,12 +53,26 @@ def _first_screen(new: NewSamples) -> Context:
             if figure.low > words.chance
             else f"The interval does not lie above {words.chance:g}, so this cohort does not show "
             f"that the model does better than {words.at_chance}.",
-            words.in_practice(validation.measures),
+            "In cross-validation: " * bool(scores.learnt) + words.in_practice(validation.measures),
         ]
         if study := scores.study:
             own = f"{words.interval(study.performance)}, on {words.samples(study)}"
             explained.insert(1, f"The study's own {words.held_out_metric} was {own}.")
     return first
+
+
+def _origin(new: NewSamples) -> str:
+    scores = new.scores
+    told = f"The model is {'the formula in ' * scores.is_published}{scores.pipeline}"
+    if source := scores.study and scores.study.source:
+        told += f" from the study of {source}"
+    told += f", with {counted(len(scores.panel), 'marker')}"
+    told += f": {listed(told_apart(scores.panel, 40), 10)}." if scores.panel else "."
+    if scores.is_recalibration:
+        return f"{told} Its markers and weights stay, and its {scores.learnt} were adapted."
+    if site := scores.site:
+        return f"{told} It was recalibrated on {new.words.samples(site)} of {listed(site.files)}."
+    return told
 
 
 def _provisos(validation: Validation) -> str:

@@ -10,7 +10,7 @@ from panelist.report.sections.failures import Failures
 from panelist.report.sections.markers import Markers
 from panelist.report.sections.methods import Methods
 from panelist.report.sections.models import Models
-from panelist.report.sections.new_samples import Scored, Validated
+from panelist.report.sections.new_samples import Recalibrated, Scored, Validated
 from panelist.report.sections.optimistic import OptimisticFigures
 from panelist.report.sections.performance import Performance
 from panelist.report.sections.price import Price
@@ -42,4 +42,6 @@ _OF_A_VALIDATION: list[Section[NewSamples]] = [Validated(), ExistingTests(), Sub
 
 
 def of_new_samples(new: NewSamples) -> list[Section[NewSamples]]:
+    if new.scores.is_recalibration:
+        return [Recalibrated(), *_OF_A_VALIDATION, Scored()]
     return [Scored(), *_OF_A_VALIDATION * bool(new.scores.validation)]

@@ -15,7 +15,7 @@ from panelist.report.text.words import Answer
 from panelist.report.view import NewSamples
 from panelist.study.kind import kind_named
 
-MOST_SCORES = 2000
+MOST_SCORES, MOST_CELLS = 2000, 10_000  # on the page, which must stay small
 FEWEST_IN_A_HISTOGRAM = 5
 ROOM_FOR_PRECEDENTS = 80  # letters
 
@@ -26,7 +26,8 @@ class Scored(Section[NewSamples]):
     def parts(self, new: NewSamples) -> Iterator[Part]:
         own = PRESENTATIONS[new.kind]
         yield table("scores", scores_table)
-        yield replace(own.histogram, on_page=new.scores.judged.sum() >= FEWEST_IN_A_HISTOGRAM)
+        if not new.scores.only_scores:
+            yield replace(own.histogram, on_page=new.scores.judged.sum() >= FEWEST_IN_A_HISTOGRAM)
         yield from own.of_new_samples
         yield table("shifts", _shifts)
 
@@ -63,12 +64,48 @@ class Validated(Section[NewSamples]):
             yield f"{words.heading} {found}. {doubt}"
         if study := new.scores.study:
             yield f"The study's own {words.held_out_metric}: {wording.typed(study.performance)}"
-        yield words.in_brief(validation.measures)
+        if not new.scores.before:
+            yield "Cross-validated: " * bool(new.scores.learnt) + words.in_brief(
+                validation.measures
+            )
+
+
+class Recalibrated(Section[NewSamples]):
+    anchor, heading = "recalibration", "What the recalibration changed"
+
+    def parts(self, new: NewSamples) -> Iterator[Part]:
+        yield table("recalibration", _before_and_after)
+
+    def in_terminal(self, new: NewSamples) -> Iterator[Line]:
+        assert new.scores.before
+        yield f"Before: {new.words.in_brief(new.scores.before.measures)}"
+        yield f"After, cross-validated: {new.words.in_brief(new.validation.measures)}"
+
+
+def _before_and_after(new: NewSamples) -> Table | None:
+    if not (before := new.scores.before):
+        return None
+    old, mended = (new.words.measures(each.measures) for each in (before, new.validation))
+    return Table(
+        "Before and after",
+        "Afterwards, each sample is judged by a recalibration that was made without it. With a few "
+        "dozen samples, a small difference either way is chance.",
+        [
+            Column("measure", "Measure", of_each(old, "name")),
+            Column("before", "Before", of_each(old, "value"), repr, texts=of_each(old, "shown")),
+            Column(
+                "after", "After", of_each(mended, "value"), repr, texts=of_each(mended, "shown")
+            ),
+            Column("meaning", "Meaning", of_each(old, "meaning")),
+        ],
+    )
 
 
 def _measures(new: NewSamples) -> Table:
     guide = "The model was applied as it was saved; nothing was refitted to these samples."
-    if new.scores.rescaled:
+    if learnt := new.scores.learnt:
+        guide = f"The weights were not refitted. The {learnt} are cross-validated in these samples."
+    elif new.scores.rescaled:
         guide = "The model was not refitted, but its columns were rescaled on these samples."
     return measures_table("Measures in these samples", guide, new.validation.measures, new.words)
 
@@ -130,9 +167,15 @@ def scores_table(new: NewSamples) -> Table:
             if key in values
         ]
 
+    answers = words.answers(scores.threshold)
+    if scores.only_scores:
+        own = [
+            Answer(key, key.capitalize(), wording.precise) for key in values if key[:5] == "score"
+        ]
+        answers = own + [each for each in answers if each.key != "score"]
     columns = [
         Column("sample", "Sample", values["sample"]),
-        *shown(words.answers(scores.threshold)),
+        *shown(answers),
         Column("flag", "Flag", values["flag"]),
         *shown(words.truth),
     ]
@@ -143,6 +186,10 @@ def scores_table(new: NewSamples) -> Table:
     }
     columns += [Column(key, name, values[key]) for key, name in optional.items() if key in values]
     guide = words.about_answers(scores.threshold)
+    if scores.only_scores:
+        guide = "The score is the sum of each weight times its value."
+    if scores.learnt:
+        guide += f" Here, each sample's {scores.learnt} come from the other samples."
     if scores.prevalence:
         share = wording.fine_percent(scores.prevalence)
         guide += f" Probabilities assume that {share} of samples are {words.classes[1]}."
@@ -150,7 +197,7 @@ def scores_table(new: NewSamples) -> Table:
         guide += f" A sample that the model cannot judge has no {words.answer}; its flag says why."
     if "precedents" in values:
         guide += " Precedents are the study's samples that lie nearest on the map."
-    return Table("Scores", guide, columns, most_shown=MOST_SCORES)
+    return Table("Scores", guide, columns, most_shown=min(MOST_SCORES, MOST_CELLS // len(columns)))
 
 
 def _first_precedents(precedents: str | None) -> str | None:

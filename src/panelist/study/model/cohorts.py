@@ -35,6 +35,13 @@ class KnownCohorts:
         """Whether a sample cannot be judged without knowing its cohort's scale."""
         return bool(reliance @ self.scales.is_local >= IMPORTANT)
 
+    def conversion(self, name: str | None, values: Floats) -> Floats:
+        """A `FinalModel.conversion` for the one site of that name, which has these `values`."""
+        known = [label_key(each) for each in self.names]
+        if name and label_key(name) in known:
+            return np.column_stack(self.scales.line_of(known.index(label_key(name))))
+        return np.column_stack(self.scales.line_of_new(values))
+
     def on_one_scale(self, new: Submission, reliance: Floats) -> Submission:
         """A cohort of the study keeps its scale. Any other shows its own, without its outcomes."""
         values, notes = new.columns.values.copy(), []

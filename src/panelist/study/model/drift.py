@@ -1,6 +1,7 @@
 """Whether a model can judge each new sample, and the flag that says why not."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -15,9 +16,18 @@ from panelist.study.model.shifts import Displacement, displacement
 
 @dataclass(frozen=True, eq=False)
 class Doubts:
-    flags: list[str]  # each row's reasons; empty for none
+    reasons: list[str]  # each row's own; empty for none
     unfit: Bools  # the rows whose own values leave even their score meaningless
     displacement: Displacement | None  # of the cohort, whose scores then rank it and no more
+
+    @cached_property
+    def flags(self) -> list[str]:
+        of_all = self.displacement and self.displacement.flag
+        return ["; ".join(filter(None, (each, of_all))) for each in self.reasons]
+
+    @property
+    def of_rows_alone(self) -> "Doubts":
+        return replace(self, displacement=None)
 
     @property
     def withheld(self) -> Bools:
@@ -57,8 +67,7 @@ def doubts_about(model: FinalModel, new: Submission) -> Doubts:
             flags[row][0] += f" (perhaps {cause})"
     for row in np.flatnonzero(lacking):
         flags[row].insert(0, "seems to hold logarithms" if new.logged[row] else "too few values")
-    of_all = [displaced.flag] if displaced else []
-    return Doubts(["; ".join(each + of_all) for each in flags], misled | lacking, displaced)
+    return Doubts(["; ".join(each) for each in flags], misled | lacking, displaced)
 
 
 def _is_swayed(model: FinalModel, values: Floats, far: Bools) -> Bools:

@@ -64,7 +64,7 @@ class Model(BaseEstimator):
     def _read(self, X: pd.DataFrame) -> Submission:
         if isinstance(X, np.ndarray):
             raise InputError("A model finds its columns by name, so it needs a DataFrame.")
-        return self.fitted.read(X)
+        return self.fitted.converted(self.fitted.read(X))
 
     def _scores(self, X: pd.DataFrame, only_to_rank: bool = False) -> Floats:
         new = self._read(X)

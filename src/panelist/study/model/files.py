@@ -10,6 +10,7 @@ from typing import Any, Self
 
 import numpy as np
 from msgspec import convert
+from msgspec.structs import asdict
 
 from panelist.arrays import Array
 from panelist.data.dataset import Columns
@@ -21,7 +22,9 @@ from panelist.data.preparation.ratios import LogRatios
 from panelist.data.preparation.scales import CohortScales
 from panelist.kinds import KINDS
 from panelist.methods import every_location, load
+from panelist.models import moved  # noqa: F401 (registers its rule)
 from panelist.models.rules import Rule
+from panelist.outcomes.base import Aim
 from panelist.study.kind import kind_named
 from panelist.study.model.cohorts import KnownCohorts
 from panelist.study.model.diagnostic_map import DiagnosticMap
@@ -41,6 +44,7 @@ PARTS = {
     "imputer": Imputer,
     "donors": Donors,
     "encoding": Encoding,
+    "aim": Aim,
     "map": DiagnosticMap,
     "reference": Reference,
     "profile": Profile,
@@ -66,6 +70,8 @@ def save_models(models: Models, folder: Path) -> None:
             models=saved,
             study=models.study,
             tests=models.tests,
+            site=models.site,
+            is_published=models.is_published,
         )
     )
     checksum = _checksum(content, packed.getvalue())
@@ -108,8 +114,8 @@ class StoredModels:
             fitted = self.decode(wanted or saved.models)
             for each in fitted:
                 each.check()
-            by_name = {each.name: each for each in fitted}
-            return Models(by_name, saved.best, saved.signal, saved.split, saved.study, saved.tests)
+            rest = {name: each for name, each in asdict(saved).items() if name != "models"}
+            return Models({each.name: each for each in fitted}, **rest)
 
     def decode(self, value: Any) -> Any:
         if isinstance(value, list):

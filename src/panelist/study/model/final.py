@@ -67,6 +67,7 @@ def final_model(plan: Plan, scores: PipelineScores, configuration: Configuration
         ),
         events=kind.events(dataset.target, plan.settings.horizon),
         quantity=dataset.options.get("quantity"),
+        aim=replace(plan.whole.aim, threshold=pipeline.threshold),
         prevalence=kind.prevalence(dataset.target.take(rows)),
         cohorts=KnownCohorts.of(dataset, cohort.scales, final.panel.features),
     )

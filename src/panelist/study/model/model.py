@@ -7,14 +7,16 @@ from typing import Any
 import numpy as np
 from msgspec.structs import asdict
 
-from panelist.arrays import Bools
+from panelist.arrays import Bools, Floats
 from panelist.data.dataset import Columns
 from panelist.data.preparation.cohort import ColumnValues
 from panelist.data.preparation.encoding import NUMERIC
+from panelist.data.preparation.scales import on_common_scale
 from panelist.data.reading.new.samples import Submission
 from panelist.data.wording import listing
 from panelist.errors import InputError, suggestion
 from panelist.kinds import DEFAULT
+from panelist.outcomes.base import Aim
 from panelist.study.kind import kind_named
 from panelist.study.model.cohorts import KnownCohorts
 from panelist.study.model.diagnostic_map import DiagnosticMap
@@ -22,7 +24,7 @@ from panelist.study.model.limits import Limits
 from panelist.study.model.profiles import Profile, read_normalised
 from panelist.study.model.reference import Reference
 from panelist.study.results.schema.base import typed
-from panelist.study.results.schema.new_samples import Origin, StudyCohort
+from panelist.study.results.schema.new_samples import Origin, Site, StudyCohort
 from panelist.study.scorer import Scorer
 from panelist.validation.questions.existing_test import ExistingTest
 
@@ -48,15 +50,37 @@ class FinalModel:
     quantity: str | None = field(default=None, repr=False)  # of an export, if the study chose one
     prevalence: float | None = field(default=None, repr=False)  # at which the probabilities hold
     cohorts: KnownCohorts | None = field(default=None, repr=False)
+    aim: Aim = field(default=Aim(), repr=False)  # by which its threshold was set
+    # (columns, 2) A site's value is `offset + stretch × the value on the study's scale`.
+    conversion: Floats | None = field(default=None, repr=False)
 
     def read(self, source: Any, **options: Any) -> Submission:
+        """On the samples' own scale, until they are `converted`."""
         imputer = self.scorer.preparation.imputer
         options |= {"study_quantity": self.quantity}
         options |= {"study_cohort": self.cohorts and self.cohorts.column}
-        new = read_normalised(
+        return read_normalised(
             source, self.columns, self.profiles, self.reference, imputer, **options
         )
-        return self.cohorts.on_one_scale(new, self.reference.reliance) if self.cohorts else new
+
+    def on_its_scale(self, values: Floats) -> Floats:
+        """A copy of a site's `values` for the scorer, unless the model has `cohorts`."""
+        if self.conversion is None:
+            return values.copy()
+        return on_common_scale(values, *self.conversion.T)
+
+    def converted(self, new: Submission) -> Submission:
+        if self.cohorts:
+            return self.cohorts.on_one_scale(new, self.reference.reliance)
+        if self.conversion is None:
+            return new
+        moved = np.flatnonzero((self.conversion != (0, 1)).any(axis=1)).tolist()
+        columns = replace(new.columns, values=self.on_its_scale(new.columns.values))
+        return replace(new, columns=columns, rescaled=tuple(moved))
+
+    @property
+    def horizon(self) -> float | None:
+        return getattr(self.calibration, "horizon", None)
 
     @cached_property
     def limits(self) -> Limits:
@@ -101,6 +125,8 @@ class FinalModel:
         self.reference.check(len(self.columns), len(self.term_names))
         if self.cohorts:
             self.cohorts.scales.check(len(self.columns), len(self.cohorts.names))
+        if self.conversion is not None and self.conversion.shape != (len(self.columns), 2):
+            raise ValueError("the conversion does not match the columns")
         for profile in self.profiles:
             profile.normaliser.check(len(profile.names))
 
@@ -115,6 +141,8 @@ class Models:
     split: float | None  # where a continuous outcome was cut
     study: Origin | None  # None if it is not known
     tests: dict[str, ExistingTest] = field(default_factory=dict)  # of --versus, by column
+    site: Site | None = None  # for which the model was recalibrated
+    is_published: bool = False  # its weights came from a table, and from no study
 
     def study_cohort(self, pipeline: str) -> StudyCohort | None:
         if not (study := self.study):

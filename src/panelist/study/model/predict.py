@@ -1,41 +1,37 @@
 """Scoring new samples, and validating a model on those that have an outcome."""
 
-from dataclasses import dataclass, replace
-from typing import Any
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
-from panelist.arrays import Bools, Floats
-from panelist.data.reading.new.samples import Submission, read_new
-from panelist.data.reading.targets.target import Design
+from panelist.arrays import Array, Bools, Floats, Ints
+from panelist.data.reading.new.samples import Submission
 from panelist.data.wording import listing
 from panelist.errors import InputError
 from panelist.options.declaration import checked
 from panelist.options.study import STUDY_OPTIONS
 from panelist.study.kind import Predicted, kind_named
 from panelist.study.model.diagnostic_map import PRECEDENTS
-from panelist.study.model.drift import Doubts, doubts_about
+from panelist.study.model.drift import Doubts
+from panelist.study.model.examination import Examined, examine
 from panelist.study.model.model import FinalModel, Models
 from panelist.study.model.overlap import KnownSamples
-from panelist.study.model.rescaling import rescaled
 from panelist.study.model.shifts import shifted_terms
 from panelist.study.questions.new_cohort import against_tests, in_subgroups
-from panelist.study.results.schema.base import Open
 from panelist.study.results.schema.markers import MapPoints
-from panelist.study.results.schema.new_samples import Shift, StudyCohort, Validation
+from panelist.study.results.schema.new_samples import Shift, Site, StudyCohort, Validation
 from panelist.validation.intervals import external_interval
-from panelist.validation.questions.existing_test import ExistingTest
+from panelist.validation.resamples import cross_validation
 
 COLUMNS = [
     *("sample", "score", "probability", "predicted", "flag", "outcome", "in_training"),
     *("map_x", "map_y", "precedents", "precedent_vote", "precedent_share"),
     *("low", "high", "risk", "risk_group", "time", "event"),
 ]
-NEED_AN_OUTCOME = (
-    *("positive", "negative", "split", "group", "group_pattern", "time", "classes"),
-    *("versus", "by"),
-)
+FOLDS = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +53,41 @@ class Scores:
     study: StudyCohort | None
     rescaled: bool
     prevalence: float | None  # at which the probabilities hold
+    site: Site | None  # for which the model was recalibrated
+    is_published: bool
+    learnt: str = ""  # what came from these very samples, and so is cross-validated
+    only_scores: bool = False  # the model does not give all of its kind's answers
+    is_recalibration: bool = False
+    before: Validation | None = None  # of the model that was recalibrated
+
+
+class Answers(NamedTuple):
+    """For some rows: their scores, and what the calibrator makes of those."""
+
+    scores: Floats
+    calibrated: dict[str, Array]
+
+    @classmethod
+    def of(cls, model: FinalModel, measured: Floats) -> Self:
+        scores = model.scorer.score(model.on_its_scale(measured))
+        return cls(scores, model.calibration.predictions(scores))
+
+
+def cross_validated(
+    found: Examined, whole: FinalModel, learn: Callable[[Ints], FinalModel]
+) -> Answers:
+    """Each counted sample's by a model that `learn` made without it, and the rest by the `whole`.
+
+    `learn` takes places among the counted samples.
+    """
+    answers, counted = Answers.of(whole, found.measured), np.flatnonzero(found.counted)
+    for weights in cross_validation(found.outcome, found.groups, FOLDS, repeats=1, seed=0):
+        held_out = counted[weights == 0]
+        own = Answers.of(learn(np.flatnonzero(weights)), found.measured.take(held_out, axis=1))
+        answers.scores[held_out] = own.scores
+        for name, column in answers.calibrated.items():
+            column[held_out] = own.calibrated[name]
+    return answers
 
 
 def score_new_samples(
@@ -69,49 +100,29 @@ def score_new_samples(
     **options: Any,
 ) -> Scores:
     prevalence = checked({"prevalence": prevalence}, STUDY_OPTIONS).get("prevalence")
+    refuse_horizon(options.pop("horizon", None))
     model = models.pick(pipeline).at_prevalence(prevalence)
-    kind, calibration = kind_named(model.kind), model.calibration
-    grouping = known.grouping if known else {}
-    design = Design(model.kind, tuple(model.classes), models.split, grouping, model.events)
-    new = model.read(source, design=design, **options)
-    if not new.is_labelled:
-        _refuse_idle(options)
-    if rescale:
-        new = rescaled(model, new)
-    doubts = doubts_about(model, new)
-    judged, ranked = ~doubts.withheld, ~doubts.unfit
+    found = examine(models, known, model, source, options, rescale)
+    return scored(found, Answers.of(found.model, found.measured), prevalence)
+
+
+def refuse_horizon(horizon: Any) -> None:
+    if horizon:
+        raise InputError("--horizon is for a table of weights. A study's model has its own.")
+
+
+def scored(found: Examined, answers: Answers, prevalence: float | None = None) -> Scores:
+    models, model, new, doubts = found.models, found.model, found.new, found.doubts
+    kind, ranked = kind_named(model.kind), ~doubts.unfit
     terms = model.scorer.preparation.apply(new.columns.values.copy())
-    scores = model.scorer.rule.score(terms)
-    answers = kind.answers(scores, calibration.predictions(scores), model.classes)
-    table = pd.DataFrame({"sample": new.samples, **answers, "flag": doubts.flags})
-    if model.map:
-        table = table.assign(**_on_the_map(model, terms, known))
-    for name in table.columns.difference(["sample", "flag", "map_x", "map_y", *kind.kept_columns]):
-        table[name] = table[name].where(judged)
-    if doubts.displacement:
-        for name, column in kind.raw_scores(scores, model.classes).items():
-            table[name] = np.where(ranked, column, np.nan)
+    table = _table(found, answers, terms)
     notes, validation = _doubt_notes(new, doubts, kind.answer) + new.notes, None
     if not models.signal:
         notes.append("The study found no usable panel, so these scores may mean nothing.")
-    if kind.is_uncalibrated(calibration):
+    if kind.is_uncalibrated(model.calibration):
         notes.append("This model could not be calibrated: every sample gets the same probability.")
     if new.is_labelled:
-        seen, related = np.zeros((2, len(scores)), bool)
-        if known:
-            as_read = options | {"study_quantity": model.quantity}
-            seen = _seen_in_training(known, source, new, design, as_read, notes)
-            related = _related_to_training(known, new, new.has_outcome & ranked & ~seen, notes)
-        else:
-            notes.insert(0, "Without the study's folder, any training samples here count as new.")
-        assert new.target is not None
-        for name, column in kind.truth(new.target).items():
-            table[name] = pd.Series(column).where(new.has_outcome)
-        table["in_training"] = seen if known else None
-        validation = _validate(
-            model, models.tests, new, scores, ranked, seen, related, prevalence, notes
-        )
-        validation.external &= known is not None
+        validation = validated(found, answers, prevalence, notes)
         if (share := model.prevalence) and prevalence:
             notes.append(
                 f"The probabilities are for a prevalence of {share:g}. Their calibration and Brier "
@@ -119,38 +130,54 @@ def score_new_samples(
             )
         if doubts.displacement:
             notes.insert(1, "The validation shows how the withheld predictions would have fared.")
+        if models.is_published:
+            proviso = "these samples had no part in choosing the panel or its weights"
+            notes.insert(0, f"The figures hold only if {proviso}; otherwise they are optimistic.")
+        elif not found.known:
+            notes.insert(0, "Without the study's folder, any training samples here count as new.")
     shifts = shifted_terms(model, terms, new, ranked)
     if shifts:
         shifted = ", ".join(repr(shift.term) for shift in shifts[:10])
         notes.append(f"Unlike the study in distribution, through units or population: {shifted}.")
     return Scores(
         table=table,
-        judged=judged,
+        judged=~doubts.withheld,
         pipeline=model.name,
         kind=model.kind,
         outcome=model.outcome,
-        horizon=getattr(calibration, "horizon", None),
+        horizon=model.horizon,
         classes=model.classes,
         panel=model.columns.names[model.covariates :],
-        threshold=getattr(calibration, "threshold", None),
+        threshold=getattr(model.calibration, "threshold", None),
         notes=notes,
         shifts=shifts,
         map=model.map.samples() if model.map else None,
         validation=validation,
         files=new.files,
         study=models.study_cohort(model.name),
-        rescaled=bool(rescale),
+        rescaled=found.rescaled,
         prevalence=model.prevalence,
+        site=models.site,
+        is_published=models.is_published,
     )
 
 
-def _refuse_idle(options: Open) -> None:
-    for name in NEED_AN_OUTCOME:
-        if options.get(name) not in (None, (), []):
-            raise InputError(
-                f"--{name.replace('_', '-')} has no effect without --outcome. Name the outcome to "
-                "validate the model, or leave the option out."
-            )
+def _table(found: Examined, answers: Answers, terms: Floats) -> pd.DataFrame:
+    model, new, doubts, kind = found.model, found.new, found.doubts, kind_named(found.model.kind)
+    columns = kind.answers(*answers, model.classes)
+    table = pd.DataFrame({"sample": new.samples, **columns, "flag": doubts.flags})
+    if model.map:
+        table = table.assign(**_on_the_map(model, terms, found.known))
+    for name in table.columns.difference(["sample", "flag"]):
+        table[name] = table[name].where(~doubts.withheld)
+    if doubts.displacement:
+        for name, column in kind.raw_scores(answers.scores, model.classes).items():
+            table[name] = np.where(doubts.unfit, np.nan, column)
+    if new.target is not None:
+        for name, column in kind.truth(new.target).items():
+            table[name] = pd.Series(column).where(new.has_outcome)
+        table["in_training"] = found.seen if found.known else None
+    return table
 
 
 def _doubt_notes(new: Submission, doubts: Doubts, answer: str) -> list[str]:
@@ -184,96 +211,41 @@ def _on_the_map(model: FinalModel, terms: Floats, known: KnownSamples | None) ->
     return columns | {"precedent_vote": vote, "precedent_share": share}
 
 
-def _seen_in_training(
-    known: KnownSamples,
-    source: Any,
-    new: Submission,
-    design: Design,
-    options: Open,
-    notes: list[str],
-) -> Bools:
-    wanted = replace(known.columns, values=np.empty((len(known.columns), 0)))
-    values = read_new(source, wanted, optional=set(wanted.names), design=design, **options).columns
-    seen, perhaps = known.recognise(values.values, new.samples)
-    if seen.any():
-        notes.append(
-            f"{seen.sum()} sample(s) have the values of training samples. They are scored, but "
-            "do not count towards the validation."
-        )
-    if perhaps.any():
-        notes.append(
-            f"{perhaps.sum()} sample(s) equal a training sample in too few columns to tell whether "
-            "they are the same, and are counted. More of the study's columns would settle it."
-        )
-    return seen
-
-
-def _related_to_training(
-    known: KnownSamples, new: Submission, counted: Bools, notes: list[str]
-) -> Bools:
-    """Samples with other values than any in training, but with the id or the group of one."""
-    same_id = np.isin(new.samples, known.ids) & counted & new.has_ids
-    if same_id.any():
-        notes.append(
-            f"{same_id.sum()} sample(s) have a training sample's id, and are counted. If they are "
-            "the same people, these figures are optimistic; if not, give them ids of their own."
-        )
-    # A sample that is tied to no other is a group under its own id, which may be a row's number.
-    groups = set(known.groups) - set(known.ids)
-    in_known_group = np.isin(new.group_names, list(groups))[new.groups] & counted
-    if related := np.count_nonzero(in_known_group):
-        notes.append(
-            f"{related} sample(s) belong to a group that was in training, and are counted. If "
-            "they come from the same subjects, these figures are optimistic."
-        )
-    return same_id | in_known_group
-
-
-def _validate(
-    model: FinalModel,
-    tests: dict[str, ExistingTest],
-    new: Submission,
-    scores: Floats,
-    judged: Bools,
-    seen: Bools,
-    related: Bools,
-    prevalence: float | None,
-    notes: list[str],
-) -> Validation:
-    assert new.target is not None
-    counted, kind = new.has_outcome & judged & ~seen, kind_named(model.kind)
-    outcome, scores = model.calibration.on_its_scale(new.target.take(counted)), scores[counted]
-    if not kind.can_validate(outcome):
-        cause = f"{seen.sum()} of {len(seen)} samples were in training, and " if seen.any() else ""
-        cause += "" if judged.all() else f"{np.sum(~judged)} could not be judged, and "
-        raise InputError(
-            f"Cannot validate: {cause}the {len(outcome)} new sample(s) with an outcome do not "
-            f"{kind.lacking}. {new.about_outcome} Give a new cohort, or leave out --outcome "
-            "to get scores alone."
-        )
-    groups, rows = np.unique(new.groups[counted], return_inverse=True)[1], np.arange(len(outcome))
-    predicted = Predicted(
+def predicted_in(found: Examined, answers: Answers, prevalence: float | None = None) -> Predicted:
+    outcome, groups, counted = found.outcome, found.groups, found.counted
+    scores, rows = answers.scores[counted], np.arange(len(outcome))
+    return Predicted(
         *(outcome, groups, rows, np.zeros_like(rows)),
-        *(scores, model.calibration.predictions(scores)),
+        *(scores, {name: column[counted] for name, column in answers.calibrated.items()}),
         external_interval(scores, outcome, groups),
-        *(prevalence, getattr(model.calibration, "horizon", None)),
+        *(prevalence, found.model.horizon),
         is_external=True,
     )
+
+
+def validated(
+    found: Examined, answers: Answers, prevalence: float | None, notes: list[str]
+) -> Validation:
+    model, new, outcome, counted = found.model, found.new, found.outcome, found.counted
+    kind, predicted = kind_named(model.kind), predicted_in(found, answers, prevalence)
+    is_origin_known = bool(found.known) or found.models.is_published
     measured = kind.measure(predicted)
     notes += kind.validation_notes(predicted)
-    comparisons = against_tests(predicted, new, counted, model.covariates, tests, notes)
+    comparisons = against_tests(
+        predicted, new, counted, model.covariates, found.models.tests, notes
+    )
     return Validation(
         samples=len(outcome),
         classes=outcome.class_sizes or None,
         events=outcome.summary().get("events"),
         kind=model.kind,
-        metric=outcome.metric(groups).name,
-        in_training=int(seen.sum()),
-        not_judged=int(np.sum(new.has_outcome & ~judged & ~seen)),
-        related=int(related.sum()),
+        metric=outcome.metric(found.groups).name,
+        in_training=int(found.seen.sum()),
+        not_judged=int(np.sum(new.has_outcome & found.doubts.unfit & ~found.seen)),
+        related=int(found.related.sum()),
         measures=measured.measures,
         curves=measured.curves,
-        external=bool(related.sum() <= len(outcome) / 2),
+        external=is_origin_known and bool(found.related.sum() <= len(outcome) / 2),
         versus={each.column: each.gain for each in comparisons},
         comparisons=comparisons,
         subgroups=in_subgroups(predicted, new, counted),

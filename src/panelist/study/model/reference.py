@@ -1,6 +1,6 @@
 """What a model remembers of its training columns, to hold new samples against. It has no rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -41,9 +41,20 @@ class Reference:
     band_means: Floats | None = None  # (terms, classes or bands) of the `tamed` terms
     smallest_band: int = 1  # its number of rows
     undetected: Floats | float = 0.25  # the highest share, in any class, of empty cells and zeros
+    # The terms' means and SDs, where the rows are not those by which the terms were scaled.
+    origin: Floats | float = 0.0
+    unit: Floats | float = 1.0
 
     @classmethod
-    def of(cls, columns: Columns, y: Ints, scorer: Scorer, raw: Floats) -> Self:
+    def of(
+        cls,
+        columns: Columns,
+        y: Ints,
+        scorer: Scorer,
+        raw: Floats,
+        origin: Floats | float = 0.0,
+        unit: Floats | float = 1.0,
+    ) -> Self:
         """From the training rows, which are `raw` before any normalisation.
 
         `y` codes their classes, or bands of like outcome.
@@ -65,22 +76,46 @@ class Reference:
                 figures[:, at] = known.min(), known.max(), *moments, smallest, middle, narrowest
                 quartiles = [_quartiles(np.abs(each)) for each in classes]
                 usual[at] = np.min(quartiles), np.max(quartiles)
-        reliance = reliance_of(scorer, len(columns))
+        reliance = reliance_of(scorer, len(columns), origin, unit)
         usual_gaps = np.quantile(reliance @ np.isnan(columns.values), 0.99)
         gap_limit = float(np.clip(usual_gaps, *GAP_LIMITS))
         bands = [y == code for code in np.unique(y[y != NO_BAND])]
-        means, fewest = _band_means(columns, bands, scorer), int(min(map(np.sum, bands)))
+        means = _band_means(columns, bands, scorer, origin, unit)
+        fewest = int(min(map(np.sum, bands)))
         blanks = [(is_blank(raw[:, rows]).sum(axis=1) + 0.5) / (rows.sum() + 1) for rows in bands]
         rest = usual, alleles, reliance, gap_limit, means, fewest, np.max(blanks, axis=0)
-        return cls(*figures, *rest)  # type: ignore[call-arg]
+        return cls(*figures, *rest, origin, unit)  # type: ignore[call-arg]
+
+    def moved_to(self, site: Self) -> Self:
+        """With that site's means, and limits that hold its samples as well as the study's."""
+        lower = {
+            name: np.fmin(getattr(self, name), getattr(site, name))
+            for name in ("least", "smallest", "narrowest")
+        }
+        usual = np.fmin(self.usual, site.usual)[:, 0], np.fmax(self.usual, site.usual)[:, 1]
+        limits = lower | {"most": np.fmax(self.most, site.most), "usual": np.column_stack(usual)}
+        # What the study left without limits stays so.
+        for name, each in limits.items():
+            each[np.isnan(getattr(self, name))] = np.nan
+        return replace(
+            self,
+            **limits,
+            band_means=site.band_means,
+            smallest_band=site.smallest_band,
+            origin=site.origin,
+        )
+
+    def standardised(self, terms: Floats) -> Floats:
+        return ((terms.T - self.origin) / self.unit).T
 
     def check(self, columns: int, terms: int) -> None:
-        *parts, band_means, _, undetected = vars(self).values()
+        *parts, band_means, _, undetected, origin, unit = vars(self).values()
         fits = list(map(np.shape, parts)) == [(columns,)] * 7 + [(columns, 2)] * 2 + [
             (columns,),
             (),
         ]
         fits &= band_means is None or (band_means.ndim == 2 and len(band_means) == terms)
+        fits &= {np.shape(origin), np.shape(unit)} <= {(), (terms,)}
         if not fits or np.shape(undetected) not in ((), (columns,)):
             raise ValueError("the reference does not match the columns")
 
@@ -123,9 +158,15 @@ def tamed(terms: Floats) -> Floats:
     return terms.clip(-WILDEST, WILDEST)
 
 
-def _band_means(columns: Columns, bands: list[Bools], scorer: Scorer) -> Floats:
+def _band_means(
+    columns: Columns,
+    bands: list[Bools],
+    scorer: Scorer,
+    origin: Floats | float,
+    unit: Floats | float,
+) -> Floats:
     known = ~np.isnan(columns.values)[scorer.preparation.encoding.column_of_term]
-    terms = tamed(scorer.preparation.apply(columns.values.copy())) * known
+    terms = tamed((scorer.preparation.apply(columns.values.copy()).T - origin) / unit).T * known
     return terms @ np.transpose(bands) / (known @ np.transpose(bands).astype(int)).clip(1)
 
 
@@ -139,12 +180,15 @@ def _quartiles(values: Floats) -> Floats:
     return np.quantile(values, [0.25, 0.75]) if len(values) >= 8 else np.full(2, np.nan)
 
 
-def reliance_of(scorer: Scorer, columns: int) -> Floats:
+def reliance_of(
+    scorer: Scorer, columns: int, origin: Floats | float = 0.0, unit: Floats | float = 1.0
+) -> Floats:
     """How far the score of made-up rows moves when one column is drawn again, as shares."""
     preparation, moved = scorer.preparation, np.zeros(columns)
     if 1 < columns <= MOST_WEIGHED:
         shape = 2, len(preparation.factor), MADE_UP_ROWS
-        terms, others = np.random.default_rng(0).standard_normal(shape)
+        draws = np.random.default_rng(0).standard_normal(shape)
+        terms, others = np.reshape(origin, (-1, 1)) + np.reshape(unit, (-1, 1)) * draws
         scores = scorer.rule.score(terms)
         for at in range(columns):
             redrawn = (preparation.encoding.column_of_term == at) & (preparation.factor > 0)

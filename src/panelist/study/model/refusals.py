@@ -114,7 +114,8 @@ def _require_same_units(model: FinalModel, new: Submission, far: Bools, misled: 
         f"{quoted(model.columns.names[at])} runs from {shown.min():.3g} to {shown.max():.3g} here, "
         f"and from {reference.least[at]:.3g} to {reference.most[at]:.3g} in the study. They are "
         f"probably {cause + ', or else ' if cause else ''}in other units or from another platform. "
-        "Convert them to the study's units; for another platform or batch, give --rescale."
+        "Convert them to the study's units; for another platform or batch, give --rescale. With "
+        "their outcomes, `panelist recalibrate --rescale` makes a model for such samples."
     )
 
 

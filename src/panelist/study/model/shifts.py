@@ -36,7 +36,7 @@ def displacement(model: FinalModel, new: Submission, rows: Bools) -> Displacemen
     column, values = preparation.encoding.column_of_term, new.columns.values.compress(rows, axis=1)
     known = ~(np.isnan(values) | new.stand_ins[:, rows])[column]
     terms, counts = preparation.apply(values), known.sum(axis=1).clip(1)
-    means = (tamed(terms) * known).sum(axis=1) / counts
+    means = (tamed(reference.standardised(terms)) * known).sum(axis=1) / counts
     low, high = reference.band_means.min(axis=1), reference.band_means.max(axis=1)
     reach = kind.overreach * (high - low)
     excess = means - means.clip(low - reach, high + reach)
@@ -49,7 +49,7 @@ def displacement(model: FinalModel, new: Submission, rows: Bools) -> Displacemen
     # Nothing tells where those markers should have been, so they go back to the study's mean.
     given, put_back = (
         kind.standing(model.calibration, model.scorer.rule.score(each)).mean(axis=0)
-        for each in (terms, terms - (means * is_beyond)[:, None] * known)
+        for each in (terms, terms - (means * reference.unit * is_beyond)[:, None] * known)
     )
     if np.abs(given - put_back).max() < IMPORTANT:
         return None
@@ -61,7 +61,9 @@ def displacement(model: FinalModel, new: Submission, rows: Bools) -> Displacemen
         f"outcomes could put it, and that moves the predictions: {quoted(model.term_names[worst])} "
         f"is on average {abs(means[worst]):.1f} SDs {'above' if means[worst] > 0 else 'below'} the "
         "study. The cause may be another batch, assay or population. The scores still rank these "
-        "samples among themselves. If they are people like the study's, give --rescale.",
+        "samples among themselves. If you know the outcomes of a few dozen, `panelist recalibrate` "
+        "adapts the model to this site. If not, and they are people like the study's, give "
+        "--rescale.",
     )
 
 
@@ -70,7 +72,11 @@ def shifted_terms(model: FinalModel, terms: Floats, new: Submission, judged: Boo
     preparation, shifts = model.scorer.preparation, []
     known = ~np.isnan(new.columns.values)[preparation.encoding.column_of_term] & judged
     for name, values, has_value, factor in zip(
-        model.term_names, terms, known, preparation.factor, strict=True
+        model.term_names,
+        model.reference.standardised(terms),
+        known,
+        preparation.factor,
+        strict=True,
     ):
         count = len(set(new.groups[has_value]))
         if not factor or np.count_nonzero(has_value) < FEWEST_FOR_A_COHORT:

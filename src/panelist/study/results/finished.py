@@ -16,11 +16,12 @@ from panelist.study.model.model import Models
 from panelist.study.model.overlap import KnownSamples
 from panelist.study.results.integrity import ASSOCIATIONS, FILES, MANIFEST, write_manifest
 from panelist.study.results.migrations import current_models, current_study
-from panelist.study.results.schema.base import plain, typed
+from panelist.study.results.recalibrated import RECORD, SAMPLES
+from panelist.study.results.schema.base import Open, plain, typed
 from panelist.study.results.schema.details import Details
 from panelist.study.results.schema.model import SavedSamples
 from panelist.study.results.schema.result import Summary, Timing
-from panelist.study.results.storage import reading, replacing, write_json, write_text
+from panelist.study.results.storage import read_json, reading, replacing, write_json, write_text
 from panelist.study.results.stored import StoredStudy, read_associations
 from panelist.text import printable
 
@@ -81,7 +82,10 @@ class FinishedStudy:
             details = details_of(stored.details, summary)
         with reading(folder / "timing.json"):
             timing = typed(stored.timing, Timing)
-        models, known = stored.models.checked(folder / "model"), _known_samples(stored, folder)
+        models, known = (
+            stored.models.checked(folder / "model"),
+            _known_samples(stored.samples, folder),
+        )
         singly = read_associations(folder / ASSOCIATIONS) if summary.associations else None
         tables = stored.predictions, stored.selections
         return cls(summary, details, timing, *tables, models, known, singly)
@@ -92,18 +96,27 @@ def read_for_prediction(folder: Path, pipeline: str | None) -> tuple[Models, Kno
     has_model = (folder / "model").is_dir()
     if (folder / INDEX).exists():
         models, known = current_models(folder), None
+    elif (folder / RECORD).exists():
+        samples, folder = folder / SAMPLES, folder / "model"
+        models = current_models(folder)
+        known = _known_samples(read_json(samples), samples.parent) if samples.exists() else None
     elif has_model and not any((folder / name).exists() for name in TRACES):
         folder /= "model"
         models, known = current_models(folder), None
     else:
         stored = _stored_study(folder)
-        models, known, folder = stored.models, _known_samples(stored, folder), folder / "model"
+        models, known = stored.models, _known_samples(stored.samples, folder)
+        folder /= "model"
     with reading(folder):
         pipeline = pipeline or models.content["best"]
     return models.checked(folder, pipeline), known
 
 
 def _stored_study(folder: Path) -> StoredStudy:
+    if (folder / RECORD).exists() and not (folder / "result.json").exists():
+        raise InputError(
+            f"{folder} holds a recalibrated model, and no study. Give it to `predict`."
+        )
     if not (folder / "result.json").exists():
         raise InputError(
             f"The study in {folder} is unfinished. Repeat its command to resume it."
@@ -113,9 +126,9 @@ def _stored_study(folder: Path) -> StoredStudy:
     return current_study(folder)
 
 
-def _known_samples(stored: StoredStudy, folder: Path) -> KnownSamples:
+def _known_samples(samples: Open, folder: Path) -> KnownSamples:
     with reading(folder / "samples.json"):
-        return KnownSamples.from_saved(typed(stored.samples, SavedSamples))
+        return KnownSamples.from_saved(typed(samples, SavedSamples))
 
 
 def _move_in(draft: Path, folder: Path) -> None:

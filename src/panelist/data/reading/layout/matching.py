@@ -106,22 +106,24 @@ def overlaps(sought: Collection[str], places: Sequence[Sequence[str]]) -> list[i
     return [len(set(match_ids(place, sought).pairs.values())) for place in places]
 
 
-def nearest(texts: Iterable[str], others: Iterable[str], likeness: float = 0.25) -> str:
+def nearest(
+    texts: Iterable[str], others: Iterable[str], likeness: float = 0.25, most: int = 3
+) -> str:
     """A sentence with the most alike of `others` for the first few texts; empty if none is."""
     stems = {_stem(other)[:100]: other for other in islice(_distinct(others), _MOST_COMPARED)}
     pairs = [
         (text, stems[close])
-        for text in _distinct(texts)[:3]
+        for text in _distinct(texts)[:most]
         for close in get_close_matches(_stem(text)[:100], stems, 1, likeness)
     ]
-    return f" The nearest pairs are {_shown(pairs, 'and')}." if pairs else ""
+    return f" The nearest pairs are {_shown(pairs, 'and', most)}." if pairs else ""
 
 
-def _shown(pairs: Iterable[tuple[str, str]], link: str) -> str:
+def _shown(pairs: Iterable[tuple[str, str]], link: str, most: int = 3) -> str:
     def end(text: str) -> str:
         return quoted(text if len(text) <= 60 else "..." + text[-57:])
 
-    return "; ".join(f"{end(one)} {link} {end(other)}" for one, other in islice(pairs, 3))
+    return "; ".join(f"{end(one)} {link} {end(other)}" for one, other in islice(pairs, most))
 
 
 def _distinct(texts: Iterable[str]) -> list[str]:

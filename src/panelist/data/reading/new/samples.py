@@ -1,7 +1,7 @@
 """Reads samples to be scored, in the columns and level codes of a model."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass, replace
 from typing import Any
@@ -37,6 +37,8 @@ class Submission(NewSamples):
     """New samples, with what their reading left in doubt."""
 
     target: Outcome | None  # of all rows; it counts where `has_outcome`
+    outcome: str  # its name
+    split: float | None  # where it was cut into two classes
     about_outcome: str  # how it was read
     files: list[str]
     has_ids: bool
@@ -60,11 +62,13 @@ def read_new(
     frequencies: Floats | None = None,
     study_quantity: str | None = None,
     study_cohort: str | None = None,
+    settled: Callable[[Layout], Columns] | None = None,
     **options: Any,
 ) -> Submission:
     """Read the `wanted` columns of every row. Those in `optional` may be absent or unreadable.
 
-    `frequencies` are those of `choose_strands`. The other keywords are the fields of `DataOptions`.
+    `frequencies` are those of `choose_strands`. `settled` gives the wanted columns anew, where they
+    depend on the file. The other keywords are the fields of `DataOptions`.
     """
     given = DataOptions.of(**options)
     if isinstance(source, pd.Series | dict):
@@ -72,7 +76,8 @@ def read_new(
     layout = _laid_out(source, given, dict.fromkeys(wanted.names), study_quantity)
     layout = at_landmark(layout, given, design)
     rows, notes = layout.rows, layout.notes
-    found = _locate(layout, wanted, set(optional))
+    wanted = settled(layout) if settled else wanted
+    found = locate(layout, wanted, set(optional))
     notes += _blank_as_in_study(wanted, found)
     values = np.full((len(wanted), len(rows)), np.nan)
     labels: dict[int, Array] = {}
@@ -136,6 +141,8 @@ def read_new(
     return Submission(
         *(ties.samples, columns, y, has_outcome, *ties.groups(), notes),
         target=target.outcome if target else None,
+        outcome=target.name if target else "",
+        split=target.threshold if target else None,
         about_outcome=" ".join([f"The outcome is {quoted(target.name)}.", *target.notes])
         if target
         else "",
@@ -207,9 +214,7 @@ def _grouped_as_in(design: Design, layout: Layout, given: DataOptions) -> DataOp
     return given
 
 
-def _locate(
-    layout: Layout, columns: Columns, optional: set[str]
-) -> dict[int, tuple[RawTable, int]]:
+def locate(layout: Layout, columns: Columns, optional: set[str]) -> dict[int, tuple[RawTable, int]]:
     """The table and column of each wanted name that is present."""
     wanted = columns.names
     place_of = {
@@ -234,7 +239,7 @@ def _locate(
             f"{layout.file} lacks columns that the model needs: {listing(lacking, 30)}. "
             "Add them, or give a sample sheet that has them with --samples; a cell may be empty "
             "where a value was not measured."
-            + nearest(lacking, (name for name in place_of if name not in needed), 0.6)
+            + nearest(lacking, (name for name in place_of if name not in needed), 0.6, 30)
             + (f" The sheet {quoted(sheet)} was read; --sheet chooses another." if sheet else "")
         )
     return {at: place_of[name] for at, name in enumerate(wanted) if name in place_of}

@@ -4,7 +4,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from panelist.study.results.schema.new_samples import Origin
+from panelist.study.results.schema.new_samples import Origin, Site
 from panelist.study.results.storage import FORMAT
 from panelist.validation.questions.existing_test import ExistingTest
 
@@ -25,6 +25,8 @@ class SavedModels(Struct, kw_only=True):
     models: list[Any]  # trees of the parts that `model.files` lists
     study: Origin | None
     tests: dict[str, ExistingTest] = {}
+    site: Site | None = None
+    is_published: bool = False
 
 
 class SavedSamples(Struct, kw_only=True):

@@ -28,6 +28,12 @@ class StudyCohort(Census, kw_only=True):
     optimistic: bool = False
 
 
+class Site(Census, kw_only=True):
+    """The samples on which a model was recalibrated."""
+
+    files: list[str]
+
+
 class Shift(Struct, kw_only=True):
     term: str
     mean_shift: float  # in the study's SDs
