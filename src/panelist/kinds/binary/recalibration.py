@@ -89,7 +89,7 @@ class BinaryRecalibration(Kind[Binary]):
         else:
             before = old.threshold or float(old.probability(np.array(old.neutral)))
             new = replace(new, threshold=before + change.chance * (share - before))
-            rule = "moves towards that share as far as the change is sure"
+            rule = f"was a probability of {before:.1%}, and is now {new.threshold:.1%}"
         if model.prevalence:
             share = model.prevalence + change.chance * (outcome.y.mean() - model.prevalence)
         note = (

@@ -1,7 +1,8 @@
 """New samples as a model finds them: which it can judge, and which it has seen before."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from panelist.arrays import Bools, Floats, Ints
 from panelist.data.reading.new.samples import Submission, read_new
 from panelist.data.reading.targets.target import Design
+from panelist.data.wording import listing
 from panelist.errors import InputError
 from panelist.outcomes.base import Outcome
 from panelist.study.kind import kind_named
@@ -18,6 +20,7 @@ from panelist.study.model.overlap import KnownSamples
 from panelist.study.model.rescaling import about_rescaling, rescaling
 from panelist.study.results.schema.base import Open
 
+Converter = Callable[[Floats], Floats]  # from a site's values to its `FinalModel.conversion`
 NEED_AN_OUTCOME = (
     *("positive", "negative", "split", "group", "group_pattern", "time", "classes"),
     *("versus", "by"),
@@ -35,6 +38,7 @@ class Examined:
     seen: Bools  # in training
     related: Bools  # to a training sample
     telltales: Floats | None = None  # the values of the `known` columns
+    converter: Converter | None = None  # if the model's conversion comes from these samples
     rescaled: bool = False
 
     @property
@@ -45,8 +49,7 @@ class Examined:
     def outcome(self) -> Outcome:
         """Of the `counted` samples, as the scores predict it."""
         assert self.new.target is not None
-        outcome, calibration = self.new.target.take(self.counted), self.model.calibration
-        outcome = calibration.on_its_scale(outcome) if calibration else outcome
+        outcome = self.model.calibration.on_its_scale(self.new.target.take(self.counted))
         if (kind := kind_named(self.model.kind)).can_validate(outcome):
             return outcome
         seen, unfit = self.seen, self.doubts.unfit
@@ -79,10 +82,9 @@ def examine(
     new = model.read(source, design=design, **options)
     if not new.is_labelled:
         refuse_idle(options)
-    measured = new.columns.values
-    if rescale:
-        new.notes.insert(0, about_rescaling(model, new, to_recalibrate))
-        model = replace(model, conversion=rescaling(model, measured))
+    measured, converter = new.columns.values, _converter(model, new, rescale, to_recalibrate)
+    if converter:
+        model = replace(model, conversion=converter(measured), cohorts=None)
     new = model.converted(new)
     doubts, telltales = doubts_about(model, new), None
     seen, related = np.zeros((2, len(new.samples)), bool)
@@ -93,8 +95,36 @@ def examine(
         seen = _seen_in_training(known, telltales, new)
         related = _related_to_training(known, new, new.has_outcome & ~doubts.unfit & ~seen)
     return Examined(
-        models, known, model, new, measured, doubts, seen, related, telltales, bool(rescale)
+        models,
+        known,
+        model,
+        new,
+        measured,
+        doubts,
+        seen,
+        related,
+        telltales,
+        converter,
+        bool(rescale),
     )
+
+
+def _converter(
+    model: FinalModel, new: Submission, rescale: bool, to_recalibrate: bool
+) -> Converter | None:
+    sites = new.cohorts.names if new.cohorts else []
+    if model.cohorts and len(sites) > 1 and (rescale or to_recalibrate):
+        raise InputError(
+            f"{'A recalibration' if to_recalibrate else '--rescale'} is for one site, and these "
+            f"samples come from {listing(sites)}. Choose one with --where."
+        )
+    if rescale:
+        new.notes.insert(0, about_rescaling(model, new, to_recalibrate))
+        return partial(rescaling, model)
+    if not (model.cohorts and to_recalibrate):
+        return None
+    new.notes.append("The new model knows this site's scale, and so can score a single sample.")
+    return partial(model.cohorts.conversion, next(iter(sites), None))
 
 
 def refuse_idle(options: Open) -> None:

@@ -21,8 +21,10 @@ from panelist.study.model.model import FinalModel, Models
 from panelist.study.model.overlap import KnownSamples
 from panelist.study.model.shifts import shifted_terms
 from panelist.study.questions.new_cohort import against_tests, in_subgroups
+from panelist.study.results.schema.base import Open, plain
 from panelist.study.results.schema.markers import MapPoints
 from panelist.study.results.schema.new_samples import Shift, Site, StudyCohort, Validation
+from panelist.study.results.storage import FORMAT
 from panelist.validation.intervals import external_interval
 from panelist.validation.resamples import cross_validation
 
@@ -60,6 +62,22 @@ class Scores:
     is_recalibration: bool = False
     before: Validation | None = None  # of the model that was recalibrated
 
+    def document(self) -> Open:
+        """The validation if there is one, and where the scores came from."""
+        return {
+            "format": FORMAT,
+            "pipeline": self.pipeline,
+            **(self.validation.document() if self.validation else {}),
+            **({"before": self.before.document()} if self.before else {}),
+            "scored": int(self.judged.sum()),
+            "withheld": int((~self.judged).sum()),
+            "files": self.files,
+            "rescaled": self.rescaled,
+            "study": plain(self.study),
+            "site": plain(self.site),
+            "notes": self.notes,
+        }
+
 
 class Answers(NamedTuple):
     """For some rows: their scores, and what the calibrator makes of those."""
@@ -71,6 +89,11 @@ class Answers(NamedTuple):
     def of(cls, model: FinalModel, measured: Floats) -> Self:
         scores = model.scorer.score(model.on_its_scale(measured))
         return cls(scores, model.calibration.predictions(scores))
+
+    @classmethod
+    def as_examined(cls, found: Examined) -> Self:
+        scores = found.model.scorer.score(found.new.columns.values.copy())
+        return cls(scores, found.model.calibration.predictions(scores))
 
 
 def cross_validated(
@@ -103,7 +126,7 @@ def score_new_samples(
     refuse_horizon(options.pop("horizon", None))
     model = models.pick(pipeline).at_prevalence(prevalence)
     found = examine(models, known, model, source, options, rescale)
-    return scored(found, Answers.of(found.model, found.measured), prevalence)
+    return scored(found, Answers.as_examined(found), prevalence)
 
 
 def refuse_horizon(horizon: Any) -> None:

@@ -66,6 +66,7 @@ def examine_with(table: Any, source: Any, options: Open) -> Published:
         if options.pop(name, None):
             raise InputError(f"--{name} needs a study's model: {why}.")
     horizon = checked({"horizon": options.pop("horizon", None)}, STUDY_OPTIONS).get("horizon")
+    horizon, *others = horizon if isinstance(horizon, tuple) else [horizon]
     formula = Formula.read(table, options.get("decimal"))
     name = next((x for x in KINDS if recalibration_of(x).is_meant(formula, options)), DEFAULT)
     design = Design(name, tuple(formula.classes)) if formula.classes else None
@@ -80,7 +81,7 @@ def examine_with(table: Any, source: Any, options: Open) -> Published:
         refuse_idle(options)
     if idle := [each for each in formula.constants if each not in kind.constants]:
         raise InputError(f"{listing(idle)} in {formula.file} has no meaning for a {name} outcome.")
-    stated = kind.stated(formula, outcome, Aim(horizon=horizon))
+    stated = kind.stated(formula, outcome, aim := Aim(horizon=horizon, other_horizons=others))
     new.notes.extend(filter(None, [stated.note]))
     scorer = _scorer(formula, new.columns, columns.encoding)
     model = FinalModel(
@@ -92,7 +93,7 @@ def examine_with(table: Any, source: Any, options: Open) -> Published:
     if horizon and not model.horizon:
         raise InputError("--horizon has no effect: it needs follow-up, or a (baseline survival).")
     events = None if outcome is None else kind_named(name).events(outcome, model.horizon)
-    model = replace(model, aim=Aim(horizon=model.horizon), events=events)
+    model = replace(model, aim=replace(aim, horizon=model.horizon), events=events)
     models = Models({model.name: model}, model.name, True, new.split, None, is_published=True)
     nobody = np.zeros(len(new.samples), bool)
     values = new.columns.values
@@ -139,8 +140,8 @@ def _gaps(model: FinalModel, new: Submission) -> Doubts:
 
 
 def score_by_formula(published: Published) -> Scores:
-    formula, stated, found = published
-    as_written = Answers.of(found.model, found.measured)
+    _, stated, found = published
+    as_written = Answers.as_examined(found)
     if not stated.open:
         return _with_direction(scored(found, as_written))
     if not found.new.is_labelled:
@@ -152,7 +153,7 @@ def score_by_formula(published: Published) -> Scores:
     )
     scores = _with_direction(scored(fitted, answers))
     note = (
-        f"{formula.file} does not give {stated.open}. They were fitted to these samples, each "
+        f"The formula does not give {stated.open}. They were fitted to these samples, each "
         "sample's to the others, and so do not test the published model."
     )
     assert scores.validation
@@ -168,20 +169,20 @@ def score_by_formula(published: Published) -> Scores:
 
 def _slope_of_score(fitted: Examined, slope: float) -> BoundedIfDefined:
     """The model's predictions are linear in the score with this `slope`, and have their own."""
-    predicted = predicted_in(fitted, Answers.of(fitted.model, fitted.measured))
+    predicted = predicted_in(fitted, Answers.as_examined(fitted))
     own = kind_named(fitted.model.kind).measure(predicted).measures.calibration_slope
     return BoundedIfDefined(*(each and each * slope for each in structs.astuple(own)))
 
 
 def _as_far_as_stated(published: Published, values: Floats) -> Scores:
-    formula, stated, found = published
-    scores = scored(found, Answers.of(found.model, found.measured))
+    _, stated, found = published
+    scores = scored(found, Answers.as_examined(found))
     raw = kind_named(scores.kind).raw_scores(values, scores.classes)
     table = scores.table[["sample", *stated.answers, "flag"]]
     for at, (name, column) in enumerate(raw.items(), 1):
         table.insert(at, name, np.where(scores.judged, column, np.nan))
     note = (
-        f"{formula.file} does not give {stated.open}. `panelist recalibrate` supplies them from "
+        f"The formula does not give {stated.open}. `panelist recalibrate` supplies them from "
         "samples with outcomes."
     )
     return replace(scores, table=table, notes=[note, *scores.notes], only_scores=True)

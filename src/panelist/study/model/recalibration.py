@@ -10,7 +10,6 @@ from panelist.arrays import Ints
 from panelist.errors import InputError
 from panelist.options.declaration import checked
 from panelist.options.study import STUDY_OPTIONS
-from panelist.outcomes.base import Aim
 from panelist.study.kind import LEAST_SAMPLES, kind_named
 from panelist.study.model.examination import Examined, examine
 from panelist.study.model.kind import Adapted, recalibration_of
@@ -26,7 +25,6 @@ from panelist.study.model.predict import (
 )
 from panelist.study.model.published import examine_with
 from panelist.study.model.reference import Reference
-from panelist.study.model.rescaling import rescaling
 from panelist.study.results.schema.base import Open
 from panelist.study.results.schema.new_samples import Site
 
@@ -55,11 +53,11 @@ def recalibrate_model(
     values = found.measured.compress(found.counted, axis=1)
 
     def start(rows: Ints) -> FinalModel:
-        if not rescale:
+        if not found.converter:
             return found.model
-        return replace(model, conversion=rescaling(model, values.take(rows, axis=1)))
+        return replace(found.model, conversion=found.converter(values.take(rows, axis=1)))
 
-    return _recalibrated(found, start, wishes, model)
+    return _recalibrated(found, start, wishes, is_whole=True)
 
 
 def recalibrate_formula(table: Any, source: Any, **options: Any) -> Recalibrated:
@@ -70,8 +68,7 @@ def recalibrate_formula(table: Any, source: Any, **options: Any) -> Recalibrated
     nobody = replace(found.new.columns, values=np.empty((len(found.measured), 0)))
     grouping = {name: options[name] for name in ("group", "group_pattern") if options.get(name)}
     known = KnownSamples([], nobody, [], grouping)
-    before = None if published.stated.open else found.model
-    result = _recalibrated(found, published.completed, wishes, before)
+    result = _recalibrated(found, published.completed, wishes, is_whole=not published.stated.open)
     return replace(result, known=_with_site(replace(found, known=known, telltales=found.measured)))
 
 
@@ -95,12 +92,13 @@ def _labelled(found: Examined) -> Examined:
 
 
 def _recalibrated(
-    found: Examined, start: Callable[[Ints], FinalModel], wishes: Open, old: FinalModel | None
+    found: Examined, start: Callable[[Ints], FinalModel], wishes: Open, is_whole: bool
 ) -> Recalibrated:
-    """`start` gives the model that some of the counted samples adapt."""
+    """`start` gives the model that some of the counted samples adapt. If it `is_whole`, it gave
+    predictions before."""
     kind, outcome = recalibration_of(found.model.kind), found.outcome
     prevalence = wishes.pop("prevalence", None)
-    aim = Aim(horizon=found.model.horizon, **wishes) if wishes else found.model.aim
+    aim = replace(found.model.aim, **(dict.fromkeys(WISHES[:2]) | wishes if wishes else {}))
     kind.require_adaptable(outcome, aim, found.groups)
     values = found.measured.compress(found.counted, axis=1)
 
@@ -115,29 +113,29 @@ def _recalibrated(
     mended = replace(found, model=model, doubts=found.doubts.of_rows_alone)
     answers = cross_validated(found, model, lambda rows: learn(rows).model)
     scores = scored(mended, answers)
-    before = old and validated(found, Answers.of(old, found.measured), None, [])
+    before = validated(found, Answers.as_examined(found), None, []) if is_whole else None
     assert scores.validation
     census = {name: getattr(scores.validation, name) for name in ("samples", "classes", "events")}
     site = Site(**census, files=scores.files)
-    notes = [f"{_need(whole.chance, old)} {whole.note}".strip(), *scores.notes]
+    notes = [_about_change(whole, is_whole), *scores.notes]
     if model.prevalence:
         notes.insert(1, _about_prevalence(prevalence))
     scores = replace(
         scores, notes=notes, site=site, learnt=kind.mended, is_recalibration=True, before=before
     )
-    # The existing tests were fitted in the study, and stay so.
     models = replace(found.models, by_name={model.name: for_use}, best=model.name, site=site)
     return Recalibrated(models, _with_site(found), scores)
 
 
-def _need(chance: float, old: FinalModel | None) -> str:
-    if old is None:
-        return "What the table of weights leaves open comes from these samples alone."
-    if chance < LIKELY:
-        return "These samples show no clear need for a change, so the model has hardly changed."
-    if chance < SURE:
-        return "These samples suggest a change, and the model has gone part of the way."
-    return "These samples show that the model needed a change."
+def _about_change(adapted: Adapted, is_whole: bool) -> str:
+    if not is_whole:
+        return "What the formula leaves open comes from these samples alone."
+    need = "show that the model needed a change"
+    if adapted.chance < LIKELY:
+        need = "show no clear need for a change, so the model has changed little"
+    elif adapted.chance < SURE:
+        need = "suggest a change, and the model has gone part of the way"
+    return f"These samples {need}. {adapted.note}".strip()
 
 
 def _about_prevalence(prevalence: float | None) -> str:

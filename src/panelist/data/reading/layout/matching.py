@@ -18,6 +18,7 @@ _SEPARATOR = re.compile(r"[\W_]+")
 _FILE_ENDING = re.compile(
     r"(?i)(\.(raw|d|wiff2?|mzx?ml|cdf|[bs]am|cram|f(ast)?q|cel|idat|rcc|fcs|txt|[ct]sv|gz))+$"
 )
+BY_AFFIX = "by a prefix or a suffix"
 _MOST_PARTS = 40  # longer texts are prose, and searching them is quadratic
 _FEWEST_SYSTEMATIC = 3
 _MOST_COMPARED = 5_000
@@ -55,7 +56,7 @@ def match_ids(ids: Iterable[str], others: Iterable[str]) -> Match:
         longer = {short: long for long, short in held.items()}
         shorter = {short: longer[short] for short in ours if once[short] == 1}
         found += [
-            Match(pairs, "by a prefix or a suffix")
+            Match(pairs, BY_AFFIX)
             for pairs in (_holding(ours, theirs), shorter)
             if len(set(pairs.values())) >= most_of_them
         ]
@@ -78,7 +79,7 @@ def match_names(wanted: Collection[str], present: Collection[str]) -> list[Match
         (_as_in_r, "as R rewrites names"),
         (_plain, "in case or punctuation"),
         (_unversioned, "in their version"),
-        (None, "by a prefix or a suffix"),
+        (None, BY_AFFIX),
     ):
         pairs = _by_key(absent, spare, key) if key else _by_affix(absent, spare, same)
         if key is not label_key:

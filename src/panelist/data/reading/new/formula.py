@@ -43,6 +43,8 @@ class Formula:
 
     @classmethod
     def _of(cls, table: RawTable) -> Self:
+        if table.file == "the DataFrame":
+            table.file = "the table of weights"
         place = {label_key(name): at for at, name in reversed([*enumerate(table.names)])}
         if not {"feature", "weight"} <= place.keys():
             raise InputError(
@@ -97,4 +99,4 @@ class Formula:
 
 def _as_constant(name: str) -> str:
     key = label_key(name)
-    return "(intercept)" if key == "intercept" else key if key in CONSTANTS else name
+    return INTERCEPT if key == "intercept" else key if key in CONSTANTS else name

@@ -1,5 +1,6 @@
 """The columns of new samples that a formula's terms stand for."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -10,10 +11,13 @@ from panelist.data.reading.cells import gaps
 from panelist.data.reading.cells.columns import gather
 from panelist.data.reading.cells.reader import CellReader
 from panelist.data.reading.cells.spelling import label_key, number_text
+from panelist.data.reading.layout.matching import BY_AFFIX, match_names
 from panelist.data.reading.layout.tables import Layout
 from panelist.data.reading.new.samples import Submission, locate
 from panelist.data.wording import listing, quoted
 from panelist.errors import InputError
+
+_CALL = re.compile(r"\w+\((.+)\)")
 
 
 class FormulaColumns:
@@ -34,6 +38,7 @@ class FormulaColumns:
         ]
         wanted, levels, genotypes = _named([name for name, _ in parts]), {}, set()
         place = {name: at for at, name in enumerate(wanted.names)}
+        _require_no_transform(wanted.names, present, layout.file)
         found = locate(replace(layout, notes=[]), wanted, set())
         for name in dict.fromkeys(name for name, level in parts if level):
             if (name, "") in parts:
@@ -72,6 +77,19 @@ def _named(names: list[str]) -> Columns:
     return Columns(distinct, np.empty((len(distinct), 0)))
 
 
+def _require_no_transform(names: list[str], present: set[str], file: str) -> None:
+    """A study's model checks the values that it finds under a longer name, and a formula cannot."""
+    affixed = [x.pairs for x in match_names(names, sorted(present)) if x.rewrite == BY_AFFIX]
+    calls = {x: found[1] for x in names if x not in present and (found := _CALL.fullmatch(x))}
+    for pairs in (*affixed, {x: inner for x, inner in calls.items() if inner in present}):
+        for name, other in pairs.items():
+            raise InputError(
+                f"{file} lacks {listing(list(pairs), 30)}. It has {quoted(other)}, which need not "
+                f"be {quoted(name)}. If the formula transforms a marker, add a column with the "
+                "result; if not, name the features as the data do."
+            )
+
+
 def _levels(column: Columns, weighed: list[str], notes: list[str]) -> tuple[str, ...]:
     """Those of the samples and those that have a weight."""
     name, values = column.names[0], column.values[0]
@@ -85,5 +103,5 @@ def _levels(column: Columns, weighed: list[str], notes: list[str]) -> tuple[str,
             "Spell the level in the table of weights as the data do, or delete its row."
         )
     if others:
-        notes.append(f"In {quoted(name)}, {listing(others)} adds nothing to the score.")
+        notes.append(f"In {quoted(name)}, nothing is added to the score for {listing(others)}.")
     return tuple(sorted({*here, *absent}))
