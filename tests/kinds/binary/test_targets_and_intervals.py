@@ -10,9 +10,9 @@ from benchmarks.questions import simulations as questions
 from panelist.kinds.binary.intervals import probability_intervals, threshold_intervals
 from panelist.kinds.binary.measures import measures
 from panelist.kinds.binary.outcome import Binary, Calibration, needed_for
-from panelist.kinds.classes.measures import class_intervals
+from panelist.kinds.classes.measures import accuracies, class_intervals
 from panelist.kinds.continuous.measures import value_intervals
-from panelist.kinds.survival.measures import risk_intervals
+from panelist.kinds.survival.measures import Judged
 from panelist.kinds.survival.outcome import Survival
 from panelist.outcomes.base import Aim
 from panelist.validation.measures.shares import Predictions
@@ -80,23 +80,25 @@ def test_the_other_kinds_intervals_cover():
         values = value_intervals(whose, 0.8 * x + 0.6 * noise, 0.8 * x + 0.1)
         time, end = rng.exponential(np.exp(-x)), rng.exponential(3, 100)
         outcome = Survival(np.minimum(time, end), time <= end)
-        risks = risk_intervals(whose, outcome, -np.expm1(-0.1 * np.exp(x)), 0.1)
+        judged, risks = Judged(outcome, whose, 0 * whose.row), -np.expm1(-0.1 * np.exp(x))
         risk = -np.expm1(-0.1 * np.exp(GRID))
         brier = np.average(risk * (1 - risk), weights=np.exp(-(GRID**2) / 2))
         y = cohorts.outcome_of("classes", x, rng).y
-        guessed, *_, absent = class_intervals(
-            whose, y, np.full((100, 4), 0.25), rng.integers(4, size=100)
-        )
+        calls = rng.integers(4, size=100)
+        guessed, *_, absent = class_intervals(whose, y, np.full((100, 4), 0.25), calls)
         assert absent is None
         found = (
             values.rmse,
             values.bias,
             values.slope,
-            risks.slope,
-            risks.brier,
+            judged.slope(risks),
+            judged.at_horizon(0.1, x, risks).brier,
             guessed[0].sensitivity,
+            *accuracies(whose, y, calls),
         )
-        covered.append(list(map(questions.covers, found, (0.37**0.5, 0.1, 1, 1, brier, 0.25))))
+        covered.append(
+            list(map(questions.covers, found, (0.37**0.5, 0.1, 1, 1, brier, *[0.25] * 3)))
+        )
     assert np.mean(covered, axis=0).min() > 0.86
 
 

@@ -3,7 +3,7 @@
 from msgspec import Struct, field
 
 from panelist.kinds.classes.measures import ClassPair, OneClass
-from panelist.study.results.schema.measures import Bounded, Estimate, Measured
+from panelist.study.results.schema.measures import Bounded, Measured
 from panelist.validation.intervals import Interval
 
 
@@ -19,8 +19,8 @@ class AgainstRest(Struct, kw_only=True):
 
 
 class CallMeasures(Measured, kw_only=True):
-    accuracy: Estimate
-    balanced_accuracy: Estimate
+    accuracy: Bounded
+    balanced_accuracy: Bounded
     brier: Bounded
     confusion: list[list[float]]  # samples; a row is a true class, a column a predicted one
     by_class: list[OneClass]

@@ -1,5 +1,6 @@
 """How well several classes are told apart."""
 
+from dataclasses import astuple
 from itertools import combinations
 
 import numpy as np
@@ -110,6 +111,23 @@ def _auc(
     if is_external:
         return external_interval(score[kept], outcome.take(place), groups[place])
     return intervals(HeldOut(outcome, groups, place, resample[kept], score[None, kept]))[0]
+
+
+def accuracies(
+    whose: Predictions, y: Ints, predicted: Ints, luck: float = 0.0
+) -> tuple[Interval, Interval]:
+    """The plain and the balanced one, whose limits combine the classes' as errors do."""
+    is_right = predicted == y
+    plain = whose.share(is_right)
+    each = np.array([astuple(whose.take(y == x).share(is_right[y == x])) for x in np.unique(y)])
+    mean, (_, below, above) = (
+        each[:, 0].mean(),
+        np.linalg.norm(each - each[:, :1], axis=0) / len(each),
+    )
+    return (
+        Interval(plain.estimate, max(plain.low - luck, 0.0), plain.high),
+        Interval(float(mean), max(float(mean - below) - luck, 0.0), float(mean + above)),
+    )
 
 
 def class_intervals(

@@ -10,7 +10,7 @@ from panelist.arrays import Array, Floats
 from panelist.data.wording import listing
 from panelist.kinds.binary.labelled import LabelledKind
 from panelist.kinds.classes.documents import AgainstRest, CallMeasures
-from panelist.kinds.classes.measures import class_intervals, class_measures
+from panelist.kinds.classes.measures import accuracies, class_intervals, class_measures
 from panelist.kinds.classes.metric import MacroAUC
 from panelist.kinds.classes.outcome import ClassCalibration, Classes
 from panelist.study.kind import Findings, Predicted, estimates, texts, with_limits
@@ -35,7 +35,11 @@ class ClassesStudy(LabelledKind):
         figures = estimates(found) | tables | {"performance": predicted.performance}
         y, probability = predicted.outcome.y[predicted.row], predicted.calibrated["probability"]
         squares = np.sum((probability - np.eye(probability.shape[1])[y]) ** 2, axis=1)
-        figures = with_limits(figures, brier=predicted.whose.loss(squares, most=2.0))
+        plain, balanced = accuracies(
+            predicted.whose, y, predicted.calibrated["predicted"], predicted.luck
+        )
+        brier = predicted.whose.loss(squares, most=2.0)
+        figures = with_limits(figures, accuracy=plain, balanced_accuracy=balanced, brier=brier)
         by_code = class_intervals(
             predicted.whose, y, probability, predicted.calibrated["predicted"], predicted.luck
         )
