@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple, Self
 
 from panelist.report.exhibits.exhibit import Exhibit, best_with, table
@@ -195,3 +196,45 @@ def worked_equation(risk: Callable[[View], Table | None]) -> list[Exhibit]:
     """For a model with one score, from which the steps of `risk` lead on."""
     makers = {"equation": _terms, "risk": risk, "example": _example}
     return [table(name, make, best_with(lambda own: own.equation)) for name, make in makers.items()]
+
+
+def several_equations(
+    noun: str, scores: dict[str, str], risk: Callable[[View, list[Printed]], Table]
+) -> list[Exhibit]:
+    """For a model with a score for each `noun`. `scores` has their keys and their headings."""
+
+    def terms(view: View, equations: list[Printed]) -> Table:
+        first, coefficients = equations[0], []
+        for (key, name), each in zip(scores.items(), equations, strict=True):
+            values = [each.found.intercept, *of_each(each.found.terms, "coefficient")]
+            coefficients.append(
+                Column(f"coefficient_{key}", name, values, each.show, "Coefficient")
+            )
+        show = max(equations, key=lambda each: each.digits).show
+        return Table(
+            f"The equations of {view.name}",
+            f"Each {noun} has a score of its own. {about_values(view)}",
+            [Column("term", "Term", first.names), *coefficients, *term_columns(first, show)],
+            whole=True,
+        )
+
+    def example(view: View, equations: list[Printed]) -> Table:
+        parts = [
+            Column(f"part_{key}", name, each.parts or [], each.show, "Adds to the score of")
+            for (key, name), each in zip(scores.items(), equations, strict=True)
+        ]
+        return Table(
+            "The worked example",
+            f"{about_example(view)} Its score for each {noun} is the sum of that one's column.",
+            [Column("term", "Term", equations[0].names), example_values(equations[0]), *parts],
+            whole=True,
+        )
+
+    def made(make: Callable[[View, list[Printed]], Table], view: View) -> Table | None:
+        slope = view.entry.calibration.slope
+        equations = [Printed.exact(each, slope) for each in view.own.class_equations]
+        return make(view, equations) if equations else None
+
+    makers = {"equation": terms, "risk": risk, "example": example}
+    subjects = best_with(lambda own: own.class_equations)
+    return [table(name, partial(made, make), subjects) for name, make in makers.items()]

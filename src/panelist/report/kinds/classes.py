@@ -11,14 +11,11 @@ from panelist.report.exhibits.chart import Chart
 from panelist.report.exhibits.equation import (
     Printed,
     Step,
-    about_example,
-    about_values,
-    example_values,
     scoring,
+    several_equations,
     steps_table,
-    term_columns,
 )
-from panelist.report.exhibits.exhibit import best_with, figure, of_source, table
+from panelist.report.exhibits.exhibit import figure, of_source, table
 from panelist.report.exhibits.plots import by_call, histogram
 from panelist.report.exhibits.style import Axes
 from panelist.report.exhibits.table import Column, Table
@@ -258,29 +255,7 @@ def _samples(count: float) -> str:
     return f"{count:,.1f}".removesuffix(".0")
 
 
-def _printed(view: View) -> list[Printed]:
-    return [Printed.exact(each, view.entry.calibration.slope) for each in view.own.class_equations]
-
-
-def _terms(view: View) -> Table | None:
-    if not (equations := _printed(view)):
-        return None
-    first, coefficients = equations[0], []
-    for label, name, each in zip(view.data.labels, view.classes, equations, strict=True):
-        values = [each.found.intercept, *(term.coefficient for term in each.found.terms)]
-        coefficients.append(Column(f"coefficient_{label}", name, values, each.show, "Coefficient"))
-    show = max(equations, key=lambda each: each.digits).show
-    return Table(
-        f"The equations of {view.name}",
-        f"Each class has a score of its own. {about_values(view)}",
-        [Column("term", "Term", first.names), *coefficients, *term_columns(first, show)],
-        whole=True,
-    )
-
-
-def _risk(view: View) -> Table | None:
-    if not (equations := _printed(view)):
-        return None
+def _risk(view: View, equations: list[Printed]) -> Table:
     calibration, show = view.entry.calibration, equations[0].show
     scores = np.array([each.score for each in equations])
     found = calibration.predictions(scores[None])
@@ -314,25 +289,6 @@ def _risk(view: View) -> Table | None:
     return steps_table("a call", guide, equations[0], steps)
 
 
-def _example(view: View) -> Table | None:
-    if not (equations := _printed(view)):
-        return None
-    return Table(
-        "The worked example",
-        f"{about_example(view)} Its score for a class is the sum of that class's column.",
-        [
-            Column("term", "Term", equations[0].names),
-            example_values(equations[0]),
-            *(
-                Column(f"part_{label}", name, each.parts or [], each.show, "Adds to the score of")
-                for label, name, each in zip(view.data.labels, view.classes, equations, strict=True)
-            ),
-        ],
-        whole=True,
-    )
-
-
-_with_equations = best_with(lambda own: own.class_equations)
 PRESENTATION = Presentation(
     ClassesWords,
     measured=[
@@ -343,11 +299,9 @@ PRESENTATION = Presentation(
         table("confusion", of_source(_confusion)),
     ],
     exhibits=lambda study: {
-        "models": [
-            table("equation", _terms, _with_equations),
-            table("risk", _risk, _with_equations),
-            table("example", _example, _with_equations),
-        ]
+        "models": several_equations(
+            "class", dict(zip(study.data.labels, study.classes, strict=True)), _risk
+        )
     },
     histogram=figure("probabilities", _probabilities),
     calculator="classes.js",
