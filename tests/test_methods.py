@@ -13,7 +13,7 @@ from sklearn.utils.estimator_checks import check_estimator
 from sklearn.utils.metaestimators import available_if
 
 from panelist import classifiers, selectors
-from panelist.kinds import KINDS
+from panelist.kinds import KINDS, SAME_METHODS
 from panelist.methods import available, every_location, load
 from panelist.selectors import MRMR, AUCSelector, Bagged
 
@@ -78,7 +78,7 @@ def test_every_parameter_refuses_a_bad_value(method, bad):
 def test_each_method_is_listed_under_its_kind_and_exported(kind):
     for role, package in {"selector": selectors, "classifier": classifiers}.items():
         for method in map(load, available(role, kind).values()):
-            assert method.takes in (kind, "any")
+            assert method.takes in (SAME_METHODS.get(kind, kind), "any")
             assert getattr(package, method.__name__) is method
             assert method.traits.default_classifier(kind) in available("classifier", kind)
 

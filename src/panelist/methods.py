@@ -5,7 +5,7 @@ from functools import cache
 from importlib import import_module
 from typing import Any
 
-from panelist.kinds import DEFAULT, KINDS
+from panelist.kinds import DEFAULT, KINDS, SAME_METHODS
 
 _PACKAGES = {"selector": "selectors", "classifier": "classifiers"}
 
@@ -19,6 +19,7 @@ class Row:
 
     def __init__(self, role: str, name: str, written: str, **takes: str) -> None:
         self.role, self.name, self.written = role, name, written
+        takes |= {kind: takes[like] for kind, like in SAME_METHODS.items() if like in takes}
         parts = {kind: each.partition(": ") for kind, each in takes.items()}
         self.classes = {kind: each[0] for kind, each in parts.items()}
         self.classes = self.classes or {DEFAULT: written.partition(":")[2]}

@@ -36,7 +36,10 @@ def written_as(form, visits):
         "repeated": visits,
         "unnamed": visits.rename(columns={"day": "x1", "patient": "case_no"}),
         "dates": visits.assign(
-            day=(pd.Timestamp("2015-01-01") + pd.to_timedelta(visits["day"] + visits["time"] % 97, "D")).astype(str)
+            day=(
+                pd.Timestamp("2015-01-01")
+                + pd.to_timedelta(visits["day"] + visits["time"] % 97, "D")
+            ).astype(str)
         ).rename(columns={"day": "visit_date"}),
         "last row only": visits.assign(**visits[["time", "event"]].where(ends.isna())),
         "remaining": visits.assign(time=visits["time"] - visits["day"]),
@@ -47,8 +50,8 @@ def written_as(form, visits):
 
 
 def assert_is(dataset, rows, origin=0):
-    rows = rows.sort_values("crp")
-    order = np.argsort(values(dataset)["crp"].to_numpy())
+    rows = rows.sort_values(["crp", "age"])
+    order = np.lexsort((values(dataset)["age"], values(dataset)["crp"]))
     assert dataset.features.names == ["age", "crp", "il6"]
     np.testing.assert_array_equal(values(dataset).iloc[order], rows[["age", "crp", "il6"]])
     np.testing.assert_array_equal(dataset.target.time[order], (rows["time"] - origin)[rows.index])
@@ -142,7 +145,12 @@ def test_a_validation_counts_each_patient_once_too(visits):
 @pytest.mark.parametrize(
     ("name", "options", "patients", "events"),
     [
-        ("pbcseq", {"outcome": "status", "time": "futime", "positive": 2, "negative": "0,1"}, 312, 140),
+        (
+            "pbcseq",
+            {"outcome": "status", "time": "futime", "positive": 2, "negative": "0,1"},
+            312,
+            140,
+        ),
         ("heart", {"outcome": "event", "time": "stop", "keep": "year"}, 103, 75),
     ],
 )

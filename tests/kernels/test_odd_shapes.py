@@ -12,7 +12,7 @@ from panelist.data.preparation.imputation import Imputer
 from panelist.data.preparation.training import Candidates, Training
 from panelist.kernels.glm.sigmoid import fit_sigmoid
 from panelist.kernels.stats.gaps import count_gaps, gather
-from panelist.kinds import KINDS
+from panelist.kinds import KINDS, SAME_METHODS
 from panelist.kinds.binary.outcome import Binary
 from panelist.kinds.classes.outcome import Classes
 from panelist.kinds.continuous.outcome import Continuous
@@ -26,7 +26,8 @@ shapes = given(rows=ROWS, terms=TERMS, seed=SEEDS)
 
 
 def every(role):
-    methods = [(kind, each) for kind in KINDS for each in available(role, kind).values()]
+    kinds = [each for each in KINDS if each not in SAME_METHODS]
+    methods = [(kind, each) for kind in kinds for each in available(role, kind).values()]
     return pytest.mark.parametrize(("kind", "location"), methods)
 
 

@@ -78,6 +78,10 @@ def test_held_out_outcomes_of_every_kind_change_nothing_that_was_fitted(kind):
     columns, options = {
         "continuous": ({"y": hidden}, {}),
         "survival": ({"y": rng.random(90) < 0.7, "time": np.exp(-hidden)}, {"time": "time"}),
+        "competing": (
+            {"y": rng.integers(3, size=90), "time": np.exp(-hidden)},
+            {"time": "time", "competing": "2"},
+        ),
         "classes": ({"y": np.digitize(hidden, [0, 1.3])}, {"classes": "all"}),
     }[kind]
     dataset = panelist.read(frame.assign(**columns), outcome="y", covariate="m11", **options)

@@ -16,7 +16,8 @@ They rest on `outcome.py`, which has the `Outcome` and its `Calibrator`.
 from importlib import import_module
 from typing import Any, Literal
 
-KINDS = ("binary", "continuous", "survival", "classes")
+KINDS = ("binary", "continuous", "survival", "classes", "competing")
+SAME_METHODS = {"competing": "survival"}  # a kind, and the one whose methods it takes
 DEFAULT = KINDS[0]  # where no outcome is at hand, and in files that name no kind
 
 

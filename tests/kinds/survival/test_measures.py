@@ -1,16 +1,18 @@
 """Survival statistics against R's survival and riskRegression; see reference/survival/make.R."""
 
+from dataclasses import astuple
 from pathlib import Path
+from types import SimpleNamespace
 
-import msgspec
 import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
 from panelist.kinds.survival.hazard_ratios import hazard_ratios as ratios_of
-from panelist.kinds.survival.measures import SurvivalMeasures, survival_measures
+from panelist.kinds.survival.measures import Judged
 from panelist.kinds.survival.outcome import Survival
+from panelist.validation.measures.shares import Predictions
 from panelist.validation.questions.associations.sampling import Sampling
 from panelist.validation.scores import HeldOut
 
@@ -35,19 +37,38 @@ def outcome_of(data):
     return Survival(data.time.to_numpy(), data.event.to_numpy())
 
 
-def measured(data, horizon=6.0, repeats=1):
-    row = np.tile(np.arange(len(data)), repeats)
-    columns = (data[name].to_numpy()[row] for name in ("score", "risk", "group"))
-    resample = np.repeat(np.arange(repeats), len(data))
-    return survival_measures(outcome_of(data), row, resample, *columns, horizon)
+def judged(data, repeats=1):
+    """With each column of the data, once for each prediction."""
+    samples = np.arange(len(data))
+    row, resample = np.tile(samples, repeats), np.repeat(np.arange(repeats), len(data))
+    columns = {name: data[name].to_numpy()[row] for name in data}
+    return Judged(outcome_of(data), Predictions(row, row), resample), SimpleNamespace(**columns)
 
 
 @pytest.mark.parametrize("repeats", [1, 5])
 def test_concordance_auc_and_brier_score(stored, repeats):
-    found, expected = measured(stored("data"), repeats=repeats), stored("figures").iloc[0]
-    for name in ("harrell_c", "uno_c", "auc", "brier", "null_brier"):
-        assert getattr(found, name) == pytest.approx(expected[name], abs=1e-9), name
-    assert msgspec.json.decode(msgspec.json.encode(found), type=SurvivalMeasures) == found
+    (found, own), expected = judged(stored("data"), repeats), stored("figures").iloc[0]
+    at = found.at_horizon(6.0, own.score, own.risk)
+    assert_allclose(
+        [found.uno_c(own.score).estimate, at.auc.estimate, at.brier.estimate, at.null_brier],
+        expected[["uno_c", "auc", "brier", "null_brier"]].astype(float),
+        atol=1e-9,
+    )
+
+
+def test_repeats_and_copies_of_a_subject_narrow_no_interval(stored):
+    data = stored("data")
+    (once, own), (repeated, again) = judged(data), judged(data, 5)
+    copies = pd.concat([data] * 5)
+    copied = Judged(
+        outcome_of(copies),
+        Predictions(np.arange(len(copies)), repeated.whose.row),
+        0 * repeated.resample,
+    )
+    first = once.at_horizon(6.0, own.score, own.risk)
+    for other in (each.at_horizon(6.0, again.score, again.risk) for each in (repeated, copied)):
+        for name in ("observed", "auc", "brier"):
+            assert_allclose(astuple(getattr(other, name)), astuple(getattr(first, name)))
 
 
 def test_variance_of_harrells_c(stored):
@@ -65,10 +86,9 @@ def test_martingale_residuals(stored):
 
 @pytest.mark.parametrize("repeats", [1, 5])
 def test_kaplan_meier_counts_each_sample_once(stored, repeats):
-    found = measured(stored("data"), repeats=repeats)
-    for group, (_, expected) in zip(
-        found.risk_groups, stored("curves").groupby("group"), strict=True
-    ):
+    found, own = judged(stored("data"), repeats)
+    groups = found.risk_groups(6.0, own.group)
+    for group, (_, expected) in zip(groups, stored("curves").groupby("group"), strict=True):
         for name in ("time", "survival", "low", "high", "censored"):
             # R gives no limits where the curve is 0 or 1.
             assert_allclose(getattr(group.curve, name), expected[name].fillna(expected.survival))
@@ -110,9 +130,10 @@ def test_terms_without_a_ratio_leave_the_others_theirs(stored):
 
 def test_a_horizon_beyond_follow_up_has_no_figures():
     data = pd.DataFrame({"time": [1, 2, 3, 4], "event": [1, 0, 1, 0], "score": [4.0, 3, 2, 1]})
-    found = measured(data.assign(risk=0.5, group=1), horizon=9)
-    assert (found.auc, found.brier, found.observed_risk) == (None, None, None)
-    assert found.harrell_c == 1
+    found, own = judged(data.assign(risk=0.5))
+    at = found.at_horizon(9, own.score, own.risk)
+    assert (at.auc, at.brier, at.observed, found.net_benefit(9, own.risk)) == (None,) * 4
+    assert found.uno_c(own.score).estimate == 1 > found.uno_c(own.score).low
 
 
 def test_true_risks_are_found_calibrated_despite_censoring():
@@ -120,6 +141,6 @@ def test_true_risks_are_found_calibrated_despite_censoring():
     score = rng.normal(size=20_000)
     failure, end = rng.exponential(np.exp(-score)), rng.exponential(1.0, len(score))
     data = pd.DataFrame({"time": np.minimum(failure, end), "event": failure < end, "score": score})
-    found = measured(data.assign(risk=-np.expm1(-0.5 * np.exp(score)), group=1), horizon=0.5)
-    assert len(found.calibration) == 10
-    assert max(abs(each.observed - each.predicted) for each in found.calibration) < 0.035
+    bins = judged(data)[0].calibration(0.5, -np.expm1(-0.5 * np.exp(score)))
+    assert len(bins) == 10
+    assert max(abs(each.observed - each.predicted) for each in bins) < 0.035

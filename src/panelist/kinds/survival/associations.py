@@ -6,7 +6,7 @@ from scipy.special import stdtr
 from panelist.arrays import Bools, Floats, Ints
 from panelist.data.reading.cells.raw import chunks
 from panelist.kinds.survival.cox import Cox, CoxFits
-from panelist.kinds.survival.hazards import cumulative_hazard
+from panelist.kinds.survival.hazards import martingale_residuals
 from panelist.kinds.survival.outcome import Survival
 from panelist.validation.questions.associations.linear import Effects
 from panelist.validation.questions.associations.sampling import Sampling
@@ -20,7 +20,7 @@ def cox_effects(
     values: Floats, outcome: Survival, covariates: Floats, sampling: Sampling
 ) -> Effects:
     """Of a rise of 1 in each term, beside the covariates and among the samples that have it."""
-    cox, start = Cox(outcome.time, outcome.event, sampling.sites), np.zeros(1)
+    cox, start = outcome.cox(sampling.sites), np.zeros(1)
     if covariates.size:
         start = np.append(start, cox.fit(covariates.T[None]).coefficients)
     misfit, parts = _misfit(covariates @ start[1:], outcome, sampling.sites), []
@@ -47,7 +47,7 @@ def cox_effects(
 
 def joint_cox_effects(terms: Floats, outcome: Survival, sampling: Sampling) -> Effects:
     """Of a rise of 1 in each of these complete and independent terms, beside all the others."""
-    cox, spread = Cox(outcome.time, outcome.event, sampling.sites), terms.std(axis=1)
+    cox, spread = outcome.cox(sampling.sites), terms.std(axis=1)
     design = centred(terms)[None] / spread[:, None]
     fits, others = cox.fit(design), ~np.eye(len(terms), dtype=bool)
     start = fits.coefficients * fits.is_finite
@@ -78,7 +78,7 @@ def _judged(
     if len(np.unique(sampling.subjects)) < len(outcome):
         totals = group_sums(cox.influence(design, fits, known), sampling.subjects)
         variance = np.maximum(np.sum(totals**2, axis=2), 1e-6 * by_model)
-        with_event = group_sums(1.0 * (known & (outcome.event > 0)), sampling.subjects) > 0
+        with_event = group_sums(1.0 * (known & outcome.failed), sampling.subjects) > 0
         freedom[:] = np.maximum(with_event.sum(axis=1, keepdims=True) - 1, 1)
         shortfall = 1 + LEVERAGE / freedom
     # Wald's test is fooled by a skewed marker, so the likelihood ratio has to agree with it.
@@ -94,12 +94,9 @@ def _misfit(predictor: Floats, outcome: Survival, sites: Ints) -> float:
     """How much more the martingale residuals vary than they would under proportional hazards."""
     if not predictor.any():
         return 1.0
-    relative, squares = np.exp((predictor - predictor.max()).clip(-300)), 0.0
-    for rows in (sites == each for each in np.unique(sites)):
-        time, event = outcome.time[rows], outcome.event[rows]
-        hazard = cumulative_hazard(time, event, np.ones(len(time)), time, relative[rows])
-        squares += np.sum((event - hazard * relative[rows]) ** 2)
-    return max(squares / outcome.event.sum(), 1.0)
+    relative = np.exp((predictor - predictor.max()).clip(-300))
+    residuals = martingale_residuals(outcome.order, np.ones(len(outcome)), sites, relative)
+    return max(residuals @ residuals / outcome.failed.sum(), 1.0)
 
 
 def _root_mean_square(terms: Floats) -> Floats:

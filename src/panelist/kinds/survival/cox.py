@@ -23,13 +23,16 @@ class CoxFits:
 class Cox:
     """Models of one outcome. Terms are (models, terms, rows) and should be standardised.
 
-    `known` (models, rows) says which rows a model has. Each stratum has its own baseline hazard.
+    `known` (models, rows) says which rows a model has. Each stratum has its own baseline hazard,
+    and a row is at risk after its `entry`.
     """
 
-    def __init__(self, time: Floats, event: Ints, strata: Ints | None = None) -> None:
+    def __init__(
+        self, time: Floats, event: Array, strata: Ints | None = None, entry: Floats | None = None
+    ) -> None:
         strata = np.zeros(len(time), np.int64) if strata is None else strata
         self._strata = [
-            _RiskSets(np.flatnonzero(strata == each), time, event)
+            _RiskSets(np.flatnonzero(strata == each), time, event, entry)
             for each in np.unique(strata[event > 0])
         ]
 
@@ -78,8 +81,19 @@ class Cox:
         residuals = np.zeros(terms.shape)
         for each in self._strata:
             own, has = each.arranged(terms, known)
-            residuals[..., each.rows] = each.residuals(own, has, fits.coefficients)
+            np.add.at(residuals, (..., each.rows), each.residuals(own, has, fits.coefficients))
         return fits.covariance @ residuals
+
+    def weighted(self, terms: Floats, fits: CoxFits, weights: Floats) -> tuple[Floats, Floats]:
+        """One model's score and information, with each row's event taken `weights` times."""
+        known = np.ones(terms.shape[::2], bool)
+        found = [
+            each.at(
+                *each.arranged(terms, known), fits.coefficients, weights[each.rows[each.events]]
+            )
+            for each in self._strata
+        ]
+        return np.sum([x[1][0] for x in found], axis=0), np.sum([x[2][0] for x in found], axis=0)
 
 
 def _inverse(information: Floats) -> Floats:
@@ -91,28 +105,37 @@ def _inverse(information: Floats) -> Floats:
 class _RiskSets:
     """Each event has its own, from which a growing share of its ties has left.
 
-    Rows are in falling order of time, so a risk set is a run of leading rows.
+    Rows are in falling order of time, so a risk set is a run of leading rows. A row that enters
+    late comes again at its entry, with a sign that takes it out.
     """
 
-    def __init__(self, rows: Ints, time: Floats, event: Ints) -> None:
-        self.rows = rows[np.argsort(-time[rows], kind="stable")]
-        self.events, rising = np.flatnonzero(event[self.rows]), -time[self.rows]
+    def __init__(self, rows: Ints, time: Floats, event: Array, entry: Floats | None) -> None:
+        time, signs = time[rows], np.ones(len(rows))
+        if entry is not None:
+            time, signs = np.append(time, entry[rows]), np.append(signs, -signs)
+            rows = np.tile(rows, 2)
+        order = np.argsort(-time, kind="stable")
+        self.rows, self.signs, rising = rows[order], signs[order], -time[order]
+        self.events = np.flatnonzero((event[self.rows] > 0) & (self.signs > 0))
         self.last = np.searchsorted(rising, rising[self.events], "right") - 1
         self.first_met = np.searchsorted(self.last, np.arange(len(rows)))
         _, self.tie_starts, self.tie = np.unique(self.last, return_index=True, return_inverse=True)
         self.has_ties = len(self.tie_starts) < len(self.events)
 
-    def arranged(self, terms: Floats, known: Bools) -> tuple[Floats, Bools]:
-        return terms.take(self.rows, axis=2), known.take(self.rows, axis=1)
+    def arranged(self, terms: Floats, known: Bools) -> tuple[Floats, Floats]:
+        return terms.take(self.rows, axis=2), known.take(self.rows, axis=1) * self.signs
 
-    def at(self, terms: Floats, known: Bools, point: Floats) -> tuple[Floats, Floats, Floats]:
-        """The log likelihood, its gradient, and the information."""
+    def at(
+        self, terms: Floats, known: Floats, point: Floats, by_event: Floats | float = 1.0
+    ) -> tuple[Floats, Floats, Floats]:
+        """The log likelihood; and its gradient and the information, with weights `by_event`."""
         height, relative, steps, means, left = self._sums(terms, known, point)
-        expected = relative * self._met(steps, left)
-        score = np.sum(terms[..., self.events] * known[:, None, self.events] - means, axis=2)
-        return height, score, _products(terms * expected, terms) - _products(means, means)
+        expected = relative * self._met(steps * by_event, left)
+        excess = terms[..., self.events] * known[:, None, self.events] - means
+        information = _products(terms * expected, terms) - _products(means * by_event, means)
+        return height, np.sum(excess * by_event, axis=2), information
 
-    def residuals(self, terms: Floats, known: Bools, point: Floats) -> Floats:
+    def residuals(self, terms: Floats, known: Floats, point: Floats) -> Floats:
         _, relative, steps, means, left = self._sums(terms, known, point)
         counts = 1.0 * known[:, None, self.events]
         found = relative * (self._met(steps * means, left) - terms * self._met(steps, left))
@@ -120,7 +143,7 @@ class _RiskSets:
         found[..., self.events] += counts * (terms[..., self.events] - own_mean)
         return found
 
-    def _sums(self, terms: Floats, known: Bools, point: Floats) -> tuple[Floats, ...]:
+    def _sums(self, terms: Floats, known: Floats, point: Floats) -> tuple[Floats, ...]:
         """Beside the height and the rows' relative hazards: for each event the step of the hazard,
         the terms' means, and the share of its ties that has left.
         """
@@ -133,7 +156,10 @@ class _RiskSets:
             turn = before - before[..., self.tie_starts[self.tie]]
             left = turn / np.maximum(self._over_ties(counts), 1)
             sums -= left * self._over_ties(weighted[..., self.events])
-        total = np.where(counts > 0, sums[:, :1], 1)
+        # Where later entrants outweigh a risk set, rounding may leave less than its own event.
+        total = np.where(
+            counts > 0, np.fmax(sums[:, :1], (1 - left) * relative[..., self.events]), 1
+        )
         height = np.sum(counts * (predictor[..., self.events] - np.log(total)), axis=(1, 2))
         steps = counts / total
         return height, relative, steps, sums[:, 1:] * steps, left

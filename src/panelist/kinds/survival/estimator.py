@@ -6,7 +6,9 @@ import numpy as np
 import pandas as pd
 
 from panelist.arrays import Floats
+from panelist.errors import InputError
 from panelist.kinds.survival.methods import survival_of
+from panelist.kinds.survival.outcome import risk_names
 from panelist.study.model.estimators import Model
 
 
@@ -19,9 +21,16 @@ class RiskModel(Model):
         """A score that is higher where the event is expected sooner."""
         return self._scores(X, only_to_rank=True)
 
-    def predict_risk(self, X: pd.DataFrame) -> Floats:
-        """The chance of an event by the `horizon`."""
-        return self.fitted.calibration.predictions(self._scores(X))["risk"]
+    @property
+    def horizons(self) -> list[float]:
+        return [self.horizon, *self.fitted.calibration.other_horizons]
+
+    def predict_risk(self, X: pd.DataFrame, horizon: float | None = None) -> Floats:
+        """The chance of the event by one of the `horizons`, or else by the first."""
+        if horizon not in (None, *(horizons := self.horizons)):
+            raise InputError(f"The model gives risks by {horizons}, and not by {horizon}.")
+        name = risk_names(horizons[1:])[horizons.index(horizon or self.horizon)]
+        return self.fitted.calibration.predictions(self._scores(X))[name]
 
     def score(self, X: pd.DataFrame, y: Any) -> float:
         """Harrell's C of the rows that are judged. `y` has the fields event and time."""

@@ -1,6 +1,6 @@
 """How a study recorded follow-up, which a validation must not guess anew."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -20,22 +20,18 @@ class StudyEvents:
     events: list[str]
     times: list[float]  # the median of the events, and the longest
     horizon: float
+    competing: Sequence[str] = ()
+    start: float | None = None  # of the risks, if samples entered late
 
     @classmethod
     def of(cls, outcome: Survival, horizon: float) -> Self:
-        censored, events = map(list, outcome.labels)
-        return cls(censored, events, _landmarks(outcome).tolist(), horizon)
-
-    def known_among(self, labels: Iterable[str]) -> list[bool]:
-        keys = set(map(label_key, self.censored + self.events))
-        return [label_key(label) in keys for label in labels]
-
-    def events_among(self, labels: Iterable[str]) -> list[str]:
-        return [label for label in labels if label_key(label) in map(label_key, self.events)]
+        censored, events, competing, *_ = map(list, (*outcome.labels, ()))
+        start = None if outcome.entry is None else outcome.start
+        return cls(censored, events, _landmarks(outcome).tolist(), horizon, competing, start)
 
     def require_same_unit(self, outcome: Survival, where: str) -> None:
         """A follow-up that ends before the horizon may be real, and gives no figure there."""
-        if not outcome.event.any() or outcome.time.max() < self.horizon:
+        if not outcome.failed.any() or outcome.time.max() < self.horizon:
             return
         here, there = _landmarks(outcome), np.array(self.times)
         if (here > OTHER_UNIT * there).all() or (OTHER_UNIT * here < there).all():
@@ -47,4 +43,10 @@ class StudyEvents:
 
 
 def _landmarks(outcome: Survival) -> Floats:
-    return np.array([np.median(outcome.time[outcome.event == 1]), outcome.time.max()])
+    return np.array([np.median(outcome.time[outcome.failed]), outcome.time.max()])
+
+
+def among(labels: Iterable[str], known: Iterable[str]) -> list[str]:
+    """Those of the labels that are known, however they are spelt."""
+    keys = set(map(label_key, known))
+    return [label for label in labels if label_key(label) in keys]

@@ -36,14 +36,20 @@ def hazard_ratios(terms: Floats, outcome: Survival, sampling: Sampling) -> list[
     terms, no_covariates = within_range(terms.astype(np.float64)), np.empty((len(outcome), 0))
     rise, counts = rises(terms)[0], np.count_nonzero(~np.isnan(terms), axis=1)
     alone = _ratios(cox_effects(terms, outcome, no_covariates, sampling), rise, counts)
-    rows, together = np.flatnonzero(~np.isnan(terms).any(axis=0)), {}
-    complete = outcome.take(rows)
-    free = _independent(terms[:, rows]) if complete.can_fit(np.ones(len(rows))) else []
-    if 0 < len(free) < complete.event.sum():
-        found = joint_cox_effects(terms[free][:, rows], complete, sampling.take(rows))
+    (rows, free), together = fittable(terms, outcome), {}
+    if free:
+        found = joint_cox_effects(terms[free][:, rows], outcome.take(rows), sampling.take(rows))
         ratios = _ratios(found, rise[free], np.full(len(free), len(rows)))
         together = dict(zip(free, ratios, strict=True))
     return [TermHazard(each, together.get(at)) for at, each in enumerate(alone)]
+
+
+def fittable(terms: Floats, outcome: Survival) -> tuple[Ints, list[int]]:
+    """The samples and the terms of one model of them all; no terms if there is no such model."""
+    rows = np.flatnonzero(~np.isnan(terms).any(axis=0))
+    complete = outcome.take(rows)
+    free = _independent(terms[:, rows]) if complete.varies else []
+    return rows, free if len(free) < complete.failed.sum() else []
 
 
 def _ratios(found: Effects, rise: Floats, samples: Ints) -> list[HazardRatio | None]:

@@ -10,7 +10,6 @@ from sklearn.utils.validation import check_consistent_length, validate_data
 from panelist.arrays import Array, Floats, Ints
 from panelist.errors import InputError
 from panelist.kernels.glm.terms import scaled
-from panelist.kinds.survival.cox import Cox
 from panelist.kinds.survival.outcome import Survival
 from panelist.models.base import Model
 from panelist.models.kind import Kind
@@ -74,11 +73,15 @@ class SurvivalMethods(Kind[Survival]):
         return X, outcome, None
 
     def target(self, outcome: Survival) -> Array:
+        if outcome.entry is not None:
+            raise InputError(
+                "An estimator from elsewhere cannot be told of late entry. Use a built-in method."
+            )
         fields = np.dtype([("event", bool), ("time", np.float64)])
-        return np.asarray(np.rec.fromarrays([outcome.event, outcome.time], fields))
+        return np.asarray(np.rec.fromarrays([outcome.failed, outcome.time], fields))
 
     def loss(self, outcome: Survival, weights: Ints) -> Loss:
-        return cox_loss(outcome.time, outcome.event, None, outcome.cohorts)
+        return cox_loss(*outcome.order, outcome.cohorts)
 
     def link(
         self, coefficients: Floats, columns: Floats, outcome: Survival, weights: Ints
@@ -86,18 +89,19 @@ class SurvivalMethods(Kind[Survival]):
         fits, (centre,), (factor,) = scaled(coefficients @ columns, weights.astype(np.float64))
         rows = np.repeat(np.arange(len(weights)), weights)
         standardised = (fits.T[rows] - centre) * factor
-        cox = Cox(outcome.time[rows], outcome.event[rows]).fit(standardised.T[None], ridge=1.0)
+        copies = outcome.take(rows)
+        cox = copies.cox(copies.cohorts).fit(standardised.T[None], ridge=1.0)
         slope = cox.coefficients.item() * factor
         return LinearRule(slope * coefficients[0], float(-slope * centre))
 
     def marker_scores(self, ranks: Array, outcome: Survival, weights: Ints) -> Floats:
         """max(C, 1 − C), where C is Harrell's."""
-        return term_concordances(ranks, weights, outcome.time, outcome.event, None, outcome.cohorts)
+        return term_concordances(ranks, weights, *outcome.order, outcome.cohorts)
 
     def horizon(self, outcome: Survival, asked: float | None) -> float | None:
-        if not outcome.event.any():
+        if not outcome.failed.any():
             return asked  # the plan refuses it
-        first, longest = outcome.time[outcome.event == 1].min(), outcome.time.max()
+        first, longest = outcome.time[outcome.failed].min(), outcome.time.max()
         if asked and not first <= asked < longest:
             fault = "before the first event" if asked < first else "beyond follow-up"
             raise InputError(

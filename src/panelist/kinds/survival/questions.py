@@ -13,6 +13,8 @@ from panelist.validation.questions.kind import Kind
 
 
 class SurvivalQuestions(Kind):
+    ratio = "hazard ratio"
+
     def effects(
         self, dataset: Dataset, terms: Terms, sampling: Sampling
     ) -> tuple[Floats, Floats, Array]:
@@ -22,7 +24,7 @@ class SurvivalQuestions(Kind):
         is_dose = np.array(terms.unit, object) == "alleles"
         per = np.select([is_dose, is_step], [" per allele", ""], " per SD").astype(object)
         logs = found.with_limits() * np.where(is_dose, 1, rise)
-        return np.exp(logs.clip(-100, 100)), found.p, "hazard ratio" + per
+        return np.exp(logs.clip(-100, 100)), found.p, self.ratio + per
 
 
 KIND = SurvivalQuestions()

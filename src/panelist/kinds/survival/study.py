@@ -12,8 +12,17 @@ from panelist.errors import InputError
 from panelist.kinds.survival.documents import RiskCurves, RiskDetails, RiskMeasures
 from panelist.kinds.survival.events import StudyEvents
 from panelist.kinds.survival.hazard_ratios import hazard_ratios
-from panelist.kinds.survival.measures import risk_intervals, survival_measures
-from panelist.kinds.survival.outcome import RISK_GROUPS, RiskCalibration, Survival
+from panelist.kinds.survival.life_table import median_follow_up
+from panelist.kinds.survival.measures import Judged
+from panelist.kinds.survival.outcome import (
+    COMPETING,
+    LEAST_EVENTS,
+    RISK_GROUPS,
+    RiskCalibration,
+    Survival,
+    risks_of,
+)
+from panelist.kinds.survival.proportionality import proportionality
 from panelist.outcomes.base import of_kind
 from panelist.outcomes.harrell import HarrellC
 from panelist.study.kind import (
@@ -22,24 +31,21 @@ from panelist.study.kind import (
     Findings,
     Kind,
     Predicted,
-    estimates,
     miscalibration,
     texts,
-    with_limits,
 )
 from panelist.study.results.schema.base import Open, typed
 from panelist.study.results.schema.result import Data
+from panelist.validation.intervals import Interval
 from panelist.validation.questions.associations.sampling import Sampling
 
 if TYPE_CHECKING:
     from panelist.study.config.settings import Settings
 
-LEAST_EVENTS = 8
-
 
 class SurvivalStudy(Kind[Survival]):
-    metric = HarrellC
-    calibrator, measures, details = RiskCalibration, RiskMeasures, RiskDetails
+    metric, calibrator = HarrellC, RiskCalibration
+    measures, details = RiskMeasures, RiskDetails
     parts: ClassVar = {"risk calibration": RiskCalibration, "events": StudyEvents}
     answer = "risk"
     text_columns = ("risk_group",)
@@ -53,10 +59,10 @@ class SurvivalStudy(Kind[Survival]):
 
     def require_enough(self, dataset: Dataset, settings: "Settings") -> None:
         target = of_kind(dataset.target, Survival)
-        count = len(set(dataset.groups[target.event == 1]))
-        if count < LEAST_GROUPS_A_CLASS or target.event.sum() < LEAST_EVENTS:
+        count = len(set(dataset.groups[target.failed]))
+        if count < LEAST_GROUPS_A_CLASS or target.failed.sum() < LEAST_EVENTS:
             raise InputError(
-                f"There are too few events: {target.event.sum()}, in {count} group(s). A study "
+                f"There are too few events: {target.failed.sum()}, in {count} group(s). A study "
                 f"needs at least {LEAST_EVENTS}. Check with --positive which label is the event, "
                 "or add samples or follow-up."
             )
@@ -64,36 +70,62 @@ class SurvivalStudy(Kind[Survival]):
         super().require_enough(dataset, settings)
 
     def measure(self, predicted: Predicted[Survival]) -> Findings:
-        assert predicted.horizon is not None
-        found = survival_measures(
-            *(predicted.outcome, predicted.row, predicted.resample, predicted.scores),
-            predicted.calibrated["risk"],
-            predicted.calibrated["group"],
-            predicted.horizon,
+        outcome, calibrated, horizon = predicted.outcome, predicted.calibrated, predicted.horizon
+        assert horizon is not None
+        judged = Judged(outcome, predicted.whose, predicted.resample, predicted.luck)
+        horizons = [
+            judged.at_horizon(time, self.ranking(predicted.scores, risk), risk)
+            for time, risk in risks_of(calibrated, horizon).items()
+        ]
+        first, risk = horizons[0], calibrated["risk"]
+        figures = {
+            "horizon_auc": first.auc,
+            "brier": first.brier,
+            "null_brier": first.null_brier,
+            "scaled_brier": first.scaled_brier,
+            "predicted_risk": first.predicted,
+            "observed_risk": first.observed,
+            "observed_expected": first.observed_expected,
+            "median_follow_up": median_follow_up(judged.table.outcome),
+        } | self.own_measures(judged, horizon, predicted.scores, risk)
+        measures = {
+            name: each if isinstance(each, Interval) else {"estimate": each}
+            for name, each in figures.items()
+        }
+        start = None if outcome.entry is None else outcome.start
+        rest = {"performance": predicted.performance, "horizons": horizons, "start": start}
+        curves = RiskCurves(
+            calibration=judged.calibration(horizon, risk),
+            ticks=judged.ticks.tolist(),
+            risk_groups=judged.risk_groups(horizon, calibrated["group"]),
+            decision_curve=judged.net_benefit(horizon, risk),
         )
-        risk = predicted.calibrated["risk"]
-        fit = risk_intervals(predicted.whose, predicted.outcome, risk, predicted.horizon)
-        slope = {"calibration_slope": {"estimate": fit.slope.estimate if fit.slope else None}}
-        figures = with_limits(
-            estimates(found) | slope, brier=fit.brier, calibration_slope=fit.slope
-        )
-        figures |= {"performance": predicted.performance, "horizon_auc": figures["auc"]}
-        return Findings(typed(figures, RiskMeasures), typed(found, RiskCurves))
+        return Findings(typed(measures | rest, self.measures), curves)
+
+    def ranking(self, scores: Floats, risk: Floats) -> Floats:
+        """What puts the samples in the order of their risks."""
+        return scores
+
+    def own_measures(self, judged: Judged, horizon: float, scores: Floats, risk: Floats) -> Open:
+        return {"uno_c": judged.uno_c(scores), "calibration_slope": judged.slope(risk)}
 
     def answers(self, scores: Floats, calibrated: dict[str, Array], labels: Sequence[str]) -> Open:
-        group = texts(RISK_GROUPS, calibrated["group"])
-        return {"score": scores, "risk": calibrated["risk"], "risk_group": group}
+        first = {"risk": calibrated["risk"], "risk_group": texts(RISK_GROUPS, calibrated["group"])}
+        others = {name: each for name, each in calibrated.items() if name != "group"}
+        return self.raw_scores(scores, labels) | first | others
 
     def truth(self, outcome: Survival) -> Open:
-        return {"time": outcome.time, "event": outcome.event}
+        entry = {} if outcome.entry is None else {"entry": outcome.entry}
+        return entry | {"time": outcome.time, "event": outcome.event}
 
-    def standing(self, calibrator: RiskCalibration, scores: Floats) -> Floats:
+    def standing(self, calibrator: Any, scores: Floats) -> Floats:
         return calibrator.predictions(scores)["risk"]
 
     def bands(self, outcome: Survival, horizon: float | None) -> Ints:
         assert horizon is not None
-        failed = (outcome.event == 1) & (outcome.time <= horizon)
-        return np.select([failed, outcome.time >= horizon], [1, 0], NO_BAND)
+        failed = outcome.failed & (outcome.time <= horizon)
+        is_spared = (outcome.time >= horizon) | (outcome.event == COMPETING)
+        return np.select([failed, is_spared], [1, 0], NO_BAND)
 
     def band_labels(self, outcome: Survival, name: str, horizon: float | None) -> list[str]:
         return [f"no event by {horizon:g}", f"an event by {horizon:g}"]
@@ -103,12 +135,12 @@ class SurvivalStudy(Kind[Survival]):
         return StudyEvents.of(outcome, horizon)
 
     def introduction(self, outcome: Survival) -> str:
-        return f"{outcome.event.sum():,} events, with times up to {outcome.time.max():g}"
+        return f"{outcome.failed.sum():,} events, with times up to {outcome.time.max():g}"
 
     def scarcity(self, data: Data) -> str | None:
         return f"{data.events} samples have an event" if (data.events or 0) < FEW_SAMPLES else None
 
-    def shortfalls(self, measures: RiskMeasures, curves: Any, known: int) -> list[str]:
+    def shortfalls(self, measures: Any, curves: Any, known: int) -> list[str]:
         bins = [
             (e.predicted, e.observed, e.samples)
             for e in curves.calibration
@@ -119,7 +151,7 @@ class SurvivalStudy(Kind[Survival]):
     def validation_notes(self, predicted: Predicted[Survival]) -> list[str]:
         time, horizon = predicted.outcome.time, predicted.horizon
         assert horizon is not None
-        first, last = time[predicted.outcome.event == 1].min(), time.max()
+        first, last = time[predicted.outcome.failed].min(), time.max()
         if first <= horizon <= last:
             return []
         return [
@@ -129,9 +161,15 @@ class SurvivalStudy(Kind[Survival]):
         ]
 
     def unadjusted(self, columns: Columns, outcome: Survival, sampling: Sampling) -> Open:
+        return {
+            "hazard_ratios": self.ratios(columns, outcome, sampling),
+            "proportional_hazards": proportionality(_terms(columns), outcome, sampling),
+        }
+
+    def ratios(self, columns: Columns, outcome: Survival, sampling: Sampling) -> Open:
         terms = _terms(columns)
         ratios = hazard_ratios(np.array([*terms.values()]), outcome, sampling) if terms else []
-        return {"hazard_ratios": dict(zip(terms, ratios, strict=True))}
+        return dict(zip(terms, ratios, strict=True))
 
 
 def _terms(columns: Columns) -> dict[str, Floats]:
@@ -150,7 +188,7 @@ def _terms(columns: Columns) -> dict[str, Floats]:
 
 def _require_ordered_events(target: Survival, name: str | None) -> None:
     """An event teaches something only beside a sample that outlives it."""
-    last, is_event = target.time.max(), target.event == 1
+    last, is_event = target.time.max(), target.failed
     if not np.ptp(target.time):
         raise InputError(
             f"The time {name!r} is {last:g} in every sample, so nothing happens sooner or later. "

@@ -1,6 +1,6 @@
 """Each kind of outcome's words, tables and figures, and the one table that names them."""
 
-from panelist.report.kinds import binary, classes, continuous, survival
+from panelist.report.kinds import binary, classes, competing, continuous, survival
 from panelist.report.kinds.base import Presentation
 from panelist.report.view import NewSamples, View
 from panelist.study.model.predict import Scores
@@ -9,6 +9,7 @@ from panelist.study.results.finished import FinishedStudy
 PRESENTATIONS: dict[str, Presentation] = {
     "binary": binary.PRESENTATION,
     "classes": classes.PRESENTATION,
+    "competing": competing.PRESENTATION,
     "continuous": continuous.PRESENTATION,
     "survival": survival.PRESENTATION,
 }

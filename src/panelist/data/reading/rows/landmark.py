@@ -129,7 +129,9 @@ def _ends(visits: Visits, layout: Layout, options: DataOptions, design: Design |
         place = layout.outcome_column(options)
         assert place
         # An entry belongs to the patient's first row, and has no part in this.
-        told = replace(options, accept_loss=True, entry=None)
+        told = replace(options, accept_loss=True, entry=None, landmark=FIRST)
+        if design and design.events:
+            design = replace(design, events=replace(design.events, start=None))
         target = read_target(layout, place, told, design)
         is_event = target.is_known & (target.outcome.arrays["event"] != 0)
     is_blank = np.isnan(rows.times) | ((rows.labels < 0) & (visits.form is not Form.STRETCHES))

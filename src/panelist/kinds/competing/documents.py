@@ -1,0 +1,15 @@
+"""The parts of the documents that competing events have."""
+
+from panelist.kinds.survival.documents import HorizonMeasures, RiskDetails
+from panelist.kinds.survival.hazard_ratios import TermHazard
+from panelist.study.results.schema.measures import BoundedIfDefined
+
+
+class IncidenceMeasures(HorizonMeasures, kw_only=True):
+    wolbers_c: BoundedIfDefined
+    calibration_intercept: BoundedIfDefined
+    competing_risk: BoundedIfDefined  # observed
+
+
+class IncidenceDetails(RiskDetails, kw_only=True):
+    competing_hazard_ratios: dict[str, TermHazard]
