@@ -162,10 +162,11 @@ class PanelSearch(SelectorMixin, BaseEstimator):
         return model.scorer.score(new.columns.values)
 
     def _table(self, X: Any, reset: bool = False) -> pd.DataFrame:
-        if isinstance(X, pd.DataFrame):
+        if isinstance(X, pd.DataFrame):  # whose text and gaps the study reads itself
             validate_data(self, X, reset=reset, skip_check_array=True)
         else:
-            X = pd.DataFrame(validate_data(self, X, reset=reset, ensure_all_finite="allow-nan"))
+            rules = {"ensure_all_finite": "allow-nan", "ensure_min_samples": 1 + reset}
+            X = pd.DataFrame(validate_data(self, X, reset=reset, **rules))
         return X.set_axis(self._names, axis=1).reset_index(drop=True)
 
     @property

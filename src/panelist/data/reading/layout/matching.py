@@ -111,11 +111,13 @@ def nearest(
     texts: Iterable[str], others: Iterable[str], likeness: float = 0.25, most: int = 3
 ) -> str:
     """A sentence with the most alike of `others` for the first few texts; empty if none is."""
-    stems = {_stem(other)[:100]: other for other in islice(_distinct(others), _MOST_COMPARED)}
+    stems = {
+        _stem(other)[:100].casefold(): other for other in islice(_distinct(others), _MOST_COMPARED)
+    }
     pairs = [
         (text, stems[close])
         for text in _distinct(texts)[:most]
-        for close in get_close_matches(_stem(text)[:100], stems, 1, likeness)
+        for close in get_close_matches(_stem(text)[:100].casefold(), stems, 1, likeness)
     ]
     return f" The nearest pairs are {_shown(pairs, 'and', most)}." if pairs else ""
 
