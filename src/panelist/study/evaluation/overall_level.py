@@ -43,7 +43,7 @@ def overall_level(plan: Plan) -> Interval | None:
         centred = own - np.average(own, weights=training)
         fitted = np.outer(centred[training == 0], covariance[1:] / (covariance[0] or 1))
         blank = outcome.blank_scores(training, len(fitted))
-        scores.append(blank + fitted.reshape(blank.shape))
+        scores.append((blank.reshape(len(fitted), -1) + fitted).reshape(blank.shape))
     resample, row = held_out_rows(plan, count)
     table = HeldOut(outcome, dataset.groups, row, resample, np.concatenate(scores)[None])
     (found,) = intervals(table)
