@@ -55,10 +55,10 @@ class BinaryRecalibration(Kind[Binary]):
         fitted = Calibration.fit(scores, outcome, everyone, Aim(rule, neutral))
         return replace(model, calibration=fitted, prevalence=float(outcome.y.mean()))
 
-    def require_adaptable(self, outcome: Binary, aim: Aim, groups: Ints) -> None:
+    def require_adaptable(self, model: FinalModel, outcome: Binary, groups: Ints) -> None:
         counts = groups_by_stratum(outcome.y, groups)
         for code, name in enumerate(("specificity", "sensitivity")):
-            target = getattr(aim, name)
+            target = getattr(model.aim, name)
             if target and counts[code] < (needed := needed_for(target, 1 - 1 / FOLDS)):
                 raise InputError(
                     f"A threshold for a {name} of {target:g} needs at least {needed:,} independent "

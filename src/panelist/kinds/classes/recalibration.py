@@ -35,8 +35,8 @@ class ClassesRecalibration(Kind[Classes]):
         note = "The scores are taken for a multinomial model's, and the likeliest class is called."
         return Stated(plain, note=note)
 
-    def require_adaptable(self, outcome: Classes, aim: Aim, groups: Ints) -> None:
-        super().require_adaptable(outcome, aim, groups)
+    def require_adaptable(self, model: FinalModel, outcome: Classes, groups: Ints) -> None:
+        super().require_adaptable(model, outcome, groups)
         for code, label in enumerate(outcome.classes):
             if (count := len(set(groups[outcome.y == code]))) < LEAST_GROUPS_A_CLASS:
                 raise InputError(

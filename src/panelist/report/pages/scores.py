@@ -53,7 +53,8 @@ def _first_screen(new: NewSamples) -> Context:
             if figure.low > words.chance
             else f"The interval does not lie above {words.chance:g}, so this cohort does not show "
             f"that the model does better than {words.at_chance}.",
-            "In cross-validation: " * bool(scores.learnt) + words.in_practice(validation.measures),
+            words.in_practice(validation.measures)
+            + " That is cross-validated." * scores.is_recalibration,
         ]
         if study := scores.study:
             own = f"{words.interval(study.performance)}, on {words.samples(study)}"

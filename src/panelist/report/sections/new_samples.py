@@ -65,7 +65,7 @@ class Validated(Section[NewSamples]):
         if study := new.scores.study:
             yield f"The study's own {words.held_out_metric}: {wording.typed(study.performance)}"
         if not new.scores.before:
-            yield "Cross-validated: " * bool(new.scores.learnt) + words.in_brief(
+            yield "Cross-validated: " * new.scores.is_recalibration + words.in_brief(
                 validation.measures
             )
 

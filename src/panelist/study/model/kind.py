@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
-from panelist.arrays import Floats
+from panelist.arrays import Floats, Ints
 from panelist.data.reading.new.formula import INTERCEPT, Formula
 from panelist.errors import InputError
 from panelist.kinds import part
@@ -47,6 +47,15 @@ class Kind(Generic[Target]):
         """Of the classes, where no outcome tells."""
         return formula.classes
 
+    def weights(self, formula: Formula) -> Floats:
+        """(scores, terms)"""
+        if formula.competing is not None:
+            raise InputError(
+                f"{formula.file} has weights for a competing event. Name it with --competing, or "
+                "delete that column."
+            )
+        return formula.weights
+
     def stated(self, formula: Formula, outcome: Target | None, aim: Aim) -> Stated:
         assert outcome is not None
         blank = outcome.calibrator.uninformed(outcome, np.ones(len(outcome), np.int64), aim)
@@ -61,14 +70,14 @@ class Kind(Generic[Target]):
             model, calibration=outcome.calibrator.fit(scores, outcome, everyone, model.aim)
         )
 
-    def require_adaptable(self, outcome: Target, aim: Aim, groups: Any) -> None:
-        """Raise InputError unless these samples can recalibrate a model."""
+    def require_adaptable(self, model: FinalModel, outcome: Target, groups: Ints) -> None:
+        """Raise InputError unless these samples can recalibrate the model for its `aim`."""
         if not self.mended:
             raise InputError(
                 f"A {outcome.kind} model cannot be recalibrated. `panelist predict` with --outcome "
                 "validates it."
             )
-        if aim.specificity or aim.sensitivity:
+        if model.aim.specificity or model.aim.sensitivity:
             raise InputError("--specificity and --sensitivity need an outcome of two classes.")
 
     def adapted(self, model: FinalModel, scores: Floats, outcome: Target, aim: Aim) -> Adapted:

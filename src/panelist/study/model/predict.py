@@ -32,6 +32,7 @@ COLUMNS = [
     *("sample", "score", "probability", "predicted", "flag", "outcome", "in_training"),
     *("map_x", "map_y", "precedents", "precedent_vote", "precedent_share"),
     *("low", "high", "risk", "risk_group", "time", "event"),
+    *("entry", "competing_score", "competing_risk"),
 ]
 FOLDS = 10
 

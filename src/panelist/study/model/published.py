@@ -19,7 +19,7 @@ from panelist.data.reading.targets.target import Design
 from panelist.data.wording import listing
 from panelist.errors import InputError
 from panelist.kinds import DEFAULT, KINDS
-from panelist.models.rules import LinearRule, MultinomialRule
+from panelist.models.rules import Linear, LinearRule, MultinomialRule
 from panelist.options.declaration import checked
 from panelist.options.study import STUDY_OPTIONS
 from panelist.outcomes.base import Aim
@@ -59,6 +59,13 @@ class Published(NamedTuple):
         kind = recalibration_of(model.kind)
         return kind.completed(model, self.formula, scores, found.outcome.take(rows))
 
+    def answers(self) -> tuple[FinalModel, Answers]:
+        """Cross-validated, if the samples have to complete the formula."""
+        if not self.stated.open:
+            return self.found.model, Answers.as_examined(self.found)
+        whole = self.completed(np.arange(len(self.found.outcome)))
+        return whole, cross_validated(self.found, whole, self.completed)
+
 
 def examine_with(table: Any, source: Any, options: Open) -> Published:
     options = dict(options)
@@ -81,9 +88,12 @@ def examine_with(table: Any, source: Any, options: Open) -> Published:
         refuse_idle(options)
     if idle := [each for each in formula.constants if each not in kind.constants]:
         raise InputError(f"{listing(idle)} in {formula.file} has no meaning for a {name} outcome.")
+    if outcome is not None and not outcome.varies:
+        lacking = kind_named(name).lacking
+        raise InputError(f"Cannot validate: the samples do not {lacking}. {new.about_outcome}")
     stated = kind.stated(formula, outcome, aim := Aim(horizon=horizon, other_horizons=others))
     new.notes.extend(filter(None, [stated.note]))
-    scorer = _scorer(formula, new.columns, columns.encoding)
+    scorer = _scorer(formula, kind.weights(formula), new.columns, columns.encoding)
     model = FinalModel(
         *(formula.file, labels, replace(new.columns, values=np.empty((len(new.columns), 0))), 0),
         *(scorer, stated.calibration, None, _reference(new.columns, scorer)),
@@ -104,17 +114,15 @@ def examine_with(table: Any, source: Any, options: Open) -> Published:
     )
 
 
-def _scorer(formula: Formula, columns: Columns, encoding: Encoding) -> Scorer:
+def _scorer(formula: Formula, weights: Floats, columns: Columns, encoding: Encoding) -> Scorer:
     """It takes values as they are, so that equal sums of points stay exactly equal."""
     count, everyone = len(formula.terms), np.ones(columns.values.shape[1], np.int64)
     imputer = Imputer.fit(columns.values.copy(), everyone, ColumnValues.of(columns).levels, False)
     imputer.seen[:] = True
-    intercepts = formula.constants.get(INTERCEPT, np.zeros(len(formula.weights)))
-    rule = (
-        MultinomialRule(formula.weights, intercepts)
-        if formula.classes
-        else LinearRule(formula.weights[0], float(intercepts[0]))
-    )
+    intercepts = formula.constants.get(INTERCEPT, 0.0) + np.zeros(len(weights))
+    rule: Linear = MultinomialRule(weights, intercepts)
+    if len(weights) == 1:
+        rule = LinearRule(weights[0], float(intercepts[0]))
     return Scorer(Preparation(imputer, encoding, np.zeros(count), np.ones(count)), rule)
 
 
@@ -141,17 +149,13 @@ def _gaps(model: FinalModel, new: Submission) -> Doubts:
 
 def score_by_formula(published: Published) -> Scores:
     _, stated, found = published
-    as_written = Answers.as_examined(found)
-    if not stated.open:
-        return _with_direction(scored(found, as_written))
-    if not found.new.is_labelled:
-        return _as_far_as_stated(published, as_written.scores)
-    whole = published.completed(np.arange(len(found.outcome)))
-    fitted, answers = (
-        replace(found, model=whole),
-        cross_validated(found, whole, published.completed),
-    )
+    if stated.open and not found.new.is_labelled:
+        return _as_far_as_stated(published)
+    whole, answers = published.answers()
+    fitted = replace(found, model=whole)
     scores = _with_direction(scored(fitted, answers))
+    if not stated.open:
+        return scores
     note = (
         f"The formula does not give {stated.open}. They were fitted to these samples, each "
         "sample's to the others, and so do not test the published model."
@@ -174,10 +178,10 @@ def _slope_of_score(fitted: Examined, slope: float) -> BoundedIfDefined:
     return BoundedIfDefined(*(each and each * slope for each in structs.astuple(own)))
 
 
-def _as_far_as_stated(published: Published, values: Floats) -> Scores:
+def _as_far_as_stated(published: Published) -> Scores:
     _, stated, found = published
-    scores = scored(found, Answers.as_examined(found))
-    raw = kind_named(scores.kind).raw_scores(values, scores.classes)
+    scores = scored(found, answers := Answers.as_examined(found))
+    raw = kind_named(scores.kind).raw_scores(answers.scores, scores.classes)
     table = scores.table[["sample", *stated.answers, "flag"]]
     for at, (name, column) in enumerate(raw.items(), 1):
         table.insert(at, name, np.where(scores.judged, column, np.nan))

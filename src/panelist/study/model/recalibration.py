@@ -57,7 +57,7 @@ def recalibrate_model(
             return found.model
         return replace(found.model, conversion=found.converter(values.take(rows, axis=1)))
 
-    return _recalibrated(found, start, wishes, is_whole=True)
+    return _recalibrated(found, start, wishes, Answers.as_examined(found))
 
 
 def recalibrate_formula(table: Any, source: Any, **options: Any) -> Recalibrated:
@@ -68,7 +68,10 @@ def recalibrate_formula(table: Any, source: Any, **options: Any) -> Recalibrated
     nobody = replace(found.new.columns, values=np.empty((len(found.measured), 0)))
     grouping = {name: options[name] for name in ("group", "group_pattern") if options.get(name)}
     known = KnownSamples([], nobody, [], grouping)
-    result = _recalibrated(found, published.completed, wishes, is_whole=not published.stated.open)
+    stated = published.stated
+    predicts = not stated.open or (stated.has_slope and stated.answers)
+    before = published.answers()[1] if predicts else None
+    result = _recalibrated(found, published.completed, wishes, before)
     return replace(result, known=_with_site(replace(found, known=known, telltales=found.measured)))
 
 
@@ -92,14 +95,14 @@ def _labelled(found: Examined) -> Examined:
 
 
 def _recalibrated(
-    found: Examined, start: Callable[[Ints], FinalModel], wishes: Open, is_whole: bool
+    found: Examined, start: Callable[[Ints], FinalModel], wishes: Open, old: Answers | None
 ) -> Recalibrated:
-    """`start` gives the model that some of the counted samples adapt. If it `is_whole`, it gave
-    predictions before."""
+    """`start` gives the model that some of the counted samples adapt. The `old` answers are
+    None if it gave scores alone."""
     kind, outcome = recalibration_of(found.model.kind), found.outcome
     prevalence = wishes.pop("prevalence", None)
     aim = replace(found.model.aim, **(dict.fromkeys(WISHES[:2]) | wishes if wishes else {}))
-    kind.require_adaptable(outcome, aim, found.groups)
+    kind.require_adaptable(replace(found.model, aim=aim), outcome, found.groups)
     values = found.measured.compress(found.counted, axis=1)
 
     def learn(rows: Ints) -> Adapted:
@@ -113,11 +116,11 @@ def _recalibrated(
     mended = replace(found, model=model, doubts=found.doubts.of_rows_alone)
     answers = cross_validated(found, model, lambda rows: learn(rows).model)
     scores = scored(mended, answers)
-    before = validated(found, Answers.as_examined(found), None, []) if is_whole else None
+    before = validated(found, old, None, []) if old else None
     assert scores.validation
     census = {name: getattr(scores.validation, name) for name in ("samples", "classes", "events")}
     site = Site(**census, files=scores.files)
-    notes = [_about_change(whole, is_whole), *scores.notes]
+    notes = [_about_change(whole, bool(old)), *scores.notes]
     if model.prevalence:
         notes.insert(1, _about_prevalence(prevalence))
     scores = replace(
