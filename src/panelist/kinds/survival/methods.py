@@ -9,6 +9,7 @@ from sklearn.utils.validation import check_consistent_length, validate_data
 
 from panelist.arrays import Array, Floats, Ints
 from panelist.errors import InputError
+from panelist.kernels.glm.ridge import fit_ridge
 from panelist.kernels.glm.terms import scaled
 from panelist.kinds.survival.outcome import Survival
 from panelist.models.base import Model
@@ -86,13 +87,11 @@ class SurvivalMethods(Kind[Survival]):
     def link(
         self, coefficients: Floats, columns: Floats, outcome: Survival, weights: Ints
     ) -> LinearRule:
-        fits, (centre,), (factor,) = scaled(coefficients @ columns, weights.astype(np.float64))
-        rows = np.repeat(np.arange(len(weights)), weights)
-        standardised = (fits.T[rows] - centre) * factor
-        copies = outcome.take(rows)
-        cox = copies.cox(copies.cohorts).fit(standardised.T[None], ridge=1.0)
-        slope = cox.coefficients.item() * factor
-        return LinearRule(slope * coefficients[0], float(-slope * centre))
+        copies, loss = weights.astype(np.float64), self.loss(outcome, weights)
+        fits, room = scaled(coefficients @ columns, copies), np.zeros((5, 2, 1))
+        fit_ridge(fits, loss.target, copies, np.ones(2), float(copies.sum()) / 4, room)
+        slope = room[0, 0, 0] * fits.factor[0]
+        return LinearRule(slope * coefficients[0], float(-slope * fits.centre[0]))
 
     def marker_scores(self, ranks: Array, outcome: Survival, weights: Ints) -> Floats:
         """max(C, 1 − C), where C is Harrell's."""
