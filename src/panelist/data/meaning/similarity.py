@@ -30,10 +30,10 @@ class Similarity:
 
     points: Floats  # (samples, axes), of unit length
     centre: float
-    spread: float
+    spread: Floats  # (samples,) Those of one cohort share much, and so scatter more.
 
     @classmethod
-    def views(cls, components: Floats) -> list[Self]:
+    def views(cls, components: Floats, cohorts: Ints) -> list[Self]:
         """With the top quarter of the principal axes flattened, and then with fewer."""
         if components.shape[1] < _FEWEST_FEATURES:
             return []
@@ -42,20 +42,22 @@ class Similarity:
         quarter = len(variances) // 4
         depths = sorted({quarter, quarter // 4, min(_LIGHT, quarter)}, reverse=True)
         return [
-            cls._of(components * np.sqrt(np.minimum(1, variances[-1 - depth] / variances)))
+            cls._of(components * np.sqrt(np.minimum(1, variances[-1 - depth] / variances)), cohorts)
             for depth in depths
         ]
 
     @classmethod
-    def _of(cls, points: Floats) -> Self:
+    def _of(cls, points: Floats, cohorts: Ints) -> Self:
         points /= np.maximum(np.linalg.norm(points, axis=1, keepdims=True), 1e-9)
-        some = points[:: 1 + len(points) // 500]
-        pairs = _fisher((some @ some.T)[np.triu_indices(len(some), 1)])
-        centre = float(np.median(pairs))
-        return cls(points, centre, max(1.4826 * float(np.median(np.abs(pairs - centre))), 1e-3))
+        centre, overall = _median_and_spread(points)
+        spread = np.full(len(points), overall)
+        for code in np.flatnonzero(np.bincount(cohorts) > _NEIGHBOUR) if cohorts.any() else ():
+            spread[cohorts == code] = max(_median_and_spread(points[cohorts == code])[1], overall)
+        return cls(points, centre, spread)
 
     def between(self, first: Ints, second: Ints) -> Floats:
-        return self._z(np.einsum("ij,ij->i", self.points[first], self.points[second]))
+        cosines = np.einsum("ij,ij->i", self.points[first], self.points[second])
+        return self._z(cosines, first, second)
 
     def outstanding_pairs(self) -> Ints:
         """Pairs (pairs, 2) that stand far above the seventh neighbour of both their samples."""
@@ -68,12 +70,12 @@ class Similarity:
             own = np.arange(len(cosines))
             cosines[own, start + own] = -1
             neighbour = np.partition(cosines, -_NEIGHBOUR, axis=1)[:, -_NEIGHBOUR]
-            bar[start + own] = np.tanh(_fisher(neighbour) + _ABOVE_NEIGHBOUR * self.spread)
+            bar[start + own] = np.tanh(_fisher(neighbour) + _ABOVE_NEIGHBOUR * self.spread[start + own])
             above = np.flatnonzero(cosines > bar[start + own, None].astype(np.float32))
             found.append(np.column_stack(np.divmod(start * count + above, count)))
         pairs = np.vstack(found)
         pairs = pairs[pairs[:, 0] < pairs[:, 1]]
-        return pairs[self.between(*pairs.T) > self._z(bar[pairs[:, 1]])]
+        return pairs[self.between(*pairs.T) > self._z(bar[pairs[:, 1]], *pairs.T)]
 
     def families(self, largest: int) -> tuple[float, Ints]:
         """The cut into clusters that sets samples furthest apart from all but their own, and by
@@ -87,7 +89,7 @@ class Similarity:
         best = 0.0, np.arange(count)
         if count > MOST_CLUSTERED:
             return best
-        z = self._z(self.points @ self.points.T)
+        z = self._z(self.points @ self.points.T, *np.ogrid[:count, :count])
         np.fill_diagonal(z, 0)
         tree = linkage(z.max() - z[np.triu_indices(count, 1)], "average")
         for cut in _CUTS:
@@ -100,8 +102,15 @@ class Similarity:
                 best = max(best, (_separation(z, family), family), key=lambda each: each[0])
         return best
 
-    def _z(self, cosines: Floats) -> Floats:
-        return (_fisher(cosines) - self.centre) / self.spread
+    def _z(self, cosines: Floats, first: Ints, second: Ints) -> Floats:
+        return (_fisher(cosines) - self.centre) / np.sqrt(self.spread[first] * self.spread[second])
+
+
+def _median_and_spread(points: Floats) -> tuple[float, float]:
+    some = points[:: 1 + len(points) // 500]
+    pairs = _fisher((some @ some.T)[np.triu_indices(len(some), 1)])
+    centre = float(np.median(pairs))
+    return centre, max(1.4826 * float(np.median(np.abs(pairs - centre))), 1e-3)
 
 
 def families_of_cohort(views: list[Similarity], largest: int) -> Ints | None:

@@ -25,7 +25,7 @@ from panelist.validation.measures.pooling import pooled
 from panelist.validation.resamples import cross_validation
 
 # Shared among the searches, which choose in their folds but report no figure from them.
-FOLDS_IN_ALL, FEWEST_FOLDS = 15, 3
+FOLDS_IN_ALL, FEWEST_FOLDS, MOST_REPEATS = 15, 3, 3
 SHORTFALL = 0.1  # by which a cohort's rate must surely miss the study's
 
 
@@ -146,17 +146,20 @@ def _searched(plan: Plan, worklist: Worklist, outer: Resample, is_other: Bools) 
     outcome = plan.dataset.target.take(samples)
     groups = np.unique(plan.dataset.groups[samples], return_inverse=True)[1]
     folds = min(settings.folds, max(FOLDS_IN_ALL // len(plan.dataset.cohort_names), FEWEST_FOLDS))
+    repeats = min(settings.repeats, MOST_REPEATS if settings.favourite else 1)
+    splits = cross_validation(outcome, groups, folds, repeats, settings.seed)
     resamples = [
         Resample(f"{outer.name}, fold {number}", outcome, weights, False, samples=samples)
-        for number, weights in enumerate(cross_validation(outcome, groups, folds, 1, settings.seed))
+        for number, weights in enumerate(splits)
     ]
     inner = replace(
         plan,
         dataset=replace(plan.dataset, target=outcome, groups=groups),  # all that a race reads
-        settings=replace(settings, protocol="cv", repeats=1),
+        settings=replace(settings, protocol="cv", repeats=repeats),
         baselines=[],
         whole=outer,
         resamples=resamples,
     )
-    worklist.compute(worklist.missing([outer, *resamples], plan.pipelines))
+    tasks = worklist.missing([outer, *resamples], plan.pipelines, lambda x: inner.opening(x) + 1)
+    worklist.compute(tasks)
     return Race(inner, worklist, Progress()).run().winner.chosen

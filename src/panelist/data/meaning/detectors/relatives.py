@@ -119,7 +119,7 @@ def _tie_relatives(table: Table) -> None:
     """Tie the samples whose ids or columns match where the values agree, then those that the
     values alone show."""
     ties, count = table.ties, len(table.ties.samples)
-    views = Similarity.views(table.components)
+    views = Similarity.views(table.components, table.target.outcome.cohort_codes)
     if not views:
         return
     largest = min(max(3, count // 5), _LARGEST_SET)
