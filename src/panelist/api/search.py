@@ -17,6 +17,7 @@ from sklearn.utils.validation import check_consistent_length, check_is_fitted, v
 from panelist.api.studies import run
 from panelist.arrays import Array, Bools, Floats
 from panelist.data.reading.cells.spelling import label_key
+from panelist.data.reading.targets.target import Design
 from panelist.errors import InputError, suggestion
 from panelist.options.study import OPTIONS
 from panelist.study.model.drift import doubts_about
@@ -107,8 +108,8 @@ class PanelSearch(SelectorMixin, BaseEstimator):
     def predict(self, X: Any) -> Array:
         """The class or the value; for survival, a score that is higher if the event is sooner."""
         scores = self._scores(X)
-        if self._is_timed:
-            return scores
+        if self._is_timed:  # a second score is that of a competing event
+            return scores.reshape(len(scores), -1)[:, 0]
         predicted = self._model.calibration.predictions(scores)["predicted"]
         return self.classes_[self._places[1 * predicted]] if _gives_classes(self) else predicted
 
@@ -126,13 +127,13 @@ class PanelSearch(SelectorMixin, BaseEstimator):
         if not self._is_timed:
             return (accuracy_score if _gives_classes(self) else r2_score)(y, self.predict(X))
         columns, options = self._outcome(y)
-        given = {name: getattr(self, name) for name in ("time", "positive", "competing", "entry")}
-        table = self._table(X).assign(**columns)
-        found = self.result_.predict(
-            table, pipeline=self._model.name, outcome=OUTCOME, **given | options
-        )
-        assert found.validation
-        return found.validation["performance"]["estimate"]
+        model, table = self._model, self._table(X).assign(**columns)
+        given = {name: getattr(self, name) for name in ("time", "entry")} | options
+        design = Design(model.kind, events=model.events)
+        new = model.read(table, outcome=OUTCOME, design=design, **given)
+        assert new.target is not None
+        rows = np.flatnonzero(new.has_outcome)
+        return new.target.metric(new.groups).value(self._scores(X)[rows], rows)
 
     @property
     def _model(self) -> FinalModel:

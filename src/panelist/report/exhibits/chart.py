@@ -19,6 +19,7 @@ from panelist.report.text import names
 FULL_WIDTH, HALF_WIDTH = 9.0, 4.3  # inches
 LINE = 0.25  # of a legend or of a labelled row
 LETTER = 0.08  # a generous mean width
+MOST_VECTORS = 1000  # points of one line, cloud or band; more are drawn as pixels
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,7 @@ class Chart:
     def inline(self, narrow: bool = False) -> Markup:
         """An <svg> element. Matplotlib escapes the text in it."""
         nothing = dict.fromkeys(["Creator", "Date", "Format", "Type"])
-        svg = self._saved("svg", {}, narrow, metadata=nothing).decode()
+        svg = self._saved("svg", {}, narrow, metadata=nothing, dpi=150).decode()
         # Every figure would repeat the same group ids and a style for the whole page.
         svg = re.sub(r'(?<=<g) id="[^"]*"|<style.*?</style>', "", svg[svg.index("<svg") :])
         return Markup(re.sub(r"\n\s*", " ", svg))
@@ -80,6 +81,7 @@ class Chart:
             figure = Figure(figsize=(style.NARROW_WIDTH, self._size[1]) if narrow else self._size)
             ax = figure.add_axes((0, 0, 1, 1))
             self.draw(ax)
+            _crowds_as_pixels(ax)
             margins = _margins_on_a_phone(ax, self._margins) if narrow else self._margins
             figure.set_figheight(self.height + sum(margins))
             self._place(ax, figure.get_figwidth(), figure.get_figheight(), margins[0])
@@ -101,6 +103,14 @@ class Chart:
         ax.xaxis.set_label_coords(0.5, -0.32 / self.height)
         ax.yaxis.set_label_coords(-0.48 / (width - left - 0.2), 0.5)
         ax.set_title("", y=1)
+
+
+def _crowds_as_pixels(ax: Axes) -> None:
+    """A figure's size then does not grow with the number of samples."""
+    for line in ax.lines:
+        line.set_rasterized(len(line.get_path()) > MOST_VECTORS)
+    for band in ax.collections:
+        band.set_rasterized(sum(map(len, band.get_paths())) > MOST_VECTORS)
 
 
 def _margins_on_a_phone(ax: Axes, margins: tuple[float, float]) -> tuple[float, float]:

@@ -90,8 +90,7 @@ def examine(
     seen, related = np.zeros((2, len(new.samples)), bool)
     if new.is_labelled and known:
         wanted = replace(known.columns, values=np.empty((len(known.columns), 0)))
-        as_read = options | {"design": design, "study_quantity": model.quantity}
-        telltales = read_new(source, wanted, optional=set(wanted.names), **as_read).columns.values
+        telltales = read_new(new.layout, wanted, optional=set(wanted.names)).columns.values
         seen = _seen_in_training(known, telltales, new)
         related = _related_to_training(known, new, new.has_outcome & ~doubts.unfit & ~seen)
     return Examined(

@@ -40,6 +40,7 @@ class Submission(NewSamples):
     outcome: str  # its name
     split: float | None  # where it was cut into two classes
     about_outcome: str  # how it was read
+    layout: Layout  # as a source, it gives further columns without a second reading
     files: list[str]
     has_ids: bool
     is_labelled: bool  # an outcome was named, or came in a CLS file
@@ -73,8 +74,11 @@ def read_new(
     given = DataOptions.of(**options)
     if isinstance(source, pd.Series | dict):
         source = pd.DataFrame([source])
-    layout = _laid_out(source, given, dict.fromkeys(wanted.names), study_quantity)
-    layout = at_landmark(layout, given, design)
+    if isinstance(source, Layout):
+        layout = replace(source, notes=[])
+    else:
+        layout = _laid_out(source, given, dict.fromkeys(wanted.names), study_quantity)
+        layout = at_landmark(layout, given, design)
     rows, notes = layout.rows, layout.notes
     wanted = settled(layout) if settled else wanted
     found = locate(layout, wanted, set(optional))
@@ -117,7 +121,9 @@ def read_new(
             )
 
     is_cls = layout.tables[-1].format == "CLS"
-    named = layout.outcome_column(given) or (is_cls and (layout.tables[-1], 0))
+    named = layout.outcome_column(given) or (
+        is_cls and not isinstance(source, Layout) and (layout.tables[-1], 0)
+    )
     if named and design and not (given.group or given.group_pattern):
         given = _grouped_as_in(design, layout, given)
     ties, target = tie_by_names(layout, rows, given), None
@@ -146,6 +152,7 @@ def read_new(
         about_outcome=" ".join([f"The outcome is {quoted(target.name)}.", *target.notes])
         if target
         else "",
+        layout=layout,
         files=layout.reading.get("files") or [*dict.fromkeys(each.file for each in layout.tables)],
         has_ids=layout.has_ids,
         is_labelled=bool(named),
