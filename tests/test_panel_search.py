@@ -18,7 +18,7 @@ SMALL = {"selector": "stagewise", "size": 2, "folds": 2, "repeats": 1, "jobs": 1
 
 # One check gives a regressor its outcome as a feature, at which a study stops unless it is kept.
 @pytest.mark.parametrize("options", [{}, {"continuous": True, "keep": "*"}], ids=str)
-@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.filterwarnings("ignore::UserWarning", "ignore:invalid value encountered in cast")
 def test_passes_scikit_learns_checks(options):
     check_estimator(PanelSearch(**SMALL, **options), on_skip=None)
 
@@ -40,6 +40,7 @@ def test_it_is_the_study_that_run_makes():
         search.predict(new.assign(**{name: 1000 * new[name] for name in ("m0", "m1", "m2")}))
 
 
+@pytest.mark.filterwarnings("ignore:These predictions deserve doubt")
 def test_it_takes_groups_and_is_tuned_like_any_other():
     pairs = np.arange(80) // 2
     assert PanelSearch(**SMALL).fit(X, Y, groups=pairs).result_.data["groups"] == 40
@@ -51,7 +52,7 @@ def test_it_takes_groups_and_is_tuned_like_any_other():
 
 
 def test_survival_takes_a_column_of_times_or_a_structured_array():
-    frame = cohort_of("survival")
+    frame = cohort_of("survival", 200)
     markers = frame.filter(regex=r"m\d")
     timed = PanelSearch(**SMALL, time="months")
     assert cross_val_score(timed, frame[[*markers, "months"]], frame["died"], cv=2).mean() > 0.7

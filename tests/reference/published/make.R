@@ -8,7 +8,7 @@ d <- data.frame(
   smoker = sample(c("never", "former", "current"), n, TRUE), grade = sample(1:3, n, TRUE),
   psa = round(rlnorm(n), 2)
 )
-d$score <- with(d, -4.4 + 0.4 * crp + 0.03 * age + 0.8 * (smoker == "current") + 0.5 * (grade == 3))
+d$score <- with(d, -4.4 + 0.41 * crp + 0.0317 * age + 0.8 * (smoker == "current") + 0.5 * (grade == 3))
 d$status <- ifelse(runif(n) < plogis(0.3 + 0.8 * d$score + 0.2 * d$psa), "case", "control")
 d$level <- round(d$score + rnorm(n), 2)
 time <- rexp(n, 0.03 * exp(0.8 * d$score))

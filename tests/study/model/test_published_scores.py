@@ -14,7 +14,7 @@ from panelist import InputError
 REFERENCE = Path(__file__).parents[2] / "reference" / "published"
 DATA = pd.read_csv(REFERENCE / "data.csv")
 IN_R = pd.read_csv(REFERENCE / "figures.csv", index_col="figure")["value"]
-TERMS = {"crp": 0.4, "age": 0.03, "smoker=current": 0.8, "grade=3": 0.5}
+TERMS = {"crp": 0.41, "age": 0.0317, "smoker=current": 0.8, "grade=3": 0.5}
 FORMULA = TERMS | {"(Intercept)": -4.4}
 FOLLOW_UP = {"outcome": "died", "time": "months"}
 
@@ -27,15 +27,8 @@ def assert_as_in_r(validation, **names):
 def test_a_logistic_formula_gives_the_figures_of_r(tmp_path):
     found = panelist.predict(FORMULA, DATA, outcome="status", versus="psa", by="smoker")
     assert np.allclose(found.table["probability"], expit(DATA["score"]), equal_nan=True)
-    names = [
-        "auc",
-        "brier",
-        "sensitivity",
-        "specificity",
-        "calibration_slope",
-        "calibration_intercept",
-    ]
-    assert_as_in_r(found.validation, **dict(zip(names, names, strict=True)))
+    names = IN_R["auc":"calibration_slope"].index
+    assert_as_in_r(found.validation, **{name: name for name in names})
     assert_as_in_r(found.validation["versus"], psa="gain")
     by_level = {each["level"]: each["performance"] for each in found.validation["subgroups"]}
     assert_as_in_r(by_level, current="auc_of_smokers")
@@ -127,8 +120,8 @@ def test_a_recalibrated_formula_scores_one_sample_and_knows_its_site(tmp_path):
 @pytest.mark.parametrize(
     "text",
     [
-        "feature,weight\ncrp,0.4\nage,0.03\nsmoker=current,0.8\ngrade=3,0.5\n(intercept),-4.4\n",
-        "\ufeffWeight;Feature;source\r\n0,4;CRP;a\r\n0,03;age;b\r\n0,8;smoker = Current;c\r\n"
+        "feature,weight\ncrp,0.41\nage,0.0317\nsmoker=current,0.8\ngrade=3,0.5\n(intercept),-4.4\n",
+        "\ufeffWeight;Feature;source\r\n0,41;CRP;a\r\n0,0317;age;b\r\n0,8;smoker = Current;c\r\n"
         "0,5;grade=3;d\r\n0;not measured;e\r\n;;\r\n−4,4;Intercept;f\r\n",
     ],
 )

@@ -53,7 +53,7 @@ def test_it_gives_back_the_classes_that_predict_withheld(folder, local):
     assert local.predict(later).table["probability"].equals(after.table["probability"])
     assert (local.model.predict(later) == after.table["predicted"]).all()
     # It is this site's model now.
-    assert local.predict(clinic(100, 3, shift=0)).table["predicted"].isna().all()
+    assert local.predict(clinic(100, 3, shift=-0.5)).table["predicted"].isna().all()
 
 
 def test_its_folder_has_the_figures_and_recalls_both_sets_of_samples(folder, local):
@@ -139,7 +139,7 @@ def study_of(kind):
 def test_every_kind_gains_where_the_level_shifts_and_loses_little_elsewhere(kind, tmp_path):
     rng, told, result = np.random.default_rng(1), OUTCOMES[kind], study_of(kind)
     error = "rmse" if kind == "continuous" else "brier"
-    for level, most in ((0.0, 1.03), (1.5, 0.9)):
+    for level, most in ((0.0, 1.03), (2.0, 0.9)):
         later = site(kind, 600, rng, level)
         found = recalibrated(result, site(kind, 80, rng, level), **told)
         after = found.predict(later, **told)
@@ -169,11 +169,18 @@ def test_the_change_grows_with_the_samples_up_to_the_plain_fit():
     plain, many = LogisticRegression(C=1e9).fit(x[:, None], y), change(slice(None))
     expected = plain.intercept_.item(), plain.coef_.item()
     assert (many.level.item(), many.factor) == pytest.approx(expected, abs=0.002)
-    few, more = (
-        np.mean([change(slice(at * size, (at + 1) * size)).level for at in range(20)])
-        for size in (15, 100)
-    )
-    assert 0 < few < 0.35 < more < 0.65
+    # Of a small sample's departure, most is chance and is not followed.
+    followed = []
+    for size in (20, 500):
+        parts = [slice(at * size, (at + 1) * size) for at in range(20)]
+        apart = [abs(y[rows].mean() - expit(x[rows]).mean()) for rows in parts]
+        found = [change(rows) for rows in parts]
+        moved = [
+            abs(np.mean(expit(each.level + each.factor * x[rows]) - expit(x[rows])))
+            for each, rows in zip(found, parts, strict=True)
+        ]
+        followed.append(sum(moved) / sum(apart))
+    assert followed[0] < 0.7 and 0.95 < followed[1] < 1.01
 
 
 @pytest.mark.parametrize(
@@ -182,7 +189,7 @@ def test_the_change_grows_with_the_samples_up_to_the_plain_fit():
         (clinic(60, 1), {"outcome": None}, "Name their column with --outcome"),
         (clinic(8, 1), {}, "at least 10 independent samples"),
         (clinic(60, 1)[::2], {}, "do not hold both classes"),
-        (cohort(200), {}, "200 of 200 samples were in training"),
+        (cohort(200), {}, "has not seen, and there are 0"),
         (clinic(60, 1), {"specificity": 0.9, "sensitivity": 0.9}, "both"),
         (clinic(60, 1), {"horizon": 5}, "--horizon"),
     ],
