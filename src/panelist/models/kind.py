@@ -24,6 +24,8 @@ Own = TypeVar("Own", bound=Outcome)
 
 class Kind(ABC, Generic[Own]):
     words: ClassVar[str]  # completes "this study has ..."
+    # Completes "Leave it out, ...", for an option that needs a threshold.
+    instead: ClassVar[str] = "or make two classes with --split, or --positive and --negative"
     interface: ClassVar[type["Model"]]  # how its models predict in scikit-learn
     target_type: ClassVar[str]  # of its y: "structured", or as `type_of_target` says
     rivals: ClassVar[tuple[str, ...]] = ("rf", "lasso", "auc")  # of the default study's favourite

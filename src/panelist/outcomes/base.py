@@ -60,6 +60,11 @@ class Outcome(ABC):
         return np.zeros(len(self), np.int64) if self.cohorts is None else self.cohorts
 
     @property
+    def matched_sets(self) -> Ints | None:
+        """Codes of the sets within which alone rows are compared. No split divides a set."""
+        return None
+
+    @property
     def arrays(self) -> dict[str, Array]:
         values = {each.name: getattr(self, each.name) for each in fields(self)}
         return {name: value for name, value in values.items() if isinstance(value, np.ndarray)}

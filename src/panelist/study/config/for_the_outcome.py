@@ -29,8 +29,8 @@ def for_the_outcome(settings: Settings, options: dict[str, Any], outcome: Outcom
     for flag in (flag for flag, is_given in of_two_classes.items() if is_given):
         if not kind.has_threshold:
             raise InputError(
-                f"{flag} needs two classes, and this study has {kind.words}. Leave "
-                "it out, or make two classes with --split, or --positive and --negative."
+                f"{flag} needs two classes, and this study has {kind.words}. Leave it out, "
+                f"{kind.instead}."
             )
     asked: Any = settings.horizon
     asked = asked if isinstance(asked, tuple) else (asked, *settings.other_horizons)

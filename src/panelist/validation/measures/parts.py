@@ -71,7 +71,7 @@ class Part(HeldOut):
     @cached_property
     def metric(self) -> Metric:
         whole = metric_of(self.outcome, self.groups)
-        if self.is_everyone or not self.outcome.is_ranked:
+        if self.is_everyone or not self.outcome.is_ranked or self.outcome.matched_sets is not None:
             return whole
         return _PairsWithinResamples(whole, self.outcome.orders, self)
 

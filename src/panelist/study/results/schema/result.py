@@ -39,6 +39,7 @@ class Data(Census, kw_only=True):
     positive: str | None = None
     negative: str | None = None
     time: str | None = None  # the column's name
+    sets: int | None = None  # of a matched study
     range: list[float] | None = None  # the least, the median and the greatest value or time
     competing_events: int | None = None
     outcome: str
