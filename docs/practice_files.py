@@ -3,6 +3,8 @@
 Six of 400 genes differ between cases and controls, and three of them shorten survival.
 """
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 
@@ -38,6 +40,13 @@ if __name__ == "__main__":
     for name, (counts, sheet) in cohorts.items():
         counts.to_csv(f"{name}counts.csv")
         sheet.to_csv(f"{name}sheet.csv")
+    # Another laboratory's assay reads some genes too high, and others too low.
+    counts, sheet = cohort("C", 60, 4)
+    bias = np.r_[3, 0.4, 3, 2, 0.5, 2, np.ones(len(GENES) - 6)]
+    counts.mul(bias, axis=0).round().astype(int).to_csv("clinic_counts.csv")
+    sheet.to_csv("clinic_sheet.csv")
+    weights = "feature,weight\n(intercept),-3.4\nage,0.04\ncrp,0.2\nsite=south,0.1\n"
+    Path("weights.csv").write_text(weights)
     sheet = cohorts[""][1]
     swapped = np.arange(len(sheet)) % 8 == 0
     sheet.assign(plate=np.where((sheet["status"] == "case") ^ swapped, "P1", "P2")).to_csv(

@@ -1,10 +1,14 @@
 """The docs' examples run as written and print what is shown; links, tables and version agree."""
 
 import contextlib
+import json
+import os
 import re
 import runpy
 import shlex
 import shutil
+import subprocess
+import sysconfig
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -37,7 +41,7 @@ def run_examples(page):
     matplotlib.use("agg")
     variables, printed = {}, ""
     for mark, language, code in BLOCK.findall(PAGES[page]):
-        assert language in ("python", "toml", "json", "csv", "text", "sh")
+        assert language in ("python", "toml", "json", "csv", "text", "sh", "r", "snakemake")
         if language == "python":
             program = compile(code, page, "exec")
             if mark != "not run":
@@ -151,6 +155,29 @@ def test_new_samples(first_study, readers_folder, small_studies):
     scores = pd.read_csv("scores.csv", index_col="sample")
     assert list(scores.loc[["N001", "N003"], "predicted"]) == ["case", "control"]
     assert Path("ratios/calculator.html").exists()
+    mended = json.loads(Path("clinic/recalibration.json").read_text())
+    assert mended["before"]["specificity"]["estimate"] < 0.3 < mended["specificity"]["low"]
+
+
+@pytest.mark.parametrize(
+    ("language", "file", "command"),
+    [("r", "recipe.R", "Rscript recipe.R"), ("snakemake", "Snakefile", "snakemake --cores 1")],
+)
+def test_the_recipes_for_other_programs(language, file, command, first_study, readers_folder):
+    tool, *arguments = command.split()
+    if not (tool := shutil.which(tool)):
+        pytest.skip(f"{command} cannot be run here")
+    if language == "r" and subprocess.run([tool, "-e", "library(jsonlite)"]).returncode:
+        pytest.skip("R lacks jsonlite")
+    shutil.copytree(first_study[0] / "study", "study")  # whose finished work is resumed
+    blocks = BLOCK.findall(PAGES["docs/manual/other-programs.md"])
+    Path(file).write_text(next(code for _, own, code in blocks if own == language))
+    path = {"PATH": os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])}
+    done = subprocess.run([tool, *arguments], capture_output=True, text=True, env=os.environ | path)
+    assert done.returncode == 0, done.stderr
+    auc = json.loads(Path("scores.validation.json").read_text())["auc"]["estimate"]
+    printed = done.stdout if language == "r" else Path("validation.json").read_text()
+    assert auc > 0.85 and f"{auc:.7f}"[:6] in printed
 
 
 def test_the_readme(readers_folder, small_studies):
