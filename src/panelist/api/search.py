@@ -73,7 +73,8 @@ class PanelSearch(SelectorMixin, BaseEstimator):
         if groups is not None:
             columns[GROUP], options["group"] = np.asarray(groups), GROUP
         options |= outcome_options
-        self.result_ = run(table.assign(**columns), outcome=OUTCOME, progress=False, **options)
+        table = pd.concat([table, pd.DataFrame(columns)], axis=1)
+        self.result_ = run(table, outcome=OUTCOME, progress=False, **options)
         if not self.result_.verdict["signal"]:
             warnings.warn(
                 "The study found no usable panel. The predictions are those of its best attempt, "
@@ -127,7 +128,7 @@ class PanelSearch(SelectorMixin, BaseEstimator):
         if not self._is_timed:
             return (accuracy_score if _gives_classes(self) else r2_score)(y, self.predict(X))
         columns, options = self._outcome(y)
-        model, table = self._model, self._table(X).assign(**columns)
+        model, table = self._model, pd.concat([self._table(X), pd.DataFrame(columns)], axis=1)
         given = {name: getattr(self, name) for name in ("time", "entry")} | options
         design = Design(model.kind, events=model.events)
         new = model.read(table, outcome=OUTCOME, design=design, **given)

@@ -112,7 +112,8 @@ def _converter(
     model: FinalModel, new: Submission, rescale: bool, to_recalibrate: bool
 ) -> Converter | None:
     sites = new.cohorts.names if new.cohorts else []
-    if model.cohorts and len(sites) > 1 and (rescale or to_recalibrate):
+    has_own_scale = model.cohorts and model.cohorts.matter(model.reference.reliance)
+    if has_own_scale and len(sites) > 1 and (rescale or to_recalibrate):
         raise InputError(
             f"{'A recalibration' if to_recalibrate else '--rescale'} is for one site, and these "
             f"samples come from {listing(sites)}. Choose one with --where."
@@ -122,8 +123,9 @@ def _converter(
         return partial(rescaling, model)
     if not (model.cohorts and to_recalibrate):
         return None
-    new.notes.append("The new model knows this site's scale, and so can score a single sample.")
-    return partial(model.cohorts.conversion, next(iter(sites), None))
+    if has_own_scale:
+        new.notes.append("The new model knows this site's scale, and so can score one sample.")
+    return partial(model.cohorts.conversion, sites[0] if len(sites) == 1 else None)
 
 
 def refuse_idle(options: Open) -> None:
