@@ -189,6 +189,9 @@ class Traits:
     heeds_costs: bool = False
     compares_all_samples: bool = False  # so its memory grows with their square
     light: dict[str, int] = field(default_factory=dict)  # parameters' limits for a racing rival
+    lighter: dict[str, int] = field(
+        default_factory=dict
+    )  # and for the selections that calibrate it
     # Of selectors:
     selects: bool = True
     has_stop_rule: bool = False

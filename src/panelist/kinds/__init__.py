@@ -13,6 +13,7 @@ than its own. The module's `KIND` fills in the layer's base class:
 They rest on `outcome.py`, which has the `Outcome` and its `Calibrator`.
 """
 
+from functools import cache
 from importlib import import_module
 from typing import Any, Literal
 
@@ -21,6 +22,7 @@ SAME_METHODS = {"competing": "survival"}  # a kind, and the one whose methods it
 DEFAULT = KINDS[0]  # where no outcome is at hand, and in files that name no kind
 
 
+@cache
 def part(
     kind: str,
     module: Literal["reading", "methods", "questions", "study", "estimator", "recalibration"],

@@ -4,7 +4,10 @@ Everything here receives a vector of row weights, and the preparation copies onl
 positive weight. Held-out rows meet a `Scorer` once it is finished, as new samples do.
 """
 
+import time
 from dataclasses import asdict, dataclass, replace
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -13,7 +16,7 @@ from panelist.data.preparation.cohort import Cohort
 from panelist.data.preparation.prepare import Panel, PreparedBlock, panel_values, prepare_panel
 from panelist.models.kind import constant_rule
 from panelist.models.rules import LinearRule, side_by_side
-from panelist.outcomes.base import Calibrator, Outcome
+from panelist.outcomes.base import Outcome
 from panelist.outcomes.cohorts import metric_of
 from panelist.selectors.base import Selection
 from panelist.study.config.settings import Pipeline
@@ -84,10 +87,18 @@ class SelectorRun:
         self.streams = resample.streams(seed, pipeline.block)
         self.sizes = pipeline.sizes(self.cohort.members(pipeline.block))
         self._max_size = pipeline.max_size
+        self._pipeline, self._inner = pipeline, dict[int, list[tuple[Ints, Selection]]]()
+        self.selector_seconds = 0.0
+
+    @cached_property
+    def selection(self) -> Selection:
+        """A task that only calibrates may never need it."""
+        start, pipeline, data = time.thread_time(), self._pipeline, self.prepared.training
         rng = self.streams("selector", pipeline.selector.built_in)
-        self.selection = self._select(pipeline, prepared.training.weights, self.sizes[-1], rng)
-        prepared.training.forget_bulky()  # a classifier may need as much room
-        self._inner: dict[int, list[tuple[Ints, Selection]]] = {}
+        selection = self._select(pipeline, data.weights, self.sizes[-1], rng)
+        data.forget_bulky()  # a classifier may need as much room
+        self.selector_seconds = time.thread_time() - start
+        return selection
 
     def fit_sizes(self, pipeline: Pipeline) -> list[SizeRecord]:
         weights = self.prepared.weights
@@ -105,14 +116,19 @@ class SelectorRun:
         return [self._fit(trainer, size) for size in sizes]
 
     def _select(
-        self, pipeline: Pipeline, weights: Ints, depth: int | None, rng: np.random.Generator
+        self,
+        pipeline: Pipeline,
+        weights: Ints,
+        depth: int | None,
+        rng: np.random.Generator,
+        only_calibrates: bool = False,
     ) -> Selection:
         data = self.prepared.training.reweighted(weights)
         if not data.terms or depth == 0:
             return Selection(np.empty(0, np.int64), np.empty(0))
         if pipeline.is_light and pipeline.selector.traits.compares_all_samples:
             data = data.thinned(LIGHT_ROWS, rng)
-        return pipeline.build_selector().select(data, depth, rng)
+        return pipeline.build_selector(only_calibrates).select(data, depth, rng)
 
     def _panel(self, selection: Selection, size: int | None) -> Panel:
         if size == 0:
@@ -132,7 +148,11 @@ class SelectorRun:
         return self.prepared.panel(chosen, selection.terms(size))
 
     def _fit(self, trainer: ClassifierTrainer, size: int | None) -> SizeRecord:
-        resample, panel = self.resample, self._panel(self.selection, size)
+        resample, traits = self.resample, trainer.pipeline.classifier.traits
+        needs_own_fit = resample.keeps != "calibration" or traits.has_arbitrary_scale
+        if size and not needs_own_fit and self._inner_selections(trainer.pipeline, size):
+            return SizeRecord(calibration=self._calibrate(trainer, size))
+        panel = self._panel(self.selection, size)
         if resample.keeps == "panel":
             return SizeRecord(panel)
         scorer, rows = trainer.fit(panel), resample.scored_rows
@@ -147,7 +167,9 @@ class SelectorRun:
             record.loo_wrong = self._loo_errors(trainer, size).tolist()
         if resample.calibrate:
             inner_size = len(panel.features) if size is None else size
-            record.calibration = asdict(self._calibrate(trainer, inner_size, panel, scorer))
+            record.calibration = self._calibrate(
+                trainer, inner_size, trainer.unit(scorer, panel), record.neutral
+            )
         return record
 
     def _loo_errors(self, trainer: ClassifierTrainer, size: int | None) -> Bools:
@@ -157,28 +179,31 @@ class SelectorRun:
         return leave_one_out_errors(trainer.pipeline.build_classifier(), data, trainer.stream())
 
     def _calibrate(
-        self, trainer: ClassifierTrainer, size: int, panel: Panel, scorer: Scorer
-    ) -> Calibrator:
+        self, trainer: ClassifierTrainer, size: int, unit: float = 1.0, neutral: float = 0.0
+    ) -> dict[str, Any]:
         """On the scores of training rows, each from a selection and a fit that left it out."""
-        unit, scored = trainer.unit(scorer, panel), []
-        for rows, selection in self._inner_selections(trainer.pipeline, self.sizes[-1] or size):
+        scored = []
+        for rows, selection in self._inner_selections(trainer.pipeline, size):
             weights = trainer.weights.copy()
             weights[rows] = 0
             inner, inner_panel = replace(trainer, weights=weights), self._panel(selection, size)
             inner_scorer = inner.fit(inner_panel)
             scores = inner.score(inner_scorer, inner_panel, rows)
             scored.append((rows, scores * (unit / inner.unit(inner_scorer, inner_panel))))
+            neutral = inner_scorer.rule.neutral or neutral
         if not scored:  # too few groups for inner folds
             rows = np.flatnonzero(trainer.weights)
             scored.append((rows, trainer.outcome.blank_scores(trainer.weights, len(rows))))
         rows, scores = (np.concatenate(part) for part in zip(*scored, strict=True))
         outcome, threshold = trainer.outcome, trainer.pipeline.threshold
-        aim = replace(self.resample.aim, threshold=threshold, neutral=scorer.rule.neutral)
-        return outcome.calibrator.fit(scores, outcome.take(rows), trainer.weights[rows], aim)
+        aim = replace(self.resample.aim, threshold=threshold, neutral=neutral)
+        return asdict(
+            outcome.calibrator.fit(scores, outcome.take(rows), trainer.weights[rows], aim)
+        )
 
-    def _inner_selections(self, pipeline: Pipeline, depth: int) -> list[tuple[Ints, Selection]]:
+    def _inner_selections(self, pipeline: Pipeline, size: int) -> list[tuple[Ints, Selection]]:
         """Each inner fold's samples, and a selection made without them and without the vote."""
-        if depth not in self._inner:
+        if (depth := self.sizes[-1] or size) not in self._inner:
             data, samples = self.prepared.training, np.flatnonzero(self.prepared.weights)
             folds = LIGHT_CALIBRATION_FOLDS if pipeline.is_light else CALIBRATION_FOLDS
             fold_of_row = data.folds(folds, self.streams("inner folds"))
@@ -190,6 +215,7 @@ class SelectorRun:
                         data.weights * (fold_of_row != fold),
                         depth,
                         self.streams("inner selection", fold),
+                        only_calibrates=True,
                     ),
                 )
                 for fold in range(fold_of_row.max() + 1 if fold_of_row.max() else 0)

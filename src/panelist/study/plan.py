@@ -148,7 +148,14 @@ class Plan:
         return self.repeat_ends[0 if is_rival else -1]
 
     def calibrating(self, resample: Resample, sizes: tuple[int, ...]) -> Resample:
-        return replace(resample, calibrate=True, sizes=sizes, leave_one_out=False)
+        return replace(
+            resample,
+            calibrate=True,
+            keeps="calibration",
+            sizes=sizes,
+            leave_one_out=False,
+            is_final=False,
+        )
 
     def permutation(self, number: int) -> list[Resample]:
         """The study's resamples for one shuffle of the outcomes."""

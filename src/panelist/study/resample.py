@@ -20,8 +20,8 @@ class Resample:
     outcome: Outcome
     weights: Ints  # 0 for a held-out row
     calibrate: bool = True  # false on shuffled outcomes, and where it is left for later
-    # Which rows' scores to keep: those, or all; or only the metric's value, or only the panel.
-    keeps: Literal["held-out", "all", "value", "panel"] = "held-out"
+    # Which rows' scores to keep: those, or all; or only the metric's value, panel or calibrator.
+    keeps: Literal["held-out", "all", "value", "panel", "calibration"] = "held-out"
     sizes: tuple[int, ...] = ()  # the only ones to fit
     is_final: bool = False  # all rows, with their real outcomes
     leave_one_out: bool = False

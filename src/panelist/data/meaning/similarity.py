@@ -70,7 +70,9 @@ class Similarity:
             own = np.arange(len(cosines))
             cosines[own, start + own] = -1
             neighbour = np.partition(cosines, -_NEIGHBOUR, axis=1)[:, -_NEIGHBOUR]
-            bar[start + own] = np.tanh(_fisher(neighbour) + _ABOVE_NEIGHBOUR * self.spread[start + own])
+            bar[start + own] = np.tanh(
+                _fisher(neighbour) + _ABOVE_NEIGHBOUR * self.spread[start + own]
+            )
             above = np.flatnonzero(cosines > bar[start + own, None].astype(np.float32))
             found.append(np.column_stack(np.divmod(start * count + above, count)))
         pairs = np.vstack(found)

@@ -84,10 +84,18 @@ def _spread_groups(members: Ints, folds: int) -> Ints:
     # Groups with every stratum go first, so that every fold gets all; then the dominant ones.
     # Sorting the others by size would make all repeats alike.
     dominant = shares.max(axis=1) > 0.5 / folds
-    for group in np.lexsort((~dominant, members.min(axis=1) == 0)):
+    is_lone = members.sum(axis=1) == 1
+    order = np.lexsort((~dominant, members.min(axis=1) == 0))
+    for group in order[~is_lone[order]]:
         fold = int(np.argmin(load @ shares[group] + 1e-12 * load.sum(axis=1)))
         load[fold] += shares[group]
         fold_of_group[group] = fold
+    # Lone rows then top up the folds in the same way, all at once.
+    for stratum, share in enumerate(1 / members.sum(axis=0)):
+        lone = np.flatnonzero(is_lone & (members[:, stratum] > 0))
+        levels = load[:, stratum] + 1e-12 * load.sum(axis=1) + share * np.c_[: len(lone)]
+        fold_of_group[lone] = np.argsort(levels, axis=None, kind="stable")[: len(lone)] % folds
+        load[:, stratum] += share * np.bincount(fold_of_group[lone], minlength=folds)
     return fold_of_group
 
 

@@ -33,6 +33,7 @@ class ForestSelector(Selector):
         classifier="rf",
         bags=50,
         light={"sample_size": 300},
+        lighter={"trees": 100},
     )
     constraints: ClassVar = RandomForest.constraints
 

@@ -25,6 +25,7 @@ FAVOURITE = "stagewise"
 RIVALS_PARAMETERS = {"lasso": {"tuning": "size"}}
 MANY_SAMPLES = 2_000  # from here, another repeat of cross-validation changes nothing
 TOO_MANY_TO_PAIR = 5_000
+TREE_ROWS, TALL_TREES = 1_000, 200  # the rival forest of a large cohort
 # The study sets these itself.
 NOT_PARAMETERS = frozenset({"size", "random_state", "n_jobs", "feature_costs"})
 
@@ -44,10 +45,15 @@ def resolve(options: dict[str, Any], data: Dataset | None = None) -> Settings:
         tables = tables | {
             name: own | tables.get(name, {}) for name, own in RIVALS_PARAMETERS.items()
         }
+    models = options.get("classifiers", {})
+    if is_default and samples > TREE_ROWS:
+        rows = {"sample_size": max(TREE_ROWS, samples // 8)}
+        tables = tables | {"rf": rows | tables.get("rf", {})}
+        models = models | {"rf": rows | {"trees": TALL_TREES} | models.get("rf", {})}
     if samples >= MANY_SAMPLES and "repeats" not in options:
         settings = replace(settings, repeats=1)
     selectors = _Catalogue("selector", kind, tables)
-    classifiers = _Catalogue("classifier", kind, options.get("classifiers", {}))
+    classifiers = _Catalogue("classifier", kind, models)
     common = {name: options[name] for name in ENTRY_OPTIONS.keys() & options.keys()}
     if data and any(assay.holds == INTENSITY for assay in data.assays):
         common.setdefault("impute", "low")

@@ -19,6 +19,7 @@ from panelist.selectors.base import Selector
 from panelist.selectors.outside import as_selector
 
 AUTO_SIZES = (1, 2, 3, 5, 7, 10, 15, 20)
+LIGHT_SIZES = (2, 5, 10, 20)
 
 
 @dataclass(frozen=True)
@@ -31,10 +32,14 @@ class Method:
     parameters: dict[str, Any] = field(default_factory=dict)
     estimator: Any = None
 
-    def build(self, is_light: bool = False) -> Any:
+    def build(self, is_light: bool = False, only_calibrates: bool = False) -> Any:
         if not self.location:
             return self.estimator
-        limits = self.traits.light if is_light else {}
+        limits = (
+            (self.traits.light | (self.traits.lighter if only_calibrates else {}))
+            if is_light
+            else {}
+        )
         lowered = {name: min(self.parameters[name] or most, most) for name, most in limits.items()}
         return load(self.location)(**self.parameters | lowered)
 
@@ -67,8 +72,8 @@ class Pipeline(PipelineOptions):
     is_light: bool = False  # a rival's form, until it comes close to winning
     forced: tuple[int, ...] = ()  # in every panel; the whole panel if the selector selects nothing
 
-    def build_selector(self) -> Selector:
-        selector = as_selector(self.selector.build(self.is_light))
+    def build_selector(self, only_calibrates: bool = False) -> Selector:
+        selector = as_selector(self.selector.build(self.is_light, only_calibrates))
         return Bagged(selector, bags=self.bags, top=self.top) if self.bags else selector
 
     def build_classifier(self) -> Classifier:
@@ -80,7 +85,8 @@ class Pipeline(PipelineOptions):
             forced = len(self.forced)
             features = len(np.union1d(candidates, self.forced) if forced else candidates)
             most = min(features, self.max_size or forced + AUTO_SIZES[-1])
-            sizes = (forced, *(forced + each for each in AUTO_SIZES), most)
+            added = LIGHT_SIZES if self.is_light else AUTO_SIZES
+            sizes = (forced or added[0], *(forced + each for each in added), most)
             return [*sorted({max(min(size, most), forced, 1 + self.ratios) for size in sizes})]
         return [self.size if isinstance(self.size, int) else None]
 

@@ -9,11 +9,19 @@ import numpy as np
 from panelist.arrays import Bools
 from panelist.study.config.settings import Pipeline
 from panelist.study.evaluation.choice import Comparison
-from panelist.study.evaluation.scores import PipelineScores, calibrator_of, held_out, sizes_of
+from panelist.study.evaluation.scores import (
+    Configuration,
+    PipelineScores,
+    ResampleScores,
+    calibrator_of,
+    held_out,
+    sizes_of,
+)
 from panelist.study.execution.progress import Progress
 from panelist.study.execution.tasks import Task
 from panelist.study.execution.worklist import Worklist
 from panelist.study.plan import Plan
+from panelist.study.resample import Resample
 from panelist.validation.scores import HeldOut
 from panelist.validation.verdict.race import may_catch_up, may_win_in_full
 
@@ -81,17 +89,21 @@ class Race:
         return [rival for rival in rivals if rival.name in hopeful]
 
     def _calibrate(self, comparison: Comparison) -> None:
-        """The winner and its compact panel throughout, and the others in the first repeat."""
-        plan, winner = self.plan, comparison.winner
-        reach = {(*dict.fromkeys([winner.chosen, comparison.compact]),): len(plan.resamples)}
-        for each in [*comparison.pipelines, comparison.baseline]:
-            if each and each is not winner:
-                reach[each.chosen,] = plan.repeat_ends[0]
+        """The winner throughout, and its compact panel and the others in the first repeat."""
+        plan, first = self.plan, self.plan.repeat_ends[0]
+        others = [each.chosen for each in [*comparison.pipelines, comparison.baseline] if each]
+        reach = dict.fromkeys([*others, comparison.compact], first)
+        reach[comparison.winner.chosen] = len(plan.resamples)
         # Sizes of one pipeline share a task, and so their inner selections.
+        shared: dict[tuple[Resample, str], dict[Configuration, ResampleScores]] = {}
+        for each, count in reach.items():
+            for fit in (each.final, *each.fits[:count]):
+                shared.setdefault((fit.resample, each.pipeline.name), {})[each] = fit
         wanted = {
-            Task(plan.calibrating(fits[0].resample, sizes_of(sized)), (sized[0].pipeline,)): fits
-            for sized, count in reach.items()
-            for fits in zip(*([each.final, *each.fits[:count]] for each in sized), strict=True)
+            Task(
+                plan.calibrating(resample, sizes_of([*fits])), ([*fits][0].pipeline,)
+            ): fits.values()
+            for (resample, _), fits in shared.items()
         }
         # Side by side, tasks of one resample share its preparation.
         tasks = sorted(wanted, key=lambda task: task.resample.name)

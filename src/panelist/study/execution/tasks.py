@@ -5,10 +5,7 @@ and a resumed run agree exactly.
 """
 
 import time
-from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
-from typing import TypeVar
 
 import numpy as np
 
@@ -19,8 +16,6 @@ from panelist.study.execution.cache import PreparedCache
 from panelist.study.execution.records import Record
 from panelist.study.fitting import SelectorRun
 from panelist.study.resample import Resample
-
-Made = TypeVar("Made")
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,28 +45,24 @@ class TaskRunner:
                 cohort.among(resample.samples), resample.outcome, resample.weights, *how
             ),
         ) as prepared:
-            start = time.thread_time()
-            run = _or_failure(SelectorRun, prepared, resample, first, self.settings.seed)
-            if isinstance(run, Record):
-                return [run] * len(task.pipelines)
-            record = partial(_record, run, time.thread_time() - start)
-            return [_or_failure(record, pipeline) for pipeline in task.pipelines]
+            run = SelectorRun(prepared, resample, first, self.settings.seed)
+            return [_or_failure(run, pipeline) for pipeline in task.pipelines]
 
 
-def _record(run: SelectorRun, selector_seconds: float, pipeline: Pipeline) -> Record:
-    start = time.thread_time()
-    record = Record(run.fit_sizes(pipeline), selector_seconds=selector_seconds)
+def _record(run: SelectorRun, pipeline: Pipeline) -> Record:
+    start = time.thread_time() - run.selector_seconds
+    record = Record(run.fit_sizes(pipeline), selector_seconds=run.selector_seconds)
     if run.resample.is_final:
         record.details = run.selection.details()
         record.usable_features = run.prepared.training.features + len(pipeline.forced)
         record.dropped_samples = np.flatnonzero(run.prepared.weights == 0).tolist()
-    record.seconds = time.thread_time() - start
+    record.seconds = time.thread_time() - start - run.selector_seconds
     return record
 
 
-def _or_failure(work: Callable[..., Made], *arguments: object) -> Made | Record:
+def _or_failure(run: SelectorRun, pipeline: Pipeline) -> Record:
     try:
-        return work(*arguments)
+        return _record(run, pipeline)
     except MemoryError:
         raise
     except Exception as error:

@@ -10,7 +10,7 @@ from panelist.data.wording import listing, quoted
 from panelist.errors import InputError
 from panelist.study.evaluation.choice import Comparison
 from panelist.study.evaluation.race import Race
-from panelist.study.evaluation.scores import Configuration, ResampleScores, sizes_of
+from panelist.study.evaluation.scores import Configuration, calibrator_of, sizes_of
 from panelist.study.execution.progress import Progress
 from panelist.study.execution.worklist import Worklist
 from panelist.study.kind import Predicted, kind_named
@@ -121,15 +121,15 @@ def _left_out(plan: Plan, worklist: Worklist, code: int) -> tuple[CohortEntry, l
         return entry, []
     calibrating = plan.calibrating(outer, sizes_of([chosen]))
     worklist.compute(worklist.missing([calibrating], [chosen.pipeline]))
-    fit = ResampleScores.of(calibrating, worklist.record(calibrating, chosen.pipeline), 0)
-    assert fit.calibration
+    fit, record = chosen.final, worklist.record(calibrating, chosen.pipeline)
+    calibrator = calibrator_of(calibrating, record, 0, fit.neutral)
     scores, rows = fit.scores[members], np.arange(len(outcome))
     # As in the verdict, an error that all of a cohort's scores share belongs to its calibration.
     alone = replace(outcome, cohorts=np.zeros_like(rows))
     entry.measures, curves = kind.measure(
         Predicted(
             *(outcome, groups, rows, np.zeros_like(rows)),
-            *(scores, fit.calibration.predictions(scores)),
+            *(scores, calibrator.predictions(scores)),
             external_interval(scores, alone, groups),
             *(None, plan.settings.horizon),
             is_external=True,
