@@ -7,6 +7,7 @@ from cohorts import cohort, study
 from kind_cohorts import OUTCOMES, cohort_of, study_of
 from report.test_in_a_browser import opened  # noqa: F401
 
+from benchmarks.competing.cohorts import ASKED, Design, invented
 from panelist.report.pages.calculator import calculator_page, why_no_calculator
 
 ASK = """(row) => {
@@ -199,3 +200,13 @@ def test_a_model_that_fills_from_samples_holds_none_and_refuses_gaps(calculator)
 def test_a_study_without_a_calculator_says_why(frame, options, reason):
     finished = study(frame, **options, size=3).finished
     assert calculator_page(finished) is None and reason in why_no_calculator(finished)
+
+
+def test_competing_events_and_further_horizons_are_those_of_predict(calculator):
+    frame = invented(Design(samples=200, markers=8, own=0.9), 0).frame
+    result = study_of("survival", frame, **ASKED, covariate="m2", horizon=[1, 0.5])
+    page, names = calculator(result), list(result.model.feature_names_in_)
+    for at, own in result.predict(frame[:8]).table.iterrows():
+        shown = page.evaluate(ASK, typed(frame.loc[at, names]))
+        assert shown["numbers"] == pytest.approx([*own[["risk", "risk_by_0.5", "competing_risk"]]])
+        assert shown["call"] == own["risk_group"]

@@ -54,7 +54,7 @@ def test_cumulative_incidence_and_follow_up(name):
     close(median_follow_up(outcome), figures.median_follow_up)
     if name in FROM_THE_START:
         close(np.sqrt(table.variance), curve.error)
-    failed, weights = judged(outcome).states(HORIZON)
+    failed, weights = judged(outcome).states(HORIZON, np.zeros(len(outcome)))
     close([weights.mean(), (weights * failed).mean()], [1, figures.observed])
 
 
@@ -144,3 +144,15 @@ def test_late_entry_gives_the_figures_of_the_whole_population():
         ]
 
     assert_allclose(figures(late, risk[seen]), figures(whole, risk), atol=0.012)
+
+
+def test_true_risks_are_found_true_although_those_at_high_risk_enter_later():
+    rng, count = np.random.default_rng(0), 30_000
+    x = rng.standard_normal(count)
+    time, entry = rng.exponential(2 * np.exp(-x)), (0.4 * x + rng.uniform(-1, 1.5, count)).clip(0)
+    seen = entry < time
+    risk = -np.expm1(-0.5 * np.exp(x[seen]))
+    outcome = Competing(time, np.ones(count, int), entry=entry).take(seen)
+    failed, weights = judged(outcome).states(1.0, risk)
+    for rows in (risk < 0.3, risk > 0.6):
+        assert abs(np.average((failed - risk)[rows], weights=weights[rows])) < 0.03

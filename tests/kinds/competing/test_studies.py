@@ -1,6 +1,8 @@
 """Whole studies with competing events, late entry and several horizons."""
 
+import os
 import re
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -127,3 +129,42 @@ def test_a_hazard_ratio_that_fades_is_reported():
     result = panelist.run(frame, outcome="status", time="time", **QUICK)
     table = result.table("proportional_hazards").set_index("term")
     assert table.loc["m5", "drift"] == "fades with time" and table.loc["(all terms)", "p"] < 0.01
+
+
+def test_the_verdict_is_that_of_survival_with_the_competing_event_as_censoring():
+    frame, options = invented(DESIGN, 3, samples=120).frame, QUICK | {"selector": "stagewise,lasso"}
+    folded = ASKED | {"competing": None, "negative": "rest"}
+    own, plain = (
+        panelist.run(frame, **each, **options, bags=0).verdict for each in (ASKED, folded)
+    )
+    assert (own["panel"], own["performance"]) == (plain["panel"], plain["performance"])
+
+
+def test_cohorts_that_differ_only_in_their_hazard_give_no_panel_and_a_true_one_travels():
+    def stacked(design):
+        frames = [invented(design, seed).frame.assign(site=f"site {seed}") for seed in range(3)]
+        for seed, each in enumerate(frames):
+            each["time"], each["m5"] = each["time"] / 2**seed, each["m5"] + 2 * seed
+        return panelist.run(pd.concat(frames), **ASKED, **QUICK, cohort="site", horizon=0.5)
+
+    assert not stacked(Design(samples=120, markers=8, own=0)).verdict["signal"]
+    result = stacked(Design(samples=120, markers=8, own=0.8))
+    assert result.verdict["new_cohort"]["estimate"] > 0.68 and len(result.table("cohorts")) >= 3
+
+
+@pytest.mark.skipif("PANELIST_DATA" not in os.environ, reason="needs the real data sets")
+def test_the_published_validation_of_the_breast_cohorts_is_reproduced():
+    develop, validate = (
+        Path(os.environ["PANELIST_DATA"], "competing", f"breast_{each}.csv.gz")
+        for each in ("develop", "validate")
+    )
+    asked = {"outcome": "status", "time": "time", "positive": "recurrence", "competing": "death"}
+    given = {"panel": "age,size,ncat,hr_status", "classifier": "ridge", "horizon": 5, "repeats": 1}
+    found = panelist.run(develop, **asked, **given, jobs=1, progress=False).predict(
+        validate, **asked
+    )
+    published = {"wolbers_c": 0.71, "horizon_auc": 0.71, "observed_expected": 0.81, "brier": 0.09}
+    published |= {"scaled_brier": 0.06, "calibration_intercept": -0.15}
+    figures = {name: found.validation[name]["estimate"] for name in published}
+    assert figures == pytest.approx(published, abs=0.02)
+    assert found.validation["calibration_slope"]["estimate"] == pytest.approx(1.22, abs=0.1)

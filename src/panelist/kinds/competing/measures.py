@@ -14,7 +14,7 @@ from panelist.validation.intervals import Interval
 
 def wolbers_c(judged: Judged, horizon: float, risk: Floats) -> Interval | None:
     """An event by the horizon should outrank all who outlive it or had the other event before."""
-    own, failed = judged.own, judged.states(horizon)[0]
+    own, failed = judged.own, judged.states(horizon, risk)[0]
     weights, competed = judged.table.unobserved[judged.sample], own.event == COMPETING
     later = judged.pairs(risk, own.order, np.array([failed * weights**2, np.ones(len(risk))]))
     # Back in time, the event comes first. Those who competed at its very time are counted above.
@@ -29,10 +29,10 @@ def calibration_line(
 
     They are fitted to pseudo-observations; with late entry, which biases those, to weighted states.
     """
-    (failed, weights), table = judged.states(horizon), judged.table
+    (failed, weights), table = judged.states(horizon, risk), judged.table
     if weights is None or not (observed := table.risk_by(horizon)):
         return None, None
-    seen = 1.0 * failed
+    seen = failed.astype(np.float64)
     if judged.own.entry is None:
         seen = observed + len(table.outcome) * table.influence(horizon)[judged.sample]
         weights = np.ones(len(risk))

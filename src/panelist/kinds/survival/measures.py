@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from msgspec import Struct
 
-from panelist.arrays import Floats, Ints
+from panelist.arrays import Array, Bools, Floats, Ints
 from panelist.kinds.survival.hazards import at_risk
 from panelist.kinds.survival.life_table import LifeTable, SurvivalCurve
 from panelist.kinds.survival.outcome import RISK_GROUPS, Survival
@@ -18,6 +18,7 @@ from panelist.validation.scores import shares_of_samples
 
 SAMPLES_A_BIN = 20
 MOST_BINS = 10
+SAMPLES_A_STRATUM = 300  # of the weights for late entry
 THRESHOLDS = np.arange(1, 100) / 100
 PRIOR_EVENTS = 4  # the worth of a typical variance of a concordance, beside the observed one
 
@@ -105,7 +106,7 @@ class Judged:
         if (total := np.sum(involved) / 2) < 1e-9:
             return None
         value = float(np.clip(np.sum(right) / 2 / total, 0, 1))
-        variance = self.whose.variance((right - value * involved) / total)
+        variance = self.whose.variance(np.asarray(right - value * involved) / total)
         # Where nearly all pairs are right, the observed variance says little.
         is_involved, failed = np.asarray(involved) > 1e-9, self.own.failed
         sides = [len(np.unique(self.whose.group[is_involved & each])) for each in (failed, True)]
@@ -120,23 +121,31 @@ class Judged:
         weights = np.array([self.table.unobserved[self.sample] ** 2, np.ones(len(score))])
         return self.concordance(self.pairs(score, self.own.order, weights))
 
-    def states(self, horizon: float) -> tuple[Ints, Floats | None]:
+    def states(self, horizon: float, risk: Floats) -> tuple[Ints, Floats | None]:
         """Whether the event came by the horizon, and the weight of each answer."""
-        weights = self.table.standing_in(horizon)
+        weights, cohort = self.table.standing_in(horizon), self.table.outcome
+        if weights is not None and cohort.entry is not None:
+            # Markers often rise with the age at entry, so samples stand in for those of like risk.
+            usual = np.bincount(self.sample, self.share * risk)
+            for rows in _bins(usual, min(len(cohort) // SAMPLES_A_STRATUM, MOST_BINS)):
+                if (own := LifeTable(cohort.take(rows)).standing_in(horizon)) is not None:
+                    weights[rows] = own * weights[rows].mean()
         failed = 1 * (self.own.failed & (self.own.time <= horizon))
         return failed, None if weights is None else weights[self.sample]
 
     def at_horizon(self, horizon: float, score: Floats, risk: Floats) -> AtHorizon:
-        failed, weights = self.states(horizon)
+        failed, weights = self.states(horizon, risk)
         # Late entrants have outlived others like them, so they are no fair sample of the risks.
         fair = 1.0 if self.own.entry is None or weights is None else weights
         predicted = float(np.average(risk, weights=self.share * fair))
         if (observed := self._observed(horizon)) is None or weights is None:
             return AtHorizon(horizon, predicted, observed)
-        auc = self.pairs(score, Order(1.0 - failed, failed), np.array([weights, weights]))
+        auc = self.pairs(
+            score, Order(np.where(failed, 0.0, 1.0), failed), np.array([weights, weights])
+        )
         squares = weights * (failed - risk) ** 2
         brier = self.whose.loss(squares * self.share / self.share.mean())
-        null = observed.estimate * (1 - observed.estimate)
+        null = float(np.cov(failed, aweights=self.share * weights, ddof=0))
         return AtHorizon(horizon, predicted, observed, self.concordance(auc), brier, null)
 
     def _observed(self, horizon: float) -> Interval | None:
@@ -147,7 +156,7 @@ class Judged:
         return Interval(risk, *map(float, wilson(risk, worth)))
 
     def net_benefit(self, horizon: float, risk: Floats) -> NetBenefit | None:
-        failed, weights = self.states(horizon)
+        failed, weights = self.states(horizon, risk)
         if weights is None:
             return None
         weights = weights * self.share / self.share.sum()
@@ -174,14 +183,13 @@ class Judged:
     def calibration(self, horizon: float, risk: Floats) -> list[RiskBin]:
         share = self.share
         bins = int(np.clip(round(share.sum()) // SAMPLES_A_BIN, 2, MOST_BINS))
-        place = np.searchsorted(np.quantile(risk, np.arange(1, bins) / bins), risk)
         return [
             RiskBin(
                 float(np.average(risk[rows], weights=share[rows])),
                 LifeTable(self.own.take(rows), share[rows]).risk_by(horizon),
                 float(share[rows].sum()),
             )
-            for rows in (place == each for each in np.unique(place))
+            for rows in _bins(risk, bins)
         ]
 
     @cached_property
@@ -206,6 +214,12 @@ class Judged:
                 RiskGroup(RISK_GROUPS[code], *sizes, table.risk_by(horizon), counts, table.curve())
             )
         return found
+
+
+def _bins(risk: Array, count: int) -> list[Bools]:
+    """Of about equal size, and fewer where risks are tied."""
+    place = np.searchsorted(np.quantile(risk, np.arange(1, count) / count), risk)
+    return [place == each for each in np.unique(place)]
 
 
 def log_hazard(risk: Floats) -> Floats:

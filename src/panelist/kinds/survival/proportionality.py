@@ -37,7 +37,7 @@ def proportionality(
     design = centred(terms)[None] / terms.std(axis=1)[:, None]
     if not (fits := cox.fit(design)).is_finite.all():
         return None
-    table = LifeTable(Survival(outcome.time, outcome.failed, entry=outcome.entry))
+    table = LifeTable(Survival(outcome.time, 1 * outcome.failed, entry=outcome.entry))
     clock = np.append(0.0, table.risk)[np.searchsorted(table.times, outcome.time)]
     clock -= clock[outcome.failed].mean()
     (score, mixed), (_, own) = (cox.weighted(design, fits, clock**power) for power in (1, 2))

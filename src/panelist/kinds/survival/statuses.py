@@ -78,7 +78,9 @@ class Statuses:
         if censored:  # the others would be left out, and those who stay are no fair sample
             is_settled = sum(self.counts[x] for x in others) <= _FEW * self.counts.total()
         else:
-            is_settled = len(others) < 2 or self.competing or all(map(self._is_censored, others))
+            is_settled = (
+                len(others) < 2 or bool(self.competing) or all(map(self._is_censored, others))
+            )
         if not is_settled:
             raise Stop.asking(
                 "competing events",

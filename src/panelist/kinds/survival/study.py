@@ -9,7 +9,7 @@ from panelist.arrays import Array, Floats, Ints
 from panelist.data.dataset import Columns, Dataset
 from panelist.data.preparation.splits import LEAST_GROUPS_A_CLASS
 from panelist.errors import InputError
-from panelist.kinds.survival.documents import RiskCurves, RiskDetails, RiskMeasures
+from panelist.kinds.survival.documents import HorizonMeasures, RiskCurves, RiskDetails, RiskMeasures
 from panelist.kinds.survival.events import StudyEvents
 from panelist.kinds.survival.hazard_ratios import hazard_ratios
 from panelist.kinds.survival.life_table import median_follow_up
@@ -23,7 +23,7 @@ from panelist.kinds.survival.outcome import (
     risks_of,
 )
 from panelist.kinds.survival.proportionality import proportionality
-from panelist.outcomes.base import of_kind
+from panelist.outcomes.base import Calibrator, of_kind
 from panelist.outcomes.harrell import HarrellC
 from panelist.study.kind import (
     FEW_SAMPLES,
@@ -36,7 +36,7 @@ from panelist.study.kind import (
 )
 from panelist.study.results.schema.base import Open, typed
 from panelist.study.results.schema.result import Data
-from panelist.validation.intervals import Interval
+from panelist.validation.intervals import Interval, Z
 from panelist.validation.questions.associations.sampling import Sampling
 
 if TYPE_CHECKING:
@@ -44,8 +44,9 @@ if TYPE_CHECKING:
 
 
 class SurvivalStudy(Kind[Survival]):
-    metric, calibrator = HarrellC, RiskCalibration
-    measures, details = RiskMeasures, RiskDetails
+    metric, details = HarrellC, RiskDetails
+    calibrator: ClassVar[type[Calibrator]] = RiskCalibration
+    measures: ClassVar[type[HorizonMeasures]] = RiskMeasures
     parts: ClassVar = {"risk calibration": RiskCalibration, "events": StudyEvents}
     answer = "risk"
     text_columns = ("risk_group",)
@@ -140,12 +141,17 @@ class SurvivalStudy(Kind[Survival]):
     def scarcity(self, data: Data) -> str | None:
         return f"{data.events} samples have an event" if (data.events or 0) < FEW_SAMPLES else None
 
-    def shortfalls(self, measures: Any, curves: Any, known: int) -> list[str]:
+    def shortfalls(self, measures: HorizonMeasures, curves: Any, known: int) -> list[str]:
         bins = [
             (e.predicted, e.observed, e.samples)
             for e in curves.calibration
             if e.observed is not None
         ]
+        seen = measures.observed_risk
+        # A late entrant tells of a stretch only.
+        if measures.start is not None and seen.estimate and seen.high and seen.low:
+            error = (seen.high - seen.low) / (2 * Z)
+            known = min(known, 1 + int(seen.estimate * (1 - seen.estimate) / error**2))
         return miscalibration("risks", bins, known)
 
     def validation_notes(self, predicted: Predicted[Survival]) -> list[str]:

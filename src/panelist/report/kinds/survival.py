@@ -189,8 +189,8 @@ def curves_chart(source: Source[Any, RiskCurves], rising: bool = False) -> Chart
         for row, group in enumerate(groups, 2):
             curve, colour = group.curve, RISK_COLOURS[group.name]
             time = np.append(start, curve.time)
-            own, *band = map(heights, (curve.survival, curve.low, curve.high))
-            ax.fill_between(time, *band, step="post", color=colour, alpha=0.12, linewidth=0)
+            own, low, high = map(heights, (curve.survival, curve.low, curve.high))
+            ax.fill_between(time, low, high, step="post", color=colour, alpha=0.12, linewidth=0)
             (line,) = ax.step(time, own, where="post", color=colour, lw=1.8)
             if len(left := 1 + np.flatnonzero(curve.censored)) <= MOST_TICKS:
                 style.dots(ax, time[left], own[left], colour, "|", ms=4)
@@ -294,7 +294,7 @@ def _proportionality(view: View) -> Table | None:
         for each in found.terms.values()
     ]
     verdict = (
-        "Here they do not. A hazard ratio is then an average over the follow-up, and risks may be "
+        "Here they change. A hazard ratio is then an average over the follow-up, and risks may be "
         "off at some horizons: give several, and check the calibration at each."
         if found.p < DRIFTING
         else "Here nothing shows otherwise, although a study with few events seldom can."

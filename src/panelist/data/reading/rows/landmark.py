@@ -1,6 +1,7 @@
 """One row for each patient: what was known at the moment of prediction, and what followed."""
 
 from dataclasses import replace
+from typing import Final
 
 import numpy as np
 
@@ -14,7 +15,8 @@ from panelist.data.reading.targets.target import Design, read_target
 from panelist.data.wording import counted, listing, quoted
 from panelist.errors import Choice, InputError, Stop
 
-FIRST, ALL = "first", "all"
+FIRST: Final = "first"
+ALL = "all"
 _ROUND_TIMES = (0.25, 0.5, 1, 2, 3, 6, 12, 24, 30, 60, 90, 180, 365, 730, 1825)
 _FEWEST_LEFT = 10  # patients with each of the two commonest statuses, for a landmark to be offered
 
