@@ -42,7 +42,7 @@ if __name__ == "__main__":
         sheet.to_csv(f"{name}sheet.csv")
     # Another laboratory's assay reads some genes too high, and others too low.
     counts, sheet = cohort("C", 60, 4)
-    bias = np.r_[3, 0.4, 3, 2, 0.5, 2, np.ones(len(GENES) - 6)]
+    bias = np.r_[1.4, 0.7, 1.4, 1.4, 0.7, 1.4, np.ones(len(GENES) - 6)]
     counts.mul(bias, axis=0).round().astype(int).to_csv("clinic_counts.csv")
     sheet.to_csv("clinic_sheet.csv")
     weights = "feature,weight\n(intercept),-3.4\nage,0.04\ncrp,0.2\nsite=south,0.1\n"

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 
@@ -17,8 +17,10 @@ from panelist.study.results.finished import FinishedStudy, read_for_prediction
 from panelist.study.results.outputs import protect_inputs
 from panelist.study.results.recalibrated import SCORES, require_free
 
-Origin = FilePath | pd.DataFrame | pd.Series | Mapping[str, float]  # a folder, or weights
-Samples = pd.DataFrame | FilePath | Sequence[pd.DataFrame | FilePath]
+Origin: TypeAlias = (
+    FilePath | pd.DataFrame | pd.Series | Mapping[str, float]
+)  # a folder, or weights
+Samples: TypeAlias = pd.DataFrame | FilePath | Sequence[pd.DataFrame | FilePath]
 
 
 def load(folder: FilePath) -> Result:

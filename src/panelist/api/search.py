@@ -52,7 +52,8 @@ class PanelSearch(SelectorMixin, BaseEstimator):
     def __init__(self, **options: Any) -> None:
         for name in options.keys() - TAKEN:
             raise TypeError(f"PanelSearch takes no option {name!r}.{suggestion(name, TAKEN)}")
-        vars(self).update(dict.fromkeys(TAKEN) | options)
+        for name in TAKEN:
+            setattr(self, name, options.get(name))
 
     # scikit-learn finds an estimator's parameters in its signature.
     __init__.__signature__ = Signature(  # type: ignore[attr-defined]

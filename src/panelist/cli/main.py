@@ -191,8 +191,8 @@ def recalibrate(
     """Adapt a model's risks and threshold to one site. The panel and its weights stay."""
 
     def written(**chosen: Any) -> tuple[panelist.Prediction, list[Path]]:
-        own = {"pipeline": pipeline, "rescale": rescale, "out": out, "overwrite": overwrite}
-        return panelist.recalibrate(folder, new, **chosen | own), [out, out / "report.html"]
+        chosen |= {"pipeline": pipeline, "rescale": rescale, "out": out, "overwrite": overwrite}
+        return panelist.recalibrate(folder, new, **chosen), [out, out / "report.html"]
 
     _show_scores(written, given(options), as_json)
 

@@ -34,8 +34,8 @@ def as_json(work: Callable[[], Any]) -> None:
     try:
         result = work()
     except (InputError, OSError) as error:
-        stop = {"stop": error.document()} if isinstance(error, Stop) else {}
-        print(json.dumps(stop or {"error": str(error)}, indent=1))
+        told = {"stop": error.document()} if isinstance(error, Stop) else {"error": str(error)}
+        print(json.dumps(told, indent=1))
         raise
     print(json.dumps(result, indent=1))
 

@@ -1,7 +1,7 @@
 """Survival: a model at another site, and a published score."""
 
 from dataclasses import replace
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
@@ -26,7 +26,7 @@ LATEST_START = 0.1  # of the time from the model's start to its horizon
 
 
 class SurvivalRecalibration(Kind[Survival]):
-    constants: tuple[str, ...] = INTERCEPT, BASELINE
+    constants: ClassVar[tuple[str, ...]] = INTERCEPT, BASELINE
     mended = "risks and risk groups"
 
     def is_meant(self, formula: Formula, options: Open) -> bool:

@@ -22,7 +22,7 @@ class Doubts:
 
     @cached_property
     def flags(self) -> list[str]:
-        of_all = self.displacement and self.displacement.flag
+        of_all = self.displacement.flag if self.displacement else ""
         return ["; ".join(filter(None, (each, of_all))) for each in self.reasons]
 
     @property

@@ -15,6 +15,7 @@ from panelist.data.preparation.prepare import Preparation
 from panelist.data.reading.new.formula import INTERCEPT, Formula
 from panelist.data.reading.new.formula_columns import FormulaColumns
 from panelist.data.reading.new.samples import Submission, read_new
+from panelist.data.reading.options import listed
 from panelist.data.reading.targets.target import Design
 from panelist.data.wording import listing
 from panelist.errors import InputError
@@ -73,7 +74,7 @@ def examine_with(table: Any, source: Any, options: Open) -> Published:
         if options.pop(name, None):
             raise InputError(f"--{name} needs a study's model: {why}.")
     horizon = checked({"horizon": options.pop("horizon", None)}, STUDY_OPTIONS).get("horizon")
-    horizon, *others = horizon if isinstance(horizon, tuple) else [horizon]
+    horizon, *others = listed(horizon) or [0.0]
     formula = Formula.read(table, options.get("decimal"))
     name = next((x for x in KINDS if recalibration_of(x).is_meant(formula, options)), DEFAULT)
     design = Design(name, tuple(formula.classes)) if formula.classes else None
@@ -91,7 +92,9 @@ def examine_with(table: Any, source: Any, options: Open) -> Published:
     if outcome is not None and not outcome.varies:
         lacking = kind_named(name).lacking
         raise InputError(f"Cannot validate: the samples do not {lacking}. {new.about_outcome}")
-    stated = kind.stated(formula, outcome, aim := Aim(horizon=horizon, other_horizons=others))
+    stated = kind.stated(
+        formula, outcome, aim := Aim(horizon=horizon or None, other_horizons=others)
+    )
     new.notes.extend(filter(None, [stated.note]))
     scorer = _scorer(formula, kind.weights(formula), new.columns, columns.encoding)
     model = FinalModel(
@@ -137,14 +140,15 @@ def _reference(columns: Columns, scorer: Scorer) -> Reference:
 def _gaps(model: FinalModel, new: Submission) -> Doubts:
     """A formula does not say what stands in for a missing value."""
     gaps, flags = np.isnan(new.columns.values), [""] * len(new.samples)
-    for row in np.flatnonzero(gaps.any(axis=0)):
+    lacking = np.logical_or.reduce(gaps)
+    for row in np.flatnonzero(lacking):
         flags[row] = f"no value of {model.named(gaps[:, row])}"
-    if gaps.any(axis=0).all():
+    if lacking.all():
         raise InputError(
             f"No sample in {new.files[0]} has every value that {model.name} needs. Most lack "
             f"{model.named(gaps.mean(axis=1) == gaps.mean(axis=1).max())}. Fill in the gaps."
         )
-    return Doubts(flags, gaps.any(axis=0), None)
+    return Doubts(flags, lacking, None)
 
 
 def score_by_formula(published: Published) -> Scores:

@@ -101,7 +101,11 @@ def _recalibrated(
     None if it gave scores alone."""
     kind, outcome = recalibration_of(found.model.kind), found.outcome
     prevalence = wishes.pop("prevalence", None)
-    aim = replace(found.model.aim, **(dict.fromkeys(WISHES[:2]) | wishes if wishes else {}))
+    aim = found.model.aim
+    if wishes:
+        aim = replace(
+            aim, specificity=wishes.get("specificity"), sensitivity=wishes.get("sensitivity")
+        )
     kind.require_adaptable(replace(found.model, aim=aim), outcome, found.groups)
     values = found.measured.compress(found.counted, axis=1)
 

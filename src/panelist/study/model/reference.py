@@ -1,7 +1,7 @@
 """What a model remembers of its training columns, to hold new samples against. It has no rows."""
 
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -93,7 +93,10 @@ class Reference:
             for name in ("least", "smallest", "narrowest")
         }
         usual = np.fmin(self.usual, site.usual)[:, 0], np.fmax(self.usual, site.usual)[:, 1]
-        limits = lower | {"most": np.fmax(self.most, site.most), "usual": np.column_stack(usual)}
+        limits: dict[str, Any] = lower | {
+            "most": np.fmax(self.most, site.most),
+            "usual": np.column_stack(usual),
+        }
         # What the study left without limits stays so.
         for name, each in limits.items():
             each[np.isnan(getattr(self, name))] = np.nan
