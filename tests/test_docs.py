@@ -156,7 +156,7 @@ def test_new_samples(first_study, readers_folder, small_studies):
     assert list(scores.loc[["N001", "N003"], "predicted"]) == ["case", "control"]
     assert Path("ratios/calculator.html").exists()
     mended = json.loads(Path("clinic/recalibration.json").read_text())
-    assert mended["before"]["specificity"]["estimate"] < mended["specificity"]["low"]
+    assert mended["before"]["specificity"]["estimate"] < mended["specificity"]["estimate"] - 0.1
 
 
 @pytest.mark.parametrize(

@@ -32,14 +32,16 @@ OUTCOME, TIME, GROUP = "(outcome)", "(time)", "(group)"
 
 
 def _gives_classes(search: "PanelSearch") -> bool:
-    return not (search.continuous or search.time) and not getattr(search, "_is_timed", False)
+    is_other = search.continuous or search.time or search.matched
+    return not (is_other or getattr(search, "_gives_scores", False))
 
 
 class PanelSearch(SelectorMixin, BaseEstimator):
     """The search, its honest figure and the final model, with the options of `panelist.run`.
 
     It is a classifier, or with `continuous=True` a regressor. For survival, `y` is the event and
-    `time` a column of `X`; or `y` is a structured array of the event and the time.
+    `time` a column of `X`; or `y` is a structured array of the event and the time. With
+    `matched`, a column of `X`, `y` tells cases from controls and `predict` gives a score.
 
     >>> import panelist
     >>> cohort = panelist.example()
@@ -87,7 +89,7 @@ class PanelSearch(SelectorMixin, BaseEstimator):
     def _outcome(self, y: Any) -> tuple[dict[str, Array], dict[str, Any]]:
         """Its columns, and the options that say how to read them."""
         fields = np.asarray(y).dtype.names
-        self._is_timed = bool(fields or self.time)
+        self._gives_scores = bool(fields or self.time or self.matched)
         if fields:
             event, time = (np.asarray(y)[name] for name in fields)
             return {OUTCOME: 1 * event, TIME: time}, {"time": TIME, "positive": "1"}
@@ -110,7 +112,7 @@ class PanelSearch(SelectorMixin, BaseEstimator):
     def predict(self, X: Any) -> Array:
         """The class or the value; for survival, a score that is higher if the event is sooner."""
         scores = self._scores(X)
-        if self._is_timed:  # a second score is that of a competing event
+        if self._gives_scores:  # a second score is that of a competing event
             return scores.reshape(len(scores), -1)[:, 0]
         predicted = self._model.calibration.predictions(scores)["predicted"]
         return self.classes_[self._places[1 * predicted]] if _gives_classes(self) else predicted
@@ -124,9 +126,9 @@ class PanelSearch(SelectorMixin, BaseEstimator):
         return by_code[:, np.argsort(self._places)]
 
     def score(self, X: Any, y: Any) -> float:
-        """Accuracy, R² or Harrell's C. The study's own figure is in `result_.verdict`."""
+        """Accuracy, R² or a concordance. The study's own figure is in `result_.verdict`."""
         check_is_fitted(self)
-        if not self._is_timed:
+        if not self._gives_scores:
             return (accuracy_score if _gives_classes(self) else r2_score)(y, self.predict(X))
         columns, options = self._outcome(y)
         model, table = self._model, pd.concat([self._table(X), pd.DataFrame(columns)], axis=1)

@@ -23,7 +23,7 @@ from panelist.study.results.schema.base import Open
 Converter = Callable[[Floats], Floats]  # from a site's values to its `FinalModel.conversion`
 NEED_AN_OUTCOME = (
     *("positive", "negative", "split", "group", "group_pattern", "time", "classes"),
-    *("versus", "by", "competing", "entry"),
+    *("matched", "versus", "by", "competing", "entry"),
 )
 
 
