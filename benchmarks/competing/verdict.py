@@ -1,6 +1,6 @@
 """Coverage and false panels of the default study, with competing events or late entry.
 
-python -m benchmarks.competing.verdict [--external] [--only TEXT] [--runs N]
+python -m benchmarks.competing.verdict [--external|--favourite] [--only TEXT] [--runs N]
 """
 
 import argparse
@@ -42,10 +42,11 @@ def drawn(design, seed, samples=None):
 population = cache(lambda design: drawn(design, 10**6, POPULATION))
 
 
-def judge(design, seed):
+def judge(design, seed, **options):
     """Each interval against what the final model does in a large new cohort."""
     has_signal, (new, rows) = design.own > 0, (population(design), np.arange(POPULATION))
-    with studied(drawn(design, seed), has_signal, seed=seed, horizon=HORIZON) as (plan, _, found):
+    options |= {"seed": seed, "horizon": HORIZON}
+    with studied(drawn(design, seed), has_signal, **options) as (plan, _, found):
         chosen, figure = found.winner.chosen, found.verdict.performance
     scores = final_scores(plan, chosen, new)
     truth = new.target.metric(rows).value(scores, rows)
@@ -88,12 +89,14 @@ def in_new_cohorts(design, runs):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--external", action="store_true", help="validate the true model instead")
+    parser.add_argument("--favourite", action="store_true", help="without the rivals: faster")
     parser.add_argument("--only", default="", help="the scenarios whose names hold this")
     parser.add_argument("--runs", type=int, default=100)
     options = parser.parse_args()
+    asked = {"selector": ["stagewise"], "bags": 0} if options.favourite else {}
     for name, design in SCENARIOS.items():
         if options.only in name and (design.own or not options.external):
-            studies = (judge(design, seed) for seed in range(options.runs))
+            studies = (judge(design, seed, **asked) for seed in range(options.runs))
             records = pd.DataFrame(
                 in_new_cohorts(design, options.runs) if options.external else studies
             )

@@ -66,9 +66,9 @@ def _count(
     for bit in range(int(place.max()).bit_length()):
         is_later = (place >> bit) % 2 == 1
         slot = np.where(is_later | is_event, 2 * start + (place >> bit), aside)
-        own = () if weights is None else (np.where(is_later, weights[1], weights[0]),)
-        rivals = np.bincount(slot, *own, minlength=aside + 2)[slot ^ 1]
-        wins = count_wins(scores, order, slot, aside + 2, *own)
+        own = None if weights is None else np.where(is_later, weights[1], weights[0])
+        rivals = np.bincount(slot, own, minlength=aside + 2)[slot ^ 1]
+        wins = count_wins(scores, order, slot, aside + 2, *[own] * (own is not None))
         first += rivals * ~is_later
         second += rivals * is_later
         concordant_first += wins * ~is_later

@@ -96,9 +96,10 @@ class IncidenceCalibration(Calibrator):
         """With the baseline hazards and the risk groups of these rows."""
         times = np.unique(rows.time[(rows.event > 0) & (rows.time < horizons.max())])
         times = np.union1d(times[:: 1 + len(times) // (MOST_STEPS + 1)], horizons)
+        relative = map(relative_hazards, scores.T, centres, slopes)
         hazards = [
-            cumulative_hazard(part.order, np.ones(len(rows)), times, relative_hazards(*model))
-            for part, *model in zip(rows.parts, scores.T, centres, slopes, strict=True)
+            cumulative_hazard(part.order, np.ones(len(rows)), times, each)
+            for part, each in zip(rows.parts, relative, strict=True)
         ]
         steps = np.diff(hazards, prepend=0).T.tolist()
         first, *others = horizons.tolist()

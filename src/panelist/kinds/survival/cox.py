@@ -81,7 +81,7 @@ class Cox:
         residuals = np.zeros(terms.shape)
         for each in self._strata:
             own, has = each.arranged(terms, known)
-            np.add.at(residuals, (..., each.rows), each.residuals(own, has, fits.coefficients))
+            np.add.at(residuals.T, each.rows, each.residuals(own, has, fits.coefficients).T)
         return fits.covariance @ residuals
 
     def weighted(self, terms: Floats, fits: CoxFits, weights: Floats) -> tuple[Floats, Floats]:

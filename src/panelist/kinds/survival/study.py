@@ -44,7 +44,8 @@ if TYPE_CHECKING:
 
 
 class SurvivalStudy(Kind[Survival]):
-    metric, details = HarrellC, RiskDetails
+    metric = HarrellC
+    details: ClassVar[type[RiskDetails]] = RiskDetails
     calibrator: ClassVar[type[Calibrator]] = RiskCalibration
     measures: ClassVar[type[HorizonMeasures]] = RiskMeasures
     parts: ClassVar = {"risk calibration": RiskCalibration, "events": StudyEvents}
