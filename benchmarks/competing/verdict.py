@@ -1,6 +1,6 @@
 """Coverage and false panels of the default study, with competing events or late entry.
 
-python -m benchmarks.competing.verdict [--external|--favourite] [--only TEXT] [--runs N]
+python -m benchmarks.competing.verdict [--external|--alone] [--only TEXT] [--runs N]
 """
 
 import argparse
@@ -89,11 +89,11 @@ def in_new_cohorts(design, runs):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--external", action="store_true", help="validate the true model instead")
-    parser.add_argument("--favourite", action="store_true", help="without the rivals: faster")
+    parser.add_argument("--alone", action="store_true", help="the favourite without its rivals")
     parser.add_argument("--only", default="", help="the scenarios whose names hold this")
     parser.add_argument("--runs", type=int, default=100)
     options = parser.parse_args()
-    asked = {"selector": ["stagewise"], "bags": 0} if options.favourite else {}
+    asked = {"selector": ["stagewise"], "bags": 0} if options.alone else {}
     for name, design in SCENARIOS.items():
         if options.only in name and (design.own or not options.external):
             studies = (judge(design, seed, **asked) for seed in range(options.runs))

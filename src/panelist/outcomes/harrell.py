@@ -68,7 +68,7 @@ def _count(
         slot = np.where(is_later | is_event, 2 * start + (place >> bit), aside)
         own = None if weights is None else np.where(is_later, weights[1], weights[0])
         rivals = np.bincount(slot, own, minlength=aside + 2)[slot ^ 1]
-        wins = count_wins(scores, order, slot, aside + 2, *[own] * (own is not None))
+        wins = count_wins(scores, order, slot, aside + 2, own)
         first += rivals * ~is_later
         second += rivals * is_later
         concordant_first += wins * ~is_later
