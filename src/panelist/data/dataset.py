@@ -136,7 +136,9 @@ class Dataset:
     def summary(self) -> dict[str, Any]:
         """The `data` entry of result.json, which `inspect --json` prints too."""
         features, target = self.features, self.target
-        own = {"positive": None, "negative": None, "time": self.time, "events": None, "range": None}
+        own = dict.fromkeys(("positive", "negative", "events", "sets", "range")) | {
+            "time": self.time
+        }
         return {
             "samples": len(self.samples),
             "features": len(features),

@@ -62,6 +62,9 @@ def dataset_of(layout: Layout, typed: DataOptions) -> Dataset:
     notes += decisions + found.notes + [note for reader in readers for note in reader.notes()]
     left_out = [sentence for sentence in decisions if sentence.startswith("Left out")]
     notes += _check_usable(found.features, layout.file, left_out)
+    notes += kind_named(target.outcome.kind).check_columns(
+        target, found.features, covariates.columns
+    )
     groups, group_names = ties.groups()
     reading = layout.reading | {"rows": data.rows, "rows_left_out": data.rows - len(rows)}
     missing = _missing(layout, uses, found, covariates.columns, rows) | {"outcome": unlabelled}

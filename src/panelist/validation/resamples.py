@@ -49,6 +49,7 @@ def shuffled(outcome: Outcome, groups: Ints, rng: np.random.Generator) -> Ints:
     within. Each class thus stays in as many groups as before and allows as many folds. No outcome
     leaves its cohort.
     """
+    groups = groups if outcome.matched_sets is None else outcome.matched_sets
     _, first, group = np.unique(groups, return_index=True, return_inverse=True)
     levels = outcome.levels
     is_pure = np.bincount(group, levels != levels[first][group]) == 0

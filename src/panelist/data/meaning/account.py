@@ -16,6 +16,7 @@ class Topic(StrEnum):
     """What an entry is about, and so the cause of a stop. Questions come in this order."""
 
     COHORTS = "cohorts"  # sites or studies, within which samples are compared
+    MATCHING = "matching"  # sets of a case and its own controls
     BATCH = "batch"  # a column that markers could stand in for
     RESTATEMENT = "restatement"  # a column that a new patient would not have
     BOOKKEEPING = "bookkeeping"  # a column that measures nothing

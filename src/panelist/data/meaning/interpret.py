@@ -14,6 +14,7 @@ from panelist.data.meaning.cohorts import Cohorts, find_cohorts
 from panelist.data.meaning.detectors import batches, follow_up, restatements
 from panelist.data.meaning.detectors.bookkeeping import BY_NAME, PEOPLE, bookkeeping
 from panelist.data.meaning.detectors.clusters import clusters
+from panelist.data.meaning.detectors.matching import matched_sets
 from panelist.data.meaning.detectors.preparation import prepared_with_the_outcome
 from panelist.data.meaning.detectors.relatives import relatives
 from panelist.data.meaning.table import Table
@@ -38,6 +39,7 @@ OF_COLUMNS: list[Detector] = [
 ]
 # These see the features, their assays and the groups.
 OF_VALUES: list[Detector] = [
+    matched_sets,
     restatements.restatements,
     batches.shifting_batches,
     clusters,
@@ -82,7 +84,7 @@ def interpret(
         for name, use in zip(each.names, own, strict=True)
         if use is not Use.DUPLICATE
     }
-    ties = tie_by_names(layout, rows, options)
+    ties = tie_by_names(layout, rows, options, target.sets)
     _group_an_order(annotations, ties)
     is_matrix = all(each.is_matrix for each in layout.tables[: layout.measured])
     table = Table(layout.file, is_matrix, data.rows, target, annotations, ties)

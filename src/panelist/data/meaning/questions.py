@@ -69,6 +69,11 @@ def sentence(proposal: Proposal, answer: str | None, uses: Mapping[str, Use]) ->
             f"{names} names the cohorts ({evidence}). Samples are compared only within their "
             "cohort, and each cohort is left out in turn."
         ) + " --exclude turns this off." * (proposal.standing is not Standing.TOLD)
+    if topic is Topic.MATCHING:
+        return (
+            f"{names} names the matched sets ({evidence}). A case is compared only with the "
+            "controls of its set, and a set stays on one side of every split."
+        )
     if topic is Topic.GROUPS:
         return f"{evidence} --independent turns this off."
     return f"{_capital(evidence)}. A quick trial found that the result does not depend on that."
@@ -119,6 +124,12 @@ def question(proposal: Proposal, table: Table) -> Stop:
             "amounts that can truly all rise together, such as blood counts or titres: they are "
             "taken as they are": {"assay": [key + "plain"]},
         }
+    elif topic is Topic.MATCHING:
+        text = (
+            f"In {table.file}, {listing(columns[:1])} looks like {proposal.reading} ({evidence}). "
+            "Were the controls chosen for each case, such as by age and sex"
+        )
+        answers = _designs(proposal, table)
     elif topic is Topic.CLUSTERS:
         assert proposal.stake is not None
         text = (
@@ -177,6 +188,20 @@ def _roles(proposal: Proposal, table: Table) -> dict[str, dict[str, Any]]:
         within = "a site or study: samples are compared within it, and each is left out in turn"
         answers.insert(0, (within, {"cohort": column.name}))
     return dict(answers) | ignore | keep
+
+
+def _designs(proposal: Proposal, table: Table) -> dict[str, dict[str, Any]]:
+    name = proposal.columns[0]
+    answers: dict[str, dict[str, Any]] = {
+        "yes: each case is compared with its own controls, and the model gives a score but no "
+        "risk": {"matched": name}
+    }
+    if all(each.use is not Use.GROUP for each in table.annotations):
+        answers[
+            "the samples of a set belong together, but each is to be judged by itself: a set "
+            "only stays on one side of every split"
+        ] = {"group": name}
+    return answers | {"no, it means nothing: it is left out": {"exclude": proposal.columns}}
 
 
 def _may_be_cohorts(column: Annotation, proposal: Proposal, table: Table) -> bool:

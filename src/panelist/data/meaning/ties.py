@@ -123,9 +123,14 @@ def _keys(table: RawTable, column: int) -> list[str]:
     return ["" if key == "0" else key for key in keys] if "FID" in table.names[column] else keys
 
 
-def tie_by_names(layout: Layout, rows: Ints, options: DataOptions) -> Ties:
+def tie_by_names(
+    layout: Layout, rows: Ints, options: DataOptions, sets: tuple[str, list[str]] | None = None
+) -> Ties:
+    """`sets` are the matched ones, as a `Target` has them."""
     ties, subjects = Ties([layout.ids[row] for row in rows]), _subject_columns(layout, options)
     ties.subjects = [layout.tables[index].names[column] for index, column in subjects]
+    if sets:
+        ties.add(*sets)
     if options.group:
         table, column = layout.column("--group", options.group)
         keys = labels_of(table.words.spell(table.cells[column][rows]))
@@ -143,7 +148,7 @@ def tie_by_names(layout: Layout, rows: Ints, options: DataOptions) -> Ties:
     for index, column in subjects:
         table = layout.tables[index]
         name, keys = table.names[column], _keys(table, column)
-        if name not in (*options.keep, *options.covariate):
+        if name not in (*options.keep, *options.covariate, sets and sets[0]):
             why = f"share a value of {quoted(name)}"
             ties.link(name, [keys[row] for row in rows], why, Standing.TOLD)
     ties.link("repeated ids", ties.samples, "have the same id")

@@ -236,11 +236,12 @@ class PreparedBlock:
         )
         known = Panel(forced and forced + reference)
         covariates = prepare_panel(cohort, outcome, weights, known, impute)[1].columns
-        if raw.outcome.cohorts is not None:
-            # A term that is 0 on average in every cohort cannot tell which has more cases.
-            centre_within(raw.columns, raw.outcome.cohorts, raw.weights)
-            centre_within(covariates, raw.outcome.cohorts, raw.weights)
-            raw.nominal[:] = False
+        for peers in (raw.outcome.cohorts, raw.outcome.matched_sets):
+            if peers is not None:
+                # A term that is 0 on average in every cohort or set tells only what differs within.
+                centre_within(raw.columns, peers, raw.weights)
+                centre_within(covariates, peers, raw.weights)
+                raw.nominal[:] = False
         if len(covariates):
             _adjust(raw, covariates)
         candidates = Candidates.arrange(raw, cohort.tie_breakers[features])

@@ -8,6 +8,7 @@ from dataclasses import dataclass, fields
 from typing import NamedTuple, Self
 
 import numpy as np
+from scipy.sparse import csc_array
 from scipy.special import chdtri
 
 from panelist.arrays import Bools, Floats, Ints
@@ -177,15 +178,17 @@ def on_common_scale(values: Floats, offset: Floats, stretch: Floats) -> Floats:
     return (values - offset[:, None]) / stretch[:, None]
 
 
-def centre_within(terms: Floats, cohorts: Ints, weights: Ints) -> None:
-    """Give complete `terms` a mean of 0 in every cohort, in place."""
-    members = (cohorts == np.unique(cohorts)[:, None]).astype(np.float64)
-    shares = members * weights / (members @ weights)[:, None]
+def centre_within(terms: Floats, sets: Ints, weights: Ints) -> None:
+    """Give complete `terms` a mean of 0 in every cohort or matched set, in place."""
+    sets = np.unique(sets, return_inverse=True)[1]
+    totals = np.maximum(np.bincount(sets, weights), 1)
+    shares = csc_array((weights / totals[sets], sets, np.arange(len(sets) + 1)))
     for part in chunks(*terms.shape):
         size = np.abs(terms[part]).max(axis=1, initial=0)
-        terms[part] -= terms[part] @ shares.T @ members
-        # Of a term that only names the cohort, rounding errors remain.
-        terms[part][np.abs(terms[part]).max(axis=1, initial=0) <= 1e-12 * size] = 0
+        terms[part] -= (shares @ terms[part].T).T[:, sets]
+        # Of a term that only names the set, rounding errors remain.
+        left = np.abs(terms[part]).max(axis=1, initial=0, where=weights > 0)
+        terms[part][left <= 1e-12 * size] = 0
 
 
 def _line(found: Moments, mean: Floats, sd: Floats, moves: Bools) -> tuple[Floats, Floats]:

@@ -8,6 +8,7 @@ from typing import Any, Self, TypeVar
 import numpy as np
 
 from panelist.arrays import Array, Bools, Floats, Ints
+from panelist.data.preparation.scales import centre_within
 from panelist.data.preparation.splits import assign_folds, draw_bootstrap
 from panelist.kernels.stats.scaling import reorder, standardise
 from panelist.kinds.binary.outcome import Binary, two_classes
@@ -85,6 +86,14 @@ class Training:
 
     def reweighted(self, weights: Ints) -> Self:
         return replace(self, weights=weights)
+
+    def within_sets(self) -> Self:
+        """For a linear model, to which what a matched set shares makes no difference."""
+        if (sets := self.outcome.matched_sets) is None:
+            return self
+        columns = self.columns * (self.weights > 0)
+        centre_within(columns, sets, self.weights)
+        return replace(self, columns=columns, _memo={}, _lock=RLock())
 
     def bag(self, rng: np.random.Generator) -> Self:
         return self.reweighted(draw_bootstrap(self.outcome, self.weights, self.groups, rng))

@@ -14,6 +14,8 @@ from panelist.kinds.binary.outcome import Binary
 
 class BinaryReading(Kind):
     def asked_by(self, options: DataOptions) -> list[str]:
+        if options.matched is not None:
+            return []  # the same options then name the cases
         if options.split is not None:
             return ["--split"]
         is_named = (options.positive or options.negative) is not None

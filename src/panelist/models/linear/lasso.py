@@ -72,6 +72,7 @@ class Lasso(LinearModel):
     def _tune(
         self, data: Training, rng: np.random.Generator
     ) -> tuple[LassoPath, int, Floats | None]:
+        data = data.within_sets()
         if self.penalty is not None:
             path = LassoProblem.of(data).path(down_to=float(self.penalty))
             return path, len(path.penalties) - 1, None

@@ -45,7 +45,7 @@ class Ridge(LinearModel):
     def train(self, data: Training, rng: np.random.Generator) -> Linear:
         weights = data.weights.astype(np.float64)
         terms, loss = (
-            scaled(data.columns, weights),
+            scaled(data.within_sets().columns, weights),
             kind_of(data.outcome).loss(data.outcome, data.weights),
         )
         varying = max(1, int(np.count_nonzero(terms.factor[data.forced :])))

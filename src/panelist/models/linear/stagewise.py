@@ -6,6 +6,7 @@ from typing import ClassVar, Self
 import numpy as np
 
 from panelist.arrays import Floats, Ints
+from panelist.data.preparation.scales import centre_within
 from panelist.data.preparation.training import Training
 from panelist.kernels.glm.stagewise import stagewise, take_asinh
 from panelist.kernels.glm.terms import Scaled, scaled
@@ -63,6 +64,8 @@ class Contest:
         softened = data.columns[terms].take(rows, axis=1)
         soften(softened, scaling.centre[terms], scaling.factor[terms], forced, take_asinh)
 
+        if (sets := data.outcome.matched_sets) is not None:
+            centre_within(softened, sets[rows], data.weights[rows])
         roots, count = np.sqrt(shares[rows]), len(terms) - forced
         free = np.concatenate([softened[forced:], targets.take(rows, axis=1)])
         free -= (free @ shares[rows])[:, None]

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from panelist.arrays import Floats, Ints
 from panelist.data.dataset import Columns
+from panelist.data.preparation.scales import centre_within
 from panelist.data.reading.new.samples import in_levels
 from panelist.data.wording import listing, quoted
 from panelist.errors import InputError
@@ -64,6 +65,8 @@ class ExistingTest(Struct, frozen=True):
         powers = min(len(responses), 2)
         codings = [Coding.fit(each, rows, is_ranked, powers) for each in _each(column, covariates)]
         design = _design(codings, column, covariates)[rows]
+        if outcome.matched_sets is not None:
+            centre_within(design.T, outcome.matched_sets[rows], np.ones_like(rows))
         solution = np.linalg.lstsq(design, responses.T[rows], rcond=1e-9)[0]
         only_ranks = is_ranked and len(responses) == 1 and not len(covariates)
         direction = (1 if solution[1, 0] >= 0 else -1) if only_ranks and codings[0].knots else None

@@ -8,9 +8,10 @@ from panelist.arrays import Array, Bools, Floats
 from panelist.data.dataset import Dataset
 from panelist.data.preparation.normalisation import NORMALISERS
 from panelist.kinds import part
-from panelist.outcomes.base import Outcome
+from panelist.outcomes.base import Order, Outcome
 from panelist.validation.intervals import Interval
 from panelist.validation.measures.parts import Part
+from panelist.validation.questions.associations.concordance import concordances
 from panelist.validation.questions.associations.linear import Effects, linear_effects
 from panelist.validation.questions.associations.sampling import Sampling
 from panelist.validation.questions.associations.terms import Terms, covariate_basis
@@ -37,6 +38,12 @@ class Kind:
         ]
         found = Effects(*np.concatenate(each_response, axis=1))
         return found.with_limits(), found.p, scale
+
+    def concordances(
+        self, values: Floats, outcome: Outcome, order: Order, sampling: Sampling
+    ) -> Floats:
+        """(3, terms) Each term's own, with its limits, for one of the outcome's orders."""
+        return concordances(values, order, sampling)
 
     def in_subgroup(self, table: HeldOut, among: Bools, called: Array) -> dict[str, Any]:
         """Further fields of a `Subgroup`, from the model's calls."""

@@ -13,6 +13,7 @@ from panelist.data.wording import quoted
 from panelist.kinds import part
 
 if TYPE_CHECKING:
+    from panelist.data.dataset import Columns
     from panelist.data.reading.targets.target import Design, Target
 
 MOST_CLASSES = 12  # whole numbers with more values are a measurement
@@ -62,6 +63,12 @@ class Kind(ABC):
     def require_usable(self, known: "Target", file: str) -> None:
         """Of a study's rows that have an outcome."""
         return
+
+    def check_columns(
+        self, known: "Target", features: "Columns", covariates: "Columns"
+    ) -> list[str]:
+        """Notes on the columns that this outcome leaves without use."""
+        return []
 
     def check_incomplete(self, layout: Layout, target: "Target") -> None:
         """Of the rows that have a label, but not the rest of the outcome."""

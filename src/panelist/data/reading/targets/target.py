@@ -51,6 +51,11 @@ class Target:
         """Whether its column holds numbers, and not labels."""
         return self.measured is not None and self.time is None
 
+    @property
+    def sets(self) -> tuple[str, list[str]] | None:
+        """The column of any matched sets, and each row's set; empty where it has none."""
+        return None
+
     def known(self) -> "Target":
         rows = np.flatnonzero(self.is_known)
         return replace(
@@ -79,6 +84,11 @@ def read_target(
     if options.time is not None and not kind.takes_time:
         raise InputError("--time has no effect: this model does not predict survival.")
     target = kind.read(column, options)
+    if options.matched is not None and not target.sets:
+        raise InputError(
+            "--matched has no effect: this model was not fitted within matched sets. To allow "
+            "for the sets in its interval, name them in --group."
+        )
     if target.measured is not None and target.threshold is None:
         names, ids = [target.time or target.name], [layout.ids[row] for row in layout.rows]
         require_computable(names, target.measured[None], ids, LARGEST_OUTCOME)

@@ -6,7 +6,6 @@ from msgspec import Struct, structs
 
 from panelist.arrays import Array, Floats, Ints
 from panelist.data.dataset import Dataset
-from panelist.validation.questions.associations.concordance import concordances
 from panelist.validation.questions.associations.sampling import Sampling
 from panelist.validation.questions.associations.terms import Terms
 from panelist.validation.questions.kind import kind_of
@@ -42,7 +41,7 @@ def associations(dataset: Dataset) -> Associations:
     samples, sampling = np.sum(~np.isnan(features.values), axis=1), sampling_of(dataset)
     numbers, texts = np.full((7, count), np.nan), np.full((3, count), "", object)
     if len(terms.column):
-        effects, of_tests, scales = kind_of(outcome).effects(dataset, terms, sampling)
+        effects, of_tests, scales = (kind := kind_of(outcome)).effects(dataset, terms, sampling)
         owner = np.tile(terms.column, len(of_tests) // len(terms.column))
         of_tests[samples[owner] < min(FEWEST_SAMPLES, len(outcome) / 2)] = np.nan
         tested, best, p = _simes(of_tests, owner)
@@ -50,7 +49,8 @@ def associations(dataset: Dataset) -> Associations:
         numbers[:3, tested], numbers[6, tested] = effects[:, best], p
         for code, order in enumerate(orders := outcome.orders):
             if (own := response == code).any():
-                numbers[3:6, tested[own]] = concordances(terms.values[term[own]], order, sampling)
+                values = terms.values[term[own]]
+                numbers[3:6, tested[own]] = kind.concordances(values, outcome, order, sampling)
         texts[:2, tested] = scales[term], np.array(terms.level, object)[term]
         if len(orders) > 1:
             texts[2, tested] = np.array([*outcome.class_sizes], object)[response]

@@ -71,6 +71,14 @@ def rises(values: Floats) -> tuple[Floats, Bools]:
     return np.where(is_step, most - least, sd), is_step
 
 
+def as_ratios(logs: Floats, terms: Terms) -> tuple[Floats, Array]:
+    """From the log ratios of a rise of 1, those of each term's usual rise, and the words for it."""
+    rise, is_step = rises(terms.values)
+    is_dose = np.array(terms.unit, object) == "alleles"
+    per = np.select([is_dose, is_step], [" per allele", ""], " per SD").astype(object)
+    return np.exp((logs * np.where(is_dose, 1, rise)).clip(-100, 100)), per
+
+
 def covariate_basis(covariates: Columns) -> Floats:
     """(samples, rank) Uncorrelated z-scores that span the covariates; a gap takes the mean."""
     terms = centred(Terms.of(covariates, fewest=1).values)
