@@ -48,6 +48,8 @@ if __name__ == "__main__":
     weights = "feature,weight\n(intercept),-3.4\nage,0.04\ncrp,0.2\nsite=south,0.1\n"
     Path("weights.csv").write_text(weights)
     sheet = cohorts[""][1]
+    by_age = sheet.groupby("status")["age"].rank(method="first").astype(int)
+    sheet[["status", "crp"]].assign(set=by_age).to_csv("matched_sheet.csv")
     swapped = np.arange(len(sheet)) % 8 == 0
     sheet.assign(plate=np.where((sheet["status"] == "case") ^ swapped, "P1", "P2")).to_csv(
         "plates.csv"

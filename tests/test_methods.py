@@ -31,17 +31,26 @@ def survival(y):
     return np.rec.fromarrays([np.arange(len(y)) % 5 < 4, time])
 
 
+def matched(y):
+    """The later half of any numbers or labels as the cases, in two sets."""
+    order = np.argsort(np.argsort(column_or_1d(y, warn=True), kind="stable"))
+    return np.rec.fromarrays([2 * order >= len(order), order % 2])
+
+
+STRUCTURED = {"survival": survival, "matched": matched}
+
+
 class OnPlainTargets:
-    """Lets scikit-learn's checks, which know no survival, reach a survival estimator."""
+    """Lets scikit-learn's checks reach an estimator whose y has several fields."""
 
     def fit(self, X, y):
         if y is None:
             raise ValueError("This requires y to be passed, but the target y is None.")
-        return super().fit(X, survival(check_array(y, ensure_2d=False, dtype=None)))
+        return super().fit(X, STRUCTURED[self.takes](check_array(y, ensure_2d=False, dtype=None)))
 
     @available_if(lambda self: hasattr(self, "predict"))
     def score(self, X, y):
-        return super().score(X, survival(y))
+        return super().score(X, STRUCTURED[self.takes](y))
 
 
 LOCATIONS = every_location("selector") + every_location("classifier")
@@ -55,7 +64,7 @@ X = np.random.default_rng(0).standard_normal((40, 6)) + Y[:, None]
 @every_method
 @pytest.mark.filterwarnings("ignore:No features were selected")
 def test_passes_scikit_learns_checks(method, monkeypatch):
-    if method.takes == "survival":
+    if method.takes in STRUCTURED:
         adapted = type("Adapted", (OnPlainTargets, type(method)), {"__module__": "sys"})
         monkeypatch.setattr(sys, "Adapted", adapted, raising=False)  # where pickle finds it
         method = adapted(**method.get_params())
@@ -117,7 +126,7 @@ def test_the_type_of_a_number_changes_nothing_and_compiles_nothing(method):
             elif type(value) is float or name in ("cost", "gamma", "penalty"):
                 values[name] = real(1)
         model = clone(method).set_params(**values)
-        model.fit(X, survival(Y) if method.takes == "survival" else Y)
+        model.fit(X, STRUCTURED.get(method.takes, np.asarray)(Y))
         return model.scores_ if hasattr(model, "scores_") else model.rule_.score(X.T.copy())
 
     expected, before = fitted(int, float), compilations()

@@ -47,6 +47,7 @@ METHODS = (
         continuous="GaussianLassoSelector",
         survival="CoxLassoSelector: the Cox lasso",
         classes="MultinomialLassoSelector: the grouped multinomial lasso",
+        matched="ConditionalLassoSelector: the conditional logistic lasso",
     ),
     Row(
         "selector",
@@ -56,6 +57,7 @@ METHODS = (
         continuous="RegressionStagewiseSelector",
         survival="SurvivalStagewiseSelector",
         classes="MulticlassStagewiseSelector",
+        matched="MatchedStagewiseSelector",
     ),
     Row(
         "selector",
@@ -65,6 +67,7 @@ METHODS = (
         continuous="SpearmanSelector: each feature's own rank correlation",
         survival="ConcordanceSelector: each feature's own concordance",
         classes="MacroAUCSelector: each feature's own mean one-against-rest AUC",
+        matched="MatchedConcordanceSelector: each feature's own concordance within sets",
     ),
     Row("selector", "varselrf", "selectors.trees.varselrf:VarSelRF"),
     Row("selector", "svm-rfe", "selectors.svm.rfe:SVMRFE"),
@@ -99,6 +102,7 @@ METHODS = (
         continuous="GaussianLasso",
         survival="CoxLasso: lasso Cox regression",
         classes="MultinomialLasso: grouped lasso multinomial regression",
+        matched="ConditionalLasso: lasso conditional logistic regression",
     ),
     Row("classifier", "logistic", "models.linear.logistic:RidgeLogistic"),
     Row(
@@ -108,6 +112,7 @@ METHODS = (
         continuous="GaussianRidge",
         survival="CoxRidge: ridge Cox regression",
         classes="MultinomialRidge: ridge multinomial regression",
+        matched="ConditionalRidge: ridge conditional logistic regression",
     ),
     Row(
         "classifier",
@@ -117,6 +122,7 @@ METHODS = (
         continuous="RegressionStagewise",
         survival="SurvivalStagewise",
         classes="MulticlassStagewise",
+        matched="MatchedStagewise",
     ),
     Row("classifier", "knn", "models.neighbours:NearestNeighbours"),
     Row("classifier", "nb", "models.bayes:NaiveBayes"),

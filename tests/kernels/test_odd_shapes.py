@@ -16,6 +16,7 @@ from panelist.kinds import KINDS, SAME_METHODS
 from panelist.kinds.binary.outcome import Binary
 from panelist.kinds.classes.outcome import Classes
 from panelist.kinds.continuous.outcome import Continuous
+from panelist.kinds.matched.outcome import Matched
 from panelist.kinds.survival.outcome import Survival
 from panelist.methods import available, load
 
@@ -54,6 +55,7 @@ def odd_training(kind, rows, terms, rng):
         "binary": Binary(codes % 2),
         "classes": Classes(codes, ("a", "b", "c")),
         "continuous": Continuous(codes + rng.choice([0, 1]) * rng.random(rows)),
+        "matched": Matched(codes % 2, sets=np.arange(rows) // 3),
         "survival": Survival(
             codes + rng.choice([0, 1]) * rng.random(rows), np.arange(rows) % 3 < 2
         ),

@@ -83,6 +83,7 @@ def test_held_out_outcomes_of_every_kind_change_nothing_that_was_fitted(kind):
             {"time": "time", "competing": "2"},
         ),
         "classes": ({"y": np.digitize(hidden, [0, 1.3])}, {"classes": "all"}),
+        "matched": ({"y": np.arange(90) % 3 == 0, "set": np.arange(90) // 3}, {"matched": "set"}),
     }[kind]
     dataset = panelist.read(frame.assign(**columns), outcome="y", covariate="m11", **options)
     weights = np.bincount(rng.integers(90, size=90), minlength=90)

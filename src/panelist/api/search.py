@@ -133,7 +133,7 @@ class PanelSearch(SelectorMixin, BaseEstimator):
         columns, options = self._outcome(y)
         model, table = self._model, pd.concat([self._table(X), pd.DataFrame(columns)], axis=1)
         given = {name: getattr(self, name) for name in ("time", "entry")} | options
-        design = Design(model.kind, events=model.events)
+        design = Design(model.kind, tuple(model.classes), events=model.events)
         new = model.read(table, outcome=OUTCOME, design=design, **given)
         assert new.target is not None
         rows = np.flatnonzero(new.has_outcome)

@@ -17,7 +17,7 @@ from functools import cache
 from importlib import import_module
 from typing import Any, Literal
 
-KINDS = ("binary", "continuous", "survival", "classes", "competing")
+KINDS = ("binary", "continuous", "survival", "classes", "competing", "matched")
 SAME_METHODS = {"competing": "survival"}  # a kind, and the one whose methods it takes
 DEFAULT = KINDS[0]  # where no outcome is at hand, and in files that name no kind
 

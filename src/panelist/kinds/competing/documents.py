@@ -1,8 +1,8 @@
 """The parts of the documents that competing events have."""
 
 from panelist.kinds.survival.documents import HorizonMeasures, RiskDetails
-from panelist.kinds.survival.hazard_ratios import TermHazard
 from panelist.study.results.schema.measures import BoundedIfDefined
+from panelist.validation.questions.associations.ratios import TermRatios
 
 
 class IncidenceMeasures(HorizonMeasures, kw_only=True):
@@ -12,4 +12,4 @@ class IncidenceMeasures(HorizonMeasures, kw_only=True):
 
 
 class IncidenceDetails(RiskDetails, kw_only=True):
-    competing_hazard_ratios: dict[str, TermHazard]
+    competing_hazard_ratios: dict[str, TermRatios]

@@ -2,11 +2,11 @@
 
 from msgspec import Struct, field
 
-from panelist.kinds.survival.hazard_ratios import TermHazard
 from panelist.kinds.survival.measures import AtHorizon, NetBenefit, RiskBin, RiskGroup
 from panelist.kinds.survival.proportionality import Proportionality
 from panelist.study.results.schema.details import PipelineDetails
 from panelist.study.results.schema.measures import BoundedIfDefined, Estimate, Measured
+from panelist.validation.questions.associations.ratios import TermRatios
 
 
 def undefined() -> BoundedIfDefined:
@@ -45,5 +45,5 @@ class RiskDetails(PipelineDetails, kw_only=True):
     ticks: list[float]
     risk_groups: list[RiskGroup]
     decision_curve: NetBenefit | None = None
-    hazard_ratios: dict[str, TermHazard]  # by term; unadjusted for selection
+    hazard_ratios: dict[str, TermRatios]  # by term; unadjusted for selection
     proportional_hazards: Proportionality | None = None

@@ -37,6 +37,7 @@ from panelist.study.kind import (
 from panelist.study.results.schema.base import Open, typed
 from panelist.study.results.schema.result import Data
 from panelist.validation.intervals import Interval, Z
+from panelist.validation.questions.associations.ratios import terms_of
 from panelist.validation.questions.associations.sampling import Sampling
 
 if TYPE_CHECKING:
@@ -170,27 +171,13 @@ class SurvivalStudy(Kind[Survival]):
     def unadjusted(self, columns: Columns, outcome: Survival, sampling: Sampling) -> Open:
         return {
             "hazard_ratios": self.ratios(columns, outcome, sampling),
-            "proportional_hazards": proportionality(_terms(columns), outcome, sampling),
+            "proportional_hazards": proportionality(terms_of(columns), outcome, sampling),
         }
 
     def ratios(self, columns: Columns, outcome: Survival, sampling: Sampling) -> Open:
-        terms = _terms(columns)
+        terms = terms_of(columns)
         ratios = hazard_ratios(np.array([*terms.values()]), outcome, sampling) if terms else []
         return dict(zip(terms, ratios, strict=True))
-
-
-def _terms(columns: Columns) -> dict[str, Floats]:
-    """Each level of a category is set against the commonest."""
-    terms = {}
-    for at, (name, values) in enumerate(zip(columns.names, columns.values, strict=True)):
-        if not (levels := columns.levels.get(at)):
-            terms[name] = values
-            continue
-        counts = np.array([np.sum(values == code) for code in range(len(levels))])
-        for code in np.flatnonzero(counts):
-            if code != counts.argmax():
-                terms[f"{name}={levels[code]}"] = np.where(np.isnan(values), np.nan, values == code)
-    return terms
 
 
 def _require_ordered_events(target: Survival, name: str | None) -> None:

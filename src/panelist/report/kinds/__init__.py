@@ -1,6 +1,6 @@
 """Each kind of outcome's words, tables and figures, and the one table that names them."""
 
-from panelist.report.kinds import binary, classes, competing, continuous, survival
+from panelist.report.kinds import binary, classes, competing, continuous, matched, survival
 from panelist.report.kinds.base import Presentation
 from panelist.report.view import NewSamples, View
 from panelist.study.model.predict import Scores
@@ -11,6 +11,7 @@ PRESENTATIONS: dict[str, Presentation] = {
     "classes": classes.PRESENTATION,
     "competing": competing.PRESENTATION,
     "continuous": continuous.PRESENTATION,
+    "matched": matched.PRESENTATION,
     "survival": survival.PRESENTATION,
 }
 

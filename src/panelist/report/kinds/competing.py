@@ -11,6 +11,7 @@ from panelist.kinds.survival.documents import HorizonMeasures
 from panelist.kinds.survival.outcome import RISK_GROUPS
 from panelist.report.exhibits.equation import Printed, Step, scoring, several_equations, steps_table
 from panelist.report.exhibits.exhibit import figure, of_source, table
+from panelist.report.exhibits.ratios import ratios_table
 from panelist.report.exhibits.table import Column, Table
 from panelist.report.kinds import survival
 from panelist.report.text import wording
@@ -153,7 +154,7 @@ def _baseline(view: View) -> Table:
 
 def _competing_ratios(view: View) -> Table | None:
     title = "For the competing event: hazard ratios"
-    return survival.ratios_table(view, view.own.competing_hazard_ratios, title)
+    return ratios_table(view, "competing_hazard_ratios", title, "Cox models")
 
 
 PRESENTATION = replace(

@@ -10,16 +10,16 @@ import pandas as pd
 from panelist.arrays import Floats
 from panelist.data.wording import counted
 from panelist.kinds.survival.documents import HorizonMeasures, RiskCurves
-from panelist.kinds.survival.hazard_ratios import HazardRatio, TermHazard
 from panelist.kinds.survival.outcome import RISK_GROUPS, risks_of
 from panelist.outcomes.harrell import HarrellC
 from panelist.report.exhibits import style
-from panelist.report.exhibits.chart import LINE, Chart
+from panelist.report.exhibits.chart import Chart
 from panelist.report.exhibits.equation import Printed, Step, scoring, steps_table, worked_equation
 from panelist.report.exhibits.exhibit import Exhibit, figure, of_source, table
 from panelist.report.exhibits.plots import Layer, histogram, in_the_unit_square
+from panelist.report.exhibits.ratios import ratio_exhibits
 from panelist.report.exhibits.style import Axes
-from panelist.report.exhibits.table import UNADJUSTED, Column, Table, of_each
+from panelist.report.exhibits.table import Column, Table, of_each
 from panelist.report.kinds.base import Presentation
 from panelist.report.kinds.binary.curves import decision
 from panelist.report.text import wording
@@ -33,13 +33,8 @@ from panelist.validation.intervals import Interval
 
 RISK_COLOURS = {"low": "#0072b2", "intermediate": "#7a858d", "high": "#d55e00"}
 ROW_AT_RISK = 0.1  # on the scale of the curves, below which the numbers stand
-MOST_TERMS = 20
 MOST_TICKS = 200
 DRIFTING = 0.05
-TOO_LARGE = (
-    "The same samples chose these markers, so the ratios lie too far from 1, the intervals are too "
-    "narrow and the p-values test nothing."
-)
 WORKS = {
     "Graf et al. 1999": "Assessment and comparison of prognostic classification schemes for "
     "survival data. Statistics in Medicine 18:2529–2545.",
@@ -311,27 +306,6 @@ def _proportionality(view: View) -> Table | None:
     )
 
 
-def _hazard_ratios_chart(view: View) -> Chart | None:
-    found = {name: each.univariable for name, each in view.own.hazard_ratios.items()}
-    if not (found := dict([entry for entry in found.items() if entry[1]][:MOST_TERMS])):
-        return None
-    ratios = [Interval(each.ratio, each.low, each.high) for each in found.values()]
-
-    def draw(ax: Axes) -> None:
-        label = "Hazard ratio, unadjusted for selection"
-        style.rows(ax, list(map(view.known_as, found)), label)
-        style.intervals(ax, ratios, 1, style.OPTIMISTIC, markerfacecolor="white")
-        ax.set_xscale("log", base=2)
-        ax.set_xlim(
-            min(0.45, 0.9 * min(of_each(ratios, "low"))),
-            max(2.2, 1.1 * max(of_each(ratios, "high"))),
-        )
-        ax.xaxis.set_major_formatter("{x:g}")
-
-    guide = f"Of each term alone, for one SD or for a level against the others. {TOO_LARGE}"
-    return Chart("Hazard ratios", guide, draw, LINE * (len(found) + 1), legend_lines=0)
-
-
 def _risks(new: NewSamples) -> Chart:
     judged, words = new.judged, new.words
     layers = [
@@ -363,42 +337,6 @@ def _risk_groups(source: Source[Any, RiskCurves]) -> Table:
             Column("median", "Median time to the event", medians, measurement),
         ],
     )
-
-
-def ratios_table(view: View, found: dict[str, TermHazard], title: str) -> Table | None:
-    if not found:
-        return None
-
-    def columns(key: str, heading: str, ratios: list[HazardRatio | None]) -> list[Column]:
-        figures = [Interval(each.ratio, each.low, each.high) if each else None for each in ratios]
-        p_values = [each.p if each else None for each in ratios]
-        samples = [each.samples if each else None for each in ratios]
-        return [
-            Column(f"unadjusted_{key}", heading, figures, _ratio, UNADJUSTED),
-            Column(f"unadjusted_{key}_p", "p-value", p_values, wording.p_value, UNADJUSTED),
-            Column(f"{key}_samples", "Samples", samples, whole, UNADJUSTED),
-        ]
-
-    alone, together = of_each(found.values(), "univariable"), of_each(found.values(), "panel")
-    rises = [each.per if each else None for each in alone]
-    return Table(
-        f"{title} of the terms of {view.name}",
-        "From Cox models, with 95% intervals. A ratio is for a rise of one SD, or for the step "
-        "between two values. A level is set alone against all the other levels, and beside the "
-        f"other terms against the commonest. Each model takes the samples without a gap in its "
-        f"terms. {TOO_LARGE}",
-        [
-            Column("term", "Term", list(found)),
-            Column("per", "For a rise of", rises, measurement),
-            *columns("alone", "Alone" + ", without covariates" * bool(view.data.covariates), alone),
-            *columns("together", "Beside the others", together),
-        ],
-    )
-
-
-def _ratio(figure: Interval) -> str:
-    show = decimal if figure.low >= 0.1 and figure.high < 100 else measurement
-    return f"{show(figure.estimate)} ({show(figure.low)} to {show(figure.high)})"
 
 
 def _risk(view: View) -> Table | None:
@@ -442,8 +380,7 @@ def measured(curves: Exhibit) -> list[Exhibit]:
 
 def of_markers(title: str) -> list[Exhibit]:
     return [
-        figure("hazard_ratios", _hazard_ratios_chart),
-        table("hazard_ratios", lambda view: ratios_table(view, view.own.hazard_ratios, title)),
+        *ratio_exhibits("hazard_ratios", title, "Cox models"),
         table("proportional_hazards", _proportionality),
     ]
 

@@ -126,9 +126,12 @@ def read_new(
     )
     if named and design and not (given.group or given.group_pattern):
         given = _grouped_as_in(design, layout, given)
-    ties, target = tie_by_names(layout, rows, given), None
-    if named:
-        target = read_target(layout, named, given, design)
+    target = read_target(layout, named, given, design) if named else None
+    if sets := target.sets if target else None:
+        # Studies number their sets alike, so none may pass for a group that was in training.
+        sets = sets[0], [key and f"new {key}" for key in sets[1]]
+    ties = tie_by_names(layout, rows, given, sets)
+    if target:
         notes += target.notes + target.left_out_notes(ties.samples, "are scored, not counted")
         is_pool, note = pools(layout, given)
         if (is_pool & target.is_known).any():
