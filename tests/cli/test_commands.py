@@ -153,7 +153,8 @@ def test_the_command_line_offers_every_option():
         "selectors",
         "classifiers",
     }
-    assert [name for name in taken if "outcome" in taken[name]] == ["inspect", "run", "predict"]
+    with_outcome = [name for name in taken if "outcome" in taken[name]]
+    assert with_outcome == ["inspect", "run", "predict", "recalibrate"]
     assert [name for name in taken if "seed" in taken[name]] == ["demo", "run"]
     assert "prevalence" in taken["predict"]
 

@@ -53,7 +53,9 @@ def test_a_wrong_list_says_what_is_wrong(tmp_path, content, message):
 
 def test_only_leaves_the_named_candidates_and_says_what_the_data_lack(tmp_path):
     frame, names = table(), written(tmp_path, "g3\ng5\ng99\n", "list.txt")
-    dataset = read(frame, outcome="outcome", only=[f"@{names}", "g1*"], covariate="g0", exclude="g11")
+    dataset = read(
+        frame, outcome="outcome", only=[f"@{names}", "g1*"], covariate="g0", exclude="g11"
+    )
     assert dataset.features.names == ["g1", "g3", "g5", "g10"]
     assert dataset.features.values[1].tolist() == frame["g3"].tolist()
     assert dataset.covariates.names == ["g0"]
@@ -73,7 +75,10 @@ def test_only_takes_a_column_of_the_sheet_by_its_name_alone(save):
 def test_a_column_outside_only_is_asked_about_only_if_markers_could_stand_in_for_it():
     frame = table(rows=80)
     is_case = frame["outcome"] == "case"
-    assert read(frame.assign(treated=is_case), outcome="outcome", only="g*").features.names[-1] == "g11"
+    assert (
+        read(frame.assign(treated=is_case), outcome="outcome", only="g*").features.names[-1]
+        == "g11"
+    )
     with pytest.raises(Stop, match="'plate'"):
         read(frame.assign(plate=np.where(is_case, "p", "q")), outcome="outcome", only="g*")
 

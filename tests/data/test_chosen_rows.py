@@ -7,7 +7,7 @@ import pytest
 from panelist.data.read import read
 from panelist.data.reading.new.samples import read_new
 from panelist.data.survey import survey
-from panelist.errors import InputError, Stop
+from panelist.errors import InputError
 from tests.data.reading_support import answers, noted, table, turned
 
 
@@ -61,7 +61,9 @@ def test_a_gap_or_its_code_passes_no_test_unless_it_is_asked_for(frame):
     older = read(frame, outcome="outcome", where="age>0")
     assert older.samples == frame["sample"][15:].tolist()
     assert noted(older, "A gap does not pass it (15)")
-    assert not {*frame["sample"][:10]} & {*read(frame, outcome="outcome", where="ward!=east").samples}
+    assert not {*frame["sample"][:10]} & {
+        *read(frame, outcome="outcome", where="ward!=east").samples
+    }
     assert len(read(frame, outcome="outcome", where="ward!=").samples) == 80
     assert survey(frame, where="ward=NA")["samples"] == 10
 
@@ -113,7 +115,10 @@ def test_a_test_may_leave_one_of_the_stacked_cohorts():
         ({"outcome": "Pooled QC"}, {}),
         ({"outcome": "QC"}, {"positive": "case", "negative": "rest"}),
         ({"outcome": "control", "Sample type": "QC"}, {}),
-        ({"outcome": None, "Sample type": "blank"}, {"positive": "case", "negative": "empty,control"}),
+        (
+            {"outcome": None, "Sample type": "blank"},
+            {"positive": "case", "negative": "empty,control"},
+        ),
     ],
 )
 def test_quality_controls_are_no_controls(changes, options):

@@ -69,7 +69,9 @@ def test_a_matrix_and_its_sheet_may_both_be_given_as_data(save, order):
 @pytest.mark.parametrize("corner", ["gene_id", "", "ID", "#OTU ID"])
 def test_counts_alone_are_not_read_sideways(save, corner):
     rng = np.random.default_rng(0)
-    counts = pd.DataFrame(rng.poisson(np.exp(rng.normal(3, 2, (300, 1))), (300, 12))).add_prefix("S")
+    counts = pd.DataFrame(rng.poisson(np.exp(rng.normal(3, 2, (300, 1))), (300, 12))).add_prefix(
+        "S"
+    )
     counts.insert(0, corner, [f"G{row}" for row in range(300)])
     found = survey(*save(counts=counts))
     assert (found["samples"], found["columns"], found["candidates"]) == (12, 300, {})

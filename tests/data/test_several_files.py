@@ -69,7 +69,9 @@ def test_the_same_ids_outcomes_and_features_are_a_question(save):
 @pytest.mark.parametrize("names", [("north_sheet", "south_sheet"), ("p", "q")])
 def test_each_file_gets_its_own_sheet_although_the_ids_repeat(save, names):
     north, south = table(1), table(2, 44)
-    sheets = save(**{x: own[["sample", "outcome"]] for x, own in zip(names, (north, south))})
+    sheets = save(
+        **{x: own[["sample", "outcome"]] for x, own in zip(names, (north, south), strict=False)}
+    )
     files = save(north=turned(north), south=turned(south))
     whole = pd.concat([north, south])
     whole["sample"] = np.repeat(["north:", "south:"], [40, 44]) + whole["sample"]

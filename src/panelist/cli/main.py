@@ -1,5 +1,7 @@
 """The commands. Each imports the numeric libraries only once it runs."""
 
+import atexit
+import gc
 import os
 import sys
 from collections.abc import Callable
@@ -232,6 +234,9 @@ app.command(epilog=_examples("serve", "serve --dir studies --port 8000 --no-brow
 def main() -> None:
     # Redirected output on Windows has an encoding that lacks most letters.
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    # The libraries' many objects live until the end, and searching them took a tenth of a run.
+    gc.set_threshold(50_000, 10, 100)
+    atexit.register(gc.freeze)
     try:
         # On Windows, a glob of columns would otherwise be replaced by the names of files.
         app(prog_name="panelist", windows_expand_args=False)

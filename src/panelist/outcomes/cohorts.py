@@ -49,13 +49,17 @@ class WithinCohorts(Metric):
                 strata.append(_Stratum(outcome, metric, groups, place, precision, whole))
         return strata
 
-    def _comparisons(self, rows: Ints) -> Iterator[tuple[_Stratum, Ints, float]]:
-        """Each cohort that can be judged in these held-out rows, its places there, and its say."""
+    def _cells(self, rows: Ints) -> Iterator[tuple[_Stratum, Ints]]:
+        """Each cohort that can be judged in these held-out rows, and its places among them."""
         for each in self._strata:
             at = np.flatnonzero(each.place[rows] >= 0)
-            own = each.place[rows[at]]
-            if len(own) > 1 and each.outcome.take(own).varies:
-                yield each, at, each.share * each.metric.weight(own) / each.whole
+            if len(at) > 1 and each.outcome.take(each.place[rows[at]]).varies:
+                yield each, at
+
+    def _comparisons(self, rows: Ints) -> Iterator[tuple[_Stratum, Ints, float]]:
+        """The same, with the say of each."""
+        for each, at in self._cells(rows):
+            yield each, at, each.share * each.metric.weight(each.place[rows[at]]) / each.whole
 
     def value(self, scores: Floats, rows: Ints) -> float:
         found = [
@@ -70,10 +74,10 @@ class WithinCohorts(Metric):
 
     def tally(self, scores: Floats, row: Ints, resample: Ints) -> Tally:
         starts = np.unique(resample, return_index=True)[1]
-        cells: dict[_Stratum, list[tuple[int, Ints, float]]] = {}
+        cells: dict[_Stratum, list[tuple[int, Ints]]] = {}
         for number, (start, rows) in enumerate(zip(starts, np.split(row, starts[1:]), strict=True)):
-            for each, at, say in self._comparisons(rows):
-                cells.setdefault(each, []).append((number, start + at, say))
+            for each, at in self._cells(rows):
+                cells.setdefault(each, []).append((number, start + at))
         if not cells:
             raise InputError(
                 "No two samples of one cohort that differ in outcome are held out together, so "
@@ -82,12 +86,14 @@ class WithinCohorts(Metric):
         sums, weights = np.zeros((len(scores), len(starts))), np.zeros(len(starts))
         influence = np.zeros((len(scores), self._groups.max() + 1))
         for each, own in cells.items():
-            numbers, places, says = map(list, zip(*own, strict=True))
+            numbers, places = map(list, zip(*own, strict=True))
             at = np.concatenate(places)
             tally = each.metric.tally(scores[:, at], each.place[row[at]], resample[at])
+            says = np.ones(len(numbers)) if tally.weights is None else tally.weights
+            says = says * each.share / each.whole
             sums[:, numbers] += tally.values * says
             weights[numbers] += says
-            influence[:, each.groups[: tally.influence.shape[1]]] += sum(says) * tally.influence
+            influence[:, each.groups[: tally.influence.shape[1]]] += says.sum() * tally.influence
         values = np.divide(sums, weights, out=np.full(sums.shape, self.chance), where=weights > 0)
         return Tally(values, influence / weights.sum(), weights)
 

@@ -87,7 +87,7 @@ class Prediction:
 
     def save(self, path: FilePath, overwrite: bool = False) -> list[Path]:
         """Write the table as CSV, and beside it NAME.report.html and any NAME.validation.json."""
-        table, scores = Path(path), self.scores
+        table = Path(path)
         outputs.require_csv_name(table)
         outputs.require_replaceable(table, overwrite, _holds_only_scores)
         stem = table.stem if table.suffix.lower() == ".csv" else table.name
@@ -97,25 +97,20 @@ class Prediction:
         outputs.require_replaceable(page, overwrite, lambda old: b'<body class="panelist">' in old)
         outputs.require_replaceable(validation, overwrite, lambda old: b'"in_training":' in old)
         outputs.write_bytes(table, outputs.csv_bytes(self.table))
-        if self.validation:
-            document = {"format": storage.FORMAT, "pipeline": self.pipeline} | self.validation
-            document |= {
-                "files": scores.files,
-                "rescaled": scores.rescaled,
-                "study": plain(scores.study),
-            }
-            storage.write_json(validation, document, indent=1)
+        if self.scores.validation:
+            storage.write_json(validation, self.scores.document(), indent=1)
         else:
             validation.unlink(missing_ok=True)  # it belonged to the scores just replaced
         storage.write_text(page, scores_page(self.scores))
-        return [table, page, validation] if self.validation else [table, page]
+        return [table, page, validation] if self.scores.validation else [table, page]
 
     def __repr__(self) -> str:
         figure = ""
         if validation := self.scores.validation:
             external, own = "external " * validation.external, new_samples_of(self.scores).words
             figure = f", {external}{own.metric} {own.interval(validation.measures.performance)}"
-        return f"<Prediction: {counted(len(self.table), 'sample')} by {self.pipeline}{figure}>"
+        samples = counted(len(self.table), "sample")
+        return f"<{type(self).__name__}: {samples} by {self.pipeline}{figure}>"
 
     def _repr_html_(self) -> str:
         return scores_card(self.scores)
@@ -274,13 +269,7 @@ def _estimator(fitted: FinalModel) -> "Model":
 def _holds_only_scores(content: bytes) -> bool:
     """A column that the user added makes the file theirs."""
     header = next(csv.reader(content[:4096].decode(errors="replace").splitlines()), [])
-    is_ours = all(
-        name in COLUMNS or name.startswith(("probability_", "score_", "risk_", "competing_"))
-        for name in header
-    )
-    return (
-        is_ours
-        and len(header) > 3
-        and header[0] == "sample"
-        and header[1] in ("score", "predicted")
-    )
+    families = "probability_", "score_", "risk_by_"
+    is_ours = all(name in COLUMNS or name.startswith(families) for name in header)
+    is_ours &= "flag" in header[2:]
+    return is_ours and header[0] == "sample" and header[1].startswith(("score", "predicted"))

@@ -28,7 +28,7 @@ FARTHEST_OUTCOME = 2.5  # SDs of the response, at which a whole cohort may lie
 class Moments(NamedTuple):
     """Of each column's finite values, with strays at their limits."""
 
-    count: Floats
+    known: Floats  # their number
     mean: Floats
     sd: Floats
     doubt: Floats  # the variance of log(sd)
@@ -103,15 +103,15 @@ class CohortScales:
         everyone = np.concatenate(members)
         z = _z_scores(responses[:, everyone], weights[everyone])
         of_cohort = np.split(z, np.cumsum([len(members[at]) for at in trained])[:-1], axis=1)
-        each, levels, squares = [], [], 0.0
+        each, levels, squares = [], [], np.zeros((len(z), len(z)))
         for at, own in zip(trained, of_cohort, strict=True):
             rows = members[at]
             levels.append(np.average(own, axis=1, weights=weights[rows]))
             within = own - levels[-1][:, None]
-            squares = squares + within * weights[rows] @ within.T
+            squares += within * weights[rows] @ within.T
             each.append(Moments.of(values.take(rows, axis=1), weights[rows], within))
         found = Moments(*(np.stack(part, axis=1) for part in zip(*each, strict=True)))
-        count, total = found.count, found.count.sum(axis=1).clip(1)
+        count, total = found.known, found.known.sum(axis=1).clip(1)
         mean = np.sum(count * found.mean, axis=1) / total
         say = count * (found.sd > 0)
         logs = np.log(np.where(say > 0, found.sd, 1))
@@ -154,10 +154,10 @@ class CohortScales:
         """
         count = values.shape[1]
         found = Moments.of(values.copy(), np.ones(count), np.empty((0, count)))
-        margin = self.sd * np.maximum(SHIFT, BEYOND_CHANCE / np.sqrt(found.count.clip(1)))
+        margin = self.sd * np.maximum(SHIFT, BEYOND_CHANCE / np.sqrt(found.known.clip(1)))
         is_apart = np.abs(found.mean - self.mean) > self.reach + margin
         moves = (self.is_local | is_apart | found.is_stretched(self.sd)) & (self.sd > 0)
-        return _line(found, self.mean, self.sd, moves & (found.count >= FEWEST_SAMPLES))
+        return _line(found, self.mean, self.sd, moves & (found.known >= FEWEST_SAMPLES))
 
     def apply(self, values: Floats, cohorts: Ints, weights: Ints) -> None:
         """In place. A cohort without a row of positive weight is a new one."""
@@ -192,7 +192,7 @@ def centre_within(terms: Floats, sets: Ints, weights: Ints) -> None:
 
 
 def _line(found: Moments, mean: Floats, sd: Floats, moves: Bools) -> tuple[Floats, Floats]:
-    moves = moves & (found.count > 0)
+    moves = moves & (found.known > 0)
     stretch = np.exp(found.log_stretch(sd) * moves)
     return (found.mean - stretch * mean) * moves, stretch
 

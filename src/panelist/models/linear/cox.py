@@ -25,7 +25,7 @@ def cox_loss(
     # Those who are there from the start need one chain for each stratum, in falling order of time.
     early, falling = rows[(first == opening) & (first <= last)], np.arange(count - 1, -1, -1)
     ends = [count] if strata is None else count - np.unique(opening)[::-1]
-    parts = early, count - 1 - last[early], falling, np.append(0, ends)
+    parts: tuple[Ints, ...] = early, count - 1 - last[early], falling, np.append(0, ends)
     if len(late := rows[(first > opening) & (first <= last)]):
         row, node, time_of_node, ends = _chains_to_pivots(first[late], last[late], count)
         more = late[row], count + node, time_of_node, count + ends

@@ -141,7 +141,7 @@ def _markers(study: View) -> list[Context]:
             "gene": shortened(study.gene(marker.name) or "", room),
             "direction": study.words.direction(marker),
             "replication": (share := study.replication.get(marker.name)),
-            "percent": "" if share is None else percent(share),
+            "percent": "required" if share is None else percent(share),
         }
         for marker, short in zip(markers, names, strict=True)
     ]

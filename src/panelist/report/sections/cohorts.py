@@ -164,8 +164,14 @@ def _markers_chart(study: View) -> Chart | None:
         shown = []
         for code, name in enumerate(style.labels(names, 22)):
             own = {at: x.estimate for at, each in enumerate(markers) if (x := each.by_cohort[code])}
-            look = {"color": f"C{code}", "marker": SHAPES[code], "ms": 5, "alpha": 0.85}
-            shown.append((ax.plot([*own.values()], [*own], ls="", clip_on=False, **look)[0], name))
+            shown.append(
+                (
+                    ax.plot([*own.values()], [*own], f"C{code}{SHAPES[code]}", ms=5, clip_on=False)[
+                        0
+                    ],
+                    name,
+                )
+            )
         ax.set_xlim(0, 1)
         style.legend(ax, shown, columns=3)
 

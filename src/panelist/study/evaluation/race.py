@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import pairwise
 
 import numpy as np
 
@@ -45,22 +46,26 @@ class Race:
         plan = self.plan
         scores = {each.name: self._scores(each, plan.opening(each)) for each in plan.pipelines}
         baselines = [self._scores(each, len(plan.resamples)) for each in plan.baselines]
-        rivals = [each for each in plan.pipelines if plan.opening(each) < len(plan.resamples)]
-        for repeats, count in enumerate(plan.repeat_ends[1:], 1):
-            is_hopeful = partial(may_catch_up, repeats=repeats)
-            rivals = self._contenders(scores, rivals, is_hopeful, plan.repeat_ends[repeats - 1])
-            scores |= self._extended(rivals, count)
+        self._race(scores, [x for x in plan.pipelines if plan.opening(x) < len(plan.resamples)])
         light = [each for each in plan.pipelines if each.is_light]
-        unfinished = self._contenders(scores, light, may_win_in_full)
+        close = [
+            replace(x, is_light=False) for x in self._contenders(scores, light, may_win_in_full)
+        ]
+        scores |= self._extended(close, plan.repeat_ends[0])
+        self._race(scores, close)
         while True:
-            in_full = [replace(each, is_light=False) for each in unfinished]
-            scores |= self._extended(in_full, len(plan.resamples))
             comparison = Comparison.of(plan, list(scores.values()), baselines)
             # The favourite may have fallen behind a rival that was dropped.
             best = comparison.winner.chosen
             if len(best.fits) == len(plan.resamples) and not best.pipeline.is_light:
                 return comparison
-            unfinished = [best.pipeline]
+            scores |= self._extended([replace(best.pipeline, is_light=False)], len(plan.resamples))
+
+    def _race(self, scores: dict[str, PipelineScores], rivals: list[Pipeline]) -> None:
+        """Extend the scores of each rival, repeat by repeat, for as long as it may catch up."""
+        for repeats, (done, count) in enumerate(pairwise(self.plan.repeat_ends), 1):
+            rivals = self._contenders(scores, rivals, partial(may_catch_up, repeats=repeats), done)
+            scores |= self._extended(rivals, count)
 
     def _scores(self, pipeline: Pipeline, count: int) -> PipelineScores:
         return PipelineScores.of(self.plan, self.worklist, pipeline, count)
@@ -101,7 +106,7 @@ class Race:
                 shared.setdefault((fit.resample, each.pipeline.name), {})[each] = fit
         wanted = {
             Task(
-                plan.calibrating(resample, sizes_of([*fits])), ([*fits][0].pipeline,)
+                plan.calibrating(resample, sizes_of([*fits])), (next(iter(fits)).pipeline,)
             ): fits.values()
             for (resample, _), fits in shared.items()
         }

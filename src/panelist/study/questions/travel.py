@@ -1,7 +1,7 @@
 """How the panel travels: each cohort is left out in turn, and the whole search repeated."""
 
 from dataclasses import dataclass, field, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -95,7 +95,7 @@ def _left_out(plan: Plan, worklist: Worklist, code: int) -> tuple[CohortEntry, l
     members = dataset.target.cohort_codes == code
     outcome = replace(dataset.target.take(members), cohorts=None)
     groups = np.unique(dataset.groups[members], return_inverse=True)[1]
-    entry = CohortEntry(
+    entry = CohortEntry[Any](
         cohort=dataset.cohort_names[code],
         samples=len(outcome),
         classes=outcome.class_sizes or None,
