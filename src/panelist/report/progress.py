@@ -13,6 +13,7 @@ from panelist.study.kind import kind_named
 from panelist.text import printable
 
 SECONDS_BETWEEN_LINES = 10
+WARMING_UP = 10  # tasks
 
 
 class Introduced(Progress):
@@ -36,24 +37,25 @@ class Lines(Introduced):
 
     def start(self, stage: str, tasks: int) -> None:
         self._stage, self._tasks, self._done = stage, tasks, 0
-        self._started = self._last_line = time.monotonic()
+        self._last_line, self._lately = time.monotonic(), 0
         self.note(f"{stage}: {tasks:,} tasks" if tasks else f"{stage}...")
 
     def advance(self, tasks: int = 1) -> None:
         self._done += tasks
-        now = time.monotonic()
-        if self._done and now - self._last_line >= SECONDS_BETWEEN_LINES:
-            self._last_line = now
-            left = (now - self._started) * (self._tasks - self._done) / self._done
-            self.note(f"{self._stage}: {self._done:,} of {self._tasks:,}, {duration(left)} left")
+        self._lately += tasks
+        if (passed := time.monotonic() - self._last_line) >= SECONDS_BETWEEN_LINES:
+            line = f"{self._stage}: {self._done:,}" + f" of {self._tasks:,}" * bool(self._tasks)
+            # The first tasks may have waited for the compiler.
+            if self._tasks > self._done >= self._lately + WARMING_UP and self._lately:
+                line += f", {duration(passed * (self._tasks - self._done) / self._lately)} left"
+            self._last_line, self._lately = time.monotonic(), 0
+            self.note(line)
 
 
 class Bar(Lines):
     def __init__(self, console: Console) -> None:
         super().__init__(console)
-        self._bar = rich.progress.Progress(
-            console=console, transient=True, refresh_per_second=4, speed_estimate_period=600
-        )
+        self._bar = rich.progress.Progress(console=console, transient=True, refresh_per_second=4)
 
     def start(self, stage: str, tasks: int) -> None:
         for finished in self._bar.task_ids:

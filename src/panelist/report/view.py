@@ -198,6 +198,11 @@ class View:
         return {} if self.keeps_everything else self.entry.replication or {}
 
     @property
+    def compact(self) -> Self | None:
+        entry = self.summary.compact
+        return replace(self, entry=entry) if entry and self.is_best else None
+
+    @property
     def everyone(self) -> list[Self]:
         """Every pipeline, in the order of the settings."""
         return [replace(self, entry=entry) for entry in self.summary.pipelines]

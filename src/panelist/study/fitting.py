@@ -4,7 +4,6 @@ Everything here receives a vector of row weights, and the preparation copies onl
 positive weight. Held-out rows meet a `Scorer` once it is finished, as new samples do.
 """
 
-import time
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -20,6 +19,7 @@ from panelist.outcomes.base import Outcome
 from panelist.outcomes.cohorts import metric_of
 from panelist.selectors.base import Selection
 from panelist.study.config.settings import Pipeline
+from panelist.study.execution.clock import working_time
 from panelist.study.execution.records import SizeRecord
 from panelist.study.leave_one_out import leave_one_out_errors, size_grid
 from panelist.study.resample import Resample, Streams
@@ -93,11 +93,11 @@ class SelectorRun:
     @cached_property
     def selection(self) -> Selection:
         """A task that only calibrates may never need it."""
-        start, pipeline, data = time.thread_time(), self._pipeline, self.prepared.training
+        start, pipeline, data = working_time(), self._pipeline, self.prepared.training
         rng = self.streams("selector", pipeline.selector.built_in)
         selection = self._select(pipeline, data.weights, self.sizes[-1], rng)
         data.forget_bulky()  # a classifier may need as much room
-        self.selector_seconds = time.thread_time() - start
+        self.selector_seconds = working_time() - start
         return selection
 
     def fit_sizes(self, pipeline: Pipeline) -> list[SizeRecord]:

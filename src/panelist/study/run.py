@@ -122,6 +122,8 @@ class Study:
         figures = {name: each.performance for name, each in by_name.items()}
         figures[comparison.winner.chosen.pipeline.name] = comparison.verdict.performance
         measured = {name: measure(plan, each, figures[name]) for name, each in by_name.items()}
+        if smaller := comparison.smaller:
+            measured[COMPACT] = measure(plan, smaller, smaller.performance)
         summary = summarise(
             plan, self.checksum, comparison, models, measured, replication, shuffles, test
         )

@@ -114,6 +114,7 @@ def _explained(study: View) -> list[str]:
             f"{decimal(verdict.baseline.performance.estimate)} alone; the markers add "
             f"{wording.gain(verdict.added_performance)}."
         )
+    sentences += filter(None, [finding.about_blocks(study)])
     if verdict.p_value is not None:
         is_least = round(verdict.p_value * (verdict.permutations + 1), 6) == 1
         sentences.append(

@@ -64,9 +64,10 @@ def _first_screen(new: NewSamples) -> Context:
 
 def _origin(new: NewSamples) -> str:
     scores = new.scores
-    told = f"The model is {'the formula in ' * scores.is_published}{scores.pipeline}"
-    if source := scores.study and scores.study.source:
-        told += f" from the study of {source}"
+    source = scores.study and scores.study.source
+    told = f"The model comes from {f'the study of {source}' if source else 'a study'}"
+    if scores.is_published:
+        told = f"The model is the formula in {scores.pipeline}"
     told += f", with {counted(len(scores.panel), 'marker')}"
     told += f": {listed(told_apart(scores.panel, 40), 10)}." if scores.panel else "."
     if scores.is_recalibration:

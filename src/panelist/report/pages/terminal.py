@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from panelist.data.wording import counted
 from panelist.report.exhibits.exhibit import Subject
 from panelist.report.sections import OF_A_STUDY, of_new_samples
 from panelist.report.sections.base import Line, Rows, Section
@@ -37,11 +38,13 @@ def _pipelines(study: View) -> Iterator[Line]:
     papers = [each] if (each := words.flattering(study.settings["protocol"])).in_terminal else []
     best_first = sorted(study.everyone, key=lambda view: -view.performance.estimate)
     figures = [f"{words.standing} {words.metric}", words.foremost(study.held_out).name, "Stability"]
-    if len(best_first) == 1 and not papers:
+    others = len(best_first) - 1
+    if not papers and (not others or study.settings.get("favourite")):
+        if others and study.verdict.signal:
+            yield f"{counted(others, 'other method')} did not do clearly better; see the report."
         return
     yield Rows(
         [
-            "Method",
             "Pipeline",
             "Size",
             *figures,
@@ -49,8 +52,7 @@ def _pipelines(study: View) -> Iterator[Line]:
         ],
         [
             [
-                view.title("selector") + " (chosen)" * view.is_best,
-                view.name,
+                view.name + " (chosen)" * view.is_best,
                 str(view.entry.size),
                 typed(view.performance),
                 words.foremost(view.held_out).shown,
@@ -60,12 +62,6 @@ def _pipelines(study: View) -> Iterator[Line]:
             for view in best_first[:MOST_PIPELINES]
         ],
     )
-    if best_first[0].name != study.name == study.settings.get("favourite"):
-        yield (
-            "A higher figure in this table is within luck of the chosen one. The usual method is "
-            "kept unless another is clearly better, since picking the top row does worse on new "
-            "samples."
-        )
     if len(best_first) > MOST_PIPELINES:
         yield f"The report has all {len(best_first)} pipelines.\n"
 
@@ -83,8 +79,6 @@ def _verdict(study: View) -> Iterator[str]:
         yield words.in_practice(study.held_out)
     for other in finding.beside(study):
         yield f"{other.name}: {other.figure.replace('−', '-')}"
-    if (compact := verdict.compact) and compact.size < len(verdict.panel):
-        yield f"`predict --pipeline compact` uses only {_named(compact.panel)}."
     if gain := verdict.added_performance:
         yield f"Gain over the covariates alone: {typed(gain, '+')}"
     if verdict.p_value is not None:

@@ -4,6 +4,7 @@ from panelist.report.sections.added import AddedValue
 from panelist.report.sections.associations import Associations
 from panelist.report.sections.base import Section
 from panelist.report.sections.cohorts import Cohorts
+from panelist.report.sections.compact import CompactPanel
 from panelist.report.sections.comparison import Comparison
 from panelist.report.sections.data import Samples
 from panelist.report.sections.failures import Failures
@@ -33,6 +34,7 @@ _FINDINGS: list[Section[View]] = [
     Associations(),
     SampleSize(),
     Models(),
+    CompactPanel(),
     Rls(),
     Samples(),
     Failures(),

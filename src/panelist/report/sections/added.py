@@ -6,6 +6,7 @@ from panelist.report.exhibits.exhibit import table
 from panelist.report.exhibits.table import Column, Table, held_out_column
 from panelist.report.sections.base import Line, Part, Section, no_findings
 from panelist.report.text import wording
+from panelist.report.text.finding import about_blocks
 from panelist.report.text.wording import decimal
 from panelist.report.view import View
 from panelist.validation.intervals import Interval
@@ -19,6 +20,7 @@ class AddedValue(Section[View]):
         notice = [no_findings(study)] * bool(study.summary.blocks)
         return [
             *notice,
+            about_blocks(study),
             table("added_value", _added_value),
             table("yardstick", _yardstick),
             table("blocks", _blocks),
@@ -41,9 +43,7 @@ class AddedValue(Section[View]):
             )
 
     def in_terminal(self, study: View) -> Iterator[Line]:
-        for each in study.summary.blocks:
-            if each.pipeline in (study.name, study.name.rpartition("@")[0]):
-                yield f"Gain of all blocks over {each.block} alone: {wording.typed(each.gain, '+')}"
+        yield about_blocks(study)
 
 
 def _added_value(study: View) -> Table | None:

@@ -43,9 +43,11 @@ class Associations(Section[View]):
             return
         groups = f"the {study.data.groups:,} groups"
         grouped = f"Each of {groups} counts as one subject."
-        if found.within_sites:
+        if found.within_sites and not study.data.cohorts:
             grouped = f"Samples are compared within each of {groups}, taken as sites."
-        text = " ".join([_discoveries(found), *[grouped] * bool(study.data.group), DESCRIPTIVE])
+        within = ["Samples are compared within their cohort."] * bool(study.data.cohorts)
+        within += [grouped] * bool(study.data.group)
+        text = " ".join([_discoveries(found), *within, DESCRIPTIVE])
         yield text + Markup(" The study's <code>associations.csv</code> has every feature.")
         yield figure("volcano", _volcano)
         yield table("associations", _table, on_page=bool(found.found))
@@ -58,7 +60,7 @@ class Associations(Section[View]):
         if not (found := study.summary.associations):
             return
         data = study.data
-        groups = "the groups as sites" if found.within_sites else "the groups"
+        groups = "the groups as sites" if found.within_sites and not data.cohorts else "the groups"
         allowing = ["the covariates"] * bool(data.covariates) + [groups] * bool(data.group)
         yield (
             "For description only, each feature was tested on all samples by "
@@ -87,6 +89,10 @@ def _table(study: View) -> Table | None:
     def with_limits(key: str, heading: str, show: Callable[[float], str]) -> list[Column]:
         rows = zip(*(values[key + end][:shown] for end in ("", *LIMITS)), strict=True)
         texts = ["–" if None in row else "{} ({} to {})".format(*map(show, row)) for row in rows]
+        if key == "effect" and len(scales) > 1:  # in one cell, so that no screen parts them
+            texts = [
+                f"{text}, {scale}" for text, scale in zip(texts, values["scale"], strict=False)
+            ]
         return [
             Column(key, f"{heading} (95% interval)", values[key], show, texts=texts),
             *(Column(key + end, "", values[key + end], show, on_page=False) for end in LIMITS),
@@ -96,7 +102,9 @@ def _table(study: View) -> Table | None:
     own, higher = study.words.marker_metric, study.words.where_higher
     return Table(
         "Each marker alone",
-        (f"Effect: {min(scales)}. " if len(scales) == 1 else "")
+        f"These are the first {shown:,} of the {found.found:,} markers with q ≤ {found.rate:g}. "
+        * (shown < found.found)
+        + (f"Effect: {min(scales)}. " if len(scales) == 1 else "")
         + f"Above 0.5, the marker's own {own} means that it is higher {higher}. "
         + "Effects and p allow for the covariates. " * bool(study.data.covariates)
         + f"Effects follow means and the {own} follows ranks, so a few extreme values can make "
@@ -106,7 +114,7 @@ def _table(study: View) -> Table | None:
             Column("level", "Level", values["level"]),
             Column("label", "Class", values["label"]),
             *with_limits("effect", "Effect", measurement),
-            Column("scale", "As", values["scale"], on_page=len(scales) > 1),
+            Column("scale", "As", values["scale"], on_page=False),
             *with_limits("auc", f"Own {own}", decimal),
             *(Column(key, key, values[key], _small) for key in "pq"),
             Column("samples", "Samples", values["samples"], whole, on_page=False),

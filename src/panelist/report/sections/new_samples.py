@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from panelist.data.wording import counted
 from panelist.report.exhibits.exhibit import table
 from panelist.report.exhibits.table import Column, Table, of_each, performance_column, values_of
 from panelist.report.kinds import PRESENTATIONS
@@ -35,7 +36,8 @@ class Scored(Section[NewSamples]):
         return True
 
     def in_terminal(self, new: NewSamples) -> Iterator[Line]:
-        yield f"Scored {len(new.scores.table):,} sample(s) with {new.name}."
+        panel = counted(len(new.scores.panel), "marker")
+        yield f"Scored {counted(len(new.scores.table), 'sample')} by {panel}."
         if withheld := (~new.scores.judged).sum():
             answer = kind_named(new.kind).answer
             yield f"No {answer} for {withheld:,} of them; the column 'flag' says why."
@@ -197,6 +199,8 @@ def scores_table(new: NewSamples) -> Table:
         guide += f" A sample that the model cannot judge has no {words.answer}; its flag says why."
     if "precedents" in values:
         guide += " Precedents are the study's samples that lie nearest on the map."
+    if not scores.is_published:
+        guide += f" The model's name in the study is {new.name}."
     return Table("Scores", guide, columns, most_shown=min(MOST_SCORES, MOST_CELLS // len(columns)))
 
 

@@ -34,7 +34,7 @@ class Performance(Section[View]):
             f"{study.title('classifier')}. The tables call this pipeline {study.name}.",
         )
         yield from self.in_results(study)
-        yield table("measures", _measures)
+        yield table("measures", measures_of)
         yield from measured(study, "table")
 
     def in_results(self, study: View) -> list[str]:
@@ -47,7 +47,7 @@ def measured(subject: View | NewSamples, noun: str) -> list[Exhibit]:
     return [each for each in PRESENTATIONS[subject.kind].measured if each.noun == noun]
 
 
-def _measures(view: View) -> Table:
+def measures_of(view: View) -> Table:
     guide = view.words.rule(getattr(view.entry.calibration, "threshold", None))
     if view.is_calibrated_once and not view.is_best:
         guide += " These measures come from the first repeat."

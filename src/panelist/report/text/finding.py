@@ -58,6 +58,25 @@ def beside(study: View) -> list[Beside]:
     return others
 
 
+def about_blocks(study: View) -> str:
+    """Whether the other assays are worth measuring, beside the one that does best alone."""
+    family = study.name.removesuffix(f"@{study.entry.block}")
+    if (
+        not (own := [x for x in study.summary.blocks if x.pipeline == family])
+        or not study.verdict.signal
+    ):
+        return ""
+    best = min(own, key=lambda each: each.gain.estimate)
+    others, found = listed([each.block for each in own if each is not best]), best.gain
+    worth = f"These samples do not show that measuring {others} is worth its cost"
+    if found.low > 0:
+        worth = f"So {others} clearly adds something"
+    elif found.high < USEFUL_GAIN:
+        worth = f"So measuring {others} as well is not worth its cost"
+    alone = decimal(study.at(best.alone).at_chosen_size.estimate)
+    return f"Alone, {best.block} reaches {alone}, and {others} adds {gain(found)}. {worth}."
+
+
 def in_brief(study: View) -> str:
     return NO_VERDICT if study.data.optimistic else IN_BRIEF[study.verdict.finding]
 

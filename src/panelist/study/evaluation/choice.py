@@ -1,6 +1,6 @@
 """Choosing each pipeline's size and the winner, from held-out scores alone."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -54,6 +54,15 @@ class Comparison:
         compact = [each for scores in viable for each in scores.configurations][verdict.compact]
         return cls(
             pipelines, winner, verdict, baseline, compact, not plan.dataset.meaning.optimistic
+        )
+
+    @property
+    def smaller(self) -> SizedPipeline | None:
+        """The compact panel, if it is usable and smaller than the winner's."""
+        if not self.signal or self.compact.final.size >= self.winner.chosen.final.size:
+            return None
+        return replace(
+            self.winner, chosen=self.compact, performance=self.verdict.compact_performance
         )
 
     @property

@@ -3,7 +3,8 @@
 import ctypes
 import os
 import platform
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Hashable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 from uuid import uuid4
@@ -19,8 +20,8 @@ from panelist.study.execution.tasks import Task, TaskRunner
 from panelist.study.execution.threads import Executor, Finished
 
 CONNECT_SECONDS = 10
-# The scheduler stays quick, and a task that workers were lost with is soon sent again.
-TASKS_IN_FLIGHT = 4000
+BATCH_SECONDS = 1.0  # of work in one message, since a scheduler passes only some hundred a second
+FEWEST_IN_FLIGHT = 256  # batches, so that workers who join find work
 ATTEMPTS = 3
 # glibc's numbers for two of malloc's settings, and the range within which it adapts the second.
 M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3
@@ -59,12 +60,12 @@ def _mismatch(address: str, found: str, expected: str) -> InputError:
     )
 
 
-def _work(study: str, version: str, task: Task) -> list[Record]:
+def _work(study: str, version: str, batch: list[Task]) -> list[list[Record]]:
     worker = get_worker()
     if panelist.__version__ != version:
         raise _mismatch(worker.address, f"panelist {panelist.__version__}", version)
     plugin: Any = worker.plugins[study]
-    return plugin.runner.run(task)
+    return [plugin.runner.run(task) for task in batch]
 
 
 def _check_versions(client: Client) -> None:
@@ -80,39 +81,60 @@ def _check_versions(client: Client) -> None:
             raise _mismatch(address, has, panelist.__version__)
 
 
+def _sort(task: Task) -> Hashable:
+    return task.pipelines[0].selection, task.resample.keeps
+
+
 class Cluster:
     def __init__(self, client: Client, study: str) -> None:
         self._client, self._study = client, study
-        self._pending: dict[Any, tuple[Task, int]] = {}
+        self._pending: dict[Any, tuple[list[Task], int]] = {}
+        self._seconds: dict[Hashable, float] = {}  # that the last task of each sort took
         self.workers = max(1, sum(client.nthreads().values()))
 
     def run(self, tasks: list[Task]) -> Finished:
-        waiting = iter(tasks)
-        arrivals = as_completed(loop=self._client.loop)
-        for _, task in zip(range(TASKS_IN_FLIGHT), waiting, strict=False):
-            arrivals.add(self._submit(task, 1))
+        waiting, arrivals = deque(tasks), as_completed(loop=self._client.loop)
+
+        def send_more() -> None:
+            # Until every sort has been timed, a batch is one task; so only a few of those go out.
+            is_timed = not waiting or _sort(waiting[0]) in self._seconds
+            most = max(2 * self.workers, FEWEST_IN_FLIGHT * is_timed)
+            while waiting and len(self._pending) < most:
+                arrivals.add(self._submit(self._batch(waiting), 1))
+
+        send_more()
         for future in arrivals:
-            task, attempt = self._pending.pop(future)
+            batch, attempt = self._pending.pop(future)
             try:
-                records = future.result()
+                results = future.result()
             except KilledWorker as error:
                 if attempt == ATTEMPTS:
                     raise ConnectionError(
                         "Workers keep dying on the same task; they may lack memory"
                     ) from error
-                arrivals.add(self._submit(task, attempt + 1))
+                arrivals.add(self._submit(batch, attempt + 1))
                 continue
             except BaseException as error:
                 if future.cancelled():
                     raise ConnectionError("The Dask scheduler was lost") from error
                 raise
-            yield task, records
-            if following := next(waiting, None):
-                arrivals.add(self._submit(following, 1))
+            for task, records in zip(batch, results, strict=True):
+                own = records[0].selector_seconds + sum(each.seconds for each in records)
+                self._seconds[_sort(task)] = own
+                yield task, records
+            send_more()
 
-    def _submit(self, task: Task, attempt: int) -> Any:
-        future = self._client.submit(_work, self._study, panelist.__version__, task, pure=False)
-        self._pending[future] = task, attempt
+    def _batch(self, waiting: deque[Task]) -> list[Task]:
+        """Neighbours, which often share a preparation. The last batches are smaller."""
+        batch, seconds, most = list[Task](), 0.0, max(1, len(waiting) // self.workers)
+        while len(batch) < most and seconds < BATCH_SECONDS:
+            batch.append(waiting.popleft())
+            seconds += self._seconds.get(_sort(batch[-1]), BATCH_SECONDS)
+        return batch
+
+    def _submit(self, batch: list[Task], attempt: int) -> Any:
+        future = self._client.submit(_work, self._study, panelist.__version__, batch, pure=False)
+        self._pending[future] = batch, attempt
         return future
 
     def close(self) -> None:

@@ -7,7 +7,7 @@ from panelist.study.execution.progress import Progress, duration
 from panelist.study.execution.records import Record
 from panelist.study.execution.resources import gigabytes
 from panelist.study.execution.tasks import Task
-from panelist.study.fitting import CALIBRATION_FOLDS
+from panelist.study.fitting import CALIBRATION_FOLDS, LIGHT_CALIBRATION_FOLDS
 from panelist.study.plan import Plan
 
 LONG_SECONDS = 30
@@ -48,13 +48,15 @@ class Forecast:
         self._seconds[first.selection] = selecting + fitting
         if plan.settings.favourite:
             one_size = selecting / (first.bags or 1) + fitting / len(plan.sizes(first))
-            self._calibrating += (plan.opening(first) + 1) * CALIBRATION_FOLDS * one_size
+            folds = LIGHT_CALIBRATION_FOLDS if first.is_light else CALIBRATION_FOLDS
+            self._calibrating += (plan.opening(first) + 1) * folds * one_size
         if not self._untimed:
             self._speak()
 
     def _speak(self) -> None:
         work = sum(self._seconds[each.pipelines[0].selection] for each in self._tasks)
-        seconds = (work + self._calibrating) / self._workers
+        leaving_out = work * bool(self._plan.dataset.cohort_names)  # which takes about as long
+        seconds = (work + self._calibrating + leaving_out) / self._workers
         shuffling = work * self._plan.settings.permutations / self._workers
         if seconds + shuffling > LONG_SECONDS:
             more = f", and at most {duration(shuffling)} for the permutations" if shuffling else ""

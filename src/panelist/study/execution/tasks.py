@@ -4,7 +4,6 @@ A task is a pure function of the data, the settings and its own identity, so thr
 and a resumed run agree exactly.
 """
 
-import time
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,6 +12,7 @@ from panelist.data.preparation.cohort import Cohort
 from panelist.data.preparation.prepare import PreparedBlock
 from panelist.study.config.settings import Pipeline, Settings
 from panelist.study.execution.cache import PreparedCache
+from panelist.study.execution.clock import working_time
 from panelist.study.execution.records import Record
 from panelist.study.fitting import SelectorRun
 from panelist.study.resample import Resample
@@ -50,13 +50,13 @@ class TaskRunner:
 
 
 def _record(run: SelectorRun, pipeline: Pipeline) -> Record:
-    start = time.thread_time() - run.selector_seconds
+    start = working_time() - run.selector_seconds
     record = Record(run.fit_sizes(pipeline), selector_seconds=run.selector_seconds)
     if run.resample.is_final:
         record.details = run.selection.details()
         record.usable_features = run.prepared.training.features + len(pipeline.forced)
         record.dropped_samples = np.flatnonzero(run.prepared.weights == 0).tolist()
-    record.seconds = time.thread_time() - start - run.selector_seconds
+    record.seconds = working_time() - start - run.selector_seconds
     return record
 
 

@@ -9,7 +9,7 @@ from panelist.study.evaluation.choice import Comparison, SizedPipeline
 from panelist.study.evaluation.scores import held_out_rows
 from panelist.study.fitting import CALIBRATION_FOLDS
 from panelist.study.kind import Findings, kind_named
-from panelist.study.model.model import FinalModel
+from panelist.study.model.model import COMPACT, FinalModel
 from panelist.study.model.profiles import Profile
 from panelist.study.plan import Plan
 from panelist.study.results.equations import equations
@@ -47,9 +47,9 @@ def details(
         marker = next(each for each in markers if each.name == row.feature)
         give_direction(marker, row, list(outcome.class_sizes), kind.no_effect)
 
-    def of_pipeline(sized: SizedPipeline) -> PipelineDetails:
+    def of_pipeline(name: str, sized: SizedPipeline) -> PipelineDetails:
         pipeline, told = sized.scores.pipeline, sized.scores.final.details or None
-        model, own = models.get(pipeline.name), plan.normalised(pipeline)[0]
+        model, own = models.get(name), plan.normalised(pipeline)[0]
         sequence, search = (told, None) if pipeline.selector.traits.has_sequence else (None, told)
         features = list(sized.chosen.final.panel.features)
         lines = equations(own, features, bands, model) if model else []
@@ -59,12 +59,15 @@ def details(
             "class_equations": lines if len(lines) > 1 else [],
             "normalisations": [_told(each, model) for each in model.profiles] if model else [],
         }
-        fields |= plain(measured[pipeline.name].curves) or {}
+        fields |= plain(measured[name].curves) or {}
         described = plan.described(pipeline).with_covariates(features[:MOST_DESCRIBED])
         fields |= kind.unadjusted(described, outcome, sampling)
         fields |= kind.drawings(model, sequence)
         return typed(fields, kind.details)
 
+    by_name = {each.scores.pipeline.name: each for each in comparison.pipelines} | {
+        COMPACT: comparison.smaller
+    }
     return Details(
         procedure=Procedure(
             size_tolerance=constants.SIZE_TOLERANCE,
@@ -90,7 +93,7 @@ def details(
         markers=markers,
         covariates=by_class(dataset.covariates, bands, count),
         misclassified=kind.misclassified(dataset, held_out_rows(plan)[1], chosen.predictions),
-        pipelines={each.scores.pipeline.name: of_pipeline(each) for each in comparison.pipelines},
+        pipelines={name: of_pipeline(name, each) for name, each in by_name.items() if each},
     )
 
 

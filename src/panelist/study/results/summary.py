@@ -14,7 +14,7 @@ from panelist.study.evaluation.scores import held_out, held_out_rows
 from panelist.study.execution.records import Failure
 from panelist.study.kind import NO_BAND, Findings, Predicted, kind_named
 from panelist.study.leave_one_out import size_grid
-from panelist.study.model.model import FinalModel
+from panelist.study.model.model import COMPACT, FinalModel
 from panelist.study.plan import Plan
 from panelist.study.results.cautions import cautions
 from panelist.study.results.markers import substitutes
@@ -95,6 +95,9 @@ def summarise(
         data_options=plan.dataset.options,
         versions={"panelist": panelist.__version__} | {each: version(each) for each in LIBRARIES},
     )
+    if smaller := comparison.smaller:
+        summary.compact = _pipeline(plan, smaller, models[COMPACT], measured[COMPACT].measures)
+        summary.compact.name = COMPACT
     kind, own = kind_named(verdict.kind), measured[verdict.pipeline]
     known = int(np.sum(kind.bands(plan.dataset.target, plan.settings.horizon) != NO_BAND))
     shortfalls = kind.shortfalls(own.measures, own.curves, (known + len(plan.dataset.samples)) // 2)

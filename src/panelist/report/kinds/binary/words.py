@@ -159,15 +159,25 @@ class BinaryWords(Words[Measures]):
         return f"In {self.classes[1]} samples"
 
     def answers(self, threshold: float | None) -> list[Answer]:
-        show = wording.probability_beside(threshold)
+        show, bar = (
+            wording.probability_beside(threshold),
+            threshold and wording.threshold(threshold),
+        )
         return [
             Answer("score", "Score", precise),
             Answer("probability", f"Probability of {self.classes[1]}", show, is_share=True),
-            Answer("predicted", "Call"),
+            Answer("predicted", "Call" + (f" ({self.classes[1]} above {bar})" if bar else "")),
         ]
 
     def about_answers(self, threshold: float | None) -> str:
-        return f"A sample is called {self._call(threshold)}."
+        rule = f"A sample is called {self._call(threshold)}."
+        if threshold is None or round(threshold, 1) == 0.5:
+            return rule
+        rarer = self.classes[threshold < 0.5]
+        return (
+            f"{rule} The threshold is not 50%, which would miss more {rarer} samples. So a sample "
+            f"can be called {rarer} although that is the less likely of the two."
+        )
 
     def in_order(self, by_code: list[Any]) -> list[Any]:
         return by_code[::-1]

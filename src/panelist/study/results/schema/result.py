@@ -226,6 +226,7 @@ class Summary(Struct, Generic[Measures, Calibration], kw_only=True):
     verdict: VerdictEntry
     cautions: list[str]
     pipelines: list[PipelineEntry[Measures, Calibration]]
+    compact: PipelineEntry[Measures, Calibration] | None = None  # if it is the smaller panel
     blocks: list[BlockGain]
     overlap: Overlap | None
     comparisons: list[Versus] = []
