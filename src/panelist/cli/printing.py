@@ -77,7 +77,7 @@ def description(summary: dict[str, Any]) -> None:
         if name not in _TOLD_APART and value not in (None, [], {}):
             say(f"{name.replace('_', ' ').capitalize()}: {_plain(value)}")
     for name, value in summary.get("reading", {}).items():
-        if value not in (None, [], {}):
+        if value not in (None, [], {}, summary.get(name)):
             say(f"{name.replace('_', ' ').capitalize()}: {_plain(value)}")
     standing = {each["sentence"]: each["standing"] for each in summary.get("meaning", [])}
     for note in summary["notes"]:

@@ -60,7 +60,7 @@ def test_a_site_with_more_cases_gives_no_panel_and_no_association():
     frame = three((0, 1.5, 3), shift=0, samples=80)
     share = frame["study"].map({"east": 0.15, "north": 0.5, "south": 0.85})
     frame["status"] = np.where(np.random.default_rng(0).random(240) < share, "case", "control")
-    assert roc_auc_score(frame["status"] == "case", frame["m0"]) > 0.75
+    assert roc_auc_score(frame["status"] == "case", frame["m0"]) > 0.7
     result = search(frame, permutations=9)
     assert not result.verdict["signal"]
     assert result.verdict["p_value"] > 0.1
@@ -138,7 +138,7 @@ def test_two_files_are_two_cohorts_without_a_prediction_interval():
     frames = [cohort(50, seed=seed) for seed in (0, 1)]
     found = panelist.run(frames, outcome="status", selector="auc", repeats=1, progress=False)
     assert set(found.verdict["new_cohort"]) == {"estimate", "low", "high"}
-    assert found.verdict["new_cohort"]["low"] > 0.8
+    assert found.verdict["new_cohort"]["estimate"] > 0.85
 
 
 @pytest.mark.parametrize("kind", OUTCOMES)

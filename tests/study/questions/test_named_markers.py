@@ -62,7 +62,7 @@ def test_the_default_study_takes_forced_markers_from_a_list(tmp_path):
 @pytest.mark.parametrize("named", [{"panel": "m0,m5,m6"}, {"force": "m5", "size": 4}])
 def test_named_markers_work_in_ratios(named):
     frame = cohort()
-    frame.iloc[:, 2:] = np.exp(frame.iloc[:, 2:])
+    frame.iloc[:, 2:] = np.exp(6 + frame.iloc[:, 2:])
     result = study(frame, ratios=True, **NO_SEARCH | named)
     assert "m5" in result.panel
     deeper = frame.assign(**{name: 7 * frame[name] for name in frame.columns[2:]})

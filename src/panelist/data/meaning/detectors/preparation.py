@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from panelist.arrays import Floats
+from panelist.arrays import Floats, Ints
 from panelist.data.meaning.account import Proposal, Topic
 from panelist.data.meaning.table import Table
 from panelist.data.meaning.trial import correlations, runs, within_classes
@@ -26,7 +26,8 @@ def prepared_with_the_outcome(table: Table) -> Iterator[Proposal]:
     if len(numeric) >= _PROFILE:
         found += [_written_apart(table, values)]
     if len(numeric) >= _FEWEST_FEATURES:
-        gram, rows = _gram(values[:, (rows := _compared(values.shape[1]))]), rows
+        rows = _compared(values.shape[1])
+        gram = _gram(values[:, rows], table.target.outcome.cohort_codes[rows])
         found += [_interpolated(gram, table, rows) or _corrected(gram, table, rows, len(numeric))]
     if any(found):
         evidence = "; and ".join(filter(None, found))
@@ -139,7 +140,7 @@ def _written_apart(table: Table, values: Floats) -> str | None:
     return None
 
 
-def _gram(values: Floats) -> Floats:
+def _gram(values: Floats, cohorts: Ints) -> Floats:
     """The samples' products over z-scored columns that have many values and no gap."""
     values = values[np.isfinite(values).all(axis=1)]
     some = np.sort(values[:, :: 1 + values.shape[1] // 50], axis=1)
@@ -149,6 +150,10 @@ def _gram(values: Floats) -> Floats:
     values = values - values.mean(axis=1, keepdims=True)
     values /= np.abs(values).max(axis=1, keepdims=True)
     values /= values.std(axis=1, keepdims=True)
+    # Seen from a cohort on a wider scale, all samples of another would lie in one line.
+    for rows in (cohorts == code for code in np.unique(cohorts)):
+        mean, sd = (each(values[:, rows], axis=1, keepdims=True) for each in (np.mean, np.std))
+        values[:, rows] = mean + (values[:, rows] - mean) / np.where(sd > 1e-9, sd, 1)
     return values.T @ values
 
 
