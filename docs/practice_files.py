@@ -25,7 +25,7 @@ def cohort(prefix, size, seed):
     sheet = {
         "status": np.where(case, "case", "control"),
         "age": rng.normal(60 + 3 * case, 9).round().astype(int),
-        "site": rng.choice(["north", "south"], size),
+        "sex": rng.choice(["female", "male"], size),
         "crp": rng.lognormal(1 + 0.5 * case, 0.7).round(1),
         "months": np.minimum(death, last_visit).round(1),
         "died": np.where(death < last_visit, "yes", "no"),
@@ -45,7 +45,15 @@ if __name__ == "__main__":
     bias = np.r_[1.4, 0.7, 1.4, 1.4, 0.7, 1.4, np.ones(len(GENES) - 6)]
     counts.mul(bias, axis=0).round().astype(int).to_csv("clinic_counts.csv")
     sheet.to_csv("clinic_sheet.csv")
-    weights = "feature,weight\n(intercept),-3.4\nage,0.04\ncrp,0.2\nsite=south,0.1\n"
+    for seed, name in enumerate(("north", "south", "west"), 5):
+        counts, sheet = cohort(name[0].upper() + "H", 60, seed)
+        sheet[["status"]].join(counts.T).to_csv(f"{name}.csv")
+    genes = cohorts[""][0]
+    proteins = np.random.default_rng(8).normal(10, 1, (30, genes.shape[1])).round(3)
+    names = pd.Index([f"protein{number:02}" for number in range(1, 31)], name="protein")
+    pd.DataFrame(proteins, names, genes.columns).to_csv("proteins.csv")
+    Path("assayable.txt").write_text("\n".join(GENES[:40:2]))
+    weights = "feature,weight\n(intercept),-3.4\nage,0.04\ncrp,0.2\nsex=male,0.1\n"
     Path("weights.csv").write_text(weights)
     sheet = cohorts[""][1]
     by_age = sheet.groupby("status")["age"].rank(method="first").astype(int)

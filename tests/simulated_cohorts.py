@@ -52,6 +52,7 @@ class Population:
         y, scores = fresh["status"] == "case", np.zeros(len(fresh))
         if entry["panel"]:
             scores = result.predict(fresh[entry["panel"]], pipeline=entry["name"]).table["score"]
+            y, scores = y[scores.notna()], scores.dropna()
         truth = np.interp(RATES, *roc_curve(y, scores)[:2])
         roc = result.details["pipelines"][entry["name"]]["roc"]
         drawn, low, high = (

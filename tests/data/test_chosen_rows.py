@@ -117,7 +117,7 @@ def test_a_test_may_leave_one_of_the_stacked_cohorts():
         ({"outcome": "control", "Sample type": "QC"}, {}),
         (
             {"outcome": None, "Sample type": "blank"},
-            {"positive": "case", "negative": "empty,control"},
+            {"positive": "case", "negative": "rest"},
         ),
     ],
 )

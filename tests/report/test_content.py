@@ -280,7 +280,7 @@ def test_the_first_screen_sets_the_compact_panel_and_the_overall_level_beside_th
     view.details.labels = {verdict.panel[0]: "PVR"}
     text = " ".join(text_of(study_card(view)).split())
     assert "The first marker alone: 0.81 (0.70 to 0.90)" in text
-    assert "overall level alone: 0.66 (0.55 to 0.77)" in text
+    assert "with none chosen: 0.66 (0.55 to 0.77)" in text
     assert f"PVR {verdict.panel[0]}" in text
     assert "kept 1 marker and reached 0.81" in manuscript(view)[-1]
 

@@ -78,7 +78,7 @@ def test_a_compact_panel_is_not_alone_beside_covariates():
     is_case = frame["status"] == "case"
     frame[["m0", "m1", "m2", "m5"]] += np.outer(is_case, [2.2, 0.7, 0.6, 0.8])
     found = screen(study(frame, covariate="m5", size="auto"))
-    assert re.fullmatch(r"The first .*markers? with the covariates", found["beside"][0]["name"])
+    assert re.fullmatch(r"The first .*markers? with the covariates", found["beside"][0].name)
 
 
 def test_the_figure_is_said_to_be_for_the_same_source(capsys, tmp_path):

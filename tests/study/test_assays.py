@@ -117,7 +117,7 @@ def test_a_saved_model_scores_as_in_the_study_alone_or_in_a_batch(kind, tmp_path
 def test_counts_are_logged_shares_of_a_low_depth():
     frame = tables.counts(tables.Design(np.random.default_rng(0)), depth=1)[0]
     dataset, counts = panelist.read(frame, outcome="outcome"), frame.iloc[:, 2:].to_numpy()
-    found = Cohort.of(dataset, {}).normalised(None, np.ones(60, np.int64), "mean")[0]
+    found = Cohort.of(dataset, {}).normalised(dataset.target, np.ones(60, np.int64), "mean")[0]
     depths = counts.sum(axis=1, keepdims=True)
     expected = np.log2(1 + counts / depths * np.quantile(depths, 0.05))
     np.testing.assert_allclose(found.features.values.T, expected)

@@ -104,7 +104,7 @@ def test_what_a_person_keeps_between_visits_is_still_a_feature():
 
 
 @pytest.mark.parametrize("in_sheet", [False, True])
-@pytest.mark.parametrize("name", tables.BATCHES)
+@pytest.mark.parametrize("name", [each for each in tables.BATCHES if each != "Clinic"])
 def test_a_batch_stops_the_run_and_each_choice_answers_it(name, in_sheet):
     frame, _ = tables.BATCHES[name](design())
     column, labels, options = frame.columns[2], frame.iloc[:, 2], {}
@@ -129,6 +129,11 @@ def test_a_batch_stops_the_run_and_each_choice_answers_it(name, in_sheet):
         assert repr(column) in answers[option].warnings[0]
 
 
+def test_clinics_with_both_classes_are_cohorts_without_a_question():
+    result = study(tables.batch(design(samples=120), "Clinic")[0], outcome="outcome")
+    assert (result.data["cohort"], result.verdict["signal"]) == ("Clinic", False)
+
+
 def test_an_excluded_batch_is_a_caution_of_the_result():
     result = study(tables.batch(design(), "Clinic")[0], outcome="outcome", exclude="Clinic")
     assert "'Clinic' clearly predicts the outcome" in result.document["cautions"][0]
@@ -142,10 +147,10 @@ def test_drift_along_the_sample_ids_stops_the_run():
 
 
 def test_a_stop_is_data_on_the_command_line_and_between_processes(tmp_path):
-    frame, _ = tables.batch(design(), "Clinic")
+    frame, _ = tables.batch(design(), "Plate")
     frame.to_csv(tmp_path / "data.csv", index=False)
     done = command("inspect", tmp_path / "data.csv", "--outcome", "outcome", "--json")
-    assert (done.returncode, "--covariate Clinic" in done.stderr) == (2, True)
+    assert (done.returncode, "--covariate Plate" in done.stderr) == (2, True)
     with pytest.raises(Stop) as stopped:
         read(tmp_path / "data.csv")
     assert json.loads(done.stdout)["stop"] == pickle.loads(pickle.dumps(stopped.value)).document()

@@ -67,6 +67,7 @@ class Dataset:
     cohort: str | None = None  # the column that they come from
     time: str | None = None  # the name of a survival outcome's times
     measured_outcome: Floats | None = None  # (samples,) the numbers that were split into classes
+    is_candidate: Bools | None = None  # (features,) if some serve only to normalise the others
     blocks: dict[str, Ints] = field(default_factory=dict)  # the features of those named
     versus: list[Columns] = field(default_factory=list)  # existing tests, one column each
     by: list[Columns] = field(default_factory=list)  # subgroups, likewise
@@ -136,14 +137,15 @@ class Dataset:
     def summary(self) -> dict[str, Any]:
         """The `data` entry of result.json, which `inspect --json` prints too."""
         features, target = self.features, self.target
-        own = dict.fromkeys(("positive", "negative", "events", "sets", "range")) | {
-            "time": self.time
-        }
+        if self.is_candidate is not None:
+            features = features.take(np.flatnonzero(self.is_candidate))
+        own = dict.fromkeys(("positive", "negative", "events", "competing_events", "sets", "range"))
         return {
             "samples": len(self.samples),
             "features": len(features),
             "kind": target.kind,
             "classes": self.class_sizes,
+            "time": self.time,
             **own | target.summary(),
             "outcome": self.outcome,
             "source": self.source,

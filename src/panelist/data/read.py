@@ -55,7 +55,7 @@ def dataset_of(layout: Layout, typed: DataOptions) -> Dataset:
     covariates = gather(
         readers, [np.flatnonzero(each == Use.COVARIATE) for each in uses], given.gap
     )
-    found, _ = only_candidates(found, layout.passed_over, notes)
+    found, is_candidate = only_candidates(found, layout.passed_over, notes)
     entries, ties, cohorts = found.meaning.entries, found.ties, found.cohorts
     about_assays = [each.sentence for each in entries if each.topic is Topic.ASSAY]
     decisions = [each.sentence for each in entries if each.topic is not Topic.ASSAY]
@@ -91,6 +91,7 @@ def dataset_of(layout: Layout, typed: DataOptions) -> Dataset:
         cohort=cohorts.column if cohorts else None,
         time=target.time,
         measured_outcome=None if target.threshold is None else target.measured,
+        is_candidate=is_candidate,
         blocks=found.blocks,
         versus=[single_column(layout, rows, "--versus", name, given) for name in given.versus],
         by=[subgroup_column(layout, rows, name, given) for name in given.by],

@@ -20,7 +20,7 @@ class Introduced(Progress):
     def introduce(self, dataset: Dataset) -> None:
         outcome = kind_named(dataset.target.kind).introduction(dataset.target)
         self.note(
-            f"{len(dataset.samples):,} samples and {len(dataset.features):,} features: {outcome}."
+            f"{len(dataset.samples):,} samples and {dataset.summary()['features']:,} features: {outcome}."
         )
         for note in dataset.notes:
             self.note(f"Note: {note}")

@@ -132,6 +132,13 @@ def interpret(
         note_roles(relatives(table))
     proposals += [*dict.fromkeys(table.roles.values()), *ties.proposals]
     proposals += [proposal for detector in OF_VALUES for proposal in detector(table)]
+    # A column that is no candidate cannot mislead by itself, but markers may stand in for a batch.
+    proposals = [
+        each
+        for each in proposals
+        if each.topic not in (Topic.RESTATEMENT, Topic.BOOKKEEPING)
+        or not layout.passed_over.issuperset(each.columns)
+    ]
     if cohorts:
         proposals.append(cohorts.proposal(Standing.TOLD if options.cohort else Standing.EVIDENT))
     meaning = weigh(proposals, table, use_of, options)

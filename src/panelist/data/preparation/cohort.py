@@ -54,6 +54,7 @@ class Cohort:
     assays: list[Assay] = field(default_factory=list)  # those that have yet to be normalised
     has_intensities: bool = False
     budget: float | None = None  # of a panel
+    is_candidate: Bools | None = None  # (features,) None if all are
     limits_strays: bool = True  # the papers' own procedures do not
     logs_for_ratios: bool | None = None  # None unless panels are of ratios
     scales: CohortScales | None = None  # of the covariates and features, once they are applied
@@ -69,6 +70,7 @@ class Cohort:
             costs=_cost_of_each(names, costs),
             tie_breakers=tie_breakers(names),
             budget=budget,
+            is_candidate=dataset.is_candidate,
             assays=[each for each in dataset.assays if each.holds in NORMALISERS],
             has_intensities=any(each.holds == Intensities.assay for each in dataset.assays),
         )
@@ -113,8 +115,9 @@ class Cohort:
         return replace(self, assays=[], logs_for_ratios=is_raw or need_logs(training))
 
     def members(self, block: str) -> Ints:
-        """Its features, less those that no panel could afford."""
+        """Its candidates, less those that no panel could afford."""
         members = np.arange(len(self.tie_breakers)) if block == ALL else self.blocks[block]
+        members = members if self.is_candidate is None else members[self.is_candidate[members]]
         return members[self.costs[members] <= self.budget] if self.budget else members
 
 

@@ -84,17 +84,18 @@ def ask_about_entry(layout: Layout, times: Times, options: DataOptions) -> None:
             if (is_named or by_chance >= _IMPROBABLE + 10 * late) and _is_open(
                 name, layout, options
             ):
+                choices = [
+                    Choice("something else from the follow-up", {"exclude": [name]}),
+                    Choice("a marker that was known at time 0", {"keep": [name]}),
+                ]
+                choices.insert(int(not is_named), Choice("the time of entry", {"entry": name}))
                 raise Stop.asking(
                     "entry",
                     f"{quoted(name)} lies before the time {quoted(times.name)} in every sample, "
                     "which is no chance. If it says when a sample came under observation, then "
                     "nobody was at risk earlier, and as a marker it would flatter the panel. What "
                     "is it?",
-                    [
-                        Choice("the time of entry", {"entry": name}),
-                        Choice("something else from the follow-up", {"exclude": [name]}),
-                        Choice("a marker that was known at time 0", {"keep": [name]}),
-                    ],
+                    choices,
                     [name],
                 )
 

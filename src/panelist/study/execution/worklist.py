@@ -54,6 +54,7 @@ def checksum_of(dataset: Dataset) -> str:
         *(each.values for each in dataset.versus + dataset.by),
         *dataset.target.arrays.values(),
         dataset.groups,
+        *([] if dataset.is_candidate is None else [dataset.is_candidate]),
     )
 
 

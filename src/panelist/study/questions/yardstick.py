@@ -32,9 +32,11 @@ def yardstick(
 
 
 def _other(plan: Plan, own: Pipeline, size: int) -> Pipeline | None:
-    if not own.forced or size >= len(plan.dataset.features if own.is_given else ()) > 0:
-        return None
-    if not own.is_given and (size <= len(own.forced) or len(own.forced) <= own.ratios):
+    if own.is_given:
+        has_other = size < len(plan.cohort.members(own.block))
+    else:
+        has_other = size > len(own.forced) > own.ratios
+    if not has_other:
         return None
     options = {"selector": [FAVOURITE], "size": size} if own.is_given else {"selector": ["none"]}
     common = {"classifier": [FAVOURITE], "ratios": own.ratios, "impute": own.impute}

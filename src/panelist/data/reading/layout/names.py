@@ -101,7 +101,7 @@ def _no_such_column(name: str, tables: Sequence[RawTable]) -> str:
     )
     files = " or ".join(dict.fromkeys(places))
     known = list(dict.fromkeys(name for table in reversed(tables) for name in table.names))
-    if len(tables) == 1 and tables[0].is_matrix:
+    if tables[0].is_matrix and all(each.file == tables[0].file for each in tables):
         files += ", which has only measurements. A sample sheet goes with --samples"
     hint = patterns.near(name, known)
     return f"there is no such column in {files}.{hint or f' The columns are {listing(known, 12)}.'}"

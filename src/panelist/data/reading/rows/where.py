@@ -133,6 +133,8 @@ def _equal(reader: CellReader, column: int, label: str) -> Bools:
     found = gaps.named(reader.table, reader.table.cells[column][reader.rows], [label])
     if is_gap(label):
         return np.array([*map(is_gap, texts)])[text_of_row]
+    if not found.any() and parsed(label).form is Form.MARKED:  # the file may have another mark
+        found = measurements(reader, column) == parsed(label).with_point
     if found.any() or "*" not in label:
         return found
     return np.array([bool(text) and fnmatchcase(text, label) for text in texts])[text_of_row]

@@ -71,10 +71,10 @@ def _members(reader: Reader) -> list[Member]:
         ]
         members.append(Member(name, layout, described))
 
-    def certainty(each: Member) -> tuple[bool, bool, int]:
+    def certainty(each: Member) -> tuple[bool, bool, int, int]:
         has_outcome = any(map(any, each.outcomes(options)))
         known = sum(name in reader.expected for name in each.layout.tables[0].names)
-        return has_outcome, any(each.described), known
+        return has_outcome, any(each.described), known, -len(each.layout.tables[0].names)
 
     surest = max(members, key=certainty)
     for at, each in enumerate(members):

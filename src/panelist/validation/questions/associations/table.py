@@ -44,6 +44,8 @@ def associations(dataset: Dataset) -> Associations:
         effects, of_tests, scales = (kind := kind_of(outcome)).effects(dataset, terms, sampling)
         owner = np.tile(terms.column, len(of_tests) // len(terms.column))
         of_tests[samples[owner] < min(FEWEST_SAMPLES, len(outcome) / 2)] = np.nan
+        if dataset.is_candidate is not None:
+            of_tests[~dataset.is_candidate[owner]] = np.nan
         tested, best, p = _simes(of_tests, owner)
         response, term = np.divmod(best, len(terms.column))
         numbers[:3, tested], numbers[6, tested] = effects[:, best], p
