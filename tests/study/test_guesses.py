@@ -27,7 +27,8 @@ CAUSES = {
         *("rounding_by_class", "detection_limit_by_plate"),
     ],
     "batch": ["collection_year", "rna_integrity"],
-    "restatement": ["treatment_duration", "visit_count"],
+    "restatement": ["visit_count"],
+    "entry": ["treatment_duration"],
 }
 
 

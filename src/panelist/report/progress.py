@@ -19,9 +19,8 @@ WARMING_UP = 10  # tasks
 class Introduced(Progress):
     def introduce(self, dataset: Dataset) -> None:
         outcome = kind_named(dataset.target.kind).introduction(dataset.target)
-        self.note(
-            f"{len(dataset.samples):,} samples and {dataset.summary()['features']:,} features: {outcome}."
-        )
+        features = dataset.summary()["features"]
+        self.note(f"{len(dataset.samples):,} samples and {features:,} features: {outcome}.")
         for note in dataset.notes:
             self.note(f"Note: {note}")
 

@@ -65,7 +65,8 @@ class Cohorts:
 
     def proposal(self, standing: Standing) -> Proposal:
         sizes = np.bincount(self.codes).tolist()
-        evidence = listing(self.names) + f", of {min(sizes):,} to {max(sizes):,} samples"
+        span = " to ".join(f"{each:,}" for each in sorted({min(sizes), max(sizes)}))
+        evidence = f"{listing(self.names)}, of {span} samples"
         return Proposal(Topic.COHORTS, "cohorts", evidence, [self.column], standing)
 
 

@@ -43,7 +43,7 @@ class AddedValue(Section[View]):
             )
 
     def in_terminal(self, study: View) -> Iterator[Line]:
-        yield about_blocks(study)
+        yield about_blocks(study).replace("−", "-")
 
 
 def _added_value(study: View) -> Table | None:
