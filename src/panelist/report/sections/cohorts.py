@@ -215,7 +215,7 @@ def _scales(study: View) -> Table | None:
     return Table(
         "The cohorts' scales",
         "The model takes (value − offset) / stretch, after any normalisation. Markers that are not "
-        "listed had the same scale everywhere. `panelist predict` does this for you.",
+        "listed had the same scale everywhere. panelist predict does this for you.",
         [
             Column("marker", "Marker", markers),
             Column("cohort", "Cohort", cohorts),

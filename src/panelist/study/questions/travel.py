@@ -75,7 +75,7 @@ class Travel:
                     f"the {rate} ran from {own[low].estimate:.0%} in {quoted(low)} to "
                     f"{own[high].estimate:.0%} in {quoted(high)}"
                 )
-        remedy = "Adapt the model to each new site with `panelist recalibrate`."
+        remedy = "Adapt the model to each new site with panelist recalibrate."
         if ranges:
             found.append(
                 f"{kind.if_rates_differ} does not travel: {', and '.join(ranges)}. {remedy}"
