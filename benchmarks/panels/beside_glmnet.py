@@ -23,6 +23,8 @@ from panelist.kinds.binary.outcome import Binary
 from panelist.kinds.classes.outcome import Classes
 from panelist.kinds.continuous.outcome import Continuous
 from panelist.kinds.survival.outcome import Survival
+from panelist.methods import available
+from panelist.methods import load as load_method
 from panelist.models.linear.stagewise import StagewiseModel
 from panelist.selectors.linear.stagewise import StagewiseSelector
 from panelist.validation.measures.stability import nogueira
@@ -95,7 +97,20 @@ def favourite(cohort, folds):
             yield rule.score(X[np.ix_(test, panel)].T.copy()), panel
 
 
-def records(method, cohort, folds):
+def refitted(cohort, folds, panels):
+    """The scores of glmnet's panels after a ridge refit, which undoes the lasso's shrinkage."""
+    outcome, rng = outcome_of(cohort), np.random.default_rng(0)
+    ridge = available("classifier", cohort.kind)["logistic" if cohort.kind == "binary" else "ridge"]
+    for number, (train, test) in enumerate(folds):
+        X = cohort.filled(train)
+        for panel in panels[number * len(SIZES) :][: len(SIZES)]:
+            own = X[:, panel or [0]]
+            own = (own - own[train].mean(axis=0)) / np.maximum(own[train].std(axis=0), 1e-12)
+            rule = load_method(ridge)().train(Training.of(own[train], outcome.take(train)), rng)
+            yield rule.score(own[test].T.copy()), np.array(panel, int)
+
+
+def records(method, cohort, folds, *more):
     places = [(fold, size) for fold in range(len(folds)) for size in SIZES]
     return [
         {
@@ -106,7 +121,7 @@ def records(method, cohort, folds):
             "panel": panel.tolist(),
             "features": cohort.X.shape[1],
         }
-        for (fold, size), (scores, panel) in zip(places, method(cohort, folds), strict=True)
+        for (fold, size), (scores, panel) in zip(places, method(cohort, folds, *more), strict=True)
     ]
 
 
@@ -114,10 +129,12 @@ def compare(options, kind, name):
     """Each method's mean performance and its stability, by size."""
     cohort = load(options.data, kind, name)
     folds = cohort.folds(FOLDS, REPEATS[kind])
-    saved = options.out / f"{kind}-{name}-{REPEATS[kind]}.json"
+    saved = options.out / f"logged-{kind}-{name}-{REPEATS[kind]}.json"
     if not saved.exists():
         saved.write_text(json.dumps(records(glmnet, cohort, folds)))
-    found = pd.DataFrame(json.loads(saved.read_text()) + records(favourite, cohort, folds))
+    found = json.loads(saved.read_text())
+    found += records(refitted, cohort, folds, [each["panel"] for each in found])
+    found = pd.DataFrame(found + records(favourite, cohort, folds))
 
     def summary(part):
         # Stability has no meaning where a panel can hold every feature.
@@ -136,12 +153,15 @@ def report(title, summaries):
     gain["mean"] = gain[SMALL].mean(axis=1)
     small = by_size[by_size.index.isin(SMALL, level="size")].groupby("set").mean().loc[gain.index]
     error = gain["mean"].sem()
+    over_refit = small["performance", "favourite"] - small["performance", "refitted"]
     gain.loc["**Mean**"], small.loc["**Mean**"] = gain.mean(), small.mean()
     cells = pd.DataFrame({"glmnet": small["performance", "glmnet"].map("{:.3f}".format)})
     for size in SIZES:
         cells[f"Gain at {size}"] = gain[size].map("{:+.3f}".format)
     cells["Gain, 3 to 10"] = gain["mean"].map("{:+.3f}".format)
     cells.loc["**Mean**", "Gain, 3 to 10"] += f" ± {error:.3f}"
+    cells["Over a refit"] = over_refit.map("{:+.3f}".format)
+    cells.loc["**Mean**", "Over a refit"] = f"{over_refit.mean():+.3f} ± {over_refit.sem():.3f}"
     cells["Stability"] = small["stability", "favourite"].map("{:.3f}".format)
     cells["glmnet's"] = small["stability", "glmnet"].map("{:.3f}".format)
     print(f"\n| {title} | {' | '.join(cells.columns)} |\n|---|{'---|' * cells.shape[1]}")

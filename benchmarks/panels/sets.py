@@ -70,11 +70,20 @@ def load(folder, kind, name):
     y = table["time" if kind == "survival" else "outcome"].to_numpy()
     return Cohort(
         kind,
-        X[:, np.isnan(X).mean(axis=0) < 0.5],
+        _logged(X[:, np.isnan(X).mean(axis=0) < 0.5]),
         pd.factorize(y, sort=True)[0] if kind in ("binary", "classes") else y.astype(float),
         table["event"].to_numpy(int) if kind == "survival" else np.ones(len(y), int),
         table["subject"].to_numpy() if "subject" in table else None,
     )
+
+
+def _logged(X):
+    """Skewed amounts as logarithms, as any analyst would take them. Zero is half the least."""
+    is_skewed = (np.nanmin(X, axis=0) >= 0) & (pd.DataFrame(X).skew().to_numpy() > 1)
+    amounts = X[:, is_skewed]
+    least = np.nanmin(np.where(amounts > 0, amounts, np.inf), axis=0)
+    X[:, is_skewed] = np.log(np.maximum(amounts, least / 2))
+    return X
 
 
 def _table(folder, kind, name):
