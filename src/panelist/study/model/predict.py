@@ -20,7 +20,7 @@ from panelist.study.model.examination import Examined, examine
 from panelist.study.model.model import FinalModel, Models
 from panelist.study.model.overlap import KnownSamples
 from panelist.study.model.shifts import shifted_terms
-from panelist.study.questions.new_cohort import against_tests, in_subgroups
+from panelist.study.questions.external import against_tests, in_subgroups
 from panelist.study.results.schema.base import Open, plain
 from panelist.study.results.schema.markers import MapPoints
 from panelist.study.results.schema.new_samples import Shift, Site, StudyCohort, Validation
