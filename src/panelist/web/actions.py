@@ -1,156 +1,135 @@
-"""The requests that change something. Each leads on to a screen."""
+"""The requests that make, name, stop and delete entries. Each leads on to a screen."""
 
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
 
 from flask import Blueprint, abort, redirect, request, url_for
 from werkzeug import Response
 
 from panelist.errors import Choice, InputError
 from panelist.examples import locate
-from panelist.web import current, forms
-from panelist.web.uploads import Received, ending, receive, staging
-from panelist.web.workspace import Entry, Problem, Upload
+from panelist.web import current
+from panelist.web.uploads import Received, free_name, receive, staging
+from panelist.web.workspace import COLUMNS, Entry, Problem, Upload, link
 
 routes = Blueprint("actions", __name__)
+LONGEST_TITLE = 120
 
 
-def _show(entry: Entry) -> Response:
-    return redirect(url_for("screens.entry", key=entry.id), 303)
+def show(entry: Entry | None) -> Response:
+    address = url_for("screens.entry", key=entry.id) if entry else url_for("screens.home")
+    return redirect(address, 303)
 
 
-def _begin(entry: Entry) -> Response:
-    current.runner().start(entry)
-    return _show(entry)
+def begin(entry: Entry, run: bool = False) -> Response:
+    current.runner().start(entry, run)
+    return show(entry)
 
 
-def _add(files: Received, model: str | None = None) -> Entry:
-    if not files.data:
+def copy_of(entry: Entry, **changed: Any) -> Entry:
+    """A new entry with the same files and settings."""
+    workspace, source = current.workspace(), current.folder(entry)
+    with staging(workspace.incoming) as folder:
+        for name in (each.stored for each in entry.uploads):
+            link(source / name if workspace.holds(source / name) else abort(404), folder / name)
+        if workspace.holds(source / COLUMNS):
+            link(source / COLUMNS, folder / COLUMNS)
+        kept = ("uploads", "task", "model", "title", "options", "answers", "survey", "read_with")
+        fields = {name: getattr(entry, name) for name in kept} | changed
+        return workspace.add(folder, original=entry.id, **fields)
+
+
+def _add(files: Received, **fields: Any) -> Entry:
+    if not any(each.role == "data" for each in files.uploads):
         raise InputError("Choose a data file first.")
-    return current.workspace().add(files.folder, data=files.data, sheet=files.sheet, model=model)
-
-
-@contextmanager
-def _editing(key: str) -> Iterator[Entry]:
-    with current.runner().lock:
-        if not (entry := current.entry(key)).is_editable:
-            abort(_show(entry))  # a second click, or a tab that was left open
-        yield entry
+    return current.workspace().add(files.folder, uploads=files.uploads, **fields)
 
 
 @routes.post("/studies")
 def upload() -> Response:
     with staging(current.workspace().incoming) as folder:
-        return _begin(_add(receive(folder)))
+        return begin(_add(receive(folder)))
+
+
+@routes.post("/published")
+def published() -> Response:
+    """A table of weights and some samples, without any study."""
+    with staging(current.workspace().incoming) as folder:
+        files = receive(folder)
+        if not (weights := [each for each in files.uploads if each.role == "weights"]):
+            raise InputError("Type the score's weights, or choose their file.")
+        entry = _add(files, task="score")
+    current.workspace().name(entry, f"{Path(weights[0].shown).stem} on {entry.source}")
+    return begin(entry)
 
 
 @routes.post("/examples/<name>")
 def example(name: str) -> Response:
     workspace, source = current.workspace(), locate(name)
-    data = Upload("data" + ending(source.name), source.name)
     with staging(workspace.incoming) as folder:
+        data = Upload(free_name(folder, source.name), source.name)
         shutil.copyfile(source, folder / data.stored)
-        return _begin(workspace.add(folder, data=[data], options={"outcome": "outcome"}))
+        return begin(workspace.add(folder, uploads=[data], options={"outcome": "outcome"}))
 
 
 @routes.post("/studies/<key>/copy")
 def copy(key: str) -> Response:
-    workspace, entry = current.workspace(), current.entry(key)
-    with staging(workspace.incoming) as folder:
-        for each in entry.uploads:
-            source = workspace.folder(entry) / each.stored
-            shutil.copyfile(source if workspace.holds(source) else abort(404), folder / each.stored)
-        kept = {name: getattr(entry, name) for name in ("data", "sheet", "model", "options")}
-        return _begin(workspace.add(folder, **kept))
+    entry = copy_of(current.entry(key))
+    return begin(entry) if entry.task == "run" else show(entry)
 
 
 @routes.post("/studies/<key>/scores")
 def score(key: str) -> Response:
-    verdict = current.entry(key).verdict or abort(404)
+    study = current.entry(key)
+    if study.state != "finished" or study.task == "score":
+        abort(404)
     with staging(current.workspace().incoming) as folder:
-        entry = _add(receive(folder, to_score=True), key)
-    if verdict["signal"]:
-        return _begin(entry)
+        entry = _add(receive(folder), task="score", model=key)
+    if study.verdict.get("signal", True):
+        return begin(entry)
     entry.problem = Problem(
         "This study found no usable panel, so its scores would mean little.",
-        [Choice("score with its best attempt anyway", {"pipeline": verdict["pipeline"]})],
+        [Choice("score with its best attempt anyway", {"pipeline": study.verdict["pipeline"]})],
     )
     current.workspace().save(entry)
-    return _show(entry)
+    return show(entry)
 
 
-@routes.post("/studies/<key>/files")
-def replace_files(key: str) -> Response:
-    """Other data or another sheet, under the same settings."""
-    workspace = current.workspace()
-    with staging(workspace.incoming) as folder:
-        files = receive(folder, to_score=current.entry(key).model is not None)
-        if not (files.data or files.sheet):
-            raise InputError("Choose a file first.")
-        with _editing(key) as entry:
-            for each in list(folder.iterdir()):
-                each.replace(workspace.folder(entry) / each.name)
-            return _with_files(entry, files.data or entry.data, files.sheet or entry.sheet)
+@routes.post("/studies/<key>/recalibrate")
+def recalibrate(key: str) -> Response:
+    """The model of these scores, on the same samples."""
+    scores = current.entry(key)
+    if not scores.verdict.get("can_recalibrate"):
+        abort(404)
+    entry = copy_of(scores, task="recalibrate", title=f"Adapted to {scores.source}")
+    fields = current.fields(entry)
+    entry.options = {name: each for name, each in entry.options.items() if name in fields}
+    return begin(entry)
 
 
-@routes.post("/studies/<key>/remove-sheet")
-def remove_sheet(key: str) -> Response:
-    with _editing(key) as entry:
-        entry.options = {name: v for name, v in entry.options.items() if name != "samples_sheet"}
-        return _with_files(entry, entry.data, None)
-
-
-def _with_files(entry: Entry, data: list[Upload], sheet: Upload | None) -> Response:
-    before = {each.stored for each in entry.uploads}
-    entry.data, entry.sheet, entry.survey, entry.summary = data, sheet, {}, {}
-    for name in before - {each.stored for each in entry.uploads}:
-        (current.workspace().folder(entry) / name).unlink(missing_ok=True)
-    return _begin(entry)
-
-
-@routes.post("/studies/<key>/settings")
-def settings(key: str) -> Response:
-    """The whole form comes with every button, so an answer loses nothing that was typed."""
-    form = request.form
-    with _editing(key) as entry:
-        fields = current.fields(entry)
-        options = forms.entered(form, fields)
-        options = forms.answered(options, form.get("answer", "{}"), fields)
-        if form.get("action") == "keep":
-            if entry.state != "finished":  # whose options are those of its scores
-                entry.options = options
-                current.workspace().save(entry)
-            return Response(status=204)
-        entry.options = options
-        current.runner().start(entry, run=form.get("action") == "run")
-        return _show(entry)
-
-
-@routes.post("/studies/<key>/outcome")
-def outcome(key: str) -> Response:
-    """An outcome of several fields, such as an event and its time."""
-    form = request.form
-    with _editing(key) as entry:
-        others = {name: v for name, v in entry.options.items() if name not in forms.OF_THE_OUTCOME}
-        entry.options = others | forms.entered(form, current.fields(entry))
-        return _begin(entry)
+@routes.post("/studies/<key>/name")
+def rename(key: str) -> Response:
+    workspace, title = current.workspace(), " ".join(request.form.get("title", "").split())
+    with current.runner().lock:
+        workspace.name(entry := current.entry(key), title[:LONGEST_TITLE])
+        workspace.save(entry)
+    return show(entry)
 
 
 @routes.post("/studies/<key>/cancel")
 def cancel(key: str) -> Response:
     current.runner().cancel(entry := current.entry(key))
-    return _show(entry)
+    return show(entry)
 
 
 @routes.post("/studies/<key>/delete")
 def delete(key: str) -> Response:
     workspace, runner = current.workspace(), current.runner()
     with runner.lock:
-        entry = current.entry(key)
-        for each in (*workspace.listed(key), entry):
+        if (entry := workspace.entries.get(key)) is None:
+            return show(None)  # a second click, or another tab was first
+        for each in (*workspace.dependents(entry), entry):
             runner.cancel(each)
             workspace.remove(each)
-    if entry.model:
-        return _show(current.entry(entry.model))
-    return redirect(url_for("screens.home"), 303)
+    return show(workspace.entries.get(entry.model or ""))

@@ -1,10 +1,11 @@
 """The server's parts, as a request sees them."""
 
 from dataclasses import replace
+from pathlib import Path
 
 from flask import abort, current_app
 
-from panelist.web.forms import SCORING_FIELDS, STUDY_FIELDS, Fields
+from panelist.web.forms import RECALIBRATION_FIELDS, SCORING_FIELDS, STUDY_FIELDS, Fields
 from panelist.web.runner import Runner
 from panelist.web.workspace import Entry, Workspace
 
@@ -22,8 +23,19 @@ def entry(key: str) -> Entry:
     return workspace().entries.get(key) or abort(404)
 
 
+def folder(of: Entry) -> Path:
+    return workspace().folder(of)
+
+
+def lineage(of: Entry) -> list[Entry]:
+    """The entries that its model comes from, the nearest first."""
+    return [parent := entry(of.model), *lineage(parent)] if of.model else []
+
+
 def fields(of: Entry) -> Fields:
-    if of.model is None:
+    if of.task == "run":
         return STUDY_FIELDS
-    models = replace(SCORING_FIELDS["pipeline"], words=entry(of.model).verdict["models"])
-    return SCORING_FIELDS | {"pipeline": models}
+    own = {**SCORING_FIELDS, **(RECALIBRATION_FIELDS if of.task == "recalibrate" else {})}
+    pipeline = own.pop("pipeline")
+    models = entry(of.model).verdict.get("models") if of.model else None
+    return own | ({"pipeline": replace(pipeline, words=models)} if models else {})

@@ -1,7 +1,6 @@
 """The declared options as a form's fields, and what a browser may say about them."""
 
 import re
-import shlex
 from collections.abc import Iterable, Mapping
 from typing import Any, Literal, get_origin
 
@@ -11,14 +10,17 @@ from werkzeug.datastructures import MultiDict
 from panelist.errors import InputError
 from panelist.options.declaration import Option, texts
 from panelist.options.study import OPTIONS
-from panelist.web.workspace import Options
+from panelist.web.columns import ROLES
+from panelist.web.workspace import Answer, Entry, Options
 
 Fields = Mapping[str, Option]
+Changes = dict[str, list[str] | str | bool | int | float | None]
+FileChange = tuple[str, Literal["data", "sheet"] | None]  # its path, and its new role if it stays
 _PLACE = re.compile("FILE|DIR|PATH|ADDRESS|URL")
 _NEVER_FROM_A_BROWSER = {"config", "scheduler", "samples", "overwrite"}
-# What means nothing once the outcome is another column.
-OF_THE_OUTCOME = ["outcome", "positive", "negative", "split", "classes", "continuous"]
-OF_THE_OUTCOME += ["time", "horizon"]
+SIDES = ("positive", "negative", "competing")  # that an outcome's label can be on
+# Beside the options, the settings form sends these.
+_CONTROLS = {"action", "answer", "undo", "role", "side", "test", "find", "among", "role_of_all"}
 _OF_SCORING = [
     Option("Model", "NAME", "Which model scores.", None, "the study's choice", name="pipeline"),
     Option(
@@ -42,6 +44,13 @@ def _offered(command: str) -> dict[str, Option]:
 
 STUDY_FIELDS = _offered("run")
 SCORING_FIELDS = _offered("predict") | {each.name: each for each in _OF_SCORING}
+RECALIBRATION_FIELDS = _offered("recalibrate")
+
+
+def drawn(entry: Entry, fields: Fields) -> Fields:
+    """Those that get a field. The rest are the columns' roles, the labels' sides, or answers."""
+    settled = {*ROLES, *SIDES, *(name for each in entry.answers for name in each.choice.options)}
+    return {name: each for name, each in fields.items() if name not in settled}
 
 
 def widget(option: Option) -> str:
@@ -56,7 +65,7 @@ def widget(option: Option) -> str:
 
 def entered(form: MultiDict[str, str], fields: Fields) -> Options:
     """The filled fields, as text, so that a wrong entry can be shown again."""
-    _refuse_others(form.keys() - {"action", "answer"}, fields)
+    _refuse_others(form.keys() - _CONTROLS, fields)
     options: Options = {}
     for name in filter(form.__contains__, fields):
         if values := [each for each in form.getlist(name) if each.strip()]:
@@ -64,12 +73,15 @@ def entered(form: MultiDict[str, str], fields: Fields) -> Options:
     return options
 
 
-def answered(options: Options, answer: str, fields: Fields) -> Options:
-    """The options after a choice: a list adds to those given, and None takes one away."""
+def decoded(text: str, shape: Any) -> Any:
     try:
-        changes = msgspec.json.decode(answer, type=dict[str, list[str] | str | bool | float | None])
+        return msgspec.json.decode(text, type=shape)
     except msgspec.DecodeError:
         raise InputError("That is no answer to a question.") from None
+
+
+def answered(options: Options, changes: Options, fields: Fields) -> Options:
+    """The options after a choice: a list adds to those given, and None takes one away."""
     changes = {name: each for name, each in changes.items() if name in options or each is not None}
     _refuse_others(changes, fields)
     merged: Options = options | changes
@@ -78,21 +90,28 @@ def answered(options: Options, answer: str, fields: Fields) -> Options:
             merged[name] = list(dict.fromkeys([*options.get(name, []), *texts(value)]))
         elif isinstance(value, list):
             merged[name] = ",".join(value)
-        elif isinstance(value, float):
+        elif type(value) in (int, float):
             merged[name] = str(value).removesuffix(".0")
-    return {name: each for name, each in merged.items() if each not in (None, False)}
+    return _filled(merged)
+
+
+def undone(options: Options, answer: Answer) -> Options:
+    """The options without this answer, and with whatever else has changed since."""
+    restored = dict(options)
+    for name, value in answer.choice.options.items():
+        before = answer.before.get(name)
+        if isinstance(now := options.get(name), list) and value is not None:
+            added = {*texts(value)} - {*(before or ())}
+            before = [each for each in now if each not in added]
+        restored[name] = before
+    return _filled(restored)
+
+
+def _filled(options: Options) -> Options:
+    return {name: x for name, x in options.items() if x is not False and x not in (None, [])}
 
 
 def _refuse_others(names: Iterable[str], fields: Fields) -> None:
     for name in names:
         if name not in fields:
             raise InputError(f"The page takes no setting {name!r}.")
-
-
-def command(words: Iterable[Any], options: Options) -> str:
-    """The command line that gives these options."""
-    line = ["panelist", *map(str, words)]
-    for name, value in options.items():
-        flag = "--" + name.replace("_", "-")
-        line += [flag] if value is True else [w for each in texts(value) for w in (flag, each)]
-    return shlex.join(line)

@@ -1,78 +1,123 @@
 """What the subprocesses do. Each job tells the server the fields of its entry that it settles."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 import panelist
 from panelist.data.dataset import Dataset
-from panelist.data.reading.layout.tables import lay_out
+from panelist.data.read import dataset_of
+from panelist.data.reading.layout.tables import Layout
+from panelist.data.reading.new.formula import Formula
 from panelist.data.reading.options import DATA_OPTIONS, DataOptions
-from panelist.data.survey import survey
+from panelist.data.reading.several.files import lay_out_files
+from panelist.errors import InputError, Stop
 from panelist.report.progress import Introduced
+from panelist.report.result import Prediction
 from panelist.study.execution.progress import duration
+from panelist.study.model.kind import recalibration_of
+from panelist.study.results.schema.base import plain
 from panelist.study.results.storage import write_text
-from panelist.web.forms import OF_THE_OUTCOME
-from panelist.web.workspace import CARD, SCORES, STUDY, Entry, Options
+from panelist.web import overview
+from panelist.web.calls import call_of
+from panelist.web.columns import OF_THE_OUTCOME, ROLES
+from panelist.web.workspace import CARD, COLUMNS, SCORES, STUDY, Entry, read_entry, write_json
 
 Tell = Callable[..., None]
-PREVIEW_ROWS, PREVIEW_COLUMNS, MOST_SUGGESTED = 5, 7, 2000
 SECONDS_BETWEEN_UPDATES = 0.2
 
 
 def read(entry: Entry, folder: Path, tell: Tell) -> None:
     """Tells the survey first, so that it is shown beside any question about the outcome."""
-    data, given = entry.inputs(folder)
-    options = {name: each for name, each in given.items() if name in DATA_OPTIONS}
-    if entry.survey.get("made_with") != (made_with := _of_layout(entry.data_options)):
-        tell(survey={})
-        about = {name: each for name, each in options.items() if name not in OF_THE_OUTCOME[1:]}
-        found = survey(data, **about)
-        first = [*filter(None, [options.get("outcome")]), *found["candidates"]][:1]
-        tell(survey=found | _preview(data, about, first) | {"made_with": made_with})
-    if "outcome" in options or (entry.sheet and entry.sheet.stored.endswith(".cls")):
-        tell(summary=panelist.read(data, **options).summary())
+    layout, options = _laid_out(entry, folder)
+    tell(survey=overview.survey_of(layout, options))
+    dataset = None
+    try:
+        if options.outcome or layout.tables[-1].format == "CLS":
+            dataset = dataset_of(layout, options)
+            tell(summary=dataset.summary())
+    finally:
+        write_json(folder / COLUMNS, overview.of_a_study(layout, entry.options, dataset))
 
 
 def run(entry: Entry, folder: Path, tell: Tell) -> None:
-    data, options = entry.inputs(folder)
-    result = panelist.run(data, out=folder / STUDY, overwrite=True, progress=Told(tell), **options)
+    call = call_of(entry, folder)
+    result = panelist.run(
+        call.data, out=folder / STUDY, overwrite=True, progress=Told(tell), **call.options
+    )
     write_text(folder / CARD, result._repr_html_())
     tell(verdict=result.verdict | {"models": list(result.models)})
 
 
 def score(entry: Entry, folder: Path, tell: Tell) -> None:
-    data, options = entry.inputs(folder)
-    prediction = panelist.predict(folder.with_name(str(entry.model)) / STUDY, data, **options)
+    """New files that have the study's own outcome columns validate it unasked."""
+    study, names = _origin(entry, folder), _survey_new(entry, folder, tell)
+    call, prediction = call_of(entry, folder), None
+    if study and entry.read_with is None and "outcome" not in entry.options:
+        named = [x for x in (*OF_THE_OUTCOME, "matched") if x in ROLES and x in study.options]
+        alike = {name: study.options[name] for name in named}
+        if alike and {*alike.values()} <= names:
+            try:
+                prediction = panelist.predict(call.model, call.data, **call.options | alike)
+                tell(options=entry.options | alike)
+            except InputError as error:
+                why = error.question if isinstance(error, Stop) else error
+                tell(notice=f"The scores were not checked against {alike['outcome']!r}. {why}")
+    prediction = prediction or panelist.predict(call.model, call.data, **call.options)
     prediction.save(folder / SCORES, overwrite=True)
+    _conclude(prediction, folder, tell)
+
+
+def recalibrate(entry: Entry, folder: Path, tell: Tell) -> None:
+    _survey_new(entry, folder, tell)
+    call = call_of(entry, folder)
+    out = {"out": folder / STUDY, "overwrite": True}
+    _conclude(panelist.recalibrate(call.model, call.data, **call.options | out), folder, tell)
+
+
+def _laid_out(
+    entry: Entry, folder: Path, expected: Collection[str] = ()
+) -> tuple[Layout, DataOptions]:
+    call = call_of(entry, folder)
+    options = DataOptions.of(**{x: each for x, each in call.options.items() if x in DATA_OPTIONS})
+    return lay_out_files(call.data, options, expected), options
+
+
+def _origin(entry: Entry, folder: Path) -> Entry | None:
+    return read_entry(folder.with_name(entry.model)) if entry.model else None
+
+
+def _markers(entry: Entry, folder: Path) -> list[str]:
+    if study := _origin(entry, folder):
+        return study.verdict["panel"]
+    formula = Formula.read(call_of(entry, folder).model, entry.options.get("decimal"))
+    return [term.partition("=")[0].strip() for term in formula.terms]
+
+
+def _survey_new(entry: Entry, folder: Path, tell: Tell) -> set[str]:
+    """Gives the columns' names. What is wrong with the files is for the scoring to say."""
+    with suppress(InputError):
+        layout, options = _laid_out(entry, folder, panel := _markers(entry, folder))
+        tell(survey=overview.survey_of(layout, options))
+        write_json(folder / COLUMNS, columns := overview.of_new_samples(layout, entry, panel))
+        return {each.name for each in columns}
+    return set()
+
+
+def _conclude(prediction: Prediction, folder: Path, tell: Tell) -> None:
+    scores = prediction.scores
     write_text(folder / CARD, prediction._repr_html_())
-
-
-def _of_layout(options: Options) -> Options:
-    """Without the options that only give columns their roles, and so leave a survey as it is."""
-    roles = {*OF_THE_OUTCOME, "group", "covariate", "exclude", "keep"}
-    return {name: each for name, each in options.items() if name not in roles}
-
-
-def _preview(data: Path, options: Options, leading: list[str]) -> dict[str, Any]:
-    """The table's corner with samples in rows, after the leading columns from any of the files."""
-    layout = lay_out(data, DataOptions.of(**options))
-    rows, (table, *others) = layout.rows[:PREVIEW_ROWS], layout.tables
-    own = [at for at in range(len(table.names))[:MOST_SUGGESTED] if at not in layout.bookkeeping]
-    places = [
-        (each, each.names.index(n)) for each in layout.tables for n in leading if n in each.names
-    ]
-    places += [(table, at) for at in own[:PREVIEW_COLUMNS]]
-    columns = [
-        {"name": each.names[at], "cells": each.words.spell(each.cells[at, rows])}
-        for each, at in dict.fromkeys(places)
-    ]
-    names = [name for each in others for name in each.names[:MOST_SUGGESTED]]
-    return {
-        "preview": {"ids": [layout.ids[row] for row in rows], "columns": columns},
-        "names": list(dict.fromkeys(names + [table.names[at] for at in own])),
-    }
+    validation = scores.validation
+    tell(
+        verdict={
+            "panel": scores.panel,
+            "metric": validation and validation.metric,
+            "performance": validation and plain(validation.measures.performance),
+            "can_recalibrate": bool(validation and recalibration_of(scores.kind).mended),
+            "is_withheld": not scores.judged.any(),
+        }
+    )
 
 
 class Told(Introduced):

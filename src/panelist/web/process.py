@@ -6,7 +6,7 @@ import signal
 import sys
 import threading
 import traceback
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from importlib import import_module
 from multiprocessing.connection import Connection
@@ -72,9 +72,14 @@ class Job:
 def _work(name: str, entry: Entry, folder: Path, server: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the server, which ends its jobs
     threading.Thread(target=_end_with_the_server, daemon=True).start()
+    server.send({"problem": attempt(name, entry, folder, lambda **told: server.send(told))})
+    os._exit(0)  # a normal exit would wait for the threads that are still inside a kernel
+
+
+def attempt(name: str, entry: Entry, folder: Path, tell: Callable[..., None]) -> Problem | None:
     problem = None
     try:
-        getattr(import_module(JOBS), name)(entry, folder, lambda **told: server.send(told))
+        getattr(import_module(JOBS), name)(entry, folder, tell)
     except Stop as stop:
         problem = Problem(stop.question if stop.choices else str(stop), stop.choices, stop.cause)
         problem.others = [Problem(each.question, each.choices, each.cause) for each in stop.others]
@@ -84,8 +89,7 @@ def _work(name: str, entry: Entry, folder: Path, server: Connection) -> None:
         with suppress(OSError):  # the log may be on the disk that is full
             traceback.print_exc()
         problem = Problem(of_failure(error))
-    server.send({"problem": problem})
-    os._exit(0)  # a normal exit would wait for the threads that are still inside a kernel
+    return problem
 
 
 def _end_with_the_server() -> None:

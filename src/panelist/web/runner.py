@@ -33,18 +33,19 @@ class Runner:
                     self.start(entry, entry.run_when_read)
 
     def start(self, entry: Entry, run: bool = False) -> None:
-        """Score, or read the data and then perhaps run the study."""
+        """Score or recalibrate; or read the data and then perhaps run the study."""
         with self.lock:
             try:
                 checked(entry.options, OPTIONS, entry.options)
             except InputError as error:
                 self._settle(entry, "open", Problem(str(error)))
                 return
-            if entry.model:
-                self._submit(entry, "score", "scoring")
-            elif run and entry.is_read:
+            if entry.task != "run":
+                self._submit(entry, entry.task, "scoring")
+            elif run and entry.summary and entry.is_read:
                 self._queue(entry)
             else:
+                entry.warned = entry.summary.get("warnings", [])
                 entry.summary, entry.run_when_read = {}, run
                 self._submit(entry, "read", "reading")
 
@@ -95,14 +96,16 @@ class Runner:
 
     def _finish(self, job: Job, problem: Problem | None) -> None:
         entry = self._jobs.pop(job.entry.id).entry
+        entry.read_with = entry.data_options
         if job.name != "read":
             self._settle(entry, "open" if problem else "finished", problem)
-            return
-        entry.read_with = entry.data_options
-        if entry.run_when_read and entry.summary:
+        elif not (entry.run_when_read and entry.summary):
+            self._settle(entry, "open", problem)
+        elif {*entry.summary["warnings"]} <= {*entry.warned}:
             self._queue(entry)
         else:
-            self._settle(entry, "open", problem)
+            entry.notice = "The study has not started, so that you can read the warning below."
+            self._settle(entry, "open")
 
     def _settle(self, entry: Entry, state: State, problem: Problem | None = None) -> None:
         entry.problem, entry.state = problem, state

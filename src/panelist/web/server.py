@@ -14,7 +14,7 @@ from flask import Flask
 from werkzeug.serving import make_server
 
 from panelist.errors import InputError
-from panelist.web import actions, screens
+from panelist.web import actions, downloads, edits, screens
 from panelist.web.access import HOST, Access
 from panelist.web.process import warm_up
 from panelist.web.runner import Runner
@@ -29,8 +29,8 @@ def create_app(workspace: Workspace, runner: Runner, access: Access) -> Flask:
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
     app.extensions.update(workspace=workspace, runner=runner)
     access.guard(app)
-    app.register_blueprint(screens.routes)
-    app.register_blueprint(actions.routes)
+    for each in (screens, downloads, actions, edits):
+        app.register_blueprint(each.routes)
     return app
 
 

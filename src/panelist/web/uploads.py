@@ -1,5 +1,6 @@
-"""Uploads stream to disk under names of ours. Only a plain ending is kept, to tell the format."""
+"""Uploads stream to disk. They keep their names, by which reports and cohorts are called."""
 
+import csv
 import re
 import shutil
 from collections.abc import Iterator
@@ -10,28 +11,47 @@ from tempfile import NamedTemporaryFile, mkdtemp
 from typing import IO, Any
 
 from flask import request
-from werkzeug.datastructures import FileStorage
 from werkzeug.formparser import parse_form_data
 
 from panelist.data.reading.formats import size_limits
 from panelist.errors import InputError
 from panelist.text import printable
-from panelist.web.workspace import Upload
+from panelist.web.workspace import FILES, FileRole, Upload, unlike
 
-MOST_FILES, LONGEST_NAME = 20, 200
-_ENDING = re.compile(r"(\.[a-z0-9]{1,8})?(\.(gz|bgz|bz2|xz|zst))?\Z")
-_PLINK = (".bed", ".raw", ".bim", ".fam")  # the first of these that is there is the one to read
+MOST_FILES, LONGEST_NAME = 100, 160  # a name's length is in bytes
+TYPED_SCORE = "typed score.csv"
+_ROLES: dict[str, FileRole] = {
+    "data": "data",
+    "more_data": "data",
+    "sheet": "sheet",
+    "weights": "weights",
+}
+_PLINK = (".bed", ".raw", ".bim", ".fam")
+_ENDING = re.compile(r"(?i)(\.[a-z0-9]{1,8})?(\.(gz|bgz|bz2|xz|zst))?\Z")
+# What some system forbids in a file's name, or takes for a device.
+_UNSAFE = re.compile(r'(?i)[<>:"/\\|?*\n]|\A[. ]|[. ]\Z|\A(?=(con|prn|aux|nul|com\d|lpt\d)(\.|\Z))')
+_WEIGHT = re.compile(r"(.+?)[\s,;:=]+([-+]?\d*[.,]?\d+(?:[eE][-+]?\d+)?)")
 
 
 @dataclass(frozen=True)
 class Received:
     folder: Path
-    data: list[Upload]
-    sheet: Upload | None
+    uploads: list[Upload]
+    replaces: set[FileRole]  # the roles whose earlier files give way
 
 
-def ending(name: str) -> str:
-    return next(_ENDING.finditer(name.lower()))[0]
+def safe_name(text: str) -> str:
+    end = printable(text).encode()[-LONGEST_NAME:].decode(errors="ignore")
+    return _UNSAFE.sub("_", end) or "_"
+
+
+def free_name(folder: Path, name: str) -> str:
+    """A path in an entry's folder for a file of this name."""
+    (folder / FILES).mkdir(exist_ok=True)
+    name = safe_name(name)
+    at = next(_ENDING.finditer(name)).start()
+    taken = [each.name for each in (folder / FILES).iterdir()]
+    return f"{FILES}/{unlike(taken, name[:at], name[at:].lower())}"
 
 
 @contextmanager
@@ -44,55 +64,54 @@ def staging(incoming: Path) -> Iterator[Path]:
         shutil.rmtree(folder, ignore_errors=True)
 
 
-def receive(folder: Path, to_score: bool = False) -> Received:
-    """Put the request's fields `data` and `sheet` into the folder."""
-    prefix = "new_" * to_score  # one message can name both these files and their study's
+def receive(folder: Path) -> Received:
+    """Put the request's files into the folder."""
     size_limits.check("The upload", "bytes", request.content_length or 0, size_limits.FILE_BYTES)
     with ExitStack() as opened:
 
         def new_file(*_: Any, **__: Any) -> IO[bytes]:
             return opened.enter_context(NamedTemporaryFile(dir=folder, delete=False))
 
-        files = parse_form_data(
+        _, form, files = parse_form_data(
             request.environ,
             new_file,
             max_content_length=size_limits.FILE_BYTES,
             max_form_memory_size=10**6,
             max_form_parts=MOST_FILES,
-        )[2]
-    data, sheets = _roles(*([*filter(None, files.getlist(name))] for name in ("data", "sheet")))
-    received = Received(
-        folder,
-        [_kept(each, f"{prefix}data") for each in data],
-        _kept(sheets[0], f"{prefix}sheet") if sheets else None,
-    )
+        )
+    uploads = []
+    for field, role in _ROLES.items():
+        dropped = [*filter(None, files.getlist(field))]
+        names = [re.split(r"[/\\]", each.filename or "")[-1] for each in dropped]
+        for file, name in zip(dropped, names, strict=True):
+            stored = free_name(folder, name)
+            Path(file.stream.name).rename(folder / stored)
+            uploads.append(
+                Upload(stored, Path(stored).name, "sheet" if _is_sheet(name, names) else role)
+            )
     for unused in folder.glob("tmp*"):
         unused.unlink()
-    return received
+    if typed := form.get("typed", "").strip():
+        uploads.append(_typed_score(folder, typed))
+    if sum(each.role == "weights" for each in uploads) > 1:
+        raise InputError("Give one score: either its file, or its weights typed in.")
+    return Received(folder, uploads, {_ROLES[x] for x in ("data", "weights") if files.get(x)})
 
 
-def _roles(
-    dropped: list[FileStorage], sheets: list[FileStorage]
-) -> tuple[list[FileStorage], list[FileStorage]]:
-    """Of two tables that were dropped together, the smaller is the sample sheet."""
-    by_ending = {ending(each.filename or ""): each for each in dropped}
-    data = [by_ending[each] for each in _PLINK if each in by_ending]
-    data = data or sorted(dropped, key=lambda each: _path(each).stat().st_size)[-1:]
-    sheets = sheets + [each for each in dropped if each not in data]
-    if len(sheets) > 1:
-        raise InputError(
-            "These are too many files. Give one data file, or PLINK's .bed, .bim and .fam, and at "
-            "most one sample sheet."
-        )
-    return data, sheets
+def _is_sheet(name: str, dropped: list[str]) -> bool:
+    """Whether its format says so: classes, or a table that comes with PLINK's files."""
+    is_plinks = {each: each.lower().endswith(_PLINK) for each in dropped}
+    is_sheet = name.lower().endswith(".cls") or (any(is_plinks.values()) and not is_plinks[name])
+    return is_sheet and len(dropped) > 1
 
 
-def _path(file: FileStorage) -> Path:
-    return Path(file.stream.name)
-
-
-def _kept(file: FileStorage, role: str) -> Upload:
-    name = re.split(r"[/\\]", file.filename or "")[-1][-LONGEST_NAME:]
-    upload = Upload(role + ending(name), printable(name) or role)
-    _path(file).rename(_path(file).with_name(upload.stored))
-    return upload
+def _typed_score(folder: Path, typed: str) -> Upload:
+    rows = [("feature", "weight")]
+    for line in filter(None, map(str.strip, typed.replace("−", "-").splitlines())):
+        if not (found := _WEIGHT.fullmatch(line)):
+            raise InputError(f"{line!r} is not a name followed by its weight, as in 'CRP 0.8'.")
+        rows.append((found[1], found[2].replace(",", ".")))
+    stored = free_name(folder, TYPED_SCORE)
+    with (folder / stored).open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows(rows)
+    return Upload(stored, TYPED_SCORE, "weights")

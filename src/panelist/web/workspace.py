@@ -1,26 +1,34 @@
-"""The page's folder: one subfolder for each study, and for each scoring of new samples."""
+"""The page's folder: a subfolder for each study, scoring of new samples and recalibration."""
 
+import os
+import re
 import secrets
 import shutil
 import time
+from collections.abc import Collection
 from contextlib import suppress
+from itertools import count
 from pathlib import Path
 from typing import Any, Literal
 
 import msgspec
 
 from panelist.data.reading.options import DATA_OPTIONS
+from panelist.data.wording import together
 from panelist.errors import Choice
 
-RECORD, CARD, STUDY, SCORES = "page.json", "card.html", "study", "scores.csv"
-CALCULATOR = "calculator.html"
+RECORD, COLUMNS, CARD, FILES = "page.json", "columns.json", "card.html", "files"
+STUDY, SCORES, CALCULATOR = "study", "scores.csv", "calculator.html"
 Options = dict[str, Any]
 State = Literal["open", "reading", "queued", "running", "scoring", "cancelled", "finished"]
+Task = Literal["run", "score", "recalibrate"]
+FileRole = Literal["data", "sheet", "weights"]
 
 
-class Upload(msgspec.Struct):
-    stored: str  # our name for it
-    shown: str  # the user's
+class Upload(msgspec.Struct, frozen=True):
+    stored: str  # its path in the entry's folder
+    shown: str  # the user's name for it
+    role: FileRole = "data"
 
 
 class Problem(msgspec.Struct):
@@ -32,29 +40,44 @@ class Problem(msgspec.Struct):
     others: list["Problem"] = []  # questions that are open too
 
 
+class Answer(msgspec.Struct):
+    question: str
+    choice: Choice
+    before: Options  # what it changed, as that was
+
+
 class Entry(msgspec.Struct):
     id: str
-    data: list[Upload]  # the file that is read, then PLINK's companions
-    sheet: Upload | None = None
-    model: str | None = None  # of a scoring: the study that scores
+    uploads: list[Upload]
+    task: Task = "run"
+    model: str | None = None  # the entry whose model scores, or is recalibrated
+    original: str = ""  # the entry that it is a copy of
+    title: str = ""
     options: Options = {}  # as they were entered
+    answers: list[Answer] = []
     state: State = "open"
     problem: Problem | None = None
+    notice: str = ""  # until the next change
     survey: dict[str, Any] = {}  # what the files hold
     summary: dict[str, Any] = {}  # the same, once the outcome is known
-    read_with: Options | None = None  # the data options behind the summary
+    read_with: Options | None = None  # the data options behind both
     run_when_read: bool = False
+    warned: list[str] = []  # the warnings that were on the screen when it was started
     verdict: dict[str, Any] = {}
+    edited_in: str = ""  # the tab
     created: float = msgspec.field(default_factory=time.time)
     queued: float = 0
 
-    @property
-    def title(self) -> str:
-        return self.data[0].shown
+    def files(self, role: FileRole) -> list[Upload]:
+        """Without PLINK's companions, which are found beside the file that is read."""
+        found = [each for each in self.uploads if each.role == role]
+        if any(each.stored.endswith((".bed", ".raw")) for each in found):
+            return [each for each in found if not each.stored.endswith((".bim", ".fam"))]
+        return found
 
     @property
-    def uploads(self) -> list[Upload]:
-        return [*self.data, self.sheet] if self.sheet else self.data
+    def source(self) -> str:
+        return together(each.shown for each in self.files("data") or self.uploads)
 
     @property
     def data_options(self) -> Options:
@@ -62,13 +85,13 @@ class Entry(msgspec.Struct):
 
     @property
     def is_read(self) -> bool:
-        """Whether the summary holds for the options as they stand."""
-        return bool(self.summary) and self.read_with == self.data_options
+        """Whether what was read holds for the options as they stand."""
+        return self.read_with == self.data_options
 
-    def inputs(self, folder: Path) -> tuple[Path, Options]:
-        """The data and the keywords, for the Python interface and the command alike."""
-        sheet = {"samples": folder / self.sheet.stored} if self.sheet else {}
-        return folder / self.data[0].stored, self.options | sheet
+    @property
+    def questions(self) -> list[Problem]:
+        problem = self.problem
+        return [problem, *problem.others] if problem and problem.choices else []
 
     @property
     def is_busy(self) -> bool:
@@ -76,7 +99,40 @@ class Entry(msgspec.Struct):
 
     @property
     def is_editable(self) -> bool:
-        return not self.is_busy and (self.state != "finished" or self.model is not None)
+        """What is finished never changes: a change to it is made in a copy."""
+        return not self.is_busy and self.state != "finished"
+
+
+def read_entry(folder: Path) -> Entry:
+    record = msgspec.json.decode((folder / RECORD).read_bytes(), type=dict[str, Any])
+    if "uploads" not in record:  # as the first release wrote it
+        sheets = [record["sheet"] | {"role": "sheet"}] if record.get("sheet") else []
+        record["uploads"], record["survey"] = record["data"] + sheets, {}
+        record["task"] = "score" if record.get("model") else "run"
+        record["title"] = record["data"][0]["shown"]
+    return msgspec.convert(record, Entry)
+
+
+def write_json(path: Path, content: Any) -> None:
+    draft = path.with_name(f".partial-{path.name}")
+    draft.write_bytes(msgspec.json.encode(content))
+    draft.replace(path)
+
+
+def link(source: Path, target: Path) -> None:
+    """A copy that takes no room, which is safe since no file here is changed in place."""
+    target.parent.mkdir(exist_ok=True)
+    try:
+        os.link(source, target)
+    except OSError:
+        shutil.copyfile(source, target)
+
+
+def unlike(taken: Collection[str], stem: str, ending: str = "") -> str:
+    """The name, with a number if it is taken. To some disks, case makes no difference."""
+    names = (stem + f" ({number})" * (number > 1) + ending for number in count(1))
+    folded = {name.casefold() for name in taken}
+    return next(name for name in names if name.casefold() not in folded)
 
 
 class Workspace:
@@ -88,9 +144,8 @@ class Workspace:
         self.incoming.mkdir()
         self.entries: dict[str, Entry] = {}
         for record in filter(self.holds, root.glob(f"*/{RECORD}")):
-            with suppress(msgspec.DecodeError, OSError):
-                entry = msgspec.json.decode(record.read_bytes(), type=Entry)
-                if entry.id == record.parent.name:
+            with suppress(msgspec.DecodeError, LookupError, OSError):
+                if (entry := read_entry(record.parent)).id == record.parent.name:
                     self.entries[entry.id] = entry
 
     def holds(self, path: Path) -> bool:
@@ -103,21 +158,28 @@ class Workspace:
     def add(self, files: Path, **fields: Any) -> Entry:
         """A new entry, which takes over a folder of uploads."""
         entry = Entry(secrets.token_hex(6), **fields)
-        (files / RECORD).write_bytes(msgspec.json.encode(entry))
+        self.name(entry, entry.title)
+        write_json(files / RECORD, entry)
         files.rename(self.folder(entry))
         self.entries[entry.id] = entry
         return entry
 
+    def name(self, entry: Entry, title: str) -> None:
+        """No two entries have one title, and so no two downloads have one name."""
+        others = [each.title for each in list(self.entries.values()) if each is not entry]
+        entry.title = unlike(others, re.sub(r" \(\d\d?\)\Z", "", title) or entry.source)
+
     def save(self, entry: Entry) -> None:
-        draft = self.folder(entry) / f".partial-{RECORD}"
-        draft.write_bytes(msgspec.json.encode(entry))
-        draft.replace(draft.with_name(RECORD))
+        write_json(self.folder(entry) / RECORD, entry)
 
     def remove(self, entry: Entry) -> None:
         shutil.rmtree(self.folder(entry))
         del self.entries[entry.id]
 
     def listed(self, model: str | None = None) -> list[Entry]:
-        """The studies, or one study's scorings; the latest first."""
+        """Those that stand alone, or those that use one entry's model; the latest first."""
         found = [each for each in list(self.entries.values()) if each.model == model]
         return sorted(found, key=lambda each: -each.created)
+
+    def dependents(self, entry: Entry) -> list[Entry]:
+        return [x for each in self.listed(entry.id) for x in (*self.dependents(each), each)]

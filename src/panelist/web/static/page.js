@@ -1,6 +1,8 @@
 "use strict";
 
 const GONE = "panelist is not answering. Start it again, and open the address that it prints. Your studies are kept.";
+const STALE = "This was changed or started in another tab. Applying your changes puts them in a copy.";
+const DELETED = "This was deleted in another tab, so your changes cannot be saved.";
 const all = (selector) => document.querySelectorAll(selector);
 
 function showProblem(within, text) {
@@ -31,7 +33,11 @@ addEventListener("drop", (event) => {
   event.preventDefault();
   const input = (event.target.closest(".drop") ?? document.querySelector(".drop"))?.querySelector("input");
   if (!input?.checkVisibility()) return;
-  input.files = event.dataTransfer.files;
+  // Files that are dropped one after another add up, and a click chooses afresh.
+  const files = new DataTransfer(), dropped = [...event.dataTransfer.files];
+  const earlier = [...input.files].filter((file) => !dropped.some(({ name }) => name === file.name));
+  for (const file of input.multiple ? [...earlier, ...dropped] : dropped.slice(0, 1)) files.items.add(file);
+  input.files = files.files;
   input.dispatchEvent(new Event("change"));
 });
 
@@ -69,11 +75,52 @@ for (const list of all(".repeats")) {
 }
 
 // What is typed is saved at once, so that closing the tab loses nothing.
-const settings = document.getElementById("settings");
-settings?.addEventListener("change", () => {
-  const body = new URLSearchParams([...new FormData(settings), ["action", "keep"]]);
-  // A field named "action" hides the form's property of that name.
-  fetch(settings.getAttribute("action"), { method: "POST", body, keepalive: true, redirect: "manual" }).catch(() => {});
+const settings = document.getElementById("settings"), unapplied = document.getElementById("unapplied");
+let saving = Promise.resolve();
+function saveDraft() {
+  if (!settings.dataset.draft) return;
+  const body = new URLSearchParams(new FormData(settings));
+  const send = async () => {
+    const response = await fetch(settings.dataset.draft, { method: "POST", body, keepalive: true }).catch(() => null);
+    if (response?.ok || isLeaving) return;
+    unapplied.firstElementChild.textContent = { 404: DELETED, 409: STALE }[response?.status] ?? GONE;
+  };
+  saving = saving.then(send);
+}
+
+addEventListener("change", ({ target }) => {
+  if ("column" in target.dataset) {
+    const value = JSON.stringify([target.dataset.column, target.value]);
+    settings.append(Object.assign(document.createElement("input"), { type: "hidden", name: "role", value }));
+  } else if (!settings || target.form !== settings || "unsaved" in target.dataset) return;
+  unapplied.hidden = false;
+  saveDraft();
+});
+
+// The server sends a few rows of the table of columns at a time, however many there are.
+const columns = document.getElementById("columns"), find = document.getElementById("find");
+let latestRows;
+async function showRows({ among = settings.elements.among.value, start = 0 }) {
+  const address = (latestRows = `${columns.dataset.rows}?${new URLSearchParams({ find: find.value, among, start })}`);
+  await saving;
+  const response = await fetch(address), rows = await response.text();
+  if (!response.ok || address !== latestRows) return;
+  const place = document.getElementById("column-rows"), hadFocus = place.contains(document.activeElement);
+  place.innerHTML = rows;
+  for (const { value } of settings.querySelectorAll("[name=role]")) {
+    const [name, role] = JSON.parse(value);
+    for (const select of place.querySelectorAll(`[data-column="${CSS.escape(name)}"]`)) select.value = role;
+  }
+  if (hadFocus) [...place.querySelectorAll(start ? "[data-start]" : "[aria-pressed=true]")].at(-1)?.focus();
+}
+columns?.addEventListener("click", ({ target }) => target.matches("[data-among], [data-start]") && showRows(target.dataset));
+find?.addEventListener("input", () => showRows({}));
+find?.addEventListener("keydown", (event) => event.key === "Enter" && event.preventDefault());
+find?.addEventListener("paste", (event) => {
+  event.preventDefault();
+  const names = event.clipboardData.getData("text").trim().split(/\s*[\n\t;]\s*/);
+  find.setRangeText(names.join(", "), find.selectionStart, find.selectionEnd, "end");
+  showRows({});
 });
 
 for (const button of all("[data-copy]")) {
