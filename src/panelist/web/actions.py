@@ -75,8 +75,7 @@ def example(name: str) -> Response:
 
 @routes.post("/studies/<key>/copy")
 def copy(key: str) -> Response:
-    entry = copy_of(current.entry(key))
-    return begin(entry) if entry.task == "run" else show(entry)
+    return begin(copy_of(current.entry(key)))
 
 
 @routes.post("/studies/<key>/scores")

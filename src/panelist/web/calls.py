@@ -33,6 +33,8 @@ def call_of(entry: Entry, folder: Path) -> Call:
         name: [_A_LIST.sub(r"\1\2[@]", x) for x in texts(each)] if name in _NAME_COLUMNS else each
         for name, each in entry.options.items()
     }
+    if "only" in options:  # a column has one role, and those that must be in are candidates too
+        options["only"] = [x for name in ("only", "force", "panel") for x in options.get(name, ())]
     options |= {"samples": sheets} if (sheets := paths("sheet")) else {}
     models = [folder.with_name(entry.model) / STUDY] if entry.model else paths("weights")
     return Call(models, paths("data"), options)

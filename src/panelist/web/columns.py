@@ -13,7 +13,8 @@ from panelist.options.study import OPTIONS
 from panelist.web.workspace import COLUMNS, Entry, Options
 
 ROWS_A_PAGE = 20
-MARKER, UNUSED, UNSETTLED, ABSENT, READ = "keep", "unused", "unsettled", "absent", "read"
+MARKER, UNUSED, UNSETTLED, ABSENT = "keep", "unused", "unsettled", "absent"
+PASSED_OVER, READ, UNREAD = "passed-over", "read", "unread"
 # A role is the names of the options that name the column. These are the ones on offer.
 ROLES = {
     "outcome": "The outcome",
@@ -44,9 +45,11 @@ _FOUND = {
     UNUSED: "Not used",
     UNSETTLED: "Not settled yet",
     ABSENT: "No such column",
-    READ: "In the panel",
+    PASSED_OVER: "Not on my list",
+    READ: "In the model",
+    UNREAD: "Not in the model",
 }
-_LAST = [READ, UNUSED, MARKER, UNSETTLED]
+_LAST = [READ, UNREAD, UNUSED, MARKER, PASSED_OVER, UNSETTLED]
 _ORDER = {role: at for at, role in enumerate([ABSENT, *ROLES, *_LAST])}
 
 
@@ -69,6 +72,10 @@ class Page:
     start: int
 
     @property
+    def candidates(self) -> int:
+        return sum(self.counts.get(role, 0) for role in CANDIDATES)
+
+    @property
     def previous(self) -> int:
         return max(0, self.start - ROWS_A_PAGE)
 
@@ -85,7 +92,7 @@ def offered(fields: Collection[str]) -> dict[str, str]:
     """The commonest first."""
     names = [*filter({*fields}.__contains__, (MARKER, "exclude")), *ROLES]
     roles = {role: ROLES[role] for role in names if {*role.split()} <= {*fields}}
-    return roles if MARKER in roles else roles | {UNUSED: _FOUND[UNUSED]}
+    return roles if MARKER in roles else roles | {UNREAD: "No role"}
 
 
 def stored(folder: Path) -> list[Column]:
@@ -116,6 +123,8 @@ def page(entry: Entry, folder: Path, find: str = "", among: str = "", start: int
     for each in columns:
         if (role := now.get(each.name)) != then.get(each.name):
             each.role, each.why = role or UNSETTLED, ""
+        if each.role == MARKER and entry.options.keys() & {"only", "panel"}:
+            each.role = PASSED_OVER
     columns += [
         Column(name, [], ABSENT if known else role, f"Given as: {label(role)}.")
         for name, role in now.items()

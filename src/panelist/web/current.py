@@ -36,6 +36,10 @@ def fields(of: Entry) -> Fields:
     if of.task == "run":
         return STUDY_FIELDS
     own = {**SCORING_FIELDS, **(RECALIBRATION_FIELDS if of.task == "recalibrate" else {})}
-    pipeline = own.pop("pipeline")
-    models = entry(of.model).verdict.get("models") if of.model else None
-    return own | ({"pipeline": replace(pipeline, words=models)} if models else {})
+    if not of.model:  # a table of weights
+        idle = ["pipeline", "rescale"] + ["prevalence"] * (of.task == "score")
+    elif models := entry(of.model).verdict.get("models"):
+        own["pipeline"], idle = replace(own["pipeline"], words=models), ["horizon"]
+    else:
+        idle = ["horizon", "pipeline"]
+    return {name: each for name, each in own.items() if name not in idle}

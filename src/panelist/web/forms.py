@@ -21,12 +21,18 @@ _NEVER_FROM_A_BROWSER = {"config", "scheduler", "samples", "overwrite"}
 SIDES = ("positive", "negative", "competing")  # that an outcome's label can be on
 # Beside the options, the settings form sends these.
 _CONTROLS = {"action", "answer", "undo", "role", "side", "test", "find", "among", "role_of_all"}
+_ANY_NUMBER = {"landmark", "split"}  # a question offers some values, and the field takes the rest
+_USUAL = {
+    "run": ["max_size"],
+    "score": ["rescale"],
+    "recalibrate": ["prevalence", "sensitivity", "specificity"],
+}
 _OF_SCORING = [
     Option("Model", "NAME", "Which model scores.", None, "the study's choice", name="pipeline"),
     Option(
         "Another platform or batch",
         "",
-        "Standardise the panel's columns on this cohort.",
+        "Put the markers on the study's scale. Only for patients like the study's.",
         name="rescale",
         annotation=bool,
     ),
@@ -49,8 +55,16 @@ RECALIBRATION_FIELDS = _offered("recalibrate")
 
 def drawn(entry: Entry, fields: Fields) -> Fields:
     """Those that get a field. The rest are the columns' roles, the labels' sides, or answers."""
-    settled = {*ROLES, *SIDES, *(name for each in entry.answers for name in each.choice.options)}
+    answered = {name for each in entry.answers for name in each.choice.options} - _ANY_NUMBER
+    settled = {*ROLES, *SIDES, *answered}
     return {name: each for name, each in fields.items() if name not in settled}
+
+
+def in_view(entry: Entry) -> set[str]:
+    """The fields that are not folded away. Among them is all that is filled, and so acts."""
+    asked = {name for each in entry.questions for x in each.choices for name in x.options}
+    timed = ["horizon"] * ("time" in entry.options)
+    return {*entry.options, *_USUAL[entry.task], *timed, *asked & _ANY_NUMBER}
 
 
 def widget(option: Option) -> str:

@@ -5,6 +5,8 @@ from collections.abc import Callable, Collection
 from contextlib import suppress
 from pathlib import Path
 
+from msgspec.structs import replace
+
 import panelist
 from panelist.data.dataset import Dataset
 from panelist.data.read import dataset_of
@@ -17,12 +19,22 @@ from panelist.report.progress import Introduced
 from panelist.report.result import Prediction
 from panelist.study.execution.progress import duration
 from panelist.study.model.kind import recalibration_of
+from panelist.study.results.finished import read_for_prediction
 from panelist.study.results.schema.base import plain
 from panelist.study.results.storage import write_text
 from panelist.web import overview
-from panelist.web.calls import call_of
+from panelist.web.calls import Call, call_of
 from panelist.web.columns import OF_THE_OUTCOME, ROLES
-from panelist.web.workspace import CARD, COLUMNS, SCORES, STUDY, Entry, read_entry, write_json
+from panelist.web.workspace import (
+    CARD,
+    COLUMNS,
+    SCORES,
+    STUDY,
+    Entry,
+    Options,
+    read_entry,
+    write_json,
+)
 
 Tell = Callable[..., None]
 SECONDS_BETWEEN_UPDATES = 0.2
@@ -30,7 +42,7 @@ SECONDS_BETWEEN_UPDATES = 0.2
 
 def read(entry: Entry, folder: Path, tell: Tell) -> None:
     """Tells the survey first, so that it is shown beside any question about the outcome."""
-    layout, options = _laid_out(entry, folder)
+    layout, options = _laid_out(call_of(entry, folder))
     tell(survey=overview.survey_of(layout, options))
     dataset = None
     try:
@@ -38,7 +50,7 @@ def read(entry: Entry, folder: Path, tell: Tell) -> None:
             dataset = dataset_of(layout, options)
             tell(summary=dataset.summary())
     finally:
-        write_json(folder / COLUMNS, overview.of_a_study(layout, entry.options, dataset))
+        write_json(folder / COLUMNS, overview.of_a_study(layout, entry.data_options, dataset))
 
 
 def run(entry: Entry, folder: Path, tell: Tell) -> None:
@@ -52,20 +64,19 @@ def run(entry: Entry, folder: Path, tell: Tell) -> None:
 
 def score(entry: Entry, folder: Path, tell: Tell) -> None:
     """New files that have the study's own outcome columns validate it unasked."""
-    study, names = _origin(entry, folder), _survey_new(entry, folder, tell)
+    alike, doubt = _outcome_as_in_study(entry, folder, _survey_new(entry, folder, tell)), ""
     call, prediction = call_of(entry, folder), None
-    if study and entry.read_with is None and "outcome" not in entry.options:
-        named = [x for x in (*OF_THE_OUTCOME, "matched") if x in ROLES and x in study.options]
-        alike = {name: study.options[name] for name in named}
-        if alike and {*alike.values()} <= names:
-            try:
-                prediction = panelist.predict(call.model, call.data, **call.options | alike)
-                tell(options=entry.options | alike)
-            except InputError as error:
-                why = error.question if isinstance(error, Stop) else error
-                tell(notice=f"The scores were not checked against {alike['outcome']!r}. {why}")
+    try:
+        if alike:
+            prediction = panelist.predict(call.model, call.data, **call.options | alike)
+            tell(options=entry.options | alike)
+            _survey_new(replace(entry, options=entry.options | alike), folder, tell)
+    except InputError as error:
+        why = error.question if isinstance(error, Stop) else error
+        doubt = f"The scores were not checked against {alike['outcome']!r}. {why}"
     prediction = prediction or panelist.predict(call.model, call.data, **call.options)
     prediction.save(folder / SCORES, overwrite=True)
+    tell(notice=doubt or entry.notice)
     _conclude(prediction, folder, tell)
 
 
@@ -76,31 +87,35 @@ def recalibrate(entry: Entry, folder: Path, tell: Tell) -> None:
     _conclude(panelist.recalibrate(call.model, call.data, **call.options | out), folder, tell)
 
 
-def _laid_out(
-    entry: Entry, folder: Path, expected: Collection[str] = ()
-) -> tuple[Layout, DataOptions]:
-    call = call_of(entry, folder)
+def _outcome_as_in_study(entry: Entry, folder: Path, names: set[str]) -> Options:
+    """Only at the first reading, so that the user can take the outcome away."""
+    if not entry.model or entry.read_with is not None or "outcome" in entry.options:
+        return {}
+    study = read_entry(folder.with_name(entry.model)).options
+    alike = {x: study[x] for x in (*OF_THE_OUTCOME, "matched") if x in ROLES and x in study}
+    return alike if "outcome" in alike and {*alike.values()} <= names else {}
+
+
+def _laid_out(call: Call, expected: Collection[str] = ()) -> tuple[Layout, DataOptions]:
     options = DataOptions.of(**{x: each for x, each in call.options.items() if x in DATA_OPTIONS})
     return lay_out_files(call.data, options, expected), options
 
 
-def _origin(entry: Entry, folder: Path) -> Entry | None:
-    return read_entry(folder.with_name(entry.model)) if entry.model else None
-
-
-def _markers(entry: Entry, folder: Path) -> list[str]:
-    if study := _origin(entry, folder):
-        return study.verdict["panel"]
-    formula = Formula.read(call_of(entry, folder).model, entry.options.get("decimal"))
-    return [term.partition("=")[0].strip() for term in formula.terms]
+def _needed_by_model(call: Call) -> list[str]:
+    if call.model.is_file():
+        terms = Formula.read(call.model, call.options.get("decimal")).terms
+        return [term.partition("=")[0].strip() for term in terms]
+    models, _ = read_for_prediction(call.model, pipeline := call.options.get("pipeline"))
+    return models.pick(pipeline).columns.names
 
 
 def _survey_new(entry: Entry, folder: Path, tell: Tell) -> set[str]:
     """Gives the columns' names. What is wrong with the files is for the scoring to say."""
     with suppress(InputError):
-        layout, options = _laid_out(entry, folder, panel := _markers(entry, folder))
+        needed = _needed_by_model(call := call_of(entry, folder))
+        layout, options = _laid_out(call, needed)
         tell(survey=overview.survey_of(layout, options))
-        write_json(folder / COLUMNS, columns := overview.of_new_samples(layout, entry, panel))
+        write_json(folder / COLUMNS, columns := overview.of_new_samples(layout, entry, needed))
         return {each.name for each in columns}
     return set()
 
@@ -111,7 +126,6 @@ def _conclude(prediction: Prediction, folder: Path, tell: Tell) -> None:
     validation = scores.validation
     tell(
         verdict={
-            "panel": scores.panel,
             "metric": validation and validation.metric,
             "performance": validation and plain(validation.measures.performance),
             "can_recalibrate": bool(validation and recalibration_of(scores.kind).mended),

@@ -10,7 +10,7 @@ from panelist.data.reading.layout.tables import Layout
 from panelist.data.reading.options import DataOptions
 from panelist.data.reading.targets.labels import labels_of
 from panelist.data.survey import surveyed
-from panelist.web.columns import CANDIDATES, MARKER, READ, UNSETTLED, UNUSED, Column, told
+from panelist.web.columns import CANDIDATES, MARKER, READ, UNREAD, UNSETTLED, UNUSED, Column, told
 from panelist.web.workspace import Entry, Options
 
 PREVIEW_ROWS, PREVIEW_COLUMNS, VALUES_SHOWN = 5, 7, 3
@@ -20,6 +20,10 @@ MOST_LABELS, MOST_SUGGESTED = 50, 2000
 def survey_of(layout: Layout, options: DataOptions) -> dict[str, Any]:
     """What `inspect` says, with a preview and the outcome's labels."""
     found = surveyed(layout, options)
+    # A file's name is seldom the outcome, so the column that holds it comes last.
+    found["candidates"] = dict(
+        sorted(found["candidates"].items(), key=lambda x: x[0] == layout.cohort)
+    )
     leading = [options.outcome_column or next(iter(found["candidates"]), None), options.time]
     places = [
         (table, table.names.index(name))
@@ -41,6 +45,7 @@ def survey_of(layout: Layout, options: DataOptions) -> dict[str, Any]:
     names = [name for each in reversed(layout.tables) for name in each.names[:MOST_SUGGESTED]]
     return found | {
         "preview": {"ids": [layout.ids[row] for row in rows], "columns": columns},
+        "file_column": layout.cohort,
         "labels": dict(labels.most_common()) if len(labels) <= MOST_LABELS else {},
         "names": [*dict.fromkeys(names)][:MOST_SUGGESTED],
     }
@@ -70,11 +75,16 @@ def of_a_study(layout: Layout, options: Options, dataset: Dataset | None) -> lis
     }
     for column in columns:
         column.why = reasons.get(column.name, "")
+        if column.role == UNUSED and not column.why:
+            if column.sheet:
+                column.why = "It describes the samples, and plays no part until it has a role."
+            elif "only" in options:
+                column.role = MARKER  # which the table shows as passed over
     return columns
 
 
-def of_new_samples(layout: Layout, entry: Entry, panel: Collection[str]) -> list[Column]:
-    return _columns(layout, dict.fromkeys(panel, READ) | told(entry.options), UNUSED)
+def of_new_samples(layout: Layout, entry: Entry, needed: Collection[str]) -> list[Column]:
+    return _columns(layout, dict.fromkeys(needed, READ) | told(entry.options), UNREAD)
 
 
 def _columns(layout: Layout, roles: dict[str, str], otherwise: str) -> list[Column]:

@@ -58,6 +58,7 @@ def entry(key: str) -> str:
     shown = _table(entry) | {
         "lineage": current.lineage(entry),
         "fields": forms.drawn(entry, fields),
+        "in_view": forms.in_view(entry) | wording.options_named(entry.problem),
         "plain": partial(wording.plain, folder=folder),
         "edit": partial(url_for, key=key, seen=entry.edited_in, tab=tab),
         "no_outcome": dict.fromkeys(name for name in columns.OF_THE_OUTCOME if name in fields),

@@ -10,13 +10,14 @@ from panelist.options.declaration import Option, texts
 from panelist.options.study import OPTIONS
 from panelist.web.columns import ROLES
 from panelist.web.forms import SCORING_FIELDS, SIDES
-from panelist.web.workspace import FILES, Options
+from panelist.web.workspace import FILES, Options, Problem
 
 RECOMMENDED = " (safer if unsure)"  # ends the label of an answer
 RECALIBRATE = "Adapt the risks to this site"
-_BY_FLAG = {each.flag: each for each in (SCORING_FIELDS | OPTIONS).values()}
+_KNOWN = SCORING_FIELDS | OPTIONS
+_BY_FLAG = {each.flag: each for each in _KNOWN.values()}
 # In quotation marks or inside a word, it is a name from the user's file.
-_FLAG = re.compile(r"(?<![\w'\";-])(--[a-z]+(?:-[a-z]+)*)(?: ([\w-]+))?")
+_FLAG = re.compile(r"(\b[Gg]ive )?(?<![\w'\";-])(--[a-z]+(?:-[a-z]+)*)(?: ([\w-]+))?")
 _COMMANDS = {
     "`panelist inspect`": "the preview",
     "`predict --pipeline compact`": "--pipeline compact",
@@ -24,6 +25,12 @@ _COMMANDS = {
     "`panelist recalibrate --rescale`": f"--rescale and then “{RECALIBRATE}”",
     "`panelist predict`": "“Score new samples”",
     "`predict`": "“Score new samples”",
+}
+_GAPS = {
+    "features": "in the markers",
+    "covariates": "in the covariates",
+    "outcome": "in the outcome",
+    "other columns": "in other columns",
 }
 _NO_PROSE = re.compile(r"(<(?:style|script|code)\b.*?</(?:style|script|code)>|<[^>]*>)", re.DOTALL)
 
@@ -34,19 +41,26 @@ def without_flags(text: str) -> str:
     return _FLAG.sub(_label, text)
 
 
-def options_named(text: str) -> list[str]:
-    return [_BY_FLAG[flag].name for flag, _ in _FLAG.findall(text) if flag in _BY_FLAG]
+def options_named(problem: Problem | None) -> set[str]:
+    flags = _FLAG.findall(problem.text) if problem else []
+    return {_BY_FLAG[flag].name for _, flag, _ in flags if flag in _BY_FLAG}
 
 
 def _label(found: re.Match[str]) -> str:
-    flag, word = found.groups()
+    give, flag, word = found.groups()
     if flag not in _BY_FLAG:
         return found[0]  # another program's, such as PLINK's
     option = _BY_FLAG[flag]
-    label = _label_of(option)
-    if word and (word in option.choices or word.isdigit()):
-        return f"“{label}: {word}”"
-    return f"“{label}”" + (f" {word}" if word and word not in ("N", "NUMBER", "COL") else "")
+    is_value = word and (word in option.choices or word.isdigit())
+    text = f"“{_label_of(option)}: {word}”" if is_value else f"“{_label_of(option)}”"
+    if option.name in ROLES:
+        text = f"{'give ' * bool(give)}the role {text}"
+    elif give:
+        text = f"{'tick' if option.entered_as is bool else 'use'} {text}"
+    before = found.string[: found.start()]
+    if give == "Give " or (not give and (not before or before.endswith(". "))):
+        text = text[0].upper() + text[1:]
+    return text if is_value or word in (None, "N", "NUMBER", "COL") else f"{text} {word}"
 
 
 def _label_of(option: Option) -> str:
@@ -64,15 +78,30 @@ def plain_html(page: str) -> str:
     return "".join(parts)
 
 
-def settings(options: Options) -> list[str]:
+def settings(options: Options, among: Collection[str] = _KNOWN) -> list[str]:
     """What tells one study of a file from another, briefly."""
     told = []
     for name in sorted(options, key=lambda name: name != "outcome"):
-        if option := (SCORING_FIELDS | OPTIONS).get(name):
+        if name in among and (option := _KNOWN.get(name)):
             values = () if options[name] is True else texts(options[name])
-            label = "" if name == "outcome" else _label_of(option)
-            told.append(": ".join(filter(None, (label, some(values, len(values), 3)))))
+            told.append(": ".join(filter(None, (_label_of(option), some(values, len(values), 3)))))
     return told
+
+
+def gaps(summary: Options) -> dict[str, int]:
+    """By where they are. A zero that stands for no signal is none."""
+    found = summary["reading"].get("missing", {"features": summary["gaps"]})
+    return {where: found[key] for key, where in _GAPS.items() if found.get(key)}
+
+
+def notes(known: Options) -> list[str]:
+    """Of a survey or a summary, without the news that plain values stay as they are."""
+    evident = {
+        x["sentence"]
+        for x in known.get("meaning", ())
+        if x["reading"] == "plain" and x["standing"] != "guessed"
+    }
+    return [each for each in known["notes"] if each not in evident]
 
 
 def sides(labels: Collection[str], options: Options, summary: Options) -> dict[str, str]:

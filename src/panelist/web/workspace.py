@@ -167,7 +167,8 @@ class Workspace:
     def name(self, entry: Entry, title: str) -> None:
         """No two entries have one title, and so no two downloads have one name."""
         others = [each.title for each in list(self.entries.values()) if each is not entry]
-        entry.title = unlike(others, re.sub(r" \(\d\d?\)\Z", "", title) or entry.source)
+        title = re.sub(r" \(\d\d?\)\Z", "", title) if title in others else title
+        entry.title = unlike(others, title or entry.source)
 
     def save(self, entry: Entry) -> None:
         write_json(self.folder(entry) / RECORD, entry)
