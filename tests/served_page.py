@@ -2,14 +2,19 @@
 
 import http.client
 import re
+import shlex
 import subprocess
 from contextlib import suppress
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import psutil
 from cohorts import COMMAND, QUICK
+from typer.testing import CliRunner
 
-FLAG = re.compile(r"(?<![\w-])--[a-z]")
+from panelist.cli.main import app
+
+FLAG = re.compile(r"(?<![\w-])--[a-z]|`")
 ENDLESS = QUICK | {"permutations": 100_000}  # quick to plan, and still running when a test acts
 
 
@@ -84,6 +89,43 @@ def fill(page, **options):
         page.fill(f"#option-{name}", str(value))
 
 
-def run_quickly(page):
-    fill(page, **QUICK)
+def run_quickly(page, settings=QUICK):
+    fill(page, **settings)
     press(page, "Run the study")
+
+
+def start(page, table, outcome="status", name="cohort.csv"):
+    upload(page, as_file(name, table))
+    press(page, outcome)
+
+
+def role_of(page, column):
+    return page.get_by_label(f"Role of {column}", exact=True)
+
+
+def give_roles(page, **roles):
+    for column, role in roles.items():
+        role_of(page, column).select_option(role)
+
+
+def facts(page):
+    """The large numbers that say how the data was understood."""
+    return page.locator(".facts dd").all_inner_texts()
+
+
+def figure(page):
+    return page.inner_text(".estimate strong")
+
+
+def downloaded(page, link):
+    with page.expect_download() as download:
+        page.get_by_role("link", name=link).click()
+    return download.value
+
+
+def repeat_by_command(page):
+    """Gives the command's --out."""
+    _, *arguments = shlex.split(page.text_content("#command"))
+    done = CliRunner().invoke(app, arguments, catch_exceptions=False)
+    assert done.exit_code == 0, done.output
+    return Path(arguments[-1])

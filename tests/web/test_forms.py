@@ -1,10 +1,8 @@
-import json
-
 import pytest
 
 from panelist.options.study import OPTIONS
 from panelist.web.forms import STUDY_FIELDS, answered
-from panelist.web.uploads import ending
+from panelist.web.uploads import safe_name
 from panelist.web.wording import without_flags
 
 
@@ -15,7 +13,7 @@ def test_the_form_has_every_option_of_run_but_those_that_name_a_place():
 
 def test_an_answer_adds_to_lists_and_takes_options_away():
     given = {"exclude": ["a"], "split": "median", "outcome": "days"}
-    answer = json.dumps({"exclude": ["a", "b"], "split": None, "outcome": "died", "header": 2})
+    answer = {"exclude": ["a", "b"], "split": None, "outcome": "died", "header": 2}
     expected = {"exclude": ["a", "b"], "outcome": "died", "header": "2"}
     assert answered(given, answer, STUDY_FIELDS) == expected
 
@@ -26,9 +24,10 @@ def test_an_answer_adds_to_lists_and_takes_options_away():
         ("Leave --group-pattern out.", "Leave “Group in the id” out."),
         (
             "Give --split median or --split NUMBER.",
-            "Give “Cut the outcome at: median” or “Cut the outcome at”.",
+            "Use “Cut the outcome at: median” or “Cut the outcome at”.",
         ),
-        ("--exclude '--keep' matches nothing", "“Leave out” '--keep' matches nothing"),
+        ("--exclude '--keep' matches nothing", "The role “Leave out” '--keep' matches nothing"),
+        ("If not, give --rescale.", "If not, tick “Another platform or batch”."),
         ("'a--id' is constant; use --make-bed.", "'a--id' is constant; use --make-bed."),
     ],
 )
@@ -38,7 +37,7 @@ def test_our_flags_become_labels_and_other_text_stays(message, shown):
 
 @pytest.mark.parametrize(
     ("name", "kept"),
-    [("a.b.VCF.gz", ".vcf.gz"), ("a.gz", ".gz"), ("counts", ""), ("a.c/../v", ""), ("a.<b>", "")],
+    [("Łódź 2.csv", "Łódź 2.csv"), ("../a<b>", "_._a_b_"), ("NUL.csv", "_NUL.csv"), ("", "_")],
 )
-def test_only_a_plain_ending_of_a_files_name_is_kept(name, kept):
-    assert ending(name) == kept
+def test_a_files_name_is_kept_as_far_as_every_system_allows(name, kept):
+    assert safe_name(name) == kept

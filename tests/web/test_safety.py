@@ -9,7 +9,7 @@ import psutil
 import pytest
 from cohorts import cohort
 from flask import Flask
-from served_page import as_file, press, run_quickly, upload
+from served_page import as_file, facts, press, role_of, run_quickly, start, upload
 
 from panelist.data.reading.formats.size_limits import FILE_BYTES
 from panelist.errors import InputError
@@ -82,7 +82,11 @@ def test_a_page_on_another_port_cannot_act_with_the_cookie(page, server, tmp_pat
 def test_names_become_neither_paths_nor_markup_and_files_stay_private(page, server, tmp_path):
     people = cohort().rename(columns={"m0": MARKUP, "status": f"'\"{MARKUP}"})
     upload(page, as_file(f"../../{MARKUP}.csv", people.replace("case", f"a{MARKUP}")))
-    assert page.inner_text("h1") == f"{MARKUP}.csv"
+    assert page.inner_text("h1") == "_img src=x onerror=alert(1)_.csv"
+    page.get_by_text("Rename").click()
+    page.get_by_label("Name", exact=True).fill(MARKUP)
+    press(page, "Save the name")
+    assert page.inner_text("h1") == MARKUP
     press(page, MARKUP)
     assert page.locator("img").count() == 0
     run_quickly(page)
@@ -91,7 +95,8 @@ def test_names_become_neither_paths_nor_markup_and_files_stay_private(page, serv
         page.goto(address)
         assert MARKUP in page.inner_text("body") and page.locator("img").count() == 0
     assert {each.name for each in folder.iterdir()} == {
-        "data.csv",
+        "files",
+        "columns.json",
         "page.json",
         "card.html",
         "study",
@@ -120,6 +125,14 @@ def test_no_path_or_address_is_taken_from_the_browser(page, server, tmp_path):
             assert status == 400 and "takes no setting" in text
         assert server.ask("POST", f"/studies/{folder.name}/outcome", f"{name}=x")[0] == 400
     assert json.loads((folder / "page.json").read_text())["options"] == {}
+
+
+def test_a_name_with_an_at_sign_is_a_column_and_never_a_file_to_read(page, tmp_path):
+    (names := tmp_path / "names.txt").write_text("m0\nm1")
+    start(page, cohort().rename(columns={"m5": f"@{names}"}))
+    role_of(page, f"@{names}").select_option("exclude")
+    press(page, "Apply the changes")
+    assert facts(page)[1] == "11"
 
 
 def test_an_upload_beyond_the_readers_limit_is_refused_unread(server):

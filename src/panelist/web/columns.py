@@ -33,7 +33,7 @@ ROLES = {
     "covariate versus": "Adjust for it, and test to beat",
     "panel": "In my own panel (no search)",
     "force": "Always in the panel",
-    "only": "On my shortlist of candidates",
+    "only": "On my shortlist (no others compete)",
     "exclude": "Leave out",
     MARKER: "Candidate marker",
 }

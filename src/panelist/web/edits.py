@@ -67,11 +67,11 @@ def settings(key: str) -> Response:
     form = request.form
     with _editing(key) as entry:
         _take_form(entry)
+        if entry.options.get("outcome") == entry.survey.get("labels_of"):
+            _take_sides(entry)
         if form.get("action") == "all":
             found = columns.page(entry, current.folder(entry), form["find"], form["among"]).found
             _give_roles(entry, {each.name: form["role_of_all"] for each in found})
-        if form.get("action") == "sides":
-            _take_sides(entry)
         if test := _test_of_rows():
             _set(entry, forms.answered(entry.options, {"where": [test]}, current.fields(entry)))
         if "answer" in form:
@@ -111,8 +111,10 @@ def _give_roles(entry: Entry, roles: dict[str, str]) -> None:
 
 
 def _take_sides(entry: Entry) -> None:
-    sides = dict(forms.decoded(each, tuple[str, str]) for each in request.form.getlist("side"))
-    changes = {x: [label for label in sides if sides[label] == x] or None for x in forms.SIDES}
+    sent = [forms.decoded(each, forms.Side) for each in request.form.getlist("side")]
+    if not any(is_changed for *_, is_changed in sent):
+        return
+    changes = {x: [label for label, side, _ in sent if side == x] or None for x in forms.SIDES}
     if not changes["positive"]:
         raise InputError("Say which label is to be predicted. Go back, and choose one.")
     changes |= dict.fromkeys(("classes", "split", "continuous"))

@@ -18,15 +18,16 @@ Changes = dict[str, list[str] | str | bool | int | float | None]
 FileChange = tuple[str, Literal["data", "sheet"] | None]  # its path, and its new role if it stays
 _PLACE = re.compile("FILE|DIR|PATH|ADDRESS|URL")
 _NEVER_FROM_A_BROWSER = {"config", "scheduler", "samples", "overwrite"}
-SIDES = ("positive", "negative", "competing")  # that an outcome's label can be on
+# The sides that an outcome's label can be on
+SIDES = {
+    "positive": "Label to predict",
+    "negative": "Label to compare with",
+    "competing": "Competing event",
+}
+Side = tuple[str, str, bool]  # a label, its side, and whether the screen had another
 # Beside the options, the settings form sends these.
 _CONTROLS = {"action", "answer", "undo", "role", "side", "test", "find", "among", "role_of_all"}
 _ANY_NUMBER = {"landmark", "split"}  # a question offers some values, and the field takes the rest
-_USUAL = {
-    "run": ["max_size"],
-    "score": ["rescale"],
-    "recalibrate": ["prevalence", "sensitivity", "specificity"],
-}
 _OF_SCORING = [
     Option("Model", "NAME", "Which model scores.", None, "the study's choice", name="pipeline"),
     Option(
@@ -63,8 +64,11 @@ def drawn(entry: Entry, fields: Fields) -> Fields:
 def in_view(entry: Entry) -> set[str]:
     """The fields that are not folded away. Among them is all that is filled, and so acts."""
     asked = {name for each in entry.questions for x in each.choices for name in x.options}
-    timed = ["horizon"] * ("time" in entry.options)
-    return {*entry.options, *_USUAL[entry.task], *timed, *asked & _ANY_NUMBER}
+    usual = ["max_size"] if entry.task == "run" else ["rescale"]
+    usual += ["horizon"] * ("time" in entry.options)
+    if entry.task == "recalibrate" and entry.verdict.get("has_threshold"):
+        usual = ["prevalence", "sensitivity", "specificity"]
+    return {*entry.options, *usual, *asked & _ANY_NUMBER}
 
 
 def widget(option: Option) -> str:

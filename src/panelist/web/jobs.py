@@ -129,6 +129,7 @@ def _conclude(prediction: Prediction, folder: Path, tell: Tell) -> None:
             "metric": validation and validation.metric,
             "performance": validation and plain(validation.measures.performance),
             "can_recalibrate": bool(validation and recalibration_of(scores.kind).mended),
+            "has_threshold": scores.threshold is not None,
             "is_withheld": not scores.judged.any(),
         }
     )

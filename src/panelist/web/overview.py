@@ -2,14 +2,17 @@
 
 from collections import Counter
 from collections.abc import Collection
+from contextlib import suppress
 from typing import Any
 
 from panelist.data.dataset import Dataset
 from panelist.data.meaning.account import Topic
 from panelist.data.reading.layout.tables import Layout
 from panelist.data.reading.options import DataOptions
+from panelist.data.reading.rows.pools import without_pools
 from panelist.data.reading.targets.labels import labels_of
 from panelist.data.survey import surveyed
+from panelist.errors import Stop
 from panelist.web.columns import CANDIDATES, MARKER, READ, UNREAD, UNSETTLED, UNUSED, Column, told
 from panelist.web.workspace import Entry, Options
 
@@ -20,6 +23,8 @@ MOST_LABELS, MOST_SUGGESTED = 50, 2000
 def survey_of(layout: Layout, options: DataOptions) -> dict[str, Any]:
     """What `inspect` says, with a preview and the outcome's labels."""
     found = surveyed(layout, options)
+    with suppress(Stop):  # which the reading then asks
+        layout = without_pools(layout, options)
     # A file's name is seldom the outcome, so the column that holds it comes last.
     found["candidates"] = dict(
         sorted(found["candidates"].items(), key=lambda x: x[0] == layout.cohort)
@@ -46,6 +51,7 @@ def survey_of(layout: Layout, options: DataOptions) -> dict[str, Any]:
     return found | {
         "preview": {"ids": [layout.ids[row] for row in rows], "columns": columns},
         "file_column": layout.cohort,
+        "labels_of": options.outcome_column,
         "labels": dict(labels.most_common()) if len(labels) <= MOST_LABELS else {},
         "names": [*dict.fromkeys(names)][:MOST_SUGGESTED],
     }

@@ -6,6 +6,7 @@ from collections.abc import Collection
 from pathlib import Path
 
 from panelist.data.wording import some
+from panelist.errors import Choice
 from panelist.options.declaration import Option, texts
 from panelist.options.study import OPTIONS
 from panelist.web.columns import ROLES
@@ -26,6 +27,10 @@ _COMMANDS = {
     "`panelist predict`": "“Score new samples”",
     "`predict`": "“Score new samples”",
 }
+_PLAIN = (
+    "The values are used as they are. If they are read counts or raw intensities, set --assay "
+    "under More settings."
+)
 _GAPS = {
     "features": "in the markers",
     "covariates": "in the covariates",
@@ -64,7 +69,7 @@ def _label(found: re.Match[str]) -> str:
 
 
 def _label_of(option: Option) -> str:
-    return ROLES.get(option.name, option.label).partition(" (")[0]
+    return (ROLES | SIDES).get(option.name, option.label).partition(" (")[0]
 
 
 def plain(text: str, folder: Path) -> str:
@@ -88,6 +93,14 @@ def settings(options: Options, among: Collection[str] = _KNOWN) -> list[str]:
     return told
 
 
+def answer(choice: Choice) -> str:
+    """With a capital, unless it starts with a name from the user's files."""
+    label = choice.label.removesuffix(RECOMMENDED)
+    first = label.partition(" ")[0].rstrip(":,")
+    is_name = not first.isalpha() or label.partition(" against ")[0] in choice.options.values()
+    return label if is_name else label[0].upper() + label[1:]
+
+
 def gaps(summary: Options) -> dict[str, int]:
     """By where they are. A zero that stands for no signal is none."""
     found = summary["reading"].get("missing", {"features": summary["gaps"]})
@@ -95,13 +108,11 @@ def gaps(summary: Options) -> dict[str, int]:
 
 
 def notes(known: Options) -> list[str]:
-    """Of a survey or a summary, without the news that plain values stay as they are."""
-    evident = {
-        x["sentence"]
-        for x in known.get("meaning", ())
-        if x["reading"] == "plain" and x["standing"] != "guessed"
-    }
-    return [each for each in known["notes"] if each not in evident]
+    """Of a survey or a summary. The commonest is put in a lab's words."""
+    meant = known.get("meaning", ())
+    is_plain = [x["reading"] for x in meant if x["topic"] == "assay"] == ["plain"]
+    reworded = {x["sentence"]: _PLAIN for x in meant if is_plain and x["topic"] == "assay"}
+    return [reworded.get(each, each) for each in known["notes"]]
 
 
 def sides(labels: Collection[str], options: Options, summary: Options) -> dict[str, str]:

@@ -92,9 +92,9 @@ addEventListener("change", ({ target }) => {
   if ("column" in target.dataset) {
     const value = JSON.stringify([target.dataset.column, target.value]);
     settings.append(Object.assign(document.createElement("input"), { type: "hidden", name: "role", value }));
-  } else if (!settings || target.form !== settings || "unsaved" in target.dataset) return;
+  } else if (!settings || target.form !== settings || target.closest("#columns")) return;
   unapplied.hidden = false;
-  saveDraft();
+  if (!("unsaved" in target.dataset)) saveDraft();
 });
 
 // The server sends a few rows of the table of columns at a time, however many there are.
