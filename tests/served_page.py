@@ -84,7 +84,7 @@ def upload(page, data, sheet=None, button="Read the data"):
 
 
 def fill(page, **options):
-    page.get_by_text("More settings").click()
+    page.get_by_text("More settings", exact=True).click()
     for name, value in options.items():
         page.fill(f"#option-{name}", str(value))
 

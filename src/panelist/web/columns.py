@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
+from glob import has_magic
 from pathlib import Path
 from typing import ClassVar
 
@@ -126,7 +127,9 @@ def page(entry: Entry, folder: Path, find: str = "", among: str = "", start: int
         if each.role == MARKER and entry.options.keys() & {"only", "panel"}:
             each.role = PASSED_OVER
     columns += [
-        Column(name, [], ABSENT if known else role, f"Given as: {label(role)}.")
+        Column(name, [], ABSENT, f"Given as: {label(role)}.")
+        if known and not has_magic(name)
+        else Column(name, [], role)
         for name, role in now.items()
         if name not in known
     ]
