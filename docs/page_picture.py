@@ -26,10 +26,12 @@ with ExitStack() as held:
     page = browser.new_page(viewport={"width": 1024, "height": 900}, device_scale_factor=1.5)
     page.goto(server.stdout.readline().strip())
     page.get_by_role("button", name="Alzheimer").click()
-    last = page.locator(".field:has(#option-covariate)").bounding_box(timeout=120_000)
+    last = page.locator(".column-table tbody tr").nth(3).bounding_box(timeout=120_000)
     page.wait_for_load_state()
-    height = last["y"] + last["height"] + 10
-    picture = page.screenshot(clip={"x": 0, "y": 0, "width": 1024, "height": height})
+    height = last["y"] + last["height"]
+    picture = page.screenshot(
+        full_page=True, clip={"x": 0, "y": 0, "width": 1024, "height": height}
+    )
 few_colours = (
     Image.open(io.BytesIO(picture)).convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE)
 )

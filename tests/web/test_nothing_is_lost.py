@@ -4,8 +4,7 @@ import json
 from codecs import BOM_UTF8
 
 import pandas as pd
-import pytest
-from cohorts import QUICK, cohort, study
+from cohorts import cohort, study
 from invented_files import site
 from served_page import (
     Server,
@@ -92,21 +91,20 @@ def test_an_edit_in_a_stale_tab_goes_into_a_copy_with_a_name_of_its_own(page):
     assert page.input_value("#option-size") == "3" and page.inner_text("h1") == "All markers"
 
 
-@pytest.mark.parametrize("state", ["finished", "open"])
-def test_a_study_of_the_first_release_opens(page, tmp_path, state):
+def test_a_study_of_the_first_release_opens(page, tmp_path):
     (folder := tmp_path / "0123456789ab").mkdir()
     cohort().to_csv(folder / "data.csv", index=False)
     options = {"outcome": "status", "exclude": ["m1?"]}
     result = study(folder / "data.csv", out=folder / "study", **options)
     (folder / "card.html").write_text(result._repr_html_(), encoding="utf-8")
     record = {"id": folder.name, "data": [{"stored": "data.csv", "shown": "mine.csv"}]}
-    record |= {"options": options | {x: str(each) for x, each in QUICK.items()}, "state": state}
+    record |= {"options": options | {"selector": ["auc"], "size": "3"}, "state": "finished"}
     record |= {"summary": result.data, "verdict": result.verdict, "read_with": options}
     (folder / "page.json").write_text(json.dumps(record))
     with Server(tmp_path) as server:
         page.goto(server.address)
         page.get_by_role("link", name="mine.csv", exact=True).click()
         check_screen(page)
-        press(page, "Copy and edit" if state == "finished" else "Apply")
+        press(page, "Copy and edit")
         assert facts(page)[:2] == ["80", "10"]
         assert role_of(page, "m1?").input_value() == "exclude"

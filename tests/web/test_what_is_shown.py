@@ -12,7 +12,6 @@ from served_page import (
     as_file,
     check_screen,
     facts,
-    fill,
     give_roles,
     press,
     role_of,
@@ -49,10 +48,7 @@ def test_roles_rows_and_labels_are_those_of_the_study(page, server):
     page.get_by_text("Change the label to predict").click()
     page.get_by_label("control (40)").select_option(label="Label to predict")
     page.get_by_label("case (40)").select_option(label="Label to compare with")
-    fill(page, selector="auc", size=3, folds=4, repeats=1)
-    with page.expect_navigation():
-        page.get_by_role("button", name="Run the study").click()
-    check_screen(page)
+    run_quickly(page)
     result = panelist.load(server.folder_of(page) / "study")
     ran = [result.data[name] for name in ("samples", "features", "covariates", "positive")]
     assert ran == [80, 4, ["age"], "control"] and "m5" in result.panel
@@ -61,7 +57,8 @@ def test_roles_rows_and_labels_are_those_of_the_study(page, server):
 def test_a_question_is_answered_by_keyboard_and_undone_and_its_warning_stays(page):
     people = cohort()
     first = (people["status"] == "case") ^ (people.index % 7 == 0)
-    start(page, people.assign(plate=np.where(first, "one", "two"), duration=people["m0"] ** 3))
+    people = people.assign(plate=np.where(first, "one", "two"), duration=people["m0"] ** 3)
+    start(page, people.rename(columns={"status": "diagnosis"}), "diagnosis")
     assert "2 questions" in page.inner_text(".question h2")
     press(page, "part of the follow-up")
     assert "Recommended" in page.locator(".question .choice").first.inner_text()

@@ -1,6 +1,6 @@
 """The requests that change an entry's files or settings. None overwrites a result or an edit."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -21,7 +21,16 @@ STALE = (
     "Both are under Your studies."
 )
 _OF_ONE_FILE = {x for x, each in DATA_OPTIONS.items() if each.group == DATA_OPTIONS["sheet"].group}
-_OF_ONE_FILE |= {"rescale", "combine", "same_id", "relabel", "as_written", "only_with", "without"}
+_OF_ONE_FILE |= {"rescale"}
+_BETWEEN_FILES = {
+    "combine",
+    "same_id",
+    "relabel",
+    "as_written",
+    "only_with",
+    "without",
+    "markers_in",
+}
 
 
 def _is_stale(entry: Entry) -> bool:
@@ -59,6 +68,10 @@ def _set(entry: Entry, options: Options) -> None:
         for each in entry.answers
         if forms.answered(options, each.choice.options, fields) == options
     ]
+
+
+def _forget(entry: Entry, names: Collection[str]) -> None:
+    _set(entry, {name: each for name, each in entry.options.items() if name not in names})
 
 
 @routes.post("/studies/<key>/settings")
@@ -144,10 +157,10 @@ def _answer(entry: Entry, changes: Options) -> None:
 @routes.post("/studies/<key>/outcome")
 def outcome(key: str) -> Response:
     """An outcome of several fields, such as an event and its time."""
-    form = request.form
     with _editing(key) as entry:
-        others = {x: each for x, each in entry.options.items() if x not in columns.OF_THE_OUTCOME}
-        _set(entry, others | forms.entered(form, current.fields(entry)))
+        chosen = forms.entered(request.form, current.fields(entry))
+        _forget(entry, columns.OF_THE_OUTCOME)
+        _set(entry, entry.options | chosen)
         return begin(entry)
 
 
@@ -177,11 +190,9 @@ def _moved(upload: Upload, source: Path, target: Path) -> Upload:
 
 def _forget_the_file(entry: Entry) -> None:
     """What was said of one file is not taken for granted of the next."""
-    options = entry.options
     for each in reversed(entry.answers):
-        options = forms.undone(options, each)
-    forgotten = _OF_ONE_FILE.union(columns.OF_THE_OUTCOME if entry.task == "score" else ())
-    _set(entry, {name: each for name, each in options.items() if name not in forgotten})
+        entry.options = forms.undone(entry.options, each)
+    _forget(entry, _OF_ONE_FILE.union(columns.OF_THE_OUTCOME if entry.task == "score" else ()))
     entry.read_with = None
 
 
@@ -203,7 +214,6 @@ def change_file(key: str) -> Response:
 def _with_files(entry: Entry, uploads: list[Upload]) -> Response:
     source, entry.uploads, entry.survey, entry.summary = entry.source, uploads, {}, {}
     (current.folder(entry) / COLUMNS).unlink(missing_ok=True)
-    if not entry.files("sheet"):
-        _set(entry, {name: each for name, each in entry.options.items() if name != "samples_sheet"})
+    _forget(entry, _BETWEEN_FILES.union(() if entry.files("sheet") else ["samples_sheet"]))
     current.workspace().name(entry, entry.title.replace(source, entry.source))
     return begin(entry)

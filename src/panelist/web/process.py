@@ -20,7 +20,9 @@ from panelist.web.workspace import Entry, Problem
 JOBS = "panelist.web.jobs"  # by name, so that the server loads no numeric library
 # Forking from a process that has the libraries loaded saves seconds, but is safe on Linux alone.
 _PROCESSES: Any = multiprocessing.get_context("forkserver" if sys.platform == "linux" else "spawn")
-_PROCESSES.set_forkserver_preload([JOBS])
+_PROCESSES.set_forkserver_preload(
+    [JOBS, "panelist.api.studies", "panelist.api.folders", "matplotlib.figure"]
+)
 
 
 def warm_up() -> None:

@@ -109,6 +109,8 @@ def read_entry(folder: Path) -> Entry:
         sheets = [record["sheet"] | {"role": "sheet"}] if record.get("sheet") else []
         record["uploads"], record["survey"] = record["data"] + sheets, {}
         record["task"] = "score" if record.get("model") else "run"
+        if horizon := record.get("options", {}).get("horizon"):
+            record["options"]["horizon"] = [horizon]
         record["title"] = record["data"][0]["shown"]
     return msgspec.convert(record, Entry)
 
