@@ -5,11 +5,12 @@ from typing import Self
 
 import numpy as np
 
-from panelist.arrays import Floats, Ints
+from panelist.arrays import Array, Floats, Ints
 
 _FEWEST_FEATURES = 4
 _NEIGHBOUR = 7
 _ABOVE_NEIGHBOUR = 4.5
+_GLANCE = 2_000
 _LIGHT = 4  # flattening so few axes spares those of a handful of large families
 _CUTS = (1, 1.5, 2, 2.5, 3, 4, 5, 7, 10, 15)
 MOST_CLUSTERED = 2_000
@@ -64,20 +65,25 @@ class Similarity:
         count, points = len(self.points), self.points.astype(np.float32)
         if count < 2 * _NEIGHBOUR:
             return np.empty((0, 2), np.int64)
-        bar, found = np.empty(count), []
+        bar, found = np.empty(count), [np.empty((0, 2), np.int64)]
         for start in range(0, count, 256):
             cosines = points[start : start + 256] @ points.T
-            own = np.arange(len(cosines))
-            cosines[own, start + own] = -1
-            neighbour = np.partition(cosines, -_NEIGHBOUR, axis=1)[:, -_NEIGHBOUR]
-            bar[start + own] = np.tanh(
-                _fisher(neighbour) + _ABOVE_NEIGHBOUR * self.spread[start + own]
-            )
-            above = np.flatnonzero(cosines > bar[start + own, None].astype(np.float32))
-            found.append(np.column_stack(np.divmod(start * count + above, count)))
+            rows = start + np.arange(len(cosines))
+            cosines[rows - start, rows] = -1
+            # The bar among some samples is no higher, and spares most rows the search of all.
+            bar[rows] = self._bar(cosines[:, :_GLANCE], rows)
+            is_open = cosines.max(axis=1) > bar[rows]
+            cosines, rows = cosines[is_open], rows[is_open]
+            bar[rows] = self._bar(cosines, rows)
+            first, second = np.nonzero(cosines > bar[rows, None].astype(np.float32))
+            found.append(np.column_stack([rows[first], second]))
         pairs = np.vstack(found)
         pairs = pairs[pairs[:, 0] < pairs[:, 1]]
         return pairs[self.between(*pairs.T) > self._z(bar[pairs[:, 1]], *pairs.T)]
+
+    def _bar(self, cosines: Array, rows: Ints) -> Floats:
+        neighbour = np.partition(cosines, -_NEIGHBOUR, axis=1)[:, -_NEIGHBOUR]
+        return np.tanh(_fisher(neighbour) + _ABOVE_NEIGHBOUR * self.spread[rows])
 
     def families(self, largest: int) -> tuple[float, Ints]:
         """The cut into clusters that sets samples furthest apart from all but their own, and by
