@@ -123,7 +123,7 @@ class View:
     def samples(self) -> str:
         """Their number, with that of the groups if they are not independent."""
         samples, group = counted(self.data.samples, "sample"), self.data.group
-        samples += f" from {len(self.data.cohorts)} cohorts" * bool(self.data.cohorts)
+        samples += f" from {self.data.sites} cohorts" * bool(self.data.cohorts)
         return f"{samples} in {self.data.groups:,} groups linked by {group}" if group else samples
 
     @property

@@ -113,8 +113,7 @@ class Plan:
         if pipeline.impute not in self._normalised:
             cohort, learnt = self.cohort.normalised(whole.outcome, whole.weights, pipeline.impute)
             features = replace(self.dataset.features, values=cohort.features.values)
-            covariates = replace(self.dataset.covariates, values=cohort.covariates.values)
-            dataset = replace(self.dataset, features=features, covariates=covariates)
+            dataset = replace(self.dataset, features=features)
             self._normalised[pipeline.impute] = dataset, cohort, learnt
         return self._normalised[pipeline.impute]
 

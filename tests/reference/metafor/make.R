@@ -7,6 +7,7 @@ effects <- do.call(rbind, Map(function(set, count, tau) {
 }, 1:4, c(3, 4, 6, 10), c(0.8, 0, 0.5, 0.3)))
 pooled <- t(sapply(split(effects, effects$set), function(own) {
   fit <- rma(own$effect, own$variance, test = "adhoc", control = list(threshold = 1e-10))
+  fit$tau2 <- max(fit$tau2, rma(own$effect, own$variance, method = "SJ")$tau2)
   with(unclass(predict(fit)), c(pred, ci.lb, ci.ub, pi.lb, pi.ub))
 }))
 write.csv(effects, "effects.csv", row.names = FALSE)

@@ -155,3 +155,56 @@ def test_every_kind_travels_between_sites_that_differ_in_scale(kind, tmp_path):
         verdict["performance"]["estimate"], abs=0.07
     )
     assert panelist.load(tmp_path).table("cohorts").equals(result.table("cohorts"))
+
+
+def test_controls_look_alike_whatever_a_cohorts_scale_and_share_of_cases():
+    def sites(samples):
+        frame = three((0, 0, 20), (1, 1, 3), samples, shift=1.5)
+        return frame[(frame["study"] != "south") | (frame["status"] == "control")]
+
+    new = sites(400).query("status == 'control'")
+    called = search(sites(80), cohort="study").predict(new).table["predicted"].to_numpy()
+    # A cohort of controls that was given the common mean would have about half called cases.
+    assert pd.Series(called == "case").groupby(new["study"].to_numpy()).mean().max() < 0.25
+
+
+@pytest.mark.parametrize("role", [{"covariate": "age"}, {"force": "age"}])
+def test_an_age_means_the_same_in_every_cohort(role):
+    frame, rng = three(samples=100), np.random.default_rng(0)
+    frame["age"] = frame["study"].map({"east": 45, "north": 60, "south": 75}) + rng.normal(
+        0, 8, 300
+    )
+    frame["age"] += 5 * (frame["status"] == "case")
+    twins = frame[:1].loc[[0] * 3].assign(study=NAMES, sample=NAMES, age=60)
+    assert np.ptp(search(frame, **role).predict(twins).table["probability"]) < 1e-9
+
+
+def test_a_cohort_can_have_a_level_of_its_own():
+    parts = [cohort_of("continuous", 60, seed=seed).assign(site=x) for seed, x in enumerate(NAMES)]
+    parts[2]["level"] += 40
+    result = study_of("continuous", pd.concat(parts), cohort="site", covariate="site")
+    assert result.pipelines[0]["held_out"]["rmse"]["estimate"] < 9
+
+
+def test_a_validation_compares_within_sites_too():
+    frame = three((0, 1.5, 3), shift=0, samples=80)
+    share = frame["study"].map({"east": 0.15, "north": 0.5, "south": 0.85})
+    frame["status"] = np.where(np.random.default_rng(0).random(240) < share, "case", "control")
+    found = panelist.predict({"m0": 1.0}, frame, outcome="status").validation["auc"]
+    assert found["low"] < 0.5 < found["high"]
+
+
+def test_genotypes_of_the_other_strand_are_matched():
+    frames = [cohort(60, seed=seed, mixed=True) for seed in (0, 1)]
+    plain = panelist.read(frames, outcome="status").features
+    frames[1]["rs0"] = frames[1]["rs0"].map({"AA": "TT", "AG": "TC", "GG": "CC"})
+    turned = panelist.read(frames, outcome="status").features
+    assert turned.levels == plain.levels
+    np.testing.assert_array_equal(turned.values, plain.values)
+
+
+def test_a_marker_that_one_cohort_lacks_is_a_caution():
+    frame = three()
+    frame.loc[frame["study"] == "south", "m0"] = np.nan
+    cautions = search(frame, size=3).document["cautions"]
+    assert "'m0' has no values in 'south', and was filled in." in cautions

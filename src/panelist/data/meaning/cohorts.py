@@ -79,6 +79,14 @@ def cohorts_named(layout: Layout, rows: Ints, name: str) -> Cohorts:
     return Cohorts.of(table.names[column], labels_of(table.words.spell(table.cells[column][rows])))
 
 
+def large_cohorts(layout: Layout, rows: Ints, target: Target) -> Cohorts | None:
+    """The sites of a table that validates a model, which would flatter it as they would a study."""
+    names = {x for table in layout.tables if not table.is_matrix for x in table.names}
+    named = [cohorts_named(layout, rows, x) for x in sorted(names) if vocabulary.is_cohort(x)]
+    large = [x for x in named if x.among(target.is_known).are_large(target.known().outcome)]
+    return max(large, key=lambda each: len(each.names), default=None)
+
+
 def find_cohorts(
     layout: Layout, rows: Ints, annotations: list[Annotation], target: Target, options: DataOptions
 ) -> Cohorts | None:

@@ -25,6 +25,7 @@ from panelist.data.reading.cells.columns import gather
 from panelist.data.reading.cells.reader import CellReader
 from panelist.data.reading.layout.tables import Layout
 from panelist.data.reading.options import DataOptions
+from panelist.data.reading.several.strands import on_one_strand
 from panelist.data.reading.targets.target import Target
 from panelist.data.taxa import other_ranks
 
@@ -77,7 +78,8 @@ def interpret(
         sites = [each for each in annotations if each.name == cohorts.column]
         annotations = [each for each in annotations if each not in sites]
         for each, use in zip(layout.tables, uses, strict=True):
-            use[[name == cohorts.column for name in each.names]] = Use.COHORT
+            is_cohort = np.array([name == cohorts.column for name in each.names])
+            use[is_cohort & (use != Use.COVARIATE)] = Use.COHORT
     use_of = {
         name: use
         for each, own in zip(layout.tables, uses, strict=True)
@@ -121,6 +123,10 @@ def interpret(
     if note:
         gathered = gathered.without(ranks)
         table.notes.append(note)
+    if cohorts:
+        gathered = replace(
+            gathered, columns=on_one_strand(gathered.columns, cohorts.codes, table.notes)
+        )
     table.features = gathered.columns
     note_roles(follow_up.follow_up_by_values(table))
     blocks = blocks_of(options, layout, gathered, left_out(), table.notes)

@@ -67,7 +67,7 @@ def sentence(proposal: Proposal, answer: str | None, uses: Mapping[str, Use]) ->
     if topic is Topic.COHORTS:
         return (
             f"{names} names the cohorts ({evidence}). Samples are compared only within their "
-            "cohort, and each cohort is left out in turn."
+            "cohort, and each that is large enough is left out in turn."
         ) + " --exclude turns this off." * (proposal.standing is not Standing.TOLD)
     if topic is Topic.MATCHING:
         return (

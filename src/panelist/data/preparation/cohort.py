@@ -9,6 +9,7 @@ import numpy as np
 
 from panelist.arrays import Bools, Floats, Ints
 from panelist.data.dataset import Assay, Columns, Dataset
+from panelist.data.meaning.vocabulary import is_trait
 from panelist.data.preparation.normalisation import (
     NORMALISERS,
     Intensities,
@@ -51,13 +52,14 @@ class Cohort:
     blocks: dict[str, Ints]  # the features of each block
     costs: Floats  # (features,)
     tie_breakers: Ints  # (features,) an arbitrary order that follows names, not positions
+    has_scale: Bools  # (features,) the numbers that a lab's method could shift, unlike an age
     assays: list[Assay] = field(default_factory=list)  # those that have yet to be normalised
     has_intensities: bool = False
     budget: float | None = None  # of a panel
     is_candidate: Bools | None = None  # (features,) None if all are
     limits_strays: bool = True  # the papers' own procedures do not
     logs_for_ratios: bool | None = None  # None unless panels are of ratios
-    scales: CohortScales | None = None  # of the covariates and features, once they are applied
+    scales: CohortScales | None = None  # of the features, once they are applied
 
     @classmethod
     def of(cls, dataset: Dataset, costs: dict[str, float], budget: float | None = None) -> Self:
@@ -69,6 +71,7 @@ class Cohort:
             blocks=blocks_of(dataset),
             costs=_cost_of_each(names, costs),
             tie_breakers=tie_breakers(names),
+            has_scale=_has_scale(dataset),
             budget=budget,
             is_candidate=dataset.is_candidate,
             assays=[each for each in dataset.assays if each.holds in NORMALISERS],
@@ -89,14 +92,10 @@ class Cohort:
         done = replace(self, features=replace(self.features, values=values), assays=[])
         if outcome.cohorts is None:
             return done, learnt
-        covariates = replace(self.covariates, values=self.covariates.values.copy())
-        cohorts, responses, parts = outcome.cohorts, outcome.response(weights), []
-        for each in (covariates, done.features):
-            if len(each.levels):
-                own = CohortScales.fit(each.values, each.levels == 0, cohorts, responses, weights)
-                own.apply(each.values, cohorts, weights)
-                parts.append(own)
-        return replace(done, covariates=covariates, scales=CohortScales.joined(parts)), learnt
+        responses = replace(outcome, cohorts=None).response(weights)
+        scales = CohortScales.fit(values, self.has_scale, outcome.cohorts, responses, weights)
+        scales.apply(values, outcome.cohorts, weights)
+        return replace(done, scales=scales), learnt
 
     def among(self, samples: Ints | None) -> Self:
         if samples is None:
@@ -119,6 +118,15 @@ class Cohort:
         members = np.arange(len(self.tie_breakers)) if block == ALL else self.blocks[block]
         members = members if self.is_candidate is None else members[self.is_candidate[members]]
         return members[self.costs[members] <= self.budget] if self.budget else members
+
+
+def _has_scale(dataset: Dataset) -> Bools:
+    features = dataset.features
+    if dataset.cohorts is None:
+        return np.zeros(len(features), bool)
+    return np.array(
+        [at not in features.levels and not is_trait(x) for at, x in enumerate(features.names)]
+    )
 
 
 def tie_breakers(names: list[str]) -> Ints:

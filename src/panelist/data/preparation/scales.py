@@ -1,7 +1,7 @@
 """Putting cohorts on one scale.
 
-Only a column that differs between cohorts is moved. Moving the others would take away what a
-cohort's share of cases rightly does to its mean, and no sample could be scored alone.
+Only a column that differs between cohorts is moved, so that most samples can be scored alone. What
+a training cohort's share of cases does to its mean stays, so that a control looks alike everywhere.
 """
 
 from dataclasses import dataclass, fields
@@ -82,7 +82,7 @@ class CohortScales:
     def fit(
         cls, values: Floats, is_number: Bools, cohorts: Ints, responses: Floats, weights: Ints
     ) -> Self:
-        """To the rows of positive weight. The outcome says only whether a column is moved."""
+        """To the rows of positive weight."""
         members = [np.flatnonzero((cohorts == at) * weights) for at in range(cohorts.max() + 1)]
         parts = [
             cls._fit(values[part], is_number[part], members, responses, weights.astype(np.float64))
@@ -117,22 +117,26 @@ class CohortScales:
         logs = np.log(np.where(say > 0, found.sd, 1))
         sd = np.exp(np.sum(say * logs, axis=1) / say.sum(axis=1).clip(1))
         sd *= is_number & ~_are_codes(values, everyone) & say.any(axis=1)
-        slopes = found.covariance.sum(axis=1) @ np.linalg.pinv(squares, rcond=1e-8)
+        stretch = np.exp(found.log_stretch(sd[:, None]))
+        slopes = np.sum(found.covariance / stretch[..., None], axis=1) @ np.linalg.pinv(
+            squares, rcond=1e-8
+        )
+        expected = slopes @ np.transpose(levels)
         unit = np.where(sd > 0, sd, np.inf)[:, None]
         shift = (found.mean - mean[:, None]) / unit
-        unexplained = shift - slopes @ np.transpose(levels) / unit
+        unexplained = shift - expected / unit
         differs = _scatter(shift, count) & _scatter(unexplained, count)
         is_stretched = found.is_stretched(sd[:, None]).any(axis=1)
         extremes = np.unique(z.clip(-FARTHEST_OUTCOME, FARTHEST_OUTCOME), axis=1)
         reach = np.abs(slopes @ extremes).max(axis=1)
-        scatter = np.sqrt(np.sum(count * shift**2, axis=1) / total)
+        scatter = np.sqrt(np.sum(count * unexplained**2, axis=1) / total)
         is_local = is_stretched | (
             differs & (scatter > np.maximum(reach / unit[:, 0], LOCAL_SHIFT))
         )
         differs |= is_stretched
         offset, stretch = np.zeros((len(sd), len(members))), np.ones((len(sd), len(members)))
         offset[:, trained], stretch[:, trained] = _line(
-            found, mean[:, None], sd[:, None], differs[:, None]
+            found, mean[:, None] + expected, sd[:, None], differs[:, None]
         )
         return cls(mean, sd, reach, is_local, offset, stretch)
 
@@ -140,6 +144,12 @@ class CohortScales:
     def joined(cls, parts: list[Self]) -> Self:
         names = (field.name for field in fields(cls))
         return cls(*(np.concatenate([getattr(each, name) for each in parts]) for name in names))
+
+    @classmethod
+    def idle(cls, columns: int, cohorts: int) -> Self:
+        """For columns that are never moved."""
+        nothing, lines = np.zeros(columns), np.zeros((columns, cohorts))
+        return cls(nothing, nothing, nothing, nothing > 0, lines, lines + 1)
 
     def take(self, columns: Ints) -> Self:
         return type(self)(*(getattr(self, field.name)[columns] for field in fields(self)))

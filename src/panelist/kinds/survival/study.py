@@ -36,7 +36,7 @@ from panelist.study.kind import (
 )
 from panelist.study.results.schema.base import Open, typed
 from panelist.study.results.schema.result import Data
-from panelist.validation.intervals import Interval, Z
+from panelist.validation.intervals import Interval
 from panelist.validation.questions.associations.ratios import terms_of
 from panelist.validation.questions.associations.sampling import Sampling
 
@@ -150,11 +150,12 @@ class SurvivalStudy(Kind[Survival]):
             if e.observed is not None
         ]
         seen = measures.observed_risk
-        # A late entrant tells of a stretch only.
-        if measures.start is not None and seen.estimate and seen.high and seen.low:
-            error = (seen.high - seen.low) / (2 * Z)
-            known = min(known, 1 + int(seen.estimate * (1 - seen.estimate) / error**2))
-        return miscalibration("risks", bins, known)
+        if measures.start is None:
+            return miscalibration("risks", bins, known)
+        # After late entry, a few early rows can rule the risk of a bin. Only the whole is judged.
+        mean = measures.predicted_risk.estimate
+        is_off = seen.estimate and seen.low and seen.high and not seen.low <= mean <= seen.high
+        return miscalibration("risks", [(mean, seen.estimate or 0, 1)], known) if is_off else []
 
     def validation_notes(self, predicted: Predicted[Survival]) -> list[str]:
         time, horizon = predicted.outcome.time, predicted.horizon

@@ -25,6 +25,7 @@ def view_of(finished: FinishedStudy) -> View:
         f"{data.outcome}=",
         summary.settings.get("horizon"),
         is_optimistic=bool(data.optimistic),
+        has_cohorts=bool(data.cohorts),
     )
     details, timing = finished.details, finished.timing
     return View(summary, details, timing, summary.best, words, finished.associations)

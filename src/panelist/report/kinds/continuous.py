@@ -58,9 +58,13 @@ class ContinuousWords(Words[ValueMeasures]):
         return f"column: {data.outcome}"
 
     def meaning(self, performance: Interval) -> str:
+        mean = (
+            "the mean"
+            + " of their cohort, once each cohort's own level is allowed for" * self.has_cohorts
+        )
         return (
             f"The model's squared errors are about {percent(performance.estimate)} smaller than "
-            "those of giving everyone the mean."
+            f"those of giving everyone {mean}."
         )
 
     def in_practice(self, measures: ValueMeasures) -> str:

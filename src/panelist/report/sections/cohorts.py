@@ -16,6 +16,10 @@ from panelist.report.view import View
 from panelist.study.results.schema.cohorts import CohortEntry, MarkerByCohort
 from panelist.validation.intervals import Interval
 
+LEFT_OUT = (
+    " To see how a panel does elsewhere, each cohort was left out in turn, the whole search was "
+    "repeated on the others, and its winner was tested on the cohort that it had never seen."
+)
 MOST_MARKERS = 20  # in the figure
 SHAPES = "osD^v<>ph*"
 
@@ -25,9 +29,10 @@ class Cohorts(Section[View]):
 
     def parts(self, study: View) -> list[Part]:
         return [
-            "The verdict's figure is for new samples from these cohorts. To see how a panel does "
-            "elsewhere, each cohort was left out in turn, the whole search was repeated on the "
-            "others, and its winner was tested on the cohort that it had never seen.",
+            "The verdict's figure is for new samples from these cohorts. The model gives no cohort "
+            "a level of its own, unless their column is a covariate too."
+            + LEFT_OUT
+            * bool(study.verdict.new_cohort),
             figure("cohorts", _forest),
             table("cohorts", _table),
             figure("markers_by_cohort", _markers_chart),
@@ -56,14 +61,17 @@ class Cohorts(Section[View]):
         yield (
             f"The samples came from the cohorts {listed(sizes)}, and were compared only within "
             f"their cohort: in the selection, in the associations and in {study.words.the_metric}, "
-            "which is a mean weighted by precision. A column whose mean or spread differed between "
-            "cohorts by more than their outcomes explain was put on a common scale by each "
-            "cohort's own mean and standard deviation."
+            "which is a mean weighted by precision."
         )
+        if not all(each.get("ratios") for each in study.settings["pipelines"]):
+            yield (
+                "A marker whose mean or spread differed between cohorts by more than their "
+                "outcomes explain was put on a common scale, learnt from the training samples."
+            )
         if study.verdict.new_cohort:
             yield (
                 "Each cohort was then left out, and the whole search repeated on the others in "
-                "one round of cross-validation. The figures were pooled by random effects (REML, "
+                "a shorter cross-validation. The figures were pooled by random effects (REML, "
                 "with Hartung and Knapp's correction from three cohorts)."
             )
 

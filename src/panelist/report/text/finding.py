@@ -17,9 +17,12 @@ SAME_SOURCE = (
 
 def for_whom(study: View) -> str:
     if not study.verdict.new_cohort:
-        return SAME_SOURCE
+        return (
+            "The cohorts are too small to be left out one by one. " * bool(study.data.cohorts)
+            + SAME_SOURCE
+        )
     return (
-        f"The main figure is for new samples from these {len(study.data.cohorts)} cohorts. For "
+        f"The main figure is for new samples from these {study.data.sites} cohorts. For "
         "another site, go by the figure for a new cohort."
     )
 

@@ -102,6 +102,7 @@ class Words(ABC, Generic[Measures]):
     prefix: str  # for a label that says nothing alone
     horizon: float | None
     is_optimistic: bool = False  # then no figure may be called held out
+    has_cohorts: bool = False  # within which the metric compares
 
     @property
     def standing(self) -> str:

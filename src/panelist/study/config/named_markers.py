@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from panelist.data.dataset import Dataset
+from panelist.data.meaning.account import ROLES
 from panelist.data.reading.patterns import lacking, near, resolve
 from panelist.data.wording import counted, listing, quoted
 from panelist.errors import InputError
@@ -69,7 +70,9 @@ def _markers(flag: str, entries: tuple[str, ...], data: Dataset) -> list[str]:
                 raise InputError(f"{flag} {pattern!r} matches nothing.{near(pattern, [])}")
             found += matched
             absent += unknown if matched or unknown or not pattern else [pattern]
-    left_out = {name for each in data.meaning.entries for name in each.columns}
+    left_out = {
+        name for each in data.meaning.entries if each.topic in ROLES for name in each.columns
+    }
     left_out |= {*data.covariates.names, *data.reading.get("excluded", ())}
     if taken := [name for name in absent if name in left_out]:
         raise InputError(
@@ -77,7 +80,13 @@ def _markers(flag: str, entries: tuple[str, ...], data: Dataset) -> list[str]:
             "out of --covariate or --exclude, or give --keep; `panelist inspect` shows each role."
         )
     if absent or not found:
-        raise InputError(f"{flag}: {lacking(absent, [*known]) if absent else 'name a marker.'}")
+        hint = " A marker must be in --only as well." * ("only" in data.reading)
+        hint += " Stacked files keep only the columns that all of them have." * any(
+            data.reading.get("features_lost", {}).values()
+        )
+        raise InputError(
+            f"{flag}: {lacking(absent, [*known]) if absent else 'name a marker.'}{hint}"
+        )
     return [*dict.fromkeys(found)]
 
 

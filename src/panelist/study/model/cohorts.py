@@ -1,6 +1,7 @@
 """The cohorts that a model learnt from, and how new samples come onto their common scale."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -25,11 +26,12 @@ class KnownCohorts:
     def of(
         cls, dataset: Dataset, scales: CohortScales | None, panel: tuple[int, ...]
     ) -> Self | None:
-        if not dataset.cohort or not scales:
+        if not dataset.cohort:
             return None
-        first = len(dataset.covariates)
-        columns = np.array([*range(first), *(first + at for at in panel)], np.int64)
-        return cls(dataset.cohort, dataset.cohort_names, scales.take(columns))
+        idle = partial(CohortScales.idle, cohorts=len(dataset.cohort_names))
+        own = scales.take(np.array(panel, np.int64)) if scales else idle(len(panel))
+        whole = CohortScales.joined([idle(len(dataset.covariates)), own])
+        return cls(dataset.cohort, dataset.cohort_names, whole)
 
     def matter(self, reliance: Floats) -> bool:
         """Whether a sample cannot be judged without knowing its cohort's scale."""

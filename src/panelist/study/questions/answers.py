@@ -63,7 +63,6 @@ def with_answers(
             yardstick=asked.yardstick,
             new_cohort=asked.travel.new_cohort,
         ),
-        cautions=asked.travel.cautions(summary) + summary.cautions,
         cohorts=asked.travel.cohorts,
         markers_by_cohort=markers_by_cohort(plan, chosen),
         comparisons=comparisons,
@@ -76,6 +75,7 @@ def with_answers(
         failures=summary.failures
         + [Failure(verdict.pipeline, *failure) for failure in failures.items()],
     )
+    answered.cautions = asked.travel.cautions(answered) + summary.cautions
     return answered, singly.table()
 
 

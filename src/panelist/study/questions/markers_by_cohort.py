@@ -39,7 +39,7 @@ def markers_by_cohort(plan: Plan, chosen: Configuration) -> list[MarkerByCohort]
             ]
         )
     found, first = [], len(dataset.covariates)
-    for column, place in enumerate([*range(first), *(first + at for at in features)]):
+    for column, place in enumerate([None] * first + [*features]):
         own = np.flatnonzero(terms.column == column)
         strength = np.abs(figures[0, :, 0][:, own] - 0.5)
         if np.isnan(strength).all():
@@ -50,7 +50,7 @@ def markers_by_cohort(plan: Plan, chosen: Configuration) -> list[MarkerByCohort]
             for x in figures[:, response, :, own[term]]
         )
         assert overall
-        is_moved = scales is not None and bool(scales.offset[place].any())
+        is_moved = scales is not None and place is not None and scales.offset[place].any()
         found.append(
             MarkerByCohort(
                 feature=columns.names[column],

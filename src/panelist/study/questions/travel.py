@@ -81,7 +81,21 @@ class Travel:
                 f"{kind.if_rates_differ} does not travel: {', and '.join(ranges)}. {remedy}"
             )
         elif self.miscalibrated:
-            found.append(f"The predictions were off in {listing(self.miscalibrated)}. {remedy}")
+            where = listing(self.miscalibrated)
+            found.append(
+                f"Predictions were too high or too low in cohorts such as {where}. {remedy}"
+            )
+        found += [
+            f"{quoted(marker.feature)} has no values in {listing(lacking)}, and was filled in."
+            for marker in summary.markers_by_cohort
+            if (
+                lacking := [
+                    x
+                    for x, own in zip(summary.data.cohorts, marker.by_cohort, strict=True)
+                    if x in measures and not own
+                ]
+            )
+        ]
         return found
 
 

@@ -52,8 +52,16 @@ def random_effects(effects: Floats, variances: Floats) -> Pooled:
     if count < FEWEST_TO_PREDICT:
         return Pooled(mean, mean - Z * variance**0.5, mean + Z * variance**0.5)
     variance *= max(float(weights @ (effects - mean) ** 2) / (count - 1), 1.0)
+    # REML often finds no scatter among a few cohorts, and its prediction then holds only 86%.
+    between = max(between, _sidik_jonkman(effects, variances))
     near, far = stdtrit(count - 1, 0.975) * np.sqrt([variance, variance + between])
     return Pooled(mean, mean - near, mean + near, mean - far, mean + far)
+
+
+def _sidik_jonkman(effects: Floats, variances: Floats) -> float:
+    weights = 1 / (variances + effects.var())
+    squares = weights @ (effects - np.average(effects, weights=weights)) ** 2
+    return float(effects.var() * squares / (len(effects) - 1))
 
 
 def _variance_between(effects: Floats, variances: Floats) -> float:

@@ -50,7 +50,7 @@ def _at_least(figure: Interval, nothing: float) -> Interval:
 
 def _samples_to_decide(figure: Interval, nothing: float, useful: float, samples: int) -> int:
     """So many make the interval too narrow to hold both no benefit and a useful one."""
-    gap = useful - nothing
+    gap = max(useful, figure.estimate) - nothing  # a larger benefit shows sooner
     # R² has no least value, and how far it may fall says nothing of what it may reach.
     width = figure.high - max(figure.low, nothing - gap)
     needed = RESERVE * samples * max(width / gap, 1) ** 2

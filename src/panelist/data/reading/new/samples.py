@@ -11,7 +11,7 @@ import pandas as pd
 
 from panelist.arrays import Array, Bools, Floats, Ints
 from panelist.data.dataset import Columns, NewSamples
-from panelist.data.meaning.cohorts import Cohorts, cohorts_named
+from panelist.data.meaning.cohorts import Cohorts, cohorts_named, large_cohorts
 from panelist.data.meaning.ties import tie_by_names
 from panelist.data.reading.cells import gaps
 from panelist.data.reading.cells.columns import single_column, subgroup_column
@@ -141,6 +141,8 @@ def read_new(
     is_here = any(study_cohort in table.names for table in layout.tables)
     column = given.cohort or layout.cohort or (study_cohort if is_here else None)
     cohorts = cohorts_named(layout, rows, column) if column else None
+    if target and not cohorts:
+        cohorts = large_cohorts(layout, rows, target)
     if target and cohorts and not cohorts.among(target.is_known).obstacle(target.known().outcome):
         target = replace(target, outcome=replace(target.outcome, cohorts=cohorts.codes))
         notes.append(f"Samples were compared only within each {quoted(cohorts.column)}.")

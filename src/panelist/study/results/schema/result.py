@@ -16,7 +16,7 @@ from panelist.study.results.storage import FORMAT
 from panelist.validation.intervals import Interval
 from panelist.validation.questions.associations.discoveries import Discoveries
 from panelist.validation.questions.sample_size import Learning
-from panelist.validation.questions.subgroups import Subgroup
+from panelist.validation.questions.subgroups import NOT_RECORDED, Subgroup
 from panelist.validation.questions.versus import Versus
 from panelist.validation.verdict.finding import Finding
 
@@ -66,6 +66,11 @@ class Data(Census, kw_only=True):
         if self.negative is None or self.positive is None:
             return list(self.classes or ())
         return [self.negative, self.positive]
+
+    @property
+    def sites(self) -> int:
+        """The number of cohorts, without the samples whose cohort is not known."""
+        return len(self.cohorts.keys() - {NOT_RECORDED})
 
     @property
     def split(self) -> float | None:
