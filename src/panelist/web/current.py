@@ -27,11 +27,6 @@ def folder(of: Entry) -> Path:
     return workspace().folder(of)
 
 
-def lineage(of: Entry) -> list[Entry]:
-    """The entries that its model comes from, the nearest first."""
-    return [parent := entry(of.model), *lineage(parent)] if of.model else []
-
-
 def fields(of: Entry) -> Fields:
     if of.task == "run":
         return STUDY_FIELDS

@@ -83,8 +83,10 @@ def score(entry: Entry, folder: Path, tell: Tell) -> None:
 def recalibrate(entry: Entry, folder: Path, tell: Tell) -> None:
     _survey_new(entry, folder, tell)
     call = call_of(entry, folder)
-    out = {"out": folder / STUDY, "overwrite": True}
-    _conclude(panelist.recalibrate(call.model, call.data, **call.options | out), folder, tell)
+    adapted = panelist.recalibrate(
+        call.model, call.data, out=folder / STUDY, overwrite=True, **call.options
+    )
+    _conclude(adapted, folder, tell)
 
 
 def _outcome_as_in_study(entry: Entry, folder: Path, names: set[str]) -> Options:

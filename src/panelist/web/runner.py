@@ -12,13 +12,13 @@ from panelist.web.process import Job
 from panelist.web.wording import of_failure
 from panelist.web.workspace import Entry, Problem, State, Workspace
 
-SHORT_JOBS_AT_ONCE = 3
+SHORT_JOBS_AT_ONCE, BRIEF_SECONDS = 3, 1.5
 
 
 class Runner:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        self.lock = threading.RLock()  # held for every change to an entry
+        self.lock = threading.Condition()  # held for every change to an entry
         self._jobs: dict[str, Job] = {}
         self._studies = ThreadPoolExecutor(1)
         self._short_jobs = ThreadPoolExecutor(SHORT_JOBS_AT_ONCE)
@@ -60,6 +60,11 @@ class Runner:
         with self.lock:
             for job in self._jobs.values():
                 job.cancel()
+
+    def wait_briefly(self, entry: Entry) -> None:
+        """Most readings and scorings end before a screen of progress could be read."""
+        with self.lock:
+            self.lock.wait_for(lambda: entry.state not in ("reading", "scoring"), BRIEF_SECONDS)
 
     def progress(self, entry: Entry) -> dict[str, Any]:
         job = self._jobs.get(entry.id)
@@ -109,6 +114,7 @@ class Runner:
 
     def _settle(self, entry: Entry, state: State, problem: Problem | None = None) -> None:
         entry.problem, entry.state = problem, state
+        self.lock.notify_all()
         try:
             self._workspace.save(entry)
         except OSError as error:

@@ -52,11 +52,12 @@ def shared_style() -> Response:
 @routes.get("/studies/<key>")
 def entry(key: str) -> str:
     workspace, entry = current.workspace(), current.entry(key)
+    current.runner().wait_briefly(entry)
     if entry.is_busy:
         return render_template("busy.html", entry=entry, status=status(key))
     folder, fields, tab = current.folder(entry), current.fields(entry), secrets.token_hex(6)
     shown = _table(entry) | {
-        "lineage": current.lineage(entry),
+        "origin": workspace.entries.get(entry.model or ""),
         "fields": forms.drawn(entry, fields),
         "in_view": forms.in_view(entry) | wording.options_named(entry.problem),
         "plain": partial(wording.plain, folder=folder),

@@ -117,7 +117,7 @@ def notes(known: Options) -> list[str]:
 
 def sides(labels: Collection[str], options: Options, summary: Options) -> dict[str, str]:
     """The side that each of the outcome's labels is on, as far as that is known."""
-    found = {}
+    found: dict[str, str] = {}
     for side in SIDES:
         text = options.get(side) or summary.get(side) or ""
         named = {text} if text in labels else {*map(str.strip, text.split(","))}
