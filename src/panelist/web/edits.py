@@ -22,15 +22,7 @@ STALE = (
 )
 _OF_ONE_FILE = {x for x, each in DATA_OPTIONS.items() if each.group == DATA_OPTIONS["sheet"].group}
 _OF_ONE_FILE |= {"rescale"}
-_BETWEEN_FILES = {
-    "combine",
-    "same_id",
-    "relabel",
-    "as_written",
-    "only_with",
-    "without",
-    "markers_in",
-}
+_OF_THESE_FILES = {*forms.BETWEEN_FILES, "only_with", "without", "markers_in"}
 
 
 def _is_stale(entry: Entry) -> bool:
@@ -214,6 +206,6 @@ def change_file(key: str) -> Response:
 def _with_files(entry: Entry, uploads: list[Upload]) -> Response:
     source, entry.uploads, entry.survey, entry.summary = entry.source, uploads, {}, {}
     (current.folder(entry) / COLUMNS).unlink(missing_ok=True)
-    _forget(entry, _BETWEEN_FILES.union(() if entry.files("sheet") else ["samples_sheet"]))
+    _forget(entry, _OF_THESE_FILES.union(() if entry.files("sheet") else ["samples_sheet"]))
     current.workspace().name(entry, entry.title.replace(source, entry.source))
     return begin(entry)

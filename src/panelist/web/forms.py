@@ -27,6 +27,7 @@ SIDES = {
 Side = tuple[str, str, bool]  # a label, its side, and whether the screen had another
 # Beside the options, the settings form sends these.
 _CONTROLS = {"action", "answer", "undo", "role", "side", "test", "find", "among", "role_of_all"}
+BETWEEN_FILES = ["combine", "same_id", "relabel", "as_written"]
 _ANY_NUMBER = {"landmark", "split"}  # a question offers some values, and the field takes the rest
 _OF_SCORING = [
     Option("Model", "NAME", "Which model scores.", None, "the study's choice", name="pipeline"),
@@ -57,7 +58,9 @@ RECALIBRATION_FIELDS = _offered("recalibrate")
 def drawn(entry: Entry, fields: Fields) -> Fields:
     """Those that get a field. The rest are the columns' roles, the labels' sides, or answers."""
     answered = {name for each in entry.answers for name in each.choice.options} - _ANY_NUMBER
-    settled = {*ROLES, *SIDES, *answered}
+    idle = [] if "time" in entry.options else ["landmark"]
+    idle += [] if entry.files("data")[1:] else BETWEEN_FILES
+    settled = {*ROLES, *SIDES, *answered} | {*idle} - entry.options.keys()
     return {name: each for name, each in fields.items() if name not in settled}
 
 

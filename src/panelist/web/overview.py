@@ -81,11 +81,8 @@ def of_a_study(layout: Layout, options: Options, dataset: Dataset | None) -> lis
     }
     for column in columns:
         column.why = reasons.get(column.name, "")
-        if column.role == UNUSED and not column.why:
-            if column.sheet:
-                column.why = "It describes the samples, and plays no part until it has a role."
-            elif "only" in options:
-                column.role = MARKER  # which the table shows as passed over
+        if "only" in options and column.role == UNUSED and not (column.why or column.sheet):
+            column.role = MARKER  # which the table shows as passed over
     return columns
 
 
