@@ -170,3 +170,8 @@ def test_a_score_that_runs_backwards_is_not_turned():
 def test_what_cannot_be_right_is_named(table, options, message):
     with pytest.raises(InputError, match=message):
         panelist.predict(table, DATA, **options)
+
+
+def test_a_genotypes_weight_may_be_spelled_as_the_file_has_it():
+    frame = pd.DataFrame({"sample": list("abcd"), "rs1": ["AA", "AG", "GG", "GA"]})
+    assert list(panelist.predict({"rs1=AG": 2.0}, frame).table["score"]) == [0, 2, 0, 2]

@@ -9,6 +9,7 @@ from panelist.data.dataset import Columns
 from panelist.data.preparation.encoding import NUMERIC, Encoding
 from panelist.data.reading.cells import gaps
 from panelist.data.reading.cells.columns import gather
+from panelist.data.reading.cells.genotypes import genotype
 from panelist.data.reading.cells.reader import CellReader
 from panelist.data.reading.cells.spelling import label_key, number_text
 from panelist.data.reading.layout.matching import BY_AFFIX, match_names
@@ -48,6 +49,8 @@ class FormulaColumns:
                 )
             table, column = found[place[name]]
             own = gather([CellReader(table, layout.rows, layout.ids)], [np.array([column])]).columns
+            if own.genotypes:  # AG and GA are A/G
+                parts = [(x, (x == name and genotype(level)) or level) for x, level in parts]
             weighed = [level for other, level in parts if other == name]
             levels[place[name]] = _levels(own, weighed, layout.notes)
             genotypes |= {place[name]} if own.genotypes else set()
