@@ -92,8 +92,15 @@ def test_a_tall_table_of_samples_is_not_turned(save, corner):
         (["OS_months", "PFS_months"], {"OS_event": "OS_months", "PFS_event": "PFS_months"}),
         (["OS_months", "age_years"], {"OS_event": "OS_months", "PFS_event": None}),
         (["months", "age_years"], {"status": "months"}),
+        (["futime", "day"], {"status": "futime"}),
+        (["start", "stop", "year"], {"event": "stop"}),
     ],
 )
 def test_an_event_is_paired_only_with_its_own_time(times, expected):
-    frame = table().assign(**dict.fromkeys(times, np.arange(40) % 13 + 1.5))
+    frame = table().assign(**dict.fromkeys(times, np.arange(40) % 29 + 1.5))
     assert survey(frame.assign(**dict.fromkeys(expected, [0, 1] * 20)))["events"] == expected
+
+
+def test_a_status_of_cases_and_controls_is_no_event():
+    frame = table().assign(status=["case", "control"] * 20, months=np.arange(40) + 1.5)
+    assert survey(frame)["events"] == {}

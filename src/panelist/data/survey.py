@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
 
@@ -24,6 +24,8 @@ from panelist.errors import Choice, Stop
 
 _MOST_CANDIDATES = 20
 _TELLING = re.compile(r"(?i)outcome|time|days|weeks|months|years|surv|follow")
+_ENDS = ("stop", "tstop")  # of start–stop rows
+_MOMENTS = ("day", "week", "month", "year")  # as often a visit's or a calendar's as a duration
 
 
 def survey(source: Any, **options: Any) -> dict[str, Any]:
@@ -67,18 +69,20 @@ def surveyed(layout: Layout, given: DataOptions) -> dict[str, Any]:
     }
 
 
-def _is_event(name: str, labels: Iterable[str]) -> bool:
-    return name.lower() == "status" or any(map(vocabulary.is_event, (name, *labels)))
+def _is_event(name: str, labels: Collection[str]) -> bool:
+    is_code = name.lower() == "status" and all(map(str.isdecimal, labels))
+    return is_code or any(map(vocabulary.is_event, (name, *labels)))
 
 
 def _is_time(name: str) -> bool:
     is_time = vocabulary.is_time(name) and not vocabulary.is_trait(name)
-    return is_time or vocabulary.is_survival(name)
+    return is_time or vocabulary.is_survival(name) or name.lower() in _ENDS
 
 
 def _time_of(event: str, times: list[str]) -> str | None:
     """The time that belongs to an event, if the names leave no doubt."""
     stem, plain = vocabulary.stem(event), {"survival", "follow", "up", "followup", "futime", "fu"}
+    times = [each for each in times if each.lower() not in _MOMENTS]
     for fits in (
         lambda time: vocabulary.stem(time) == stem,
         lambda time: vocabulary.share_a_word(time, event),

@@ -36,7 +36,6 @@ class Option:
     parse: Callable[["Option", Any], Any] | None = None  # where the type does not say enough
     fitting: bool = True  # whether it can change a task's result on the same rows
     may: Literal["stay", "grow", "change"] = "stay"  # when a study's folder is used again
-    in_view: bool = False  # a form folds the others away
     repeats: bool = False  # several values of its type make a tuple, and one stays as it is
     name: str = ""  # this and the type are those of its field
     annotation: Any = Any

@@ -110,9 +110,7 @@ class PipelineOptions:
     size: FromOne | Literal["auto", "own", "loo"] = _by_method(
         "Panel size", "N|auto|own|loo", "Features in a panel.", default_text="auto, up to 20"
     )
-    max_size: FromOne | None = _study(
-        "Most markers", "N", "No panel has more features than this.", in_view=True
-    )
+    max_size: FromOne | None = _study("Most markers", "N", "No panel has more features than this.")
     ratios: bool = _study(
         "Panel of ratios",
         "",

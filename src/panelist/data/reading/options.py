@@ -93,15 +93,12 @@ def _encoding(option: Option, value: Any) -> str:
 class DataOptions:
     """In Python, `outcome` can also be one label for each row, and `samples` a DataFrame."""
 
-    outcome: Any = _samples(
-        "Outcome", "COL", "The column that holds the outcome.", parse=_outcome, in_view=True
-    )
+    outcome: Any = _samples("Outcome", "COL", "The column that holds the outcome.", parse=_outcome)
     positive: str | None = _samples(
         "Class to predict",
         "LABEL",
         "The class to predict: a label, several with commas, or 'rest'.",
         parse=_labels,
-        in_view=True,
     )
     negative: str | None = _samples(
         "Class to compare with", "LABEL", "The class to compare it with, likewise.", parse=_labels
@@ -110,7 +107,7 @@ class DataOptions:
         "Cut the outcome at", "median|NUMBER", "Make two classes of a continuous outcome."
     )
     time: str | None = _samples(
-        "Follow-up time", "COL", "Survival: the times; --outcome is then the event.", in_view=True
+        "Follow-up time", "COL", "Survival: the times; --outcome is then the event."
     )
     event_time: str | None = _samples(
         "Time of the event", "COL", "Survival: the events' times, if --time has only the others'."
@@ -138,7 +135,6 @@ class DataOptions:
         "TEST",
         "Keep the rows that pass a test, such as 'visit=baseline', 'site!=A,B' or 'age>=50'.",
         (),
-        in_view=True,
     )
     accept_loss: bool | None = _samples(
         "Accept lost rows", "", "Leave out incomplete rows although they differ in their outcome."
@@ -160,7 +156,6 @@ class DataOptions:
         "Cohorts",
         "COL",
         "The site or study of each sample. Samples are compared within it, and each is left out.",
-        in_view=True,
     )
     pools: Literal["omit", "keep"] | None = _samples(
         "Quality controls", "omit|keep", "Whether samples named like QC pools or blanks count."
@@ -172,7 +167,6 @@ class DataOptions:
         "Groups",
         "COL",
         "Keep samples with equal values together: subjects, pairs, plates.",
-        in_view=True,
     )
     group_pattern: str | None = _samples(
         "Group in the id", "REGEX", "Group by what this captures of the id.", parse=_pattern
@@ -193,9 +187,9 @@ class DataOptions:
         default=None,
     )
     covariate: Sequence[str] = _columns(
-        "Covariates", "GLOB", "Always in the model, never selected.", in_view=True
+        "Covariates", "GLOB", "Always in the model, never selected."
     )
-    exclude: Sequence[str] = _columns("Leave out", "GLOB", "Leave these columns out.", in_view=True)
+    exclude: Sequence[str] = _columns("Leave out", "GLOB", "Leave these columns out.")
     only: Sequence[str] = _columns(
         "The only candidates",
         "GLOB",

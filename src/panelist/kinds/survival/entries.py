@@ -88,7 +88,10 @@ def ask_about_entry(layout: Layout, times: Times, options: DataOptions) -> None:
                     Choice("something else from the follow-up", {"exclude": [name]}),
                     Choice("a marker that was known at time 0", {"keep": [name]}),
                 ]
-                choices.insert(int(not is_named), Choice("the time of entry", {"entry": name}))
+                choices.insert(
+                    int(not is_named),
+                    Choice("the time of entry (safer if unsure)", {"entry": name}),
+                )
                 raise Stop.asking(
                     "entry",
                     f"{quoted(name)} lies before the time {quoted(times.name)} in every sample, "

@@ -46,7 +46,9 @@ def with_partner(source: Any, options: DataOptions, expected: Collection[str]) -
     choices = [
         Choice(
             f"join them: the {counted(_numeric(joined.tables[0]), 'column')} of {quoted(markers)} "
-            f"are the markers, and {quoted(patients)} describes the samples",
+            f"are the markers, and {quoted(patients)} describes the samples"
+            + " (safer if unsure)"
+            * (len(pairs) == 1),
             {"sheet": markers, "samples_sheet": patients},
         )
         for markers, _, joined in pairs
