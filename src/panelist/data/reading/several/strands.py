@@ -29,6 +29,6 @@ def on_one_strand(columns: Columns, cohorts: Ints, notes: list[str]) -> Columns:
         names, place = np.unique(calls[codes >= 0], return_inverse=True)
         levels[at], columns.values[at, codes >= 0] = tuple(names), place
     if turned:
-        names = listing([*dict.fromkeys(turned)])
-        notes.append(f"Read from the other DNA strand in some cohorts, and matched: {names}.")
+        shown = listing([*dict.fromkeys(turned)])
+        notes.append(f"Read from the other DNA strand in some cohorts, and matched: {shown}.")
     return replace(columns, levels=levels)
