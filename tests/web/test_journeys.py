@@ -109,7 +109,7 @@ def test_a_published_score(page):
 
 def test_survival_with_a_competing_event(page, server):
     start(page, people := with_competing_deaths(), "status, over months")
-    press(page, "'relapse' is the event, and 'death' rules it out")
+    press(page, "'relapse' is the event, and cannot follow 'death'")
     counts, target = people["status"].value_counts(), page.inner_text(".target")
     assert f"{counts['relapse']} events: relapse" in target
     assert f"{counts['death']} competing events: death" in target

@@ -192,7 +192,8 @@ class StudyOptions:
     horizon: Amount | None = _study(
         "Time of the risks",
         "NUMBER",
-        "Survival: the time by which risks are given. The risk groups are those of the first.",
+        "Survival: the time by which risks are given, in the unit of the follow-up times, such as "
+        "60 for five years in months. Of several, the first sets the risk groups.",
         default_text="the median time of the events",
         commands=("run", "demo", "predict"),
         repeats=True,

@@ -33,9 +33,14 @@ def when(seconds: float) -> str:
 @routes.get("/")
 def home() -> str:
     workspace = current.workspace()
-    return render_template(
-        "home.html", studies=workspace.listed(), examples=EXAMPLES, root=workspace.root
-    )
+    # A site's adapted model is the one that it should use, so it must be easy to find.
+    studies = [
+        each
+        for study in workspace.listed()
+        for each in (study, *workspace.dependents(study))
+        if each is study or each.task == "recalibrate"
+    ]
+    return render_template("home.html", studies=studies, examples=EXAMPLES, root=workspace.root)
 
 
 @routes.get("/published")

@@ -131,7 +131,7 @@ def test_the_first_screen_names_the_cohort_that_fails_and_the_marker_that_turns(
     result.write_report(tmp_path / "report.html")
     screen = (tmp_path / "report.html").read_text().split("</header>")[0]
     assert "In a new cohort" in screen
-    assert "did not confirm the panel" in screen and "does not travel" in screen
+    assert "was not confirmed in" in screen and "does not travel" in screen
 
 
 def test_two_files_are_two_cohorts_without_a_prediction_interval():

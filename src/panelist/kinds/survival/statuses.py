@@ -100,7 +100,7 @@ class Statuses:
             evident = censored or ",".join(filter(self._is_censored, others))
             for each in [evident] if evident else others[:3]:
                 if rivals := self._besides(event, each):
-                    label = f"{quoted(event)} is the event, and {listing(rivals)} rules it out"
+                    label = f"{quoted(event)} is the event, and cannot follow {listing(rivals)}"
                     competing = ",".join(self.competing + rivals)
                     choices.append(Choice(label, told | {"competing": competing}))
         folded = {} if is_plain and not censored else {"negative": two.REST}

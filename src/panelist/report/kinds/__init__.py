@@ -34,5 +34,6 @@ def view_of(finished: FinishedStudy) -> View:
 def new_samples_of(scores: Scores) -> NewSamples:
     words = PRESENTATIONS[scores.kind].words
     is_optimistic = bool(scores.study and scores.study.optimistic)
-    own = words(scores.outcome, scores.classes, "class ", scores.horizon, is_optimistic)
+    prefix = f"{scores.outcome}=" if scores.outcome else "class "
+    own = words(scores.outcome, scores.classes, prefix, scores.horizon, is_optimistic)
     return NewSamples(scores, own)

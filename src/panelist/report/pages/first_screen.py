@@ -106,7 +106,12 @@ def _explained(study: View) -> list[str]:
             sentences.append(words.in_practice(study.held_out))
     elif round(verdict.performance.estimate, 2) < words.chance:
         sentences.append(
-            f"A figure below {words.chance:g} is common when there is nothing to find."
+            f"A figure below {words.chance:g} is common when there is little or nothing to find."
+        )
+    if study.data.cohorts:
+        sentences.append(
+            f"Samples were compared only within their {study.data.cohort}, so a difference between "
+            "the cohorts counts for nothing."
         )
     if verdict.added_performance and verdict.baseline:
         sentences.append(
@@ -172,7 +177,7 @@ def _meaning_of_no_panel(study: View) -> list[tuple[str, str]]:
         else ("What it leaves open", left_open),
         (
             "What not to do",
-            "Do not report the markers further down as findings: every method names some, even "
+            "Do not report the full report's markers as findings: every method names some, even "
             "in pure noise. Trying other settings until one succeeds brings the luck back in.",
         ),
         (

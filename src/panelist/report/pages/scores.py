@@ -44,6 +44,9 @@ def _first_screen(new: NewSamples) -> Context:
     if validation := scores.validation:
         figure, external = validation.measures.performance, validation.external
         first["performance"] = performance_card(figure, words)
+        if external and not scores.is_recalibration:
+            first["headline"] = _finding(new)
+            first["lead"] = f"{headline}. {first['lead']}"
         first["title"] = words.heading + (
             " in the new cohort" if external else ", perhaps optimistic"
         )
@@ -60,6 +63,17 @@ def _first_screen(new: NewSamples) -> Context:
             own = f"{words.interval(study.performance)}, on {words.samples(study)}"
             explained.insert(1, f"The study's own {words.held_out_metric} was {own}.")
     return first
+
+
+def _finding(new: NewSamples) -> str:
+    words = new.words
+    if new.validation.measures.performance.low <= words.chance:
+        return f"The model is not shown to beat {words.at_chance} in these samples"
+    is_withheld = not new.scores.judged.any()
+    return (
+        f"The model beats {words.at_chance} in these samples"
+        + is_withheld * ", but must be adapted to them"
+    )
 
 
 def _origin(new: NewSamples) -> str:

@@ -141,6 +141,7 @@ def _table(study: View) -> Table | None:
                 )
                 for x in shown
             ),
+            Column("outcomes", "Outcomes", [words.samples(each) for each in cohorts]),
             Column("obstacle", "Why there is none", of_each(cohorts, "obstacle")),
             Column("pipeline", "", of_each(cohorts, "pipeline"), on_page=False),
             Column("panel", "", ["; ".join(each.panel) or None for each in cohorts], on_page=False),

@@ -21,9 +21,13 @@ def for_whom(study: View) -> str:
             "The cohorts are too small to be left out one by one. " * bool(study.data.cohorts)
             + SAME_SOURCE
         )
+    found, words = study.verdict.new_cohort, study.words
+    own = f"The main figure is for new samples from these {study.data.sites} cohorts."
+    if (found.prediction or found.mean).low > words.chance:
+        return f"{own} For another site, go by the figure for a new cohort."
     return (
-        f"The main figure is for new samples from these {study.data.sites} cohorts. For "
-        "another site, go by the figure for a new cohort."
+        f"{own} They cannot tell whether the panel works at another site, where it could be no "
+        f"better than {words.at_chance}."
     )
 
 
@@ -128,8 +132,8 @@ def _what_the_interval_says(study: View) -> str:
             f"of {decimal(max(added.high, USEFUL_GAIN))}."
         )
     unlucky = (
-        " The interval ends lower than that, but a figure worse than "
-        f"{words.at_chance} is a small cohort's bad luck, and rules nothing out."
+        f" The figure fell below {words.at_chance} by bad luck, so its interval is too low by "
+        "as much."
     )
     return (
         f"The data neither show that {'the' if study.is_given else 'a'} panel beats "

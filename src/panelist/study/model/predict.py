@@ -255,6 +255,8 @@ def validated(
     is_origin_known = bool(found.known) or found.models.is_published
     measured = kind.measure(predicted)
     notes += kind.validation_notes(predicted)
+    if predicted.performance.low > kind.metric.chance and not prevalence:
+        notes += kind.shortfalls(*measured, len(predicted.outcome))
     comparisons = against_tests(
         predicted, new, counted, model.covariates, found.models.tests, notes
     )

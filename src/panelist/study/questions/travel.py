@@ -64,7 +64,9 @@ class Travel:
             for name, each in measures.items()
             if _fails(each.performance, verdict.performance, kind.metric.chance)
         ]:
-            found.append(f"Left out, {', '.join(failed)} did not confirm the panel.")
+            found.append(
+                f"A panel from the other cohorts was not confirmed in {', '.join(failed)}."
+            )
         ranges = []
         for rate in kind.rates:
             own = {name: getattr(each, rate) for name, each in measures.items()}
@@ -75,7 +77,7 @@ class Travel:
                     f"the {rate} ran from {own[low].estimate:.0%} in {quoted(low)} to "
                     f"{own[high].estimate:.0%} in {quoted(high)}"
                 )
-        remedy = "Adapt the model to each new site with panelist recalibrate."
+        remedy = "A new site should test the model, and recalibrate it on samples of its own."
         if ranges:
             found.append(
                 f"{kind.if_rates_differ} does not travel: {', and '.join(ranges)}. {remedy}"

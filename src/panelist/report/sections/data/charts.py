@@ -65,8 +65,9 @@ def batches(view: View) -> Chart | None:
         return None
     return _scatter(
         f"Principal components, by {batch.name}",
-        f"The same samples. This column accounts for {found.by_batch:.0%} of the spread shown. "
-        "Batches that lie apart can mislead a panel where they also differ in outcome.",
+        f"The same samples. This column accounts for {found.by_batch:.0%} of the spread shown"
+        + ", after the cohorts were put on one scale" * bool(view.data.cohorts)
+        + ". Batches that lie apart can mislead a panel where they also differ in outcome.",
         found,
         batch.codes,
         batch.levels,

@@ -28,7 +28,7 @@ def about_choice(view: View) -> str:
     return (
         "The cohort was repeatedly split in half, and each half chose its own panel. Both "
         "halves nearly always choose a strong marker; they seldom agree on noise, or on a marker "
-        "too weak to show in half the samples."
+        "too weak to show in half the samples. The figure is for the whole panel."
     )
 
 
