@@ -21,9 +21,8 @@ def cohort(features, blocks=None, covariates=None):
     count, samples = features.values.shape
     blocks = blocks or {"one": np.arange(count)}
     covariates = covariates or table(np.empty((0, samples)))
-    return Cohort(
-        features, covariates, np.arange(samples), blocks, np.ones(count), np.arange(count)
-    )
+    of_features = np.ones(count), np.arange(count), np.zeros(count, bool)
+    return Cohort(features, covariates, np.arange(samples), blocks, *of_features)
 
 
 def filled(training, new, levels=None, weights=None, nearest=False):

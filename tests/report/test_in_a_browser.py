@@ -196,7 +196,7 @@ def test_the_page_of_new_samples_has_scores_map_and_validation(opened, result_of
     )
     assert page.inner_text(".estimate strong") == f"{prediction.validation['auc']['estimate']:.2f}"
     assert "New sample" in page.locator("svg text").all_text_contents()
-    assert POSITIVE[:25] in page.inner_text("h1")
+    assert POSITIVE[:25] in page.inner_text(".lead")
     assert page.locator("script").count() == 1
 
 

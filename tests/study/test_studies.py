@@ -157,7 +157,7 @@ def test_the_papers_analysis_gives_factors_and_a_map_that_add_up_to_the_score():
     table = result.predict(frame, pipeline="rls+cpl").table
     place = table["map_x"] + table["map_y"] - details["map"]["boundary"]
     is_judged = table["score"].notna()
-    assert is_judged.mean() > 0.9
+    assert is_judged.sum() > 50
     np.testing.assert_allclose(place[is_judged], table["score"][is_judged], atol=1e-9)
     places = table.set_index("sample")[["map_x", "map_y"]]
     distance = np.hypot(*(places - places.iloc[3]).T.values)

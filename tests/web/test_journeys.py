@@ -132,7 +132,7 @@ def test_scoring_and_recalibrating_a_new_site(page):
     run_quickly(page)
     east, later = site(5, offset=2.5), site(6, 20, offset=2.5)
     upload(page, as_file("east.csv", east), button="Score the samples")
-    assert "60 without a call" in page.inner_text(".result h1")
+    assert "must be adapted" in page.inner_text(".result h1")
     assert role_of(page, "status").input_value() == "outcome"
     ranking = figure(page)
     press(page, "Adapt the risks to this site")

@@ -88,10 +88,10 @@ def ask_about_entry(layout: Layout, times: Times, options: DataOptions) -> None:
                     Choice("something else from the follow-up", {"exclude": [name]}),
                     Choice("a marker that was known at time 0", {"keep": [name]}),
                 ]
-                choices.insert(
-                    int(not is_named),
-                    Choice("the time of entry (safer if unsure)", {"entry": name}),
-                )
+                # An age starts far from 0, unlike the duration of a treatment.
+                is_likely = is_named or np.nanmin(values) > np.median(time) / 4
+                choices.insert(int(not is_likely), Choice("the time of entry", {"entry": name}))
+                choices[0] = Choice(f"{choices[0].label} (safer if unsure)", choices[0].options)
                 raise Stop.asking(
                     "entry",
                     f"{quoted(name)} lies before the time {quoted(times.name)} in every sample, "
