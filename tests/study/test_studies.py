@@ -159,7 +159,8 @@ def test_the_papers_analysis_gives_factors_and_a_map_that_add_up_to_the_score():
     is_judged = table["score"].notna()
     assert is_judged.sum() > 50
     np.testing.assert_allclose(place[is_judged], table["score"][is_judged], atol=1e-9)
-    places = table.set_index("sample")[["map_x", "map_y"]]
+    places = pd.DataFrame({key: details["map"][key] for key in "xy"}, table["sample"])
+    np.testing.assert_allclose(places[is_judged.to_numpy()], table[is_judged][["map_x", "map_y"]])
     distance = np.hypot(*(places - places.iloc[3]).T.values)
     named = places.index.get_indexer(table["precedents"][3].split("; "))
     np.testing.assert_allclose(distance[named], np.sort(distance)[:5], atol=1e-9)
