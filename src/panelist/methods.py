@@ -1,11 +1,11 @@
 """The built-in methods. A new one needs its own file and one row of `METHODS`."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache
 from importlib import import_module
 from typing import Any
 
-from panelist.kinds import DEFAULT, KINDS
+from panelist.kinds import DEFAULT, KINDS, SAME_METHODS
 
 _PACKAGES = {"selector": "selectors", "classifier": "classifiers"}
 
@@ -19,6 +19,7 @@ class Row:
 
     def __init__(self, role: str, name: str, written: str, **takes: str) -> None:
         self.role, self.name, self.written = role, name, written
+        takes |= {kind: takes[like] for kind, like in SAME_METHODS.items() if like in takes}
         parts = {kind: each.partition(": ") for kind, each in takes.items()}
         self.classes = {kind: each[0] for kind, each in parts.items()}
         self.classes = self.classes or {DEFAULT: written.partition(":")[2]}
@@ -46,6 +47,7 @@ METHODS = (
         continuous="GaussianLassoSelector",
         survival="CoxLassoSelector: the Cox lasso",
         classes="MultinomialLassoSelector: the grouped multinomial lasso",
+        matched="ConditionalLassoSelector: the conditional logistic lasso",
     ),
     Row(
         "selector",
@@ -55,6 +57,7 @@ METHODS = (
         continuous="RegressionStagewiseSelector",
         survival="SurvivalStagewiseSelector",
         classes="MulticlassStagewiseSelector",
+        matched="MatchedStagewiseSelector",
     ),
     Row(
         "selector",
@@ -64,6 +67,7 @@ METHODS = (
         continuous="SpearmanSelector: each feature's own rank correlation",
         survival="ConcordanceSelector: each feature's own concordance",
         classes="MacroAUCSelector: each feature's own mean one-against-rest AUC",
+        matched="MatchedConcordanceSelector: each feature's own concordance within sets",
     ),
     Row("selector", "varselrf", "selectors.trees.varselrf:VarSelRF"),
     Row("selector", "svm-rfe", "selectors.svm.rfe:SVMRFE"),
@@ -98,6 +102,7 @@ METHODS = (
         continuous="GaussianLasso",
         survival="CoxLasso: lasso Cox regression",
         classes="MultinomialLasso: grouped lasso multinomial regression",
+        matched="ConditionalLasso: lasso conditional logistic regression",
     ),
     Row("classifier", "logistic", "models.linear.logistic:RidgeLogistic"),
     Row(
@@ -107,6 +112,7 @@ METHODS = (
         continuous="GaussianRidge",
         survival="CoxRidge: ridge Cox regression",
         classes="MultinomialRidge: ridge multinomial regression",
+        matched="ConditionalRidge: ridge conditional logistic regression",
     ),
     Row(
         "classifier",
@@ -116,6 +122,7 @@ METHODS = (
         continuous="RegressionStagewise",
         survival="SurvivalStagewise",
         classes="MulticlassStagewise",
+        matched="MatchedStagewise",
     ),
     Row("classifier", "knn", "models.neighbours:NearestNeighbours"),
     Row("classifier", "nb", "models.bayes:NaiveBayes"),
@@ -144,6 +151,7 @@ def class_names(role: str) -> list[str]:
     return [location.partition(":")[2] for location in every_location(role)]
 
 
+@cache
 def load(location: str) -> Any:
     module, _, class_name = location.partition(":")
     return getattr(import_module(f"panelist.{module}"), class_name)
@@ -186,6 +194,10 @@ class Traits:
     source: Source | None = None
     heeds_costs: bool = False
     compares_all_samples: bool = False  # so its memory grows with their square
+    light: dict[str, int] = field(default_factory=dict)  # parameters' limits for a racing rival
+    lighter: dict[str, int] = field(
+        default_factory=dict
+    )  # and for the selections that calibrate it
     # Of selectors:
     selects: bool = True
     has_stop_rule: bool = False

@@ -146,8 +146,15 @@ def test_the_shell_completes_method_names():
 def test_the_command_line_offers_every_option():
     commands = get_command(app).commands
     taken = {name: {each.name for each in commands[name].params} for name in commands}
-    assert OPTIONS.keys() - taken["run"] == {"favourite", "pipelines", "selectors", "classifiers"}
-    assert [name for name in taken if "outcome" in taken[name]] == ["inspect", "run", "predict"]
+    assert OPTIONS.keys() - taken["run"] == {
+        "favourite",
+        "other_horizons",
+        "pipelines",
+        "selectors",
+        "classifiers",
+    }
+    with_outcome = [name for name in taken if "outcome" in taken[name]]
+    assert with_outcome == ["inspect", "run", "predict", "recalibrate"]
     assert [name for name in taken if "seed" in taken[name]] == ["demo", "run"]
     assert "prevalence" in taken["predict"]
 

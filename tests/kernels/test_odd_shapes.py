@@ -12,10 +12,11 @@ from panelist.data.preparation.imputation import Imputer
 from panelist.data.preparation.training import Candidates, Training
 from panelist.kernels.glm.sigmoid import fit_sigmoid
 from panelist.kernels.stats.gaps import count_gaps, gather
-from panelist.kinds import KINDS
+from panelist.kinds import KINDS, SAME_METHODS
 from panelist.kinds.binary.outcome import Binary
 from panelist.kinds.classes.outcome import Classes
 from panelist.kinds.continuous.outcome import Continuous
+from panelist.kinds.matched.outcome import Matched
 from panelist.kinds.survival.outcome import Survival
 from panelist.methods import available, load
 
@@ -26,7 +27,8 @@ shapes = given(rows=ROWS, terms=TERMS, seed=SEEDS)
 
 
 def every(role):
-    methods = [(kind, each) for kind in KINDS for each in available(role, kind).values()]
+    kinds = [each for each in KINDS if each not in SAME_METHODS]
+    methods = [(kind, each) for kind in kinds for each in available(role, kind).values()]
     return pytest.mark.parametrize(("kind", "location"), methods)
 
 
@@ -53,6 +55,7 @@ def odd_training(kind, rows, terms, rng):
         "binary": Binary(codes % 2),
         "classes": Classes(codes, ("a", "b", "c")),
         "continuous": Continuous(codes + rng.choice([0, 1]) * rng.random(rows)),
+        "matched": Matched(codes % 2, sets=np.arange(rows) // 3),
         "survival": Survival(
             codes + rng.choice([0, 1]) * rng.random(rows), np.arange(rows) % 3 < 2
         ),

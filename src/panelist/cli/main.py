@@ -1,8 +1,10 @@
 """The commands. Each imports the numeric libraries only once it runs."""
 
-import json
+import atexit
+import gc
 import os
 import sys
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, NoReturn
@@ -13,7 +15,7 @@ import panelist
 from panelist.cli import asking, printing
 from panelist.cli.options import given, with_options
 from panelist.cli.serve import serve
-from panelist.errors import InputError, Stop
+from panelist.errors import InputError
 from panelist.examples import EXAMPLES, locate
 
 
@@ -34,9 +36,36 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-Data = Annotated[Path, typer.Argument(metavar="DATA", help="A table, matrix or genotype file.")]
+Data = Annotated[
+    list[Path],
+    typer.Argument(
+        metavar="DATA...",
+        help="A table, matrix or genotype file. Several are joined as assays of the same samples, "
+        "or stacked as cohorts.",
+    ),
+]
 StudyFolder = Annotated[Path, typer.Argument(metavar="DIR", help="A study's folder.")]
 Out = Annotated[Path, typer.Option(metavar="DIR", help="The study's folder.")]
+AsJson = Annotated[
+    bool, typer.Option("--json", help="Print the result alone, or what stopped it, as JSON.")
+]
+Origin = Annotated[
+    Path,
+    typer.Argument(
+        metavar="DIR", help="A study's folder, its model/, or a table of weights (feature,weight)."
+    ),
+]
+New = Annotated[
+    list[Path], typer.Argument(metavar="NEW...", help="Samples with the panel's columns.")
+]
+Pipeline = Annotated[str | None, typer.Option(metavar="NAME", help="Default: the verdict's.")]
+Rescale = Annotated[
+    bool,
+    typer.Option(
+        "--rescale",
+        help="Standardise the panel's columns on this cohort: for another platform or batch.",
+    ),
+]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace any file of that name.")]
 
 
@@ -68,7 +97,7 @@ def demo(
 ) -> None:
     """Run the default study on a bundled real data set."""
     out = out or Path("panelist-demo", name)
-    run(locate(name), out, outcome="outcome", **options)
+    run([locate(name)], out, outcome="outcome", **options)
 
 
 @app.command(
@@ -77,7 +106,7 @@ def demo(
 @with_options
 def inspect(
     data: Data,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    as_json: AsJson = False,
     export: Annotated[
         Path | None, typer.Option(metavar="FILE.csv", help="Write the table as it was understood.")
     ] = None,
@@ -87,16 +116,11 @@ def inspect(
     """Show how a file is understood. Without --outcome, list the candidates."""
     from panelist.study.inspection import describe
 
-    try:
-        description = describe(data, export=export, overwrite=overwrite, **given(options))
-    except Stop as stop:
-        if as_json:
-            typer.echo(json.dumps({"stop": stop.document()}, indent=1))
-        raise
+    described = partial(describe, data, export=export, overwrite=overwrite, **given(options))
     if as_json:
-        typer.echo(json.dumps(description, indent=1))
+        printing.as_json(described)
     else:
-        printing.description(description)
+        printing.description(described())
 
 
 @app.command(
@@ -104,48 +128,82 @@ def inspect(
         "run cohort.csv --outcome diagnosis --out study",
         "run cohort.csv --outcome diagnosis --covariate age --group patient --out study",
         "run matrix.tsv --samples sheet.csv --outcome status --size 5 --out study",
+        "run north.csv south.csv --outcome diagnosis --out study",
         "run cohort.csv --outcome died --time months --horizon 60 --out study",
         "run cohort.csv --outcome subtype --classes all --out study",
         "run cohort.csv --outcome CRP --split median --selector rls --protocol loo --out study",
     )
 )
 @with_options
-def run(data: Data, out: Out, **options: Any) -> None:
+def run(data: Data, out: Out, as_json: AsJson = False, **options: Any) -> None:
     """Find a panel and estimate its performance. The same command resumes a stopped study."""
-    result = asking.until_answered(partial(panelist.run, data, out=out), given(options))
-    printing.study(result, out)
+    study = partial(panelist.run, data, out=out)
+    if as_json:
+        printing.as_json(lambda: study(**given(options)).verdict)
+    else:
+        printing.study(asking.until_answered(study, given(options)), out)
 
 
 @app.command(
     epilog=_examples(
         "predict study new.csv --out scores.csv",
         "predict study cohort2.csv --outcome diagnosis --out validation.csv",
+        "predict weights.csv cohort.csv --outcome diagnosis --out published.csv",
     )
 )
 @with_options
 def predict(
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A study's folder, or its model/.")],
-    new: Annotated[Path, typer.Argument(metavar="NEW", help="Samples with the panel's columns.")],
+    folder: Origin,
+    new: New,
     out: Annotated[Path, typer.Option(metavar="FILE.csv", help="Where to write the scores.")],
-    pipeline: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Default: the verdict's.")
-    ] = None,
-    rescale: Annotated[
-        bool,
-        typer.Option(
-            "--rescale",
-            help="Standardise the panel's columns on this cohort: for another platform or batch.",
-        ),
-    ] = False,
+    pipeline: Pipeline = None,
+    rescale: Rescale = False,
     overwrite: Overwrite = False,
+    as_json: AsJson = False,
     **options: Any,
 ) -> None:
     """Score new samples. With --outcome, validate the model on them."""
     from panelist.study.results.outputs import protect_inputs
 
-    protect_inputs([out], new, options["samples"])
-    prediction = panelist.predict(folder, new, pipeline=pipeline, rescale=rescale, **given(options))
-    printing.prediction(prediction, prediction.save(out, overwrite))
+    def written(**chosen: Any) -> tuple[panelist.Prediction, list[Path]]:
+        protect_inputs([out], folder, new, options["samples"])
+        found = panelist.predict(folder, new, pipeline=pipeline, rescale=rescale, **chosen)
+        return found, found.save(out, overwrite)
+
+    _show_scores(written, given(options), as_json)
+
+
+@app.command(
+    epilog=_examples(
+        "recalibrate study local.csv --outcome diagnosis --out local-model",
+        "recalibrate weights.csv local.csv --outcome died --time months --out local-model",
+    )
+)
+@with_options
+def recalibrate(
+    folder: Origin,
+    new: New,
+    out: Annotated[Path, typer.Option(metavar="DIR2", help="The new model's folder.")],
+    pipeline: Pipeline = None,
+    rescale: Rescale = False,
+    overwrite: Overwrite = False,
+    as_json: AsJson = False,
+    **options: Any,
+) -> None:
+    """Adapt a model's risks and threshold to one site. The panel and its weights stay."""
+
+    def written(**chosen: Any) -> tuple[panelist.Prediction, list[Path]]:
+        chosen |= {"pipeline": pipeline, "rescale": rescale, "out": out, "overwrite": overwrite}
+        return panelist.recalibrate(folder, new, **chosen), [out, out / "report.html"]
+
+    _show_scores(written, given(options), as_json)
+
+
+def _show_scores(written: Callable[..., Any], options: dict[str, Any], as_json: bool) -> None:
+    if as_json:
+        printing.as_json(lambda: written(**options)[0].scores.document())
+    else:
+        printing.prediction(*asking.until_answered(written, options))
 
 
 @app.command(epilog=_examples("report study", "report study --export figures --format pdf"))
@@ -176,6 +234,9 @@ app.command(epilog=_examples("serve", "serve --dir studies --port 8000 --no-brow
 def main() -> None:
     # Redirected output on Windows has an encoding that lacks most letters.
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    # The libraries' many objects live until the end, and searching them took a tenth of a run.
+    gc.set_threshold(50_000, 10, 100)
+    atexit.register(gc.freeze)
     try:
         # On Windows, a glob of columns would otherwise be replaced by the names of files.
         app(prog_name="panelist", windows_expand_args=False)

@@ -1,7 +1,8 @@
 """What the commands print. Users' text is never read as markup or as terminal codes."""
 
+import json
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -9,6 +10,7 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
+from panelist.errors import InputError, Stop
 from panelist.text import printable
 
 if TYPE_CHECKING:
@@ -25,6 +27,17 @@ def say(text: str) -> None:
 
 def warn(text: str) -> None:
     print(printable(text), file=sys.stderr, flush=True)
+
+
+def as_json(work: Callable[[], Any]) -> None:
+    """The result of the work, or else what stopped it, which then takes its usual course."""
+    try:
+        result = work()
+    except (InputError, OSError) as error:
+        told = {"stop": error.document()} if isinstance(error, Stop) else {"error": str(error)}
+        print(json.dumps(told, indent=1))
+        raise
+    print(json.dumps(result, indent=1))
 
 
 def _table(headers: list[str], rows: list[list[str]]) -> None:
@@ -64,7 +77,7 @@ def description(summary: dict[str, Any]) -> None:
         if name not in _TOLD_APART and value not in (None, [], {}):
             say(f"{name.replace('_', ' ').capitalize()}: {_plain(value)}")
     for name, value in summary.get("reading", {}).items():
-        if value not in (None, [], {}):
+        if value not in (None, [], {}, summary.get(name)):
             say(f"{name.replace('_', ' ').capitalize()}: {_plain(value)}")
     standing = {each["sentence"]: each["standing"] for each in summary.get("meaning", [])}
     for note in summary["notes"]:

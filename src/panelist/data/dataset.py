@@ -63,8 +63,11 @@ class Dataset:
     groups: Ints  # (samples,) codes from 0; a sample tied to no other has its own
     group_names: list[str]  # by code
     group: str | None = None  # what the groups come from; None if no two samples share one
+    cohort_names: list[str] = field(default_factory=list)  # of its sites or studies, by code
+    cohort: str | None = None  # the column that they come from
     time: str | None = None  # the name of a survival outcome's times
     measured_outcome: Floats | None = None  # (samples,) the numbers that were split into classes
+    is_candidate: Bools | None = None  # (features,) if some serve only to normalise the others
     blocks: dict[str, Ints] = field(default_factory=dict)  # the features of those named
     versus: list[Columns] = field(default_factory=list)  # existing tests, one column each
     by: list[Columns] = field(default_factory=list)  # subgroups, likewise
@@ -80,6 +83,11 @@ class Dataset:
     @property
     def warnings(self) -> list[str]:
         return self.meaning.warnings
+
+    @property
+    def cohorts(self) -> Ints | None:
+        """(samples,) codes from 0, if there are several sites or studies."""
+        return self.target.cohorts
 
     def without_normalisation(self) -> Self:
         entries = [each for each in self.meaning.entries if each.topic is not Topic.ASSAY]
@@ -129,12 +137,15 @@ class Dataset:
     def summary(self) -> dict[str, Any]:
         """The `data` entry of result.json, which `inspect --json` prints too."""
         features, target = self.features, self.target
-        own = {"positive": None, "negative": None, "time": self.time, "events": None, "range": None}
+        if self.is_candidate is not None:
+            features = features.take(np.flatnonzero(self.is_candidate))
+        own = dict.fromkeys(("positive", "negative", "events", "competing_events", "sets", "range"))
         return {
             "samples": len(self.samples),
             "features": len(features),
             "kind": target.kind,
             "classes": self.class_sizes,
+            "time": self.time,
             **own | target.summary(),
             "outcome": self.outcome,
             "source": self.source,
@@ -147,6 +158,10 @@ class Dataset:
             "covariates": self.covariates.names,
             "group": self.group,
             "groups": len(self.group_names),
+            "cohort": self.cohort,
+            "cohorts": dict(
+                zip(self.cohort_names, np.bincount(target.cohort_codes).tolist(), strict=False)
+            ),
             "blocks": {name: len(members) for name, members in self.blocks.items()},
             "assays": [
                 {"block": each.block, "kind": each.holds, "features": len(each.columns)}

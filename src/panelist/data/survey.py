@@ -2,17 +2,21 @@
 
 import re
 from collections import Counter
+from collections.abc import Collection
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from panelist.data.meaning import vocabulary
-from panelist.data.reading.cells import gaps
 from panelist.data.reading.cells.raw import RawTable, chunks
 from panelist.data.reading.cells.reader import CellReader
 from panelist.data.reading.layout import names
-from panelist.data.reading.layout.tables import Layout, lay_out
+from panelist.data.reading.layout.ids import ID_PREFIX, prefixes
+from panelist.data.reading.layout.tables import Layout
 from panelist.data.reading.options import DataOptions
+from panelist.data.reading.rows.pools import without_pools
+from panelist.data.reading.several.files import lay_out_files
 from panelist.data.reading.targets.kind import MOST_CLASSES
 from panelist.data.reading.targets.labels import labels_of
 from panelist.data.wording import listing
@@ -20,34 +24,74 @@ from panelist.errors import Choice, Stop
 
 _MOST_CANDIDATES = 20
 _TELLING = re.compile(r"(?i)outcome|time|days|weeks|months|years|surv|follow")
+_ENDS = ("stop", "tstop")  # of start–stop rows
+_MOMENTS = ("day", "week", "month", "year")  # as often a visit's or a calendar's as a duration
 
 
 def survey(source: Any, **options: Any) -> dict[str, Any]:
     """What a file holds, for a user who has yet to name the outcome."""
     given = DataOptions.of(**options)
-    layout = lay_out(source, given)
-    layout.notes += gaps.blank_named(layout.tables, given)
-    data = layout.tables[0]
-    notes = layout.notes
+    return surveyed(lay_out_files(source, given), given)
+
+
+def surveyed(layout: Layout, given: DataOptions) -> dict[str, Any]:
+    """Of files that were laid out with these options. The layout stays as it is."""
+    layout = without_pools(layout, replace(given, outcome=None))
+    data, measured = layout.tables[0], layout.tables[: layout.measured]
+    notes = [*layout.notes]
     candidates = _candidates(layout)
     numeric = _numeric_columns(layout)
-    times = [name for name in numeric if vocabulary.is_survival(name) or vocabulary.is_time(name)]
-    if not candidates:
+    events = [name for name, labels in candidates.items() if _is_event(name, labels)]
+    times = [name for name in numeric if _is_time(name) and name not in events]
+    if not candidates and len(layout.tables) == 1 and data.is_matrix:
+        notes.append(
+            f"{data.file} has a column for each sample, and no outcome. Give a sample sheet with "
+            "--samples. If its rows are the samples, give --orientation samples-in-rows."
+        )
+        if classes := Counter(filter(None, prefixes(layout.ids))):
+            candidates[ID_PREFIX] = dict(classes.most_common())
+    elif not candidates:
         notes.append(
             "No column has a few classes. Give a sample sheet with --samples, name a numeric "
             "outcome, or give --orientation features-in-rows."
         )
     return {
-        "source": None if data.format == "DataFrame" else data.file,
+        "source": None if data.format == "DataFrame" else layout.file,
         "samples": len(layout.rows),
-        "columns": len(data.names) - len(layout.bookkeeping),
-        "annotations": [name for table in layout.tables[1:] for name in table.names],
+        "columns": sum(len(table.names) for table in measured) - len(layout.bookkeeping),
+        "annotations": [name for table in layout.tables[layout.measured :] for name in table.names],
         "reading": layout.reading,
         "candidates": candidates,
         "continuous": numeric[:_MOST_CANDIDATES],
         "times": times[:_MOST_CANDIDATES],
+        "events": {name: _time_of(name, times) for name in events if times},
         "notes": notes,
     }
+
+
+def _is_event(name: str, labels: Collection[str]) -> bool:
+    is_code = name.lower() == "status" and all(map(str.isdecimal, labels))
+    return is_code or any(map(vocabulary.is_event, (name, *labels)))
+
+
+def _is_time(name: str) -> bool:
+    is_time = vocabulary.is_time(name) and not vocabulary.is_trait(name)
+    return is_time or vocabulary.is_survival(name) or name.lower() in _ENDS
+
+
+def _time_of(event: str, times: list[str]) -> str | None:
+    """The time that belongs to an event, if the names leave no doubt."""
+    stem, plain = vocabulary.stem(event), {"survival", "follow", "up", "followup", "futime", "fu"}
+    times = [each for each in times if each.lower() not in _MOMENTS]
+    for fits in (
+        lambda time: vocabulary.stem(time) == stem,
+        lambda time: vocabulary.share_a_word(time, event),
+        lambda time: vocabulary.stem(time) <= plain,
+        lambda time: not stem,
+    ):
+        if len(found := [*filter(fits, times)]) == 1:
+            return found[0]
+    return None
 
 
 def _candidates(layout: Layout) -> dict[str, dict[str, int]]:
@@ -99,7 +143,7 @@ def only_outcome(layout: Layout) -> tuple[RawTable, int]:
     if layout.tables[-1].format == "CLS":
         return layout.tables[-1], 0
     candidates = _candidates(layout)
-    file = layout.tables[0].file
+    file = layout.file
     raise Stop(
         f"Name the outcome of {file} with --outcome. "
         + (

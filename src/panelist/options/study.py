@@ -53,6 +53,10 @@ def _methods(option: Option, value: Any) -> list[Any]:
     return methods
 
 
+def _horizons(option: Option, value: Any) -> tuple[float, ...]:
+    return tuple(map(STUDY_OPTIONS["horizon"].check, _entries(value)))
+
+
 def _costs(option: Option, value: Any) -> dict[str, float]:
     pairs = (str(entry).rpartition("=")[::2] for entry in _entries(value))
     costs: dict[str, float] = {}
@@ -106,9 +110,7 @@ class PipelineOptions:
     size: FromOne | Literal["auto", "own", "loo"] = _by_method(
         "Panel size", "N|auto|own|loo", "Features in a panel.", default_text="auto, up to 20"
     )
-    max_size: FromOne | None = _study(
-        "Most markers", "N", "No panel has more features than this.", in_view=True
-    )
+    max_size: FromOne | None = _study("Most markers", "N", "No panel has more features than this.")
     ratios: bool = _study(
         "Panel of ratios",
         "",
@@ -175,16 +177,34 @@ class StudyOptions:
         commands=("run", "demo", "predict"),
     )
     specificity: Share | None = _study(
-        "Specificity to reach", "P", "Put the threshold where this share of controls is cleared."
+        "Specificity to reach",
+        "P",
+        "Put the threshold where this share of controls is cleared.",
+        commands=("run", "demo", "recalibrate"),
     )
     sensitivity: Share | None = _study(
-        "Sensitivity to reach", "P", "Put the threshold where this share of cases is found."
+        "Sensitivity to reach",
+        "P",
+        "Put the threshold where this share of cases is found.",
+        commands=("run", "demo", "recalibrate"),
     )
+    # Once the settings are resolved, `horizon` is the first and `other_horizons` has the rest.
     horizon: Amount | None = _study(
         "Time of the risks",
         "NUMBER",
-        "Survival: the time by which risks are given.",
+        "Survival: the time by which risks are given, in the unit of the follow-up times, such as "
+        "60 for five years in months. Of several, the first sets the risk groups.",
         default_text="the median time of the events",
+        commands=("run", "demo", "predict"),
+        repeats=True,
+    )
+    other_horizons: Sequence[float] = _study(
+        "Further times of the risks",
+        "NUMBER",
+        "The horizons after the first.",
+        (),
+        commands=(),
+        parse=_horizons,
     )
     outcome_scale: Literal["log", "plain"] | None = _study(
         "Scale of the outcome",
@@ -204,6 +224,12 @@ class StudyOptions:
         parse=_costs,
     )
     budget: Amount | None = _study("Budget", "NUMBER", "The most that a panel may cost in all.")
+    force: Sequence[str] = _study(
+        "Markers that must be in", "GLOB", "In every panel, and counted in its size.", ()
+    )
+    panel: Sequence[str] = _study(
+        "Your own panel", "A,B,C", "No search: validate these markers, refitted in the folds.", ()
+    )
 
 
 @dataclass(frozen=True)

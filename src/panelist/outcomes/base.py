@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from typing import Any, ClassVar, NamedTuple, Self, TypeVar
 
 import numpy as np
@@ -28,6 +28,10 @@ class Order(NamedTuple):
 
     time: Floats
     event: Array  # 0 where a row is only known to come later than its time
+    entry: Floats | None = None  # a row is compared only with the events after this
+
+    def take(self, rows: Array) -> "Order":
+        return Order(*(None if each is None else each[rows] for each in self))  # type: ignore[arg-type]
 
 
 class Shortage(NamedTuple):
@@ -47,9 +51,22 @@ class Outcome(ABC):
     tolerance: ClassVar[Tolerance] = Tolerance()
     is_ranked: ClassVar[bool] = True  # its metric asks only for the order of the scores
 
+    # Codes of the sites or studies, within which alone these outcomes are compared.
+    cohorts: Ints | None = field(default=None, kw_only=True)
+
+    @property
+    def cohort_codes(self) -> Ints:
+        """All 0 without cohorts."""
+        return np.zeros(len(self), np.int64) if self.cohorts is None else self.cohorts
+
+    @property
+    def matched_sets(self) -> Ints | None:
+        """Codes of the sets within which alone rows are compared. No split divides a set."""
+        return None
+
     @property
     def arrays(self) -> dict[str, Array]:
-        values = {field.name: getattr(self, field.name) for field in fields(self)}
+        values = {each.name: getattr(self, each.name) for each in fields(self)}
         return {name: value for name, value in values.items() if isinstance(value, np.ndarray)}
 
     def __len__(self) -> int:
@@ -91,6 +108,11 @@ class Outcome(ABC):
     @abstractmethod
     def orders(self) -> list[Order]:
         """For each response, times whose Harrell's C is its AUC or its concordance."""
+
+    @property
+    def parts(self) -> Sequence["Outcome"]:
+        """What each gets a model of its own on the panel, and so a score of its own."""
+        return [self]
 
     def summary(self) -> dict[str, Any]:
         """Its own entries in `Dataset.summary`."""
@@ -162,6 +184,10 @@ class Metric(ABC):
         """What the value for these held-out rows counts for among the resamples."""
         return 1.0
 
+    def apart_from_level(self) -> "Metric":
+        """This measure, blind to an error that all scores share. One of ranks is so already."""
+        return self
+
     def pooled(self, values: Floats, held_out: Sequence[Ints]) -> Floats:
         """`HeldOut.means` from `values` (resamples, configurations) and each resample's rows."""
         return np.average(values, axis=0, weights=[self.weight(rows) for rows in held_out])
@@ -211,6 +237,7 @@ class Aim:
     horizon: float | None = None  # the time of a survival model's risks
     specificity: float | None = None  # either target takes the place of `threshold`
     sensitivity: float | None = None
+    other_horizons: Sequence[float] = ()
 
     def __post_init__(self) -> None:
         targets = [each for each in (self.specificity, self.sensitivity) if each is not None]

@@ -123,6 +123,7 @@ class View:
     def samples(self) -> str:
         """Their number, with that of the groups if they are not independent."""
         samples, group = counted(self.data.samples, "sample"), self.data.group
+        samples += f" from {self.data.sites} cohorts" * bool(self.data.cohorts)
         return f"{samples} in {self.data.groups:,} groups linked by {group}" if group else samples
 
     @property
@@ -183,6 +184,11 @@ class View:
         return self.traits("selector").selects
 
     @property
+    def is_given(self) -> bool:
+        """Whether the user gave the panel, and nothing was searched for."""
+        return "panel" in self.settings
+
+    @property
     def keeps_everything(self) -> bool:
         return self.entry.size >= self.entry.usable_features
 
@@ -190,6 +196,11 @@ class View:
     def replication(self) -> dict[str, float]:
         """For each member of the panel, where the study computed it and there was a choice."""
         return {} if self.keeps_everything else self.entry.replication or {}
+
+    @property
+    def compact(self) -> Self | None:
+        entry = self.summary.compact
+        return replace(self, entry=entry) if entry and self.is_best else None
 
     @property
     def everyone(self) -> list[Self]:

@@ -53,19 +53,26 @@ class Plan:
         dataset = replace(dataset, target=target)
         cohort = Cohort.of(dataset, settings.cost, settings.budget)
         cohort = replace(cohort, limits_strays=settings.protocol == "cv" and not settings.preset)
-        requirements.require_affordable_features(cohort)
+        requirements.require_affordable_features(cohort, settings.pipelines[0].forced)
         pipelines = list(settings.pipelines)
-        if (dataset.blocks or settings.each_block) and len(cohort.blocks) > 1:
+        if (
+            (dataset.blocks or settings.each_block)
+            and len(cohort.blocks) > 1
+            and not settings.panel
+        ):
             pipelines += [
                 each.within(name)
                 for name in cohort.blocks
                 if len(cohort.members(name))
                 for each in settings.pipelines
             ]
+        if settings.protocol == "cv":  # the papers' estimates are of the methods in full
+            pipelines = [replace(each, is_light=settings.is_rival(each)) for each in pipelines]
         everyone, loo = np.ones(len(dataset.groups), np.int64), settings.protocol == "loo"
         calibrate = not settings.favourite  # a race calibrates once it knows what is used
         aim = Aim(
             horizon=settings.horizon,
+            other_horizons=settings.other_horizons,
             specificity=settings.specificity,
             sensitivity=settings.sensitivity,
         )
@@ -96,7 +103,7 @@ class Plan:
         return cls(dataset, as_read, settings, cohort, pipelines, baselines, whole, resamples)
 
     def sizes(self, pipeline: Pipeline) -> list[int | None]:
-        return pipeline.sizes(len(self.cohort.members(pipeline.block)))
+        return pipeline.sizes(self.cohort.members(pipeline.block))
 
     def normalised(self, pipeline: Pipeline) -> tuple[Dataset, Cohort, list[Normaliser]]:
         """The data as the pipeline's final model sees it, and its normalisers."""
@@ -136,12 +143,18 @@ class Plan:
 
     def opening(self, pipeline: Pipeline) -> int:
         """The number of resamples that it is sure to be scored in."""
-        favourite, name = self.settings.favourite, pipeline.name.removesuffix(f"@{pipeline.block}")
-        is_rival = favourite not in (None, name) and pipeline not in self.baselines
+        is_rival = self.settings.is_rival(pipeline) and pipeline not in self.baselines
         return self.repeat_ends[0 if is_rival else -1]
 
-    def calibrating(self, resample: Resample, size: int | None) -> Resample:
-        return replace(resample, calibrate=True, size=size, leave_one_out=False)
+    def calibrating(self, resample: Resample, sizes: tuple[int, ...]) -> Resample:
+        return replace(
+            resample,
+            calibrate=True,
+            keeps="calibration",
+            sizes=sizes,
+            leave_one_out=False,
+            is_final=False,
+        )
 
     def permutation(self, number: int) -> list[Resample]:
         """The study's resamples for one shuffle of the outcomes."""

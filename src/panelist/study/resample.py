@@ -20,13 +20,14 @@ class Resample:
     outcome: Outcome
     weights: Ints  # 0 for a held-out row
     calibrate: bool = True  # false on shuffled outcomes, and where it is left for later
-    # Which rows' scores to keep: those, or all; or only the metric's value, or only the panel.
-    keeps: Literal["held-out", "all", "value", "panel"] = "held-out"
-    size: int | None = None  # the only size to fit
+    # Which rows' scores to keep: those, or all; or only the metric's value, panel or calibrator.
+    keeps: Literal["held-out", "all", "value", "panel", "calibration"] = "held-out"
+    sizes: tuple[int, ...] = ()  # the only ones to fit
     is_final: bool = False  # all rows, with their real outcomes
     leave_one_out: bool = False
     aim: Aim = field(default_factory=Aim)  # what the study asks of its predictions
     covariate_rows: Ints | None = None  # whose covariates each sample takes, in a permutation
+    samples: Ints | None = None  # its rows, if they are not all of the study's
 
     @property
     def scored_rows(self) -> Ints:

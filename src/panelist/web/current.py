@@ -1,10 +1,11 @@
 """The server's parts, as a request sees them."""
 
 from dataclasses import replace
+from pathlib import Path
 
 from flask import abort, current_app
 
-from panelist.web.forms import SCORING_FIELDS, STUDY_FIELDS, Fields
+from panelist.web.forms import RECALIBRATION_FIELDS, SCORING_FIELDS, STUDY_FIELDS, Fields
 from panelist.web.runner import Runner
 from panelist.web.workspace import Entry, Workspace
 
@@ -22,8 +23,18 @@ def entry(key: str) -> Entry:
     return workspace().entries.get(key) or abort(404)
 
 
+def folder(of: Entry) -> Path:
+    return workspace().folder(of)
+
+
 def fields(of: Entry) -> Fields:
-    if of.model is None:
+    if of.task == "run":
         return STUDY_FIELDS
-    models = replace(SCORING_FIELDS["pipeline"], words=entry(of.model).verdict["models"])
-    return SCORING_FIELDS | {"pipeline": models}
+    own = {**SCORING_FIELDS, **(RECALIBRATION_FIELDS if of.task == "recalibrate" else {})}
+    if not of.model:  # a table of weights
+        idle = ["pipeline", "rescale"] + ["prevalence"] * (of.task == "score")
+    elif models := entry(of.model).verdict.get("models"):
+        own["pipeline"], idle = replace(own["pipeline"], words=models), ["horizon"]
+    else:
+        idle = ["horizon", "pipeline"]
+    return {name: each for name, each in own.items() if name not in idle}

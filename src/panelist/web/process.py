@@ -6,7 +6,7 @@ import signal
 import sys
 import threading
 import traceback
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from importlib import import_module
 from multiprocessing.connection import Connection
@@ -20,7 +20,9 @@ from panelist.web.workspace import Entry, Problem
 JOBS = "panelist.web.jobs"  # by name, so that the server loads no numeric library
 # Forking from a process that has the libraries loaded saves seconds, but is safe on Linux alone.
 _PROCESSES: Any = multiprocessing.get_context("forkserver" if sys.platform == "linux" else "spawn")
-_PROCESSES.set_forkserver_preload([JOBS])
+_PROCESSES.set_forkserver_preload(
+    [JOBS, "panelist.api.studies", "panelist.api.folders", "matplotlib.figure"]
+)
 
 
 def warm_up() -> None:
@@ -72,9 +74,14 @@ class Job:
 def _work(name: str, entry: Entry, folder: Path, server: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the server, which ends its jobs
     threading.Thread(target=_end_with_the_server, daemon=True).start()
+    server.send({"problem": attempt(name, entry, folder, lambda **told: server.send(told))})
+    os._exit(0)  # a normal exit would wait for the threads that are still inside a kernel
+
+
+def attempt(name: str, entry: Entry, folder: Path, tell: Callable[..., None]) -> Problem | None:
     problem = None
     try:
-        getattr(import_module(JOBS), name)(entry, folder, lambda **told: server.send(told))
+        getattr(import_module(JOBS), name)(entry, folder, tell)
     except Stop as stop:
         problem = Problem(stop.question if stop.choices else str(stop), stop.choices, stop.cause)
         problem.others = [Problem(each.question, each.choices, each.cause) for each in stop.others]
@@ -84,8 +91,7 @@ def _work(name: str, entry: Entry, folder: Path, server: Connection) -> None:
         with suppress(OSError):  # the log may be on the disk that is full
             traceback.print_exc()
         problem = Problem(of_failure(error))
-    server.send({"problem": problem})
-    os._exit(0)  # a normal exit would wait for the threads that are still inside a kernel
+    return problem
 
 
 def _end_with_the_server() -> None:

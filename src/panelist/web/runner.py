@@ -12,13 +12,13 @@ from panelist.web.process import Job
 from panelist.web.wording import of_failure
 from panelist.web.workspace import Entry, Problem, State, Workspace
 
-SHORT_JOBS_AT_ONCE = 3
+SHORT_JOBS_AT_ONCE, BRIEF_SECONDS = 3, 1.5
 
 
 class Runner:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        self.lock = threading.RLock()  # held for every change to an entry
+        self.lock = threading.Condition()  # held for every change to an entry
         self._jobs: dict[str, Job] = {}
         self._studies = ThreadPoolExecutor(1)
         self._short_jobs = ThreadPoolExecutor(SHORT_JOBS_AT_ONCE)
@@ -33,18 +33,19 @@ class Runner:
                     self.start(entry, entry.run_when_read)
 
     def start(self, entry: Entry, run: bool = False) -> None:
-        """Score, or read the data and then perhaps run the study."""
+        """Score or recalibrate; or read the data and then perhaps run the study."""
         with self.lock:
             try:
                 checked(entry.options, OPTIONS, entry.options)
             except InputError as error:
                 self._settle(entry, "open", Problem(str(error)))
                 return
-            if entry.model:
-                self._submit(entry, "score", "scoring")
-            elif run and entry.is_read:
+            if entry.task != "run":
+                self._submit(entry, entry.task, "scoring")
+            elif run and entry.summary and entry.is_read:
                 self._queue(entry)
             else:
+                entry.warned = entry.summary.get("warnings", [])
                 entry.summary, entry.run_when_read = {}, run
                 self._submit(entry, "read", "reading")
 
@@ -59,6 +60,11 @@ class Runner:
         with self.lock:
             for job in self._jobs.values():
                 job.cancel()
+
+    def wait_briefly(self, entry: Entry) -> None:
+        """Most readings and scorings end before a screen of progress could be read."""
+        with self.lock:
+            self.lock.wait_for(lambda: entry.state not in ("reading", "scoring"), BRIEF_SECONDS)
 
     def progress(self, entry: Entry) -> dict[str, Any]:
         job = self._jobs.get(entry.id)
@@ -95,17 +101,20 @@ class Runner:
 
     def _finish(self, job: Job, problem: Problem | None) -> None:
         entry = self._jobs.pop(job.entry.id).entry
+        entry.read_with = entry.data_options
         if job.name != "read":
             self._settle(entry, "open" if problem else "finished", problem)
-            return
-        entry.read_with = entry.data_options
-        if entry.run_when_read and entry.summary:
+        elif not (entry.run_when_read and entry.summary):
+            self._settle(entry, "open", problem)
+        elif {*entry.summary["warnings"]} <= {*entry.warned}:
             self._queue(entry)
         else:
-            self._settle(entry, "open", problem)
+            entry.notice = "The study has not started, so that you can read the warning below."
+            self._settle(entry, "open")
 
     def _settle(self, entry: Entry, state: State, problem: Problem | None = None) -> None:
         entry.problem, entry.state = problem, state
+        self.lock.notify_all()
         try:
             self._workspace.save(entry)
         except OSError as error:

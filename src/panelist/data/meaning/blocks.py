@@ -23,9 +23,12 @@ def assays_of(
     blocks: dict[str, Ints],
     is_measured: Bools,
     given: Sequence[str],
-    of_format: str | None,
+    usual: Sequence[object],
 ) -> tuple[list[Assay], list[Proposal]]:
-    """`given` holds the values of --assay, each for a block, for a column's set, or for all."""
+    """`given` holds the values of --assay, each for a block, for a column's set, or for all.
+
+    `usual` has, for each feature, the assay that the format of its file holds.
+    """
     features = table.features
     asked = {key: holds for key, _, holds in (each.rpartition("=") for each in given)}
     for key in asked.keys() - {"", *blocks, *features.names}:
@@ -40,6 +43,8 @@ def assays_of(
         members, own = members[is_numeric[members]], list[Assay]()
         of_block = asked.get(block, asked.get("", "auto"))
         is_plain = of_block == PLAIN and asked.keys() <= {"", *blocks}
+        formats = {usual[at] for at in members.tolist()}
+        of_format = str(formats.pop() or "") if len(formats) == 1 else None
         found = [] if is_plain else list(candidates(table, members, of_format))
         if of_block not in ("auto", PLAIN) and not found and len(members):
             found = [Candidate(members)]
@@ -96,15 +101,11 @@ def blocks_of(
     left_out: Collection[str],
     notes: list[str],
 ) -> dict[str, Ints]:
-    globs: dict[str, list[str]] = {}
-    for block in options.block:
-        name, _, glob = block.partition("=")
-        globs.setdefault(name.strip(), []).append(glob)
     feature_names = gathered.columns.names
     blocks = {}
     is_feature = np.array([name not in left_out for name in feature_names], bool)
     claimed = ~is_feature
-    for name, of_block in globs.items():
+    for name, of_block in options.block_globs.items():
         members = gathered.among(names.matching("--block", of_block, layout.tables)) & is_feature
         # Later blocks take what is left, so that 'clinical=*' can follow 'genetic=rs*'.
         if (shared := members & claimed).any():
@@ -115,10 +116,16 @@ def blocks_of(
         blocks[name] = np.flatnonzero(members & ~claimed)
         if not len(blocks[name]):
             raise InputError(
-                f"--block {name}: its columns in {layout.tables[0].file} are no features, or "
+                f"--block {name}: its columns in {layout.file} are no features, or "
                 "belong to an earlier block. Change its pattern, or name them in --keep."
             )
         claimed |= members
+    found = {name: gathered.origins[:, 0] == at for at, name in enumerate(layout.blocks)}
+    found |= {name: gathered.among(own) for name, own in layout.found_blocks.items()}
+    for name, own in found.items():
+        members = own & ~claimed
+        if members.any() and name not in blocks:
+            blocks[name], claimed = np.flatnonzero(members), claimed | members
     if blocks and not claimed.all():
         outside = [feature_names[column] for column in np.flatnonzero(~claimed)]
         notes.append(f"Features in no block ({len(outside):,}): {listing(outside)}.")

@@ -10,9 +10,11 @@ from panelist.data.dataset import Assay, Columns
 from panelist.data.meaning.account import Meaning, Proposal, Standing, Topic
 from panelist.data.meaning.annotations import Annotation, Use, find_annotations
 from panelist.data.meaning.blocks import assays_of, blocks_of
+from panelist.data.meaning.cohorts import Cohorts, find_cohorts
 from panelist.data.meaning.detectors import batches, follow_up, restatements
 from panelist.data.meaning.detectors.bookkeeping import BY_NAME, PEOPLE, bookkeeping
 from panelist.data.meaning.detectors.clusters import clusters
+from panelist.data.meaning.detectors.matching import matched_sets
 from panelist.data.meaning.detectors.preparation import prepared_with_the_outcome
 from panelist.data.meaning.detectors.relatives import relatives
 from panelist.data.meaning.table import Table
@@ -23,6 +25,7 @@ from panelist.data.reading.cells.columns import gather
 from panelist.data.reading.cells.reader import CellReader
 from panelist.data.reading.layout.tables import Layout
 from panelist.data.reading.options import DataOptions
+from panelist.data.reading.several.strands import on_one_strand
 from panelist.data.reading.targets.target import Target
 from panelist.data.taxa import other_ranks
 
@@ -37,6 +40,7 @@ OF_COLUMNS: list[Detector] = [
 ]
 # These see the features, their assays and the groups.
 OF_VALUES: list[Detector] = [
+    matched_sets,
     restatements.restatements,
     batches.shifting_batches,
     clusters,
@@ -52,6 +56,7 @@ class Interpreted:
     blocks: dict[str, Ints]
     assays: list[Assay]
     ties: Ties
+    cohorts: Cohorts | None
     batches: list[Columns]  # as labels, for a figure
     notes: list[str]  # beside the meaning's own sentences
 
@@ -63,19 +68,28 @@ def interpret(
     target: Target,
     options: DataOptions,
 ) -> Interpreted:
-    """Raises one `Stop` with every question that is open."""
+    """Raises one `Stop` with every question that is open. It marks the cohorts in `uses`."""
     data, rows = layout.tables[0], readers[0].rows
+    annotations = find_annotations(layout, uses, rows)
+    follow_up.refuse_censored_time(annotations, target)
+    sites: list[Annotation] = []
+    if cohorts := find_cohorts(layout, rows, annotations, target, options):
+        target = replace(target, outcome=replace(target.outcome, cohorts=cohorts.codes))
+        sites = [each for each in annotations if each.name == cohorts.column]
+        annotations = [each for each in annotations if each not in sites]
+        for each, use in zip(layout.tables, uses, strict=True):
+            is_cohort = np.array([name == cohorts.column for name in each.names])
+            use[is_cohort & (use != Use.COVARIATE)] = Use.COHORT
     use_of = {
         name: use
         for each, own in zip(layout.tables, uses, strict=True)
         for name, use in zip(each.names, own, strict=True)
         if use is not Use.DUPLICATE
     }
-    annotations = find_annotations(layout.tables, uses, rows, layout.ids)
-    follow_up.refuse_censored_time(annotations, target)
-    ties = tie_by_names(layout, rows, options)
+    ties = tie_by_names(layout, rows, options, target.sets)
     _group_an_order(annotations, ties)
-    table = Table(data.file, data.is_matrix, data.rows, target, annotations, ties)
+    is_matrix = all(each.is_matrix for each in layout.tables[: layout.measured])
+    table = Table(layout.file, is_matrix, data.rows, target, annotations, ties)
 
     def note_roles(proposals: Iterable[Proposal]) -> None:
         for each in proposals:
@@ -109,29 +123,44 @@ def interpret(
     if note:
         gathered = gathered.without(ranks)
         table.notes.append(note)
+    if cohorts:
+        gathered = replace(
+            gathered, columns=on_one_strand(gathered.columns, cohorts.codes, table.notes)
+        )
     table.features = gathered.columns
     note_roles(follow_up.follow_up_by_values(table))
     blocks = blocks_of(options, layout, gathered, left_out(), table.notes)
-    is_measured = (gathered.origins[:, 0] == 0) & is_feature()
+    is_measured = (gathered.origins[:, 0] < layout.measured) & is_feature()
+    usual = [layout.tables[at].reading.get("usual_assay") for at in gathered.origins[:, 0].tolist()]
     table.is_told_plain = "plain" in options.assay
-    usual = layout.reading.get("usual_assay")
     table.assays, proposals = assays_of(table, blocks, is_measured, options.assay, usual)
     if not options.independent:
         note_roles(relatives(table))
     proposals += [*dict.fromkeys(table.roles.values()), *ties.proposals]
     proposals += [proposal for detector in OF_VALUES for proposal in detector(table)]
+    # A column that is no candidate cannot mislead by itself, but markers may stand in for a batch.
+    proposals = [
+        each
+        for each in proposals
+        if each.topic not in (Topic.RESTATEMENT, Topic.BOOKKEEPING)
+        or not layout.passed_over.issuperset(each.columns)
+    ]
+    if cohorts:
+        proposals.append(cohorts.proposal(Standing.TOLD if options.cohort else Standing.EVIDENT))
     meaning = weigh(proposals, table, use_of, options)
 
     is_kept = is_feature()
     moved = is_kept.cumsum() - 1
     suspects = {name for each in proposals if each.topic is Topic.BATCH for name in each.columns}
+    batch_like = [each for each in annotations if each.name in suspects]
     return Interpreted(
         meaning,
         table.features if is_kept.all() else gathered.without(left_out()).columns,
         {name: moved[each[is_kept[each]]] for name, each in blocks.items()},
         [replace(x, columns=moved[x.columns[is_kept[x.columns]]]) for x in table.assays],
         ties,
-        [_as_labels(x) for x in annotations if x.name in suspects and len(x.levels) > 1],
+        cohorts,
+        [_as_labels(x) for x in sites + batch_like if len(x.levels) > 1],
         table.notes,
     )
 

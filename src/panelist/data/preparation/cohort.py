@@ -9,6 +9,7 @@ import numpy as np
 
 from panelist.arrays import Bools, Floats, Ints
 from panelist.data.dataset import Assay, Columns, Dataset
+from panelist.data.meaning.vocabulary import is_trait
 from panelist.data.preparation.normalisation import (
     NORMALISERS,
     Intensities,
@@ -17,6 +18,7 @@ from panelist.data.preparation.normalisation import (
     normalise,
 )
 from panelist.data.preparation.ratios import need_logs
+from panelist.data.preparation.scales import CohortScales
 from panelist.errors import InputError, suggestion
 from panelist.outcomes.base import Outcome
 
@@ -50,11 +52,14 @@ class Cohort:
     blocks: dict[str, Ints]  # the features of each block
     costs: Floats  # (features,)
     tie_breakers: Ints  # (features,) an arbitrary order that follows names, not positions
+    has_scale: Bools  # (features,) the numbers that a lab's method could shift, unlike an age
     assays: list[Assay] = field(default_factory=list)  # those that have yet to be normalised
     has_intensities: bool = False
     budget: float | None = None  # of a panel
+    is_candidate: Bools | None = None  # (features,) None if all are
     limits_strays: bool = True  # the papers' own procedures do not
     logs_for_ratios: bool | None = None  # None unless panels are of ratios
+    scales: CohortScales | None = None  # of the features, once they are applied
 
     @classmethod
     def of(cls, dataset: Dataset, costs: dict[str, float], budget: float | None = None) -> Self:
@@ -66,7 +71,9 @@ class Cohort:
             blocks=blocks_of(dataset),
             costs=_cost_of_each(names, costs),
             tie_breakers=tie_breakers(names),
+            has_scale=_has_scale(dataset),
             budget=budget,
+            is_candidate=dataset.is_candidate,
             assays=[each for each in dataset.assays if each.holds in NORMALISERS],
             has_intensities=any(each.holds == Intensities.assay for each in dataset.assays),
         )
@@ -74,12 +81,31 @@ class Cohort:
     def normalised(
         self, outcome: Outcome, weights: Ints, impute: str
     ) -> tuple[Self, list[Normaliser]]:
-        """All samples after each assay's normaliser, which the rows of positive weight taught."""
-        if not self.assays:
+        """All samples after each assay's normaliser, and then on the cohorts' common scale.
+
+        The rows of positive weight teach both.
+        """
+        if not self.assays and outcome.cohorts is None:
             return self, []
         values = self.features.values.copy()
         learnt = [normalise(values, each, outcome, weights, impute) for each in self.assays]
-        return replace(self, features=replace(self.features, values=values), assays=[]), learnt
+        done = replace(self, features=replace(self.features, values=values), assays=[])
+        if outcome.cohorts is None:
+            return done, learnt
+        responses = replace(outcome, cohorts=None).response(weights)
+        scales = CohortScales.fit(values, self.has_scale, outcome.cohorts, responses, weights)
+        scales.apply(values, outcome.cohorts, weights)
+        return replace(done, scales=scales), learnt
+
+    def among(self, samples: Ints | None) -> Self:
+        if samples is None:
+            return self
+        features, covariates = (
+            replace(each, values=each.values.take(samples, axis=1))
+            for each in (self.features, self.covariates)
+        )
+        groups = np.unique(self.groups[samples], return_inverse=True)[1]
+        return replace(self, features=features, covariates=covariates, groups=groups)
 
     def for_ratios(self, weights: Ints) -> Self:
         """The raw values, of which ratios are taken panel by panel."""
@@ -88,9 +114,19 @@ class Cohort:
         return replace(self, assays=[], logs_for_ratios=is_raw or need_logs(training))
 
     def members(self, block: str) -> Ints:
-        """Its features, less those that no panel could afford."""
+        """Its candidates, less those that no panel could afford."""
         members = np.arange(len(self.tie_breakers)) if block == ALL else self.blocks[block]
+        members = members if self.is_candidate is None else members[self.is_candidate[members]]
         return members[self.costs[members] <= self.budget] if self.budget else members
+
+
+def _has_scale(dataset: Dataset) -> Bools:
+    features = dataset.features
+    if dataset.cohorts is None:
+        return np.zeros(len(features), bool)
+    return np.array(
+        [at not in features.levels and not is_trait(x) for at, x in enumerate(features.names)]
+    )
 
 
 def tie_breakers(names: list[str]) -> Ints:

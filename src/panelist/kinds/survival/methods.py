@@ -9,15 +9,15 @@ from sklearn.utils.validation import check_consistent_length, validate_data
 
 from panelist.arrays import Array, Floats, Ints
 from panelist.errors import InputError
-from panelist.kernels.glm.losses import COX, Target
+from panelist.kernels.glm.ridge import fit_ridge
 from panelist.kernels.glm.terms import scaled
-from panelist.kernels.stats.rank_measures import folded_concordances
-from panelist.kinds.survival.cox import Cox
 from panelist.kinds.survival.outcome import Survival
 from panelist.models.base import Model
 from panelist.models.kind import Kind
+from panelist.models.linear.cox import cox_loss
 from panelist.models.linear.loss import Loss
 from panelist.models.rules import LinearRule
+from panelist.outcomes.harrell import term_concordances
 
 
 def survival_of(y: Any) -> Survival:
@@ -74,39 +74,33 @@ class SurvivalMethods(Kind[Survival]):
         return X, outcome, None
 
     def target(self, outcome: Survival) -> Array:
+        if outcome.entry is not None:
+            raise InputError(
+                "An estimator from elsewhere cannot be told of late entry. Use a built-in method."
+            )
         fields = np.dtype([("event", bool), ("time", np.float64)])
-        return np.asarray(np.rec.fromarrays([outcome.event, outcome.time], fields))
+        return np.asarray(np.rec.fromarrays([outcome.failed, outcome.time], fields))
 
     def loss(self, outcome: Survival, weights: Ints) -> Loss:
-        order = np.argsort(-outcome.time, kind="stable")
-        rising = -outcome.time[order]
-        last = np.searchsorted(rising, rising, side="right") - 1
-        return Loss(Target(COX, outcome.event[None].astype(np.float64), None, order, last))
+        return cox_loss(*outcome.order, outcome.cohorts)
 
     def link(
         self, coefficients: Floats, columns: Floats, outcome: Survival, weights: Ints
     ) -> LinearRule:
-        fits, (centre,), (factor,) = scaled(coefficients @ columns, weights.astype(np.float64))
-        rows = np.repeat(np.arange(len(weights)), weights)
-        standardised = (fits.T[rows] - centre) * factor
-        cox = Cox(outcome.time[rows], outcome.event[rows]).fit(standardised.T[None], ridge=1.0)
-        slope = cox.coefficients.item() * factor
-        return LinearRule(slope * coefficients[0], float(-slope * centre))
+        copies, loss = weights.astype(np.float64), self.loss(outcome, weights)
+        fits, room = scaled(coefficients @ columns, copies), np.zeros((5, 2, 1))
+        fit_ridge(fits, loss.target, copies, np.ones(2), float(copies.sum()) / 4, room)
+        slope = room[0, 0, 0] * fits.factor[0]
+        return LinearRule(slope * coefficients[0], float(-slope * fits.centre[0]))
 
     def marker_scores(self, ranks: Array, outcome: Survival, weights: Ints) -> Floats:
         """max(C, 1 − C), where C is Harrell's."""
-        present = np.flatnonzero(weights)
-        # One who is censored at the time of an event has outlived it.
-        order = present[np.lexsort((outcome.event[present], -outcome.time[present]))]
-        time, event = outcome.time[order], outcome.event[order]
-        is_first = np.append(True, (time[1:] != time[:-1]) | (event[1:] != event[:-1]))
-        outlivers = np.maximum.accumulate(np.arange(len(order)) * is_first) * event
-        return folded_concordances(ranks, weights, order, outlivers)
+        return term_concordances(ranks, weights, *outcome.order, outcome.cohorts)
 
     def horizon(self, outcome: Survival, asked: float | None) -> float | None:
-        if not outcome.event.any():
+        if not outcome.failed.any():
             return asked  # the plan refuses it
-        first, longest = outcome.time[outcome.event == 1].min(), outcome.time.max()
+        first, longest = outcome.time[outcome.failed].min(), outcome.time.max()
         if asked and not first <= asked < longest:
             fault = "before the first event" if asked < first else "beyond follow-up"
             raise InputError(

@@ -44,7 +44,8 @@ class Lasso(LinearModel):
     cv_deviance_ : (steps,) mean held-out deviance, or None under a fixed penalty.
     """
 
-    traits = Traits("lasso regression")
+    # With no fold to leave out, Akaike's criterion chooses.
+    traits = Traits("lasso regression", light={"folds": 1})
     constraints: ClassVar = {"penalty": POSITIVE.or_none(), "folds": at_least(2)}
 
     def __init__(
@@ -71,6 +72,7 @@ class Lasso(LinearModel):
     def _tune(
         self, data: Training, rng: np.random.Generator
     ) -> tuple[LassoPath, int, Floats | None]:
+        data = data.within_sets()
         if self.penalty is not None:
             path = LassoProblem.of(data).path(down_to=float(self.penalty))
             return path, len(path.penalties) - 1, None

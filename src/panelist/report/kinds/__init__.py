@@ -1,6 +1,6 @@
 """Each kind of outcome's words, tables and figures, and the one table that names them."""
 
-from panelist.report.kinds import binary, classes, continuous, survival
+from panelist.report.kinds import binary, classes, competing, continuous, matched, survival
 from panelist.report.kinds.base import Presentation
 from panelist.report.view import NewSamples, View
 from panelist.study.model.predict import Scores
@@ -9,7 +9,9 @@ from panelist.study.results.finished import FinishedStudy
 PRESENTATIONS: dict[str, Presentation] = {
     "binary": binary.PRESENTATION,
     "classes": classes.PRESENTATION,
+    "competing": competing.PRESENTATION,
     "continuous": continuous.PRESENTATION,
+    "matched": matched.PRESENTATION,
     "survival": survival.PRESENTATION,
 }
 
@@ -23,6 +25,7 @@ def view_of(finished: FinishedStudy) -> View:
         f"{data.outcome}=",
         summary.settings.get("horizon"),
         is_optimistic=bool(data.optimistic),
+        has_cohorts=bool(data.cohorts),
     )
     details, timing = finished.details, finished.timing
     return View(summary, details, timing, summary.best, words, finished.associations)
@@ -31,5 +34,6 @@ def view_of(finished: FinishedStudy) -> View:
 def new_samples_of(scores: Scores) -> NewSamples:
     words = PRESENTATIONS[scores.kind].words
     is_optimistic = bool(scores.study and scores.study.optimistic)
-    own = words(scores.outcome, scores.classes, "class ", scores.horizon, is_optimistic)
+    prefix = f"{scores.outcome}=" if scores.outcome else "class "
+    own = words(scores.outcome, scores.classes, prefix, scores.horizon, is_optimistic)
     return NewSamples(scores, own)

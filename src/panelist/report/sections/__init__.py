@@ -3,13 +3,15 @@
 from panelist.report.sections.added import AddedValue
 from panelist.report.sections.associations import Associations
 from panelist.report.sections.base import Section
+from panelist.report.sections.cohorts import Cohorts
+from panelist.report.sections.compact import CompactPanel
 from panelist.report.sections.comparison import Comparison
 from panelist.report.sections.data import Samples
 from panelist.report.sections.failures import Failures
 from panelist.report.sections.markers import Markers
 from panelist.report.sections.methods import Methods
 from panelist.report.sections.models import Models
-from panelist.report.sections.new_samples import Scored, Validated
+from panelist.report.sections.new_samples import Recalibrated, Scored, Validated
 from panelist.report.sections.optimistic import OptimisticFigures
 from panelist.report.sections.performance import Performance
 from panelist.report.sections.price import Price
@@ -21,6 +23,7 @@ from panelist.report.view import NewSamples, View
 
 _FINDINGS: list[Section[View]] = [
     Performance(),
+    Cohorts(),
     ExistingTests(),
     Subgroups(),
     Comparison(),
@@ -31,6 +34,7 @@ _FINDINGS: list[Section[View]] = [
     Associations(),
     SampleSize(),
     Models(),
+    CompactPanel(),
     Rls(),
     Samples(),
     Failures(),
@@ -40,4 +44,6 @@ _OF_A_VALIDATION: list[Section[NewSamples]] = [Validated(), ExistingTests(), Sub
 
 
 def of_new_samples(new: NewSamples) -> list[Section[NewSamples]]:
+    if new.scores.is_recalibration:
+        return [Recalibrated(), *_OF_A_VALIDATION, Scored()]
     return [Scored(), *_OF_A_VALIDATION * bool(new.scores.validation)]

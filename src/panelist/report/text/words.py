@@ -85,6 +85,7 @@ class Words(ABC, Generic[Measures]):
     by_band: ClassVar[str] = "class"
     unbanded: ClassVar[str] = ""  # why a sample may be in no band
     limiting: ClassVar[tuple[str, str] | None] = ("smallest_class", "In the smallest class")
+    not_by_cohort: ClassVar[tuple[str, ...]] = ()  # measures that the table of cohorts leaves out
     repeats_rates: ClassVar[bool] = False  # whether `in_practice` only spells out `rates`
     marker_test: ClassVar[str] = "a moderated t-test (Smyth 2004)"
     marker_metric: ClassVar[str] = "AUC"
@@ -101,6 +102,7 @@ class Words(ABC, Generic[Measures]):
     prefix: str  # for a label that says nothing alone
     horizon: float | None
     is_optimistic: bool = False  # then no figure may be called held out
+    has_cohorts: bool = False  # within which the metric compares
 
     @property
     def standing(self) -> str:

@@ -16,6 +16,7 @@ from panelist.options.study import ENTRY_OPTIONS, PIPELINE_OPTIONS, STUDY_OPTION
 from panelist.selectors.bagged import Bagged
 from panelist.selectors.outside import as_selector
 from panelist.study.config.for_the_outcome import for_the_outcome
+from panelist.study.config.named_markers import for_a_given_panel, with_named_markers
 from panelist.study.config.settings import Method, Pipeline, Settings
 
 # Picking the best of several pipelines loses to one good pipeline, so the first is the favourite.
@@ -24,6 +25,7 @@ FAVOURITE = "stagewise"
 RIVALS_PARAMETERS = {"lasso": {"tuning": "size"}}
 MANY_SAMPLES = 2_000  # from here, another repeat of cross-validation changes nothing
 TOO_MANY_TO_PAIR = 5_000
+TREE_ROWS, TALL_TREES = 1_000, 200  # the rival forest of a large cohort
 # The study sets these itself.
 NOT_PARAMETERS = frozenset({"size", "random_state", "n_jobs", "feature_costs"})
 
@@ -31,7 +33,9 @@ NOT_PARAMETERS = frozenset({"size", "random_state", "n_jobs", "feature_costs"})
 def resolve(options: dict[str, Any], data: Dataset | None = None) -> Settings:
     """Without `data`, the defaults are those of two classes and plain values."""
     settings = Settings(**{name: options[name] for name in STUDY_OPTIONS.keys() & options.keys()})
-    if options.get("ratios") and "pipelines" not in options:
+    if settings.panel:
+        options = for_a_given_panel(options, FAVOURITE)
+    elif options.get("ratios") and "pipelines" not in options:
         options = {"selector": [FAVOURITE]} | options
     kind = data.target.kind if data else None
     settings = for_the_outcome(settings, options, data.target) if data else settings
@@ -41,10 +45,15 @@ def resolve(options: dict[str, Any], data: Dataset | None = None) -> Settings:
         tables = tables | {
             name: own | tables.get(name, {}) for name, own in RIVALS_PARAMETERS.items()
         }
+    models = options.get("classifiers", {})
+    if is_default and samples > TREE_ROWS:
+        rows = {"sample_size": max(TREE_ROWS, samples // 8)}
+        tables = tables | {"rf": rows | tables.get("rf", {})}
+        models = models | {"rf": rows | {"trees": TALL_TREES} | models.get("rf", {})}
     if samples >= MANY_SAMPLES and "repeats" not in options:
         settings = replace(settings, repeats=1)
     selectors = _Catalogue("selector", kind, tables)
-    classifiers = _Catalogue("classifier", kind, options.get("classifiers", {}))
+    classifiers = _Catalogue("classifier", kind, models)
     common = {name: options[name] for name in ENTRY_OPTIONS.keys() & options.keys()}
     if data and any(assay.holds == INTENSITY for assay in data.assays):
         common.setdefault("impute", "low")
@@ -72,11 +81,12 @@ def resolve(options: dict[str, Any], data: Dataset | None = None) -> Settings:
                     name = _unused(pipeline.name, [other.name for other in pipelines])
                     pipelines.append(replace(pipeline, name=name))
     names = [pipeline.name for pipeline in pipelines]
-    if is_default and "classifier" not in options:
+    if (is_default and "classifier" not in options) or (settings.panel and len(names) == 1):
         settings = replace(settings, favourite=settings.favourite or names[0])
     if settings.favourite not in (None, *names):
         raise InputError(f"favourite must be one of the pipelines: {', '.join(names)}.")
-    return replace(settings, pipelines=tuple(pipelines))
+    settings = replace(settings, pipelines=tuple(pipelines))
+    return with_named_markers(settings, data) if data else settings
 
 
 def _unwrapped(selector: Any) -> tuple[Any, dict[str, Any]]:

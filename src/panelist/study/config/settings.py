@@ -5,7 +5,9 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import joblib
+import numpy as np
 
+from panelist.arrays import Ints
 from panelist.data.preparation.cohort import ALL
 from panelist.kinds.binary.methods import Classifier
 from panelist.methods import CLASSIFIERS, SELECTORS, Traits, load
@@ -17,6 +19,7 @@ from panelist.selectors.base import Selector
 from panelist.selectors.outside import as_selector
 
 AUTO_SIZES = (1, 2, 3, 5, 7, 10, 15, 20)
+LIGHT_SIZES = (2, 5, 10, 20)
 
 
 @dataclass(frozen=True)
@@ -29,14 +32,22 @@ class Method:
     parameters: dict[str, Any] = field(default_factory=dict)
     estimator: Any = None
 
-    def build(self) -> Any:
-        return load(self.location)(**self.parameters) if self.location else self.estimator
+    def build(self, is_light: bool = False, only_calibrates: bool = False) -> Any:
+        if not self.location:
+            return self.estimator
+        limits = (
+            (self.traits.light | (self.traits.lighter if only_calibrates else {}))
+            if is_light
+            else {}
+        )
+        lowered = {name: min(self.parameters[name] or most, most) for name, most in limits.items()}
+        return load(self.location)(**self.parameters | lowered)
 
     @property
     def traits(self) -> Traits:
         """Those of an estimator from elsewhere say only that it finds its own size."""
         method = load(self.location) if self.location else self.estimator
-        return getattr(method, "traits", Traits(self.name, has_stop_rule=True))
+        return getattr(method, "traits", None) or Traits(self.name, has_stop_rule=True)
 
     def table(self) -> dict[str, Any]:
         """Its table in study.toml, which also identifies it in checkpoints."""
@@ -58,25 +69,33 @@ class Pipeline(PipelineOptions):
     selector: Method
     classifier: Method
     block: str = ALL
+    is_light: bool = False  # a rival's form, until it comes close to winning
+    forced: tuple[int, ...] = ()  # in every panel; the whole panel if the selector selects nothing
 
-    def build_selector(self) -> Selector:
-        selector = as_selector(self.selector.build())
+    def build_selector(self, only_calibrates: bool = False) -> Selector:
+        selector = as_selector(self.selector.build(self.is_light, only_calibrates))
         return Bagged(selector, bags=self.bags, top=self.top) if self.bags else selector
 
     def build_classifier(self) -> Classifier:
-        return as_classifier(self.classifier.build())
+        return as_classifier(self.classifier.build(self.is_light))
 
-    def sizes(self, features: int) -> list[int | None]:
+    def sizes(self, candidates: Ints) -> list[int | None]:
         """The sizes to try; None where each resample finds its own."""
         if self.size == "auto":
-            most = min(features, self.max_size or AUTO_SIZES[-1])
-            return [
-                *sorted({max(min(size, most), 1 + self.ratios) for size in (*AUTO_SIZES, most)})
-            ]
+            forced = len(self.forced)
+            features = len(np.union1d(candidates, self.forced) if forced else candidates)
+            most = min(features, self.max_size or forced + AUTO_SIZES[-1])
+            added = LIGHT_SIZES if self.is_light else AUTO_SIZES
+            sizes = (forced or added[0], *(forced + each for each in added), most)
+            return [*sorted({max(min(size, most), forced, 1 + self.ratios) for size in sizes})]
         return [self.size if isinstance(self.size, int) else None]
 
     def within(self, block: str) -> "Pipeline":
         return replace(self, name=f"{self.name}@{block}", block=block)
+
+    @property
+    def is_given(self) -> bool:
+        return bool(self.forced) and not self.selector.traits.selects
 
     @property
     def heeds_costs(self) -> bool:
@@ -86,7 +105,7 @@ class Pipeline(PipelineOptions):
     def selection(self) -> tuple[Any, ...]:
         """Equal for pipelines that can share one run of the selector."""
         options = (getattr(self, name) for name in PIPELINE_OPTIONS if name != "threshold")
-        return (self.block, self.selector.name, *options)
+        return (self.block, self.selector.name, self.is_light, self.forced, *options)
 
     def table(self) -> dict[str, Any]:
         """Its entry in study.toml."""
@@ -97,6 +116,9 @@ class Pipeline(PipelineOptions):
 @dataclass(frozen=True)
 class Settings(StudyOptions):
     pipelines: tuple[Pipeline, ...] = ()
+
+    def is_rival(self, pipeline: Pipeline) -> bool:
+        return self.favourite not in (None, pipeline.name.removesuffix(f"@{pipeline.block}"))
 
     def fitting_key(self) -> dict[str, Any]:
         """All that is study-wide and decides a task's result, as plain data."""

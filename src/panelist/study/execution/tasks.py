@@ -4,11 +4,7 @@ A task is a pure function of the data, the settings and its own identity, so thr
 and a resumed run agree exactly.
 """
 
-import time
-from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
-from typing import TypeVar
 
 import numpy as np
 
@@ -16,11 +12,10 @@ from panelist.data.preparation.cohort import Cohort
 from panelist.data.preparation.prepare import PreparedBlock
 from panelist.study.config.settings import Pipeline, Settings
 from panelist.study.execution.cache import PreparedCache
+from panelist.study.execution.clock import working_time
 from panelist.study.execution.records import Record
 from panelist.study.fitting import SelectorRun
 from panelist.study.resample import Resample
-
-Made = TypeVar("Made")
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,35 +37,32 @@ class TaskRunner:
         if resample.covariate_rows is not None:
             values = cohort.covariates.values.take(resample.covariate_rows, axis=1)
             cohort = replace(cohort, covariates=replace(cohort.covariates, values=values))
-        rows = cohort, resample.outcome, resample.weights
+        block = None if first.is_given else first.block
+        how = block, first.impute, self.settings.max_gaps, first.ratios, first.forced
         with self._cache.borrow(
-            (resample.name, first.block, first.impute, first.ratios),
+            (resample.name, *how),
             lambda: PreparedBlock.prepare(
-                *rows, first.block, first.impute, self.settings.max_gaps, first.ratios
+                cohort.among(resample.samples), resample.outcome, resample.weights, *how
             ),
         ) as prepared:
-            start = time.thread_time()
-            run = _or_failure(SelectorRun, prepared, resample, first, self.settings.seed)
-            if isinstance(run, Record):
-                return [run] * len(task.pipelines)
-            record = partial(_record, run, time.thread_time() - start)
-            return [_or_failure(record, pipeline) for pipeline in task.pipelines]
+            run = SelectorRun(prepared, resample, first, self.settings.seed)
+            return [_or_failure(run, pipeline) for pipeline in task.pipelines]
 
 
-def _record(run: SelectorRun, selector_seconds: float, pipeline: Pipeline) -> Record:
-    start = time.thread_time()
-    record = Record(run.fit_sizes(pipeline), selector_seconds=selector_seconds)
+def _record(run: SelectorRun, pipeline: Pipeline) -> Record:
+    start = working_time() - run.selector_seconds
+    record = Record(run.fit_sizes(pipeline), selector_seconds=run.selector_seconds)
     if run.resample.is_final:
         record.details = run.selection.details()
-        record.usable_features = run.prepared.training.features
+        record.usable_features = run.prepared.training.features + len(pipeline.forced)
         record.dropped_samples = np.flatnonzero(run.prepared.weights == 0).tolist()
-    record.seconds = time.thread_time() - start
+    record.seconds = working_time() - start - run.selector_seconds
     return record
 
 
-def _or_failure(work: Callable[..., Made], *arguments: object) -> Made | Record:
+def _or_failure(run: SelectorRun, pipeline: Pipeline) -> Record:
     try:
-        return work(*arguments)
+        return _record(run, pipeline)
     except MemoryError:
         raise
     except Exception as error:

@@ -54,6 +54,7 @@ def checksum_of(dataset: Dataset) -> str:
         *(each.values for each in dataset.versus + dataset.by),
         *dataset.target.arrays.values(),
         dataset.groups,
+        *([] if dataset.is_candidate is None else [dataset.is_candidate]),
     )
 
 
@@ -91,12 +92,12 @@ class Worklist:
         study = settings.fitting_key()
         self._of_resample = cache(
             lambda each: _digest(
-                [study, each.name, each.calibrate, each.keeps, each.size, each.leave_one_out],
+                [study, each.name, each.calibrate, each.keeps, each.sizes, each.leave_one_out],
                 *each.outcome.arrays.values(),
                 each.weights,
             )[:20]
         )
-        self._of_pipeline: dict[str, str] = {}
+        self._of_pipeline: dict[tuple[Any, ...], str] = {}
 
     def record(self, resample: Resample, pipeline: Pipeline) -> Record:
         return self._checkpoints[self._key(resample, pipeline)]
@@ -112,7 +113,7 @@ class Worklist:
         `reach` says in how many of the resamples a pipeline is wanted.
         """
         tasks = []
-        ordered = sorted(pipelines, key=lambda each: (each.block, each.impute))
+        ordered = sorted(pipelines, key=lambda each: (each.block, each.impute, each.forced))
         counts = [reach(each) if reach else len(resamples) for each in ordered]
         for number, resample in enumerate(resamples):
             sharing: dict[tuple[Any, ...], list[Pipeline]] = {}
@@ -133,11 +134,11 @@ class Worklist:
                 watch(task, records)
 
     def _key(self, resample: Resample, pipeline: Pipeline) -> str:
-        if pipeline.name not in self._of_pipeline:
+        if (form := (pipeline.name, pipeline.is_light, pipeline.forced)) not in self._of_pipeline:
             methods = [
                 [each.table(), _code_of(each.estimator)]
                 for each in (pipeline.selector, pipeline.classifier)
             ]
-            identity = [pipeline.table() | {"name": ""}, pipeline.block, methods]
-            self._of_pipeline[pipeline.name] = _digest(identity)[:20]
-        return self._prefix + self._of_resample(resample) + self._of_pipeline[pipeline.name]
+            identity = [pipeline.table() | {"name": ""}, pipeline.block, *form[1:], methods]
+            self._of_pipeline[form] = _digest(identity)[:20]
+        return self._prefix + self._of_resample(resample) + self._of_pipeline[form]

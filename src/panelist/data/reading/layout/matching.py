@@ -18,6 +18,7 @@ _SEPARATOR = re.compile(r"[\W_]+")
 _FILE_ENDING = re.compile(
     r"(?i)(\.(raw|d|wiff2?|mzx?ml|cdf|[bs]am|cram|f(ast)?q|cel|idat|rcc|fcs|txt|[ct]sv|gz))+$"
 )
+BY_AFFIX = "by a prefix or a suffix"
 _MOST_PARTS = 40  # longer texts are prose, and searching them is quadratic
 _FEWEST_SYSTEMATIC = 3
 _MOST_COMPARED = 5_000
@@ -55,7 +56,7 @@ def match_ids(ids: Iterable[str], others: Iterable[str]) -> Match:
         longer = {short: long for long, short in held.items()}
         shorter = {short: longer[short] for short in ours if once[short] == 1}
         found += [
-            Match(pairs, "by a prefix or a suffix")
+            Match(pairs, BY_AFFIX)
             for pairs in (_holding(ours, theirs), shorter)
             if len(set(pairs.values())) >= most_of_them
         ]
@@ -78,7 +79,7 @@ def match_names(wanted: Collection[str], present: Collection[str]) -> list[Match
         (_as_in_r, "as R rewrites names"),
         (_plain, "in case or punctuation"),
         (_unversioned, "in their version"),
-        (None, "by a prefix or a suffix"),
+        (None, BY_AFFIX),
     ):
         pairs = _by_key(absent, spare, key) if key else _by_affix(absent, spare, same)
         if key is not label_key:
@@ -106,22 +107,26 @@ def overlaps(sought: Collection[str], places: Sequence[Sequence[str]]) -> list[i
     return [len(set(match_ids(place, sought).pairs.values())) for place in places]
 
 
-def nearest(texts: Iterable[str], others: Iterable[str], likeness: float = 0.25) -> str:
+def nearest(
+    texts: Iterable[str], others: Iterable[str], likeness: float = 0.25, most: int = 3
+) -> str:
     """A sentence with the most alike of `others` for the first few texts; empty if none is."""
-    stems = {_stem(other)[:100]: other for other in islice(_distinct(others), _MOST_COMPARED)}
+    stems = {
+        _stem(other)[:100].casefold(): other for other in islice(_distinct(others), _MOST_COMPARED)
+    }
     pairs = [
         (text, stems[close])
-        for text in _distinct(texts)[:3]
-        for close in get_close_matches(_stem(text)[:100], stems, 1, likeness)
+        for text in _distinct(texts)[:most]
+        for close in get_close_matches(_stem(text)[:100].casefold(), stems, 1, likeness)
     ]
-    return f" The nearest pairs are {_shown(pairs, 'and')}." if pairs else ""
+    return f" The nearest pairs are {_shown(pairs, 'and', most)}." if pairs else ""
 
 
-def _shown(pairs: Iterable[tuple[str, str]], link: str) -> str:
+def _shown(pairs: Iterable[tuple[str, str]], link: str, most: int = 3) -> str:
     def end(text: str) -> str:
         return quoted(text if len(text) <= 60 else "..." + text[-57:])
 
-    return "; ".join(f"{end(one)} {link} {end(other)}" for one, other in islice(pairs, 3))
+    return "; ".join(f"{end(one)} {link} {end(other)}" for one, other in islice(pairs, most))
 
 
 def _distinct(texts: Iterable[str]) -> list[str]:

@@ -1,7 +1,7 @@
 """Reads samples to be scored, in the columns and level codes of a model."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass, replace
 from typing import Any
@@ -11,6 +11,7 @@ import pandas as pd
 
 from panelist.arrays import Array, Bools, Floats, Ints
 from panelist.data.dataset import Columns, NewSamples
+from panelist.data.meaning.cohorts import Cohorts, cohorts_named, large_cohorts
 from panelist.data.meaning.ties import tie_by_names
 from panelist.data.reading.cells import gaps
 from panelist.data.reading.cells.columns import single_column, subgroup_column
@@ -19,9 +20,12 @@ from panelist.data.reading.cells.raw import RawTable
 from panelist.data.reading.cells.reader import CellReader, level_codes
 from panelist.data.reading.cells.spelling import Form, is_gap, label_key, parsed
 from panelist.data.reading.layout.matching import match_names, nearest
-from panelist.data.reading.layout.tables import Layout, lay_out
+from panelist.data.reading.layout.tables import Layout
 from panelist.data.reading.new.strands import Readings, choose_strands
 from panelist.data.reading.options import DataOptions
+from panelist.data.reading.rows.landmark import at_landmark
+from panelist.data.reading.rows.pools import pools
+from panelist.data.reading.several.files import lay_out_files
 from panelist.data.reading.targets.target import Design, read_target
 from panelist.data.wording import listing, quoted
 from panelist.errors import InputError
@@ -33,7 +37,10 @@ class Submission(NewSamples):
     """New samples, with what their reading left in doubt."""
 
     target: Outcome | None  # of all rows; it counts where `has_outcome`
+    outcome: str  # its name
+    split: float | None  # where it was cut into two classes
     about_outcome: str  # how it was read
+    layout: Layout  # as a source, it gives further columns without a second reading
     files: list[str]
     has_ids: bool
     is_labelled: bool  # an outcome was named, or came in a CLS file
@@ -43,6 +50,7 @@ class Submission(NewSamples):
     logged: Bools  # the samples that hold logarithms of what is to be normalised, and became gaps
     versus: list[Columns]  # existing tests, one column each
     by: list[Columns]  # subgroups, likewise
+    cohorts: Cohorts | None = None
     rescaled: tuple[int, ...] = ()  # the columns that were given the study's mean and SD
 
 
@@ -54,19 +62,26 @@ def read_new(
     design: Design | None = None,
     frequencies: Floats | None = None,
     study_quantity: str | None = None,
+    study_cohort: str | None = None,
+    settled: Callable[[Layout], Columns] | None = None,
     **options: Any,
 ) -> Submission:
     """Read the `wanted` columns of every row. Those in `optional` may be absent or unreadable.
 
-    `frequencies` are those of `choose_strands`. The other keywords are the fields of `DataOptions`.
+    `frequencies` are those of `choose_strands`. `settled` gives the wanted columns anew, where they
+    depend on the file. The other keywords are the fields of `DataOptions`.
     """
     given = DataOptions.of(**options)
     if isinstance(source, pd.Series | dict):
         source = pd.DataFrame([source])
-    layout = _laid_out(source, given, dict.fromkeys(wanted.names), study_quantity)
+    if isinstance(source, Layout):
+        layout = replace(source, notes=[])
+    else:
+        layout = _laid_out(source, given, dict.fromkeys(wanted.names), study_quantity)
+        layout = at_landmark(layout, given, design)
     rows, notes = layout.rows, layout.notes
-    notes += gaps.blank_named(layout.tables, given)
-    found = _locate(layout, wanted, set(optional))
+    wanted = settled(layout) if settled else wanted
+    found = locate(layout, wanted, set(optional))
     notes += _blank_as_in_study(wanted, found)
     values = np.full((len(wanted), len(rows)), np.nan)
     labels: dict[int, Array] = {}
@@ -106,25 +121,45 @@ def read_new(
             )
 
     is_cls = layout.tables[-1].format == "CLS"
-    named = layout.outcome_column(given) or (is_cls and (layout.tables[-1], 0))
+    named = layout.outcome_column(given) or (
+        is_cls and not isinstance(source, Layout) and (layout.tables[-1], 0)
+    )
     if named and design and not (given.group or given.group_pattern):
         given = _grouped_as_in(design, layout, given)
-    ties, target = tie_by_names(layout, rows, given), None
-    if named:
-        target = read_target(layout, named, given, design)
+    target = read_target(layout, named, given, design) if named else None
+    if sets := target.sets if target else None:
+        # Studies number their sets alike, so none may pass for a group that was in training.
+        sets = sets[0], [key and f"new {key}" for key in sets[1]]
+    ties = tie_by_names(layout, rows, given, sets)
+    if target:
         notes += target.notes + target.left_out_notes(ties.samples, "are scored, not counted")
+        is_pool, note = pools(layout, given)
+        if (is_pool & target.is_known).any():
+            target = replace(target, is_known=target.is_known & ~is_pool)
+            notes.append(note)
         notes += ties.notes + [each.evidence for each in ties.proposals]
+    is_here = any(study_cohort in table.names for table in layout.tables)
+    column = given.cohort or layout.cohort or (study_cohort if is_here else None)
+    cohorts = cohorts_named(layout, rows, column) if column else None
+    if target and not cohorts:
+        cohorts = large_cohorts(layout, rows, target)
+    if target and cohorts and not cohorts.among(target.is_known).obstacle(target.known().outcome):
+        target = replace(target, outcome=replace(target.outcome, cohorts=cohorts.codes))
+        notes.append(f"Samples were compared only within each {quoted(cohorts.column)}.")
     has_outcome = target.is_known if target else np.zeros(len(rows), bool)
     y = getattr(target and target.outcome, "y", np.zeros(len(rows), np.int64))
     columns = Columns(wanted.names, values, wanted.levels, wanted.genotypes)
     return Submission(
         *(ties.samples, columns, y, has_outcome, *ties.groups(), notes),
         target=target.outcome if target else None,
+        outcome=target.name if target else "",
+        split=target.threshold if target else None,
         about_outcome=" ".join([f"The outcome is {quoted(target.name)}.", *target.notes])
         if target
         else "",
-        files=list(dict.fromkeys(table.file for table in layout.tables)),
-        has_ids=layout.reading["id"] is not None or layout.tables[0].ids is not None,
+        layout=layout,
+        files=layout.reading.get("files") or [*dict.fromkeys(each.file for each in layout.tables)],
+        has_ids=layout.has_ids,
         is_labelled=bool(named),
         unseen=unseen,
         strand_in_doubt=strand_in_doubt,
@@ -132,6 +167,7 @@ def read_new(
         logged=np.zeros(len(rows), bool),
         versus=[single_column(layout, rows, "--versus", name, given) for name in given.versus],
         by=[subgroup_column(layout, rows, name, given) for name in given.by],
+        cohorts=cohorts,
     )
 
 
@@ -151,11 +187,11 @@ def _laid_out(
 ) -> Layout:
     """An export is read by the study's `quantity`. A plain table has none to choose."""
     if given.quantity or not quantity:
-        return lay_out(source, given, names)
+        return lay_out_files(source, given, names)
     try:
-        return lay_out(source, replace(given, quantity=quantity), names)
+        return lay_out_files(source, replace(given, quantity=quantity), names)
     except InputError:
-        if "usual_assay" in (layout := lay_out(source, given, names)).reading:
+        if "usual_assay" in (layout := lay_out_files(source, given, names)).reading:
             raise
         return layout
 
@@ -190,9 +226,7 @@ def _grouped_as_in(design: Design, layout: Layout, given: DataOptions) -> DataOp
     return given
 
 
-def _locate(
-    layout: Layout, columns: Columns, optional: set[str]
-) -> dict[int, tuple[RawTable, int]]:
+def locate(layout: Layout, columns: Columns, optional: set[str]) -> dict[int, tuple[RawTable, int]]:
     """The table and column of each wanted name that is present."""
     wanted = columns.names
     place_of = {
@@ -214,10 +248,10 @@ def _locate(
     if lacking := [name for name in absent if name not in place_of and name not in optional]:
         sheet, needed = layout.reading.get("sheet"), set(wanted)
         raise InputError(
-            f"{layout.tables[0].file} lacks columns that the model needs: {listing(lacking, 30)}. "
+            f"{layout.file} lacks columns that the model needs: {listing(lacking, 30)}. "
             "Add them, or give a sample sheet that has them with --samples; a cell may be empty "
             "where a value was not measured."
-            + nearest(lacking, (name for name in place_of if name not in needed), 0.6)
+            + nearest(lacking, (name for name in place_of if name not in needed), 0.6, 30)
             + (f" The sheet {quoted(sheet)} was read; --sheet chooses another." if sheet else "")
         )
     return {at: place_of[name] for at, name in enumerate(wanted) if name in place_of}

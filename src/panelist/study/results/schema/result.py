@@ -8,6 +8,7 @@ from panelist.data.meaning.account import Entry
 from panelist.kinds import DEFAULT
 from panelist.study.execution.records import Failure
 from panelist.study.results.schema.base import Open
+from panelist.study.results.schema.cohorts import CohortEntry, MarkerByCohort, NewCohort
 from panelist.study.results.schema.measures import (
     Census,
 )
@@ -15,7 +16,7 @@ from panelist.study.results.storage import FORMAT
 from panelist.validation.intervals import Interval
 from panelist.validation.questions.associations.discoveries import Discoveries
 from panelist.validation.questions.sample_size import Learning
-from panelist.validation.questions.subgroups import Subgroup
+from panelist.validation.questions.subgroups import NOT_RECORDED, Subgroup
 from panelist.validation.questions.versus import Versus
 from panelist.validation.verdict.finding import Finding
 
@@ -38,7 +39,9 @@ class Data(Census, kw_only=True):
     positive: str | None = None
     negative: str | None = None
     time: str | None = None  # the column's name
+    sets: int | None = None  # of a matched study
     range: list[float] | None = None  # the least, the median and the greatest value or time
+    competing_events: int | None = None
     outcome: str
     source: str | None
     kinds: dict[str, int]
@@ -46,6 +49,8 @@ class Data(Census, kw_only=True):
     covariates: list[str]
     group: str | None
     groups: int
+    cohort: str | None = None  # the column of the sites or studies
+    cohorts: dict[str, int] = field(default_factory=dict)  # their samples
     blocks: dict[str, int]
     reading: Open  # each file format tells other things
     notes: list[str]
@@ -61,6 +66,11 @@ class Data(Census, kw_only=True):
         if self.negative is None or self.positive is None:
             return list(self.classes or ())
         return [self.negative, self.positive]
+
+    @property
+    def sites(self) -> int:
+        """The number of cohorts, without the samples whose cohort is not known."""
+        return len(self.cohorts.keys() - {NOT_RECORDED})
 
     @property
     def split(self) -> float | None:
@@ -87,6 +97,14 @@ class Compact(Struct, kw_only=True):
     performance: Interval
 
 
+class Yardstick(Struct, kw_only=True):
+    """The forced markers alone or, for a panel that was given, a fresh search of its size."""
+
+    panel: list[str]
+    performance: Interval
+    gain: Interval  # of the verdict's panel over it
+
+
 class VerdictEntry(Struct, kw_only=True):
     kind: str
     metric: str
@@ -107,6 +125,8 @@ class VerdictEntry(Struct, kw_only=True):
     overall_level: Interval | None = None  # where it alone beats chance
     versus: dict[str, Interval | None] = {}  # the gain over each existing test
     price: float | None = None  # of the panel, where there are costs or a budget
+    yardstick: Yardstick | None = None
+    new_cohort: NewCohort | None = None
 
 
 class Optimistic(Struct, kw_only=True):
@@ -185,6 +205,7 @@ class PipelineEntry(Struct, Generic[Measures, Calibration], kw_only=True):
     usable_features: int
     dropped_samples: list[str]
     resamples: int | None = None  # for a rival that was dropped, those that it was scored in
+    is_light: bool = False  # a rival that never came close enough to be run in full
     failed_resamples: int
     model_holds_training_values: bool | None
 
@@ -210,12 +231,15 @@ class Summary(Struct, Generic[Measures, Calibration], kw_only=True):
     verdict: VerdictEntry
     cautions: list[str]
     pipelines: list[PipelineEntry[Measures, Calibration]]
+    compact: PipelineEntry[Measures, Calibration] | None = None  # if it is the smaller panel
     blocks: list[BlockGain]
     overlap: Overlap | None
     comparisons: list[Versus] = []
     subgroups: list[Subgroup] = []
     associations: Discoveries | None = None
     learning: Learning | None = None
+    cohorts: list[CohortEntry[Measures]] = []
+    markers_by_cohort: list[MarkerByCohort] = []
     prices: list[PricedPanel] = []
     failures: list[Failure]
     resamples: int
