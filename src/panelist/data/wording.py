@@ -3,6 +3,8 @@
 from collections.abc import Collection, Iterable
 from itertools import islice
 
+NOT_RECORDED = "(not recorded)"  # the cohort or subgroup of samples whose cell is empty
+
 
 def quoted(text: str) -> str:
     return repr(text if len(text) <= 60 else text[:57] + "...")

@@ -15,11 +15,10 @@ from panelist.data.reading.layout.tables import Layout
 from panelist.data.reading.options import DataOptions
 from panelist.data.reading.targets.labels import labels_of
 from panelist.data.reading.targets.target import Target
-from panelist.data.wording import listing, quoted
+from panelist.data.wording import NOT_RECORDED, listing, quoted
 from panelist.errors import InputError
 from panelist.outcomes.base import Outcome
 
-NOT_RECORDED = "(not recorded)"
 FEWEST_SUBJECTS = 5  # of each class, or with an event, for a cohort to be judged alone
 MOST_UNASKED = 20  # each costs a search of its own
 

@@ -8,13 +8,13 @@ from msgspec import Struct
 
 from panelist.arrays import Array, Bools
 from panelist.data.dataset import Columns
+from panelist.data.wording import NOT_RECORDED
 from panelist.validation.intervals import Interval
 from panelist.validation.measures.parts import UNCHOSEN, Correction, Part
 from panelist.validation.questions.kind import kind_of
 from panelist.validation.scores import HeldOut
 
 MOST_VALUES = 10  # a numeric column with more is cut into thirds
-NOT_RECORDED = "(not recorded)"
 
 
 class Subgroup(Struct, frozen=True, kw_only=True):

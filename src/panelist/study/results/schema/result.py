@@ -5,6 +5,7 @@ from typing import Generic, TypeVar
 from msgspec import Struct, field
 
 from panelist.data.meaning.account import Entry
+from panelist.data.wording import NOT_RECORDED
 from panelist.kinds import DEFAULT
 from panelist.study.execution.records import Failure
 from panelist.study.results.schema.base import Open
@@ -16,7 +17,7 @@ from panelist.study.results.storage import FORMAT
 from panelist.validation.intervals import Interval
 from panelist.validation.questions.associations.discoveries import Discoveries
 from panelist.validation.questions.sample_size import Learning
-from panelist.validation.questions.subgroups import NOT_RECORDED, Subgroup
+from panelist.validation.questions.subgroups import Subgroup
 from panelist.validation.questions.versus import Versus
 from panelist.validation.verdict.finding import Finding
 
