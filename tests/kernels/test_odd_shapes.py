@@ -125,6 +125,6 @@ def test_the_auc_and_the_sigmoid_meet_their_definitions(rows, seed):
     wins = (np.sign(scores[y == 1, None] - scores[y == 0]) + 1) / 2
     assert Binary(y).metric(everyone).value(scores, everyone) == pytest.approx(wins.mean())
     targets = 0.1 + 0.8 * y
-    slope, intercept = fit_sigmoid(scores, targets, np.ones(rows))
+    slope, intercept = fit_sigmoid(scores, targets, np.ones(rows), 0.0)
     residuals = targets - expit(slope * scores + intercept)
     np.testing.assert_allclose([residuals.sum(), residuals @ scores], 0, atol=1e-4)

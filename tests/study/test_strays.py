@@ -9,7 +9,7 @@ from cohorts import cohort, study
 from kind_cohorts import cohort_of, study_of
 
 import panelist
-from panelist.data.preparation.strays import limits_of, lopsided
+from panelist.data.preparation.strays import limit
 from panelist.errors import Stop
 from panelist.kinds.continuous.outcome import Continuous
 from panelist.outcomes.base import Tolerance
@@ -110,11 +110,45 @@ def test_limits_spare_rare_carriers_and_ordinary_tails():
     rng = np.random.default_rng(0)
     rare = np.r_[np.zeros(97), 1, 2, 50]
     columns = np.vstack([rare, np.full(100, np.nan), rng.lognormal(size=(200, 100))])
-    assert np.isinf(limits_of(columns, Tolerance())).all()
+    assert limits_of(columns, Tolerance()) is None
     columns[2:, :3] = 1e4
-    fillers = np.column_stack([columns.min(1) / 2, columns.mean(1), columns.max(1)])
-    assert set(range(2, 202)) <= set(lopsided(columns, fillers, Tolerance()))
     assert (limits_of(columns, Tolerance())[2:, 1] < 100).all()
+    assert columns[2:].max() < 100
+
+
+def limits_of(columns, tolerance):
+    return limit(columns, np.ones(columns.shape[1]), np.zeros(len(columns), np.int64), tolerance)
+
+
+def limits_by_sorting(column, tolerance):
+    rising, ends = np.sort(column[np.isfinite(column)]), []
+    if not len(rising):
+        return -np.inf, np.inf
+    few = min(max(len(column) // 8, 1), 5, (len(rising) - 1) // 2)
+    for inward in (rising, rising[::-1]):
+        rest = np.abs(inward - inward[-1 - few])
+        apart = [n for n in range(1, few + 1) if rest[n - 1] - rest[n] > tolerance.gap * rest[n]]
+        ends.append(inward[max(apart, default=0) if rest[few] else 0])
+    low, high = ends
+    if low == high or (tolerance.extrapolates and (low, high) == (rising[0], rising[-1])):
+        return -np.inf, np.inf
+    return low - 0.15 * (high - low), high + 0.15 * (high - low)
+
+
+@pytest.mark.parametrize("tolerance", [Tolerance(), Continuous.tolerance])
+@pytest.mark.parametrize("rows", [3, 9, 17, 50, 333])
+def test_limits_are_those_that_sorting_gives_with_strays_at_either_end_or_both(rows, tolerance):
+    rng = np.random.default_rng(rows)
+    columns = rng.standard_normal((600, rows))
+    columns[::3] = columns[::3].round()
+    for column in columns:
+        strays = rng.choice([-1e3, -30, 12, 30, 1e3, np.nan, np.inf, -np.inf], rng.integers(8))
+        column[rng.integers(rows, size=len(strays))] = strays
+    expected = np.array([limits_by_sorting(each, tolerance) for each in columns])
+    kept = np.where(np.isinf(columns), columns, columns.clip(expected[:, :1], expected[:, 1:]))
+    found = limits_of(columns, tolerance)
+    np.testing.assert_allclose([[-np.inf, np.inf]] * 600 if found is None else found, expected)
+    np.testing.assert_allclose(columns, kept)
 
 
 def viral_loads(seed=0):

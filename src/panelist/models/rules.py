@@ -1,7 +1,6 @@
 """What a fitted classifier is: plain arrays and a way to score rows with them."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
@@ -88,24 +87,9 @@ class SeparateLines(MultinomialRule):
 Linear = LinearRule | MultinomialRule
 
 
-def soften(
-    columns: Floats, centre: Floats, factor: Floats, forced: int, asinh: Callable[[Floats], object]
-) -> Floats:
-    """z / 2 of the `forced` terms and asinh(z / 2) of the others. Works in place, like `asinh`."""
-    columns -= centre[:, None]
-    columns *= factor[:, None] / KNEE
-    asinh(columns[forced:].reshape(-1))
-    return columns
-
-
-def _take_asinh(values: Floats) -> None:
-    """Slower than the kernel, but spares a prediction from loading one."""
-    np.arcsinh(values, out=values)
-
-
 @dataclass(frozen=True, eq=False)
 class SoftenedRule(Rule):
-    """A linear rule on softened z-scores."""
+    """A linear rule on z / 2 of the `forced` terms, and asinh(z / 2) of the others."""
 
     saved_as: ClassVar[str] = "softened"
     centre: Floats
@@ -114,8 +98,10 @@ class SoftenedRule(Rule):
     linear: Linear
 
     def score(self, columns: Floats) -> Floats:
-        copy = np.array(columns, np.float64, order="C")
-        softened = soften(copy, self.centre, self.factor, self.forced, _take_asinh)
+        # Slower than the kernel, but spares a prediction from loading one.
+        softened = np.subtract(columns, self.centre[:, None], order="C")
+        softened *= self.factor[:, None] / KNEE
+        np.arcsinh(markers := softened[self.forced :].reshape(-1), out=markers)
         scores = self.linear.score(softened)
         is_of_classes = isinstance(self.linear, MultinomialRule) and self.linear.is_of_classes
         return log_softmax(scores, axis=1) if is_of_classes else scores

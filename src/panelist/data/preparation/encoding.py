@@ -10,6 +10,12 @@ from panelist.arrays import Bools, Floats, Ints
 NUMERIC = -1
 
 
+def starts_of_runs(codes: Ints) -> Bools:
+    is_first = np.ones(len(codes), bool)
+    is_first[1:] = codes[1:] != codes[:-1]
+    return is_first
+
+
 @dataclass(frozen=True, eq=False)
 class Encoding:
     """A term for each numeric column, and an indicator for each level seen in training."""
@@ -32,18 +38,20 @@ class Encoding:
         column, level = column[kept], level[kept]
         # Two categories need one indicator. Genotypes get one each, as in Bobrowski et al.
         is_pair = (np.bincount(column, minlength=len(levels)) == 2) & ~is_genotype
-        needed = ~(is_pair[column] & (np.diff(column, prepend=-1) != 0))
+        needed = ~(is_pair[column] & starts_of_runs(column))
         return cls(column[needed], level[needed])
 
-    def only(self, terms: Bools) -> Self:
+    def only(self, terms: Bools | slice) -> Self:
         return type(self)(self.column_of_term[terms], self.level_of_term[terms])
 
     def apply(self, values: Floats) -> Floats:
         """Terms (terms, rows) of complete `values`; these themselves if all are numeric."""
-        indicators = np.flatnonzero(self.level_of_term != NUMERIC)
+        (indicators,) = (self.level_of_term != NUMERIC).nonzero()
         if not len(indicators) and len(self.column_of_term) == len(values):
             return values
         terms = values[self.column_of_term]
-        for part in np.array_split(indicators, 1 + terms.size // 2**22):
+        step = 1 + 2**22 // max(1, values.shape[1])
+        for start in range(0, len(indicators), step):
+            part = indicators[start : start + step]
             terms[part] = terms[part] == self.level_of_term[part, None]
         return terms

@@ -41,9 +41,9 @@ class Imputer:
         The gaps of `low` columns are taken as not detected, and are so marked in `values`.
         """
         level_start = np.zeros(len(levels) + 1, np.int64)
-        np.cumsum(levels, out=level_start[1:])
-        fillers, seen = learn_fillers(values, weights, level_start)
-        if (is_low := low & (levels == 0)).any():
+        levels.cumsum(out=level_start[1:])
+        fillers, seen = learn_fillers(values, weights.astype(np.float64), level_start)
+        if low is not False and (is_low := low & (levels == 0)).any():
             values[is_low[:, None] & np.isnan(values)] = -np.inf
             fillers[is_low, 1] = fillers[is_low, 0]
         if not nearest:
@@ -75,6 +75,11 @@ class Imputer:
         if weights is not None:
             fill_with_draws(values, weights)
         np.copyto(values, self.fillers[:, 1:2], where=np.isnan(values))
+
+    def first(self, columns: int) -> Self:
+        """That of the first columns alone, which is only so without donors."""
+        starts = self.level_start[: columns + 1]
+        return type(self)(self.fillers[:columns], starts, self.seen[: starts[-1]], None)
 
     def check(self, levels: Ints) -> None:
         """Raise ValueError unless the kernels can safely fill columns with these levels."""

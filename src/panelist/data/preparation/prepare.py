@@ -13,7 +13,7 @@ from panelist.arrays import Bools, Floats, Ints
 from panelist.data.dataset import Assay
 from panelist.data.preparation import strays
 from panelist.data.preparation.cohort import Cohort
-from panelist.data.preparation.encoding import Encoding
+from panelist.data.preparation.encoding import Encoding, starts_of_runs
 from panelist.data.preparation.imputation import Imputer
 from panelist.data.preparation.ratios import LogRatios
 from panelist.data.preparation.ratios import candidates as ratio_candidates
@@ -28,6 +28,10 @@ from panelist.outcomes.base import Outcome, Tolerance
 class Panel:
     features: tuple[int, ...] = ()  # best first
     terms: tuple[tuple[int, int], ...] | None = None  # (feature, level) kept; None keeps all
+
+    def starts(self, other: "Panel") -> bool:
+        is_whole = self.terms is None and other.terms is None
+        return is_whole and self.features == other.features[: len(self.features)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +57,18 @@ class Preparation:
         terms -= self.centre[:, None]
         terms *= self.factor[:, None]
         return terms
+
+    @property
+    def is_by_column(self) -> bool:
+        """Whether no column's terms depend on another column."""
+        return self.ratios is None and self.imputer.donors is None
+
+    def first(self, columns: int) -> Self:
+        """That of the first columns alone, if it `is_by_column`."""
+        terms = slice(self.encoding.column_of_term.searchsorted(columns))
+        limits = None if self.limits is None else self.limits[:columns]
+        own = self.encoding.only(terms), self.centre[terms], self.factor[terms]
+        return type(self)(self.imputer.first(columns), *own, None, limits)
 
     def check(self, levels: Ints) -> None:
         """Raise ValueError unless this can prepare columns with these numbers of levels."""
@@ -88,7 +104,7 @@ def prepare_panel(
     if cohort.logs_for_ratios is not None and len(features):
         ratios = LogRatios.of(values[covariates:], weights, cohort.logs_for_ratios)
         values[covariates:] = ratios.apply(values[covariates:])
-    is_low = _fills_low(cohort, impute) & (np.arange(len(levels)) >= covariates)
+    is_low = _fills_low(cohort, impute) and (np.arange(len(levels)) >= covariates)
     tolerance = outcome.tolerance if cohort.limits_strays else None
     imputer, limits = _learn(values, weights, levels, impute == "nearest", is_low, tolerance)
     imputer.fill(values, weights)
@@ -115,24 +131,8 @@ def _learn(
     tolerance: Tolerance | None,
 ) -> tuple[Imputer, Floats | None]:
     """The imputer and any limits, to which it brings the strays among `values`."""
-    imputer = Imputer.fit(values, weights, levels, nearest, low)
-    if not tolerance:
-        return imputer, None
-    columns = np.arange(len(levels))
-    if tolerance.extrapolates:
-        columns = strays.lopsided(values, imputer.fillers, tolerance)
-    if not len(columns) or not len(columns := columns[levels[columns] == 0]):
-        return imputer, None
-    own, limits = values[columns], np.tile([-np.inf, np.inf], (len(levels), 1))
-    limits[columns] = strays.limits_of(own, tolerance)
-    values[columns] = kept = strays.within(own, limits[columns])
-    if len(changed := columns[((kept < own) | (kept > own)).any(axis=1)]):
-        if nearest:
-            return Imputer.fit(values, weights, levels, nearest, low), limits
-        is_low = np.broadcast_to(low, levels.shape)[changed]
-        again = Imputer.fit(values[changed], weights, levels[changed], False, is_low)
-        imputer.fillers[changed] = again.fillers
-    return imputer, limits if np.isfinite(limits).any() else None
+    limits = strays.limit(values, weights, levels, tolerance) if tolerance else None
+    return Imputer.fit(values, weights, levels, nearest, low), limits
 
 
 def _fills_low(cohort: Cohort, impute: str) -> bool:
@@ -163,8 +163,7 @@ def _as_training(
     forced: int = 0,
 ) -> Training:
     columns = encoding.column_of_term
-    is_first = np.ones(len(columns), bool)
-    is_first[1:] = columns[1:] != columns[:-1]
+    is_first = starts_of_runs(columns)
     nominal = levels[columns[is_first]] > 0
     return Training(
         terms, outcome, weights, groups, is_first.cumsum() - 1, nominal, costs[columns], forced
@@ -234,8 +233,10 @@ class PreparedBlock:
             weights[rows],
             cohort.groups[rows],
         )
-        known = Panel(forced and forced + reference)
-        covariates = prepare_panel(cohort, outcome, weights, known, impute)[1].columns
+        covariates = np.empty((0, len(rows)))
+        if forced or len(cohort.covariates.levels):
+            known = Panel(forced and forced + reference)
+            covariates = prepare_panel(cohort, outcome, weights, known, impute)[1].columns
         for peers in (raw.outcome.cohorts, raw.outcome.matched_sets):
             if peers is not None:
                 # A term that is 0 on average in every cohort or set tells only what differs within.

@@ -37,15 +37,12 @@ class Moments(NamedTuple):
     @classmethod
     def of(cls, values: Floats, weights: Floats, responses: Floats) -> Self:
         """It consumes `values`."""
-        known = np.isfinite(values)
+        known, values = np.isfinite(values), np.ascontiguousarray(values)
         values[~known] = np.nan
+        strays.limit(values, weights, np.zeros(len(values), np.int64), Tolerance())
         count = known @ weights
         low, high = np.fmin.reduce(values, axis=1), np.fmax.reduce(values, axis=1)
         mean = np.where(known, values, 0) @ weights / count.clip(1)
-        fillers = np.column_stack([low - low.clip(0) / 2, mean, high])
-        if len(at := strays.lopsided(values, fillers, Tolerance())):
-            values[at] = strays.within(values[at], strays.limits_of(values[at], Tolerance()))
-            mean[at] = np.nan_to_num(values[at]) @ weights / count[at].clip(1)
         values -= mean[:, None]
         values[~known | (low == high)[:, None]] = 0
         covariance = values @ (responses * weights).T

@@ -8,6 +8,7 @@ from typing import Any, Self, TypeVar
 import numpy as np
 
 from panelist.arrays import Array, Bools, Floats, Ints
+from panelist.data.preparation.encoding import starts_of_runs
 from panelist.data.preparation.scales import centre_within
 from panelist.data.preparation.splits import assign_folds, draw_bootstrap
 from panelist.kernels.stats.scaling import reorder, standardise
@@ -126,6 +127,14 @@ class Training:
             _lock=RLock(),
         )
 
+    def first(self, terms: int) -> Self:
+        """`only` the first terms, without a copy."""
+        owners = self.feature_of_term[:terms]
+        nominal = self.nominal[: owners[-1] + 1 if terms else 0]
+        rows = self.outcome, self.weights, self.groups
+        costs, forced = self.costs[:terms], min(self.forced, terms)
+        return type(self)(self.columns[:terms], *rows, owners, nominal, costs, forced)
+
     def terms_of(self, features: Ints) -> Ints:
         if self.terms == self.features:
             return np.sort(features)
@@ -154,19 +163,20 @@ class Candidates:
 
     @classmethod
     def arrange(cls, raw: Training, tie_breakers: Array) -> Self:
-        """Consumes `raw.columns`. `lots` (features,) orders features that are otherwise alike."""
+        """Consumes `raw.columns`. `tie_breakers` (features,), below 2³², order equal features."""
         weights = raw.weights.astype(np.float64)
         first, *others = raw.outcome.response(raw.weights)
         _, scale, product = standardise(raw.columns, weights, first)
         for response in others:
             product = np.hypot(product, raw.columns @ (weights * response))
         strength = raw.best_of_terms(np.round(np.abs(product) / weights.sum(), 10))
-        place = np.empty(raw.features, np.int64)
-        place[np.lexsort((tie_breakers, -strength))] = np.arange(raw.features)
-        order = np.argsort(place[raw.feature_of_term] + raw.features * (scale == 0), kind="stable")
+        # Keys that are all different allow the unstable sort, which is several times as fast.
+        place = _places(np.unique(-strength, return_inverse=True)[1] << 32 | tie_breakers)
+        place = place[raw.feature_of_term] + raw.features * (scale == 0)
+        order = np.argsort(place * raw.terms + np.arange(raw.terms))
         reorder(raw.columns, order)
         kept = order[: np.count_nonzero(scale)]
-        is_first = np.diff(raw.feature_of_term[kept], prepend=-1) != 0
+        is_first = starts_of_runs(raw.feature_of_term[kept])
         original_feature = raw.feature_of_term[kept][is_first]
         training = Training(
             columns=raw.columns[: len(kept)],
@@ -178,3 +188,9 @@ class Candidates:
             costs=raw.costs[kept],
         )
         return cls(training, original_feature, kept)
+
+
+def _places(keys: Ints) -> Ints:
+    places = np.empty(len(keys), np.int64)
+    places[np.argsort(keys)] = np.arange(len(keys))
+    return places

@@ -9,7 +9,7 @@ from panelist.kernels.glm.terms import Scaled, add_term, product, spread
 from panelist.kernels.runtime.jit import allocating_part, vector_kernel, vector_part
 
 
-class ResampleScores(NamedTuple):
+class LogisticFit(NamedTuple):
     """A model's state on each row."""
 
     y: Floats
@@ -46,7 +46,7 @@ def row_loss(logit: float, y: float) -> float:
 
 
 @vector_part
-def advance(fit: ResampleScores, step: float) -> None:
+def advance(fit: LogisticFit, step: float) -> None:
     """Take that share of `fit.move`, and bring residuals and curvatures up to date."""
     for row in range(len(fit.y)):
         logit = fit.logit[row] + step * fit.move[row]
@@ -59,14 +59,14 @@ def advance(fit: ResampleScores, step: float) -> None:
 
 
 @allocating_part
-def _null_fit(y: Floats, weights: Floats) -> ResampleScores:
+def null_fit(y: Floats, weights: Floats) -> LogisticFit:
     """The best model that has an intercept alone."""
     rows = len(y)
     positive, negative = 0.0, 0.0
     for row in range(rows):
         positive += weights[row] * y[row]
         negative += weights[row] * (1.0 - y[row])
-    fit = ResampleScores(y, weights, np.zeros(rows), np.empty(rows), np.empty(rows), np.empty(rows))
+    fit = LogisticFit(y, weights, np.zeros(rows), np.empty(rows), np.empty(rows), np.empty(rows))
     for row in range(rows):
         fit.move[row] = 1.0
     advance(fit, np.log(positive / negative))
@@ -74,7 +74,7 @@ def _null_fit(y: Floats, weights: Floats) -> ResampleScores:
 
 
 @vector_part
-def safe_step(fit: ResampleScores, step: float) -> float:
+def safe_step(fit: LogisticFit, step: float) -> float:
     """Shorten a Newton step until it is sure to lower the loss, without evaluating the loss.
 
     That holds while no logit moves by 1.79 or more towards 0, where the curvature is greater.
@@ -97,7 +97,7 @@ def safe_step(fit: ResampleScores, step: float) -> float:
 def ridge(data: Scaled, y: Floats, weights: Floats, penalties: Floats) -> tuple[Floats, float]:
     """Minimise loss + Σ penalty × β² / 2. Returns β and the intercept, both for z-scores."""
     terms = len(penalties)
-    fit = _null_fit(y, weights)
+    fit = null_fit(y, weights)
     beta, intercept = np.zeros(terms), fit.logit[0]
     for _ in range(200):
         direction, shift, gain = _newton_direction(data, fit, penalties, beta)
@@ -113,7 +113,7 @@ def ridge(data: Scaled, y: Floats, weights: Floats, penalties: Floats) -> tuple[
 
 @allocating_part
 def _newton_direction(
-    data: Scaled, fit: ResampleScores, penalties: Floats, beta: Floats
+    data: Scaled, fit: LogisticFit, penalties: Floats, beta: Floats
 ) -> tuple[Floats, float, float]:
     """Conjugate gradients, which need no Hessian; the intercept is eliminated from the system.
 

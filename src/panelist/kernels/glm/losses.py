@@ -111,8 +111,8 @@ def new_fit(target: Target, weights: Floats) -> Fit:
 
 
 @vector_part
-def _as_logistic(fit: Fit) -> logistic.ResampleScores:
-    return logistic.ResampleScores(
+def _as_logistic(fit: Fit) -> logistic.LogisticFit:
+    return logistic.LogisticFit(
         fit.target[0], fit.weights, fit.score[0], fit.residual[0], fit.curvature[0], fit.move[0]
     )
 

@@ -1,57 +1,42 @@
 """Logistic regression on one variable."""
 
-import math
+import numpy as np
 
 from panelist.arrays import Floats
-from panelist.kernels.runtime.jit import exact_part, kernel
+from panelist.kernels.glm.logistic import advance, null_fit, safe_step
+from panelist.kernels.runtime.jit import vector_kernel
 
 
-@exact_part
-def _loss(z: Floats, targets: Floats, weights: Floats, slope: float, intercept: float) -> float:
-    loss = 0.0
-    for row in range(len(z)):
-        logit = slope * z[row] + intercept
-        softplus = max(logit, 0.0) + math.log1p(math.exp(-abs(logit)))
-        loss += weights[row] * (softplus - targets[row] * logit)
-    return loss
-
-
-@kernel
-def fit_sigmoid(x: Floats, targets: Floats, weights: Floats) -> tuple[float, float]:
+@vector_kernel
+def fit_sigmoid(x: Floats, targets: Floats, weights: Floats, penalty: float) -> tuple[float, float]:
     """Slope and intercept of greatest likelihood, for targets in [0, 1] and positive weights.
 
-    The slope is 0 where x is constant but for rounding.
+    `penalty` is the precision of a normal prior on the slope of x's z-scores. The slope is 0 where
+    x is constant but for rounding.
     """
-    total = centre = share = 0.0
+    fit, z = null_fit(targets, weights), np.empty(len(x))
+    slope, intercept = 0.0, fit.logit[0]
+    total = centre = spread = 0.0
     for row in range(len(x)):
         total += weights[row]
         centre += weights[row] * x[row]
-        share += weights[row] * targets[row]
     centre /= total
-    slope, intercept = 0.0, math.log(share / (total - share))
-    spread = 0.0
     for row in range(len(x)):
         spread += weights[row] * (x[row] - centre) ** 2
-    spread = math.sqrt(spread / total)
+    spread = np.sqrt(spread / total)
     if spread <= 1e-12 * abs(centre):
         return slope, intercept
-    z = x.copy()
     for row in range(len(x)):
         z[row] = (x[row] - centre) / spread
-
-    loss = _loss(z, targets, weights, slope, intercept)
-    for _ in range(100):
-        slope_gradient = intercept_gradient = cross_curvature = 0.0
-        slope_curvature = intercept_curvature = 1e-12 * total
+    for _ in range(200):
+        slope_gradient, slope_curvature = -penalty * slope, penalty + 1e-12 * total
+        intercept_gradient, intercept_curvature, cross_curvature = 0.0, 1e-12 * total, 0.0
         for row in range(len(z)):
-            probability = 1.0 / (1.0 + math.exp(-slope * z[row] - intercept))
-            residual = weights[row] * (targets[row] - probability)
-            curvature = weights[row] * probability * (1.0 - probability)
-            slope_gradient += residual * z[row]
-            intercept_gradient += residual
-            slope_curvature += curvature * z[row] ** 2
-            cross_curvature += curvature * z[row]
-            intercept_curvature += curvature
+            slope_gradient += fit.residual[row] * z[row]
+            intercept_gradient += fit.residual[row]
+            slope_curvature += fit.curvature[row] * z[row] ** 2
+            cross_curvature += fit.curvature[row] * z[row]
+            intercept_curvature += fit.curvature[row]
         coupling = cross_curvature / intercept_curvature
         slope_step = (slope_gradient - coupling * intercept_gradient) / (
             slope_curvature - coupling * cross_curvature
@@ -59,13 +44,9 @@ def fit_sigmoid(x: Floats, targets: Floats, weights: Floats) -> tuple[float, flo
         intercept_step = intercept_gradient / intercept_curvature - coupling * slope_step
         if slope_step * slope_gradient + intercept_step * intercept_gradient < 1e-13 * total:
             break
-        previous = loss
-        for _ in range(50):
-            loss = _loss(z, targets, weights, slope + slope_step, intercept + intercept_step)
-            if loss <= previous:
-                break
-            slope_step /= 2
-            intercept_step /= 2
-        slope += slope_step
-        intercept += intercept_step
+        for row in range(len(z)):
+            fit.move[row] = slope_step * z[row] + intercept_step
+        step = safe_step(fit, 1.0)
+        advance(fit, step)
+        slope, intercept = slope + step * slope_step, intercept + step * intercept_step
     return slope / spread, intercept - slope * centre / spread

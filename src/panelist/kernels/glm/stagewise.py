@@ -3,31 +3,70 @@
 import numpy as np
 
 from panelist.arrays import Floats, Ints
-from panelist.kernels.runtime.jit import vector_kernel, vector_part
+from panelist.kernels.glm.matrices import multiply
+from panelist.kernels.glm.terms import Scaled
+from panelist.kernels.runtime.jit import inline_part, vector_kernel, vector_part
+from panelist.kernels.runtime.lanes import greater
 
 STEP = 0.03  # the share of its gradient by which a coefficient moves
 MOST_STEPS = 20_000
 NEGLIGIBLE_GRADIENT = 1e-4
 # Rounding must not let a copy of a term overtake it.
 TIE = 1 + 1e-8
+_BITS_OF_ROOT_HALF, _FRACTION_BITS = np.sqrt(0.5).view(np.uint64), np.uint64(52)
+_LOG_2 = np.log(2)
+
+
+@inline_part
+def asinh(value: float) -> float:
+    """Within 1e-13, in steps that vectorise. NumPy's is fast only with AVX-512."""
+    size = abs(value)
+    bits = np.float64(size + np.sqrt(size * size + 1)).view(np.uint64)
+    # It is the log of that number: a power of two, times a rest between √½ and √2.
+    power = bits - _BITS_OF_ROOT_HALF >> _FRACTION_BITS
+    rest = np.uint64(bits - (power << _FRACTION_BITS)).view(np.float64)
+    tanh = (rest - 1) / (rest + 1)
+    square = tanh * tanh
+    cube = square * square * square
+    series = 1 / 7 + square * (1 / 9 + square * (1 / 11)) + cube * (1 / 13 + square * (1 / 15))
+    series = 1 + square * (1 / 3 + square * (1 / 5)) + cube * series
+    return np.copysign(_LOG_2 * np.float64(np.int32(power)) + 2 * tanh * series, value)
 
 
 @vector_kernel
-def take_asinh(values: Floats) -> None:
-    """In place, for z-scores: within 1e-13 up to ±100. NumPy's is fast only with AVX-512."""
-    for at in range(len(values)):
-        size = abs(values[at])
-        # asinh is the log of a number, whose eighth root is near enough to 1 for a short series.
-        root = np.sqrt(np.sqrt(np.sqrt(size + np.sqrt(size * size + 1))))
-        tanh = (root - 1) / (root + 1)
-        square = tanh * tanh
-        cube = square * square * square
-        # atanh(t) / t, written out so that the loop vectorises.
-        series = 1 / 19 + square * (1 / 21 + square * (1 / 23 + square / 25))
-        series = 1 / 13 + square * (1 / 15 + square / 17) + cube * series
-        series = 1 / 7 + square * (1 / 9 + square / 11) + cube * series
-        series = 1 + square * (1 / 3 + square / 5) + cube * series
-        values[at] = np.copysign(16 * tanh * series, values[at])
+def softened(data: Scaled, terms: Ints, rows: Ints, forced: int, knee: float) -> Floats:
+    """(terms, rows) z / knee of the first `forced` of these terms, and its asinh of the others."""
+    found = np.empty((len(terms), len(rows)))
+    for place in range(len(terms)):
+        term, own = terms[place], found[place]
+        values, centre, factor = data.columns[term], data.centre[term], data.factor[term] / knee
+        for row in range(len(rows)):
+            own[row] = (values[np.uint64(rows[row])] - centre) * factor
+        for row in range(len(rows) if place >= forced else 0):
+            own[row] = asinh(own[row])
+    return found
+
+
+@vector_kernel
+def unit_vectors(vectors: Floats, shares: Floats) -> tuple[Floats, Floats]:
+    """Vectors whose products are these ones' correlations, and the factor of each.
+
+    The rows' `shares` sum to 1. What varies only by rounding error becomes 0.
+    """
+    count, rows = vectors.shape
+    found, factors, roots = np.empty((count, rows)), np.empty(count), np.empty(rows)
+    for row in range(rows):
+        roots[row] = np.sqrt(shares[row])
+    for at in range(count):
+        mean = variance = 0.0
+        for row in range(rows):
+            mean += shares[row] * vectors[at, row]
+        for row in range(rows):
+            variance += shares[row] * (vectors[at, row] - mean) ** 2
+        factor = factors[at] = 1 / np.sqrt(variance) if variance > 1e-14 else 0.0
+        for row in range(rows):
+            found[at, row] = (vectors[at, row] - mean) * factor * roots[row]
+    return found, factors
 
 
 @vector_kernel
@@ -52,35 +91,41 @@ def stagewise(
 
     Returns the coefficients (responses, terms), and the terms in order of entry.
     """
-    responses, terms = relevance.shape
-    gradient, beta, merit = relevance.copy(), np.zeros((responses, terms)), np.empty(terms)
-    likeness = [merit for _ in range(terms)]  # replaced by a term's correlations as it enters
-    has_entered, entrants = np.zeros(terms, np.bool_), np.empty(terms, np.int64)
+    (responses, terms), rows = relevance.shape, columns.shape[1]
+    gradient, beta = np.empty((responses, terms)), np.empty((responses, terms))
+    likeness, merit = np.empty((terms, terms)), np.empty(terms)  # in order of entry
+    place_of_term, entrants = np.empty(terms, np.int64), np.empty(terms, np.int64)
+    for term in range(terms):
+        place_of_term[term] = -1
+        for response in range(responses):
+            gradient[response, term], beta[response, term] = relevance[response, term], 0.0
     count, stop = 0, NEGLIGIBLE_GRADIENT
     for _ in range(MOST_STEPS):
         _mean_squares(gradient, merit)
-        best, bar = -1, stop * stop
+        best, top = 0, 0.0
         for term in range(terms):
-            if merit[term] * discounts[term] > bar:
-                best, bar = term, merit[term] * discounts[term] * TIE
-        if best < 0:
+            top = greater(top, merit[term] * discounts[term])
+        if not top > stop * stop:
             break
-        if not has_entered[best]:
+        while merit[best] * discounts[best] * TIE < top:
+            best += 1
+        if place_of_term[best] < 0:
             is_new = True
             for place in range(count):
                 is_new &= feature_of_term[entrants[place]] != feature_of_term[best]
             features -= is_new
             if is_new and features == 0:
-                stop = max(stop, shrinkage * min(np.sqrt(bar), ceiling))
-            has_entered[best], entrants[count], count = True, best, count + 1
-            likeness[best] = np.empty(terms)
-            _shrunken_correlations(columns, best, blend, likeness[best])
-        correlations = likeness[best]
+                stop = max(stop, shrinkage * min(np.sqrt(top * TIE), ceiling))
+            multiply(columns, terms, rows, columns[best], merit)
+            for term in range(terms):
+                likeness[count, term] = (1.0 - blend) * merit[term] + blend * merit[term] ** 5
+            place_of_term[best], entrants[count], count = count, best, count + 1
+        place = place_of_term[best]
         for response in range(responses):
             change = STEP * gradient[response, best]
             beta[response, best] += change
             for term in range(terms):
-                gradient[response, term] -= change * correlations[term]
+                gradient[response, term] -= change * likeness[place, term]
     return beta, entrants[:count]
 
 
@@ -116,20 +161,10 @@ def forward_ranking(
 def _mean_squares(values: Floats, means: Floats) -> None:
     responses, terms = values.shape
     for term in range(terms):
-        means[term] = 0.0
-    for response in range(responses):
+        means[term] = values[0, term] ** 2 / responses
+    for response in range(1, responses):
         for term in range(terms):
             means[term] += values[response, term] ** 2 / responses
-
-
-@vector_part
-def _shrunken_correlations(columns: Floats, other: int, blend: float, found: Floats) -> None:
-    terms, rows = columns.shape
-    for term in range(terms):
-        r = 0.0
-        for row in range(rows):
-            r += columns[term, row] * columns[other, row]
-        found[term] = (1.0 - blend) * r + blend * r**5
 
 
 @vector_part

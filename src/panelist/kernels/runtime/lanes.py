@@ -150,6 +150,18 @@ def where(_typing: Any, condition: Any, chosen: Any, otherwise: Any) -> Any:
 
 
 @intrinsic
+def greater(_typing: Any, _one: Any, _other: Any) -> Any:
+    """Of two plain floats that are not NaN. A loop that takes `max` would not vectorise."""
+
+    def emit(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        flags = ["nnan", "nsz"]
+        is_first = builder.fcmp_ordered(">", *arguments, flags=flags)
+        return builder.select(is_first, *arguments, flags=flags)
+
+    return types.float64(types.float64, types.float64), emit
+
+
+@intrinsic
 def any_lane(_typing: Any, condition: Any) -> Any:
     def emit(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
         return cgutils.is_not_null(builder, builder.bitcast(arguments[0], ir.IntType(LANES)))
@@ -179,19 +191,22 @@ def store(_typing: Any, array: Any, _index: Any, _lanes: Any) -> Any:
 
 @intrinsic
 def gather(_typing: Any, array: Any, starts: Any, _low: Any, _high: Any) -> Any:
-    """The unsigned elements at the flat positions `starts + offset`, as 32-bit lanes.
+    """The elements at the flat positions `starts + offset`: floats, or unsigned ones as int32.
 
     The first four lanes take the offset `low`, and the others `high`.
     """
+    is_float = isinstance(array.dtype, types.Float)
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         memory, elements = _Memory(context, builder, signature, arguments), []
         for lane in range(LANES):
             start = builder.extract_element(arguments[1], cgutils.int32_t(lane))
             elements.append(memory.element(start, arguments[2 + lane // HALF]))
-        return builder.zext(_vector(builder, elements), ir.VectorType(cgutils.int32_t, LANES))
+        found = _vector(builder, elements)
+        return found if is_float else builder.zext(found, ir.VectorType(cgutils.int32_t, LANES))
 
-    return Lanes(types.int32)(array, starts, types.intp, types.intp), emit
+    lanes = Lanes(array.dtype if is_float else types.int32)
+    return lanes(array, starts, types.intp, types.intp), emit
 
 
 def _shuffle(order: Sequence[int]) -> Any:

@@ -15,7 +15,7 @@ def _weight(weights: Floats | None, cell: int) -> float:
 
 @kernel
 def count_wins(
-    scores: Floats, order: Ints, slot: Ints, slots: int, weights: Floats | None = None
+    scores: Floats, order: Ints, slot: Ints, slots: int, weights: Floats | None
 ) -> Floats:
     """For each cell, how many cells of its stratum's other class score lower; ties count half.
 

@@ -3,7 +3,30 @@
 import numpy as np
 
 from panelist.arrays import Bools, Floats, Ints
-from panelist.kernels.runtime.jit import kernel, vector_kernel
+from panelist.kernels.runtime.jit import kernel, vector_kernel, vector_part
+from panelist.kernels.runtime.lanes import greater
+
+
+@vector_part
+def extent(values: Floats, weights: Floats) -> tuple[float, float, float, float]:
+    """Of the finite values: the least, the greatest, their weighted sum, and their weight."""
+    depth, most, total, measured = -np.inf, -np.inf, 0.0, 0.0
+    for row in range(len(values)):
+        value, weight = values[row], weights[row]
+        is_finite = abs(value) < np.inf
+        depth = greater(depth, -value if is_finite else -np.inf)
+        most = greater(most, value if is_finite else -np.inf)
+        total += weight * (value if is_finite else 0.0)
+        measured += weight if is_finite else 0.0
+    return -depth, most, total, measured
+
+
+@vector_part
+def _is_complete(values: Floats) -> bool:
+    finite = 0
+    for row in range(len(values)):
+        finite += abs(values[row]) < np.inf
+    return finite == len(values)
 
 
 @kernel
@@ -20,7 +43,7 @@ def count_gaps(
     for place in range(len(columns)):
         column = values[columns[place]]
         gaps = 0
-        for row in range(rows):
+        for row in range(0 if _is_complete(column) else rows):
             gaps += weights[row] * np.isnan(column[row])
         usable[place] = gaps <= max_share * total and gaps < total
         if usable[place] and gaps:
@@ -34,12 +57,12 @@ def gather(values: Floats, columns: Ints, rows: Ints) -> Floats:
     taken = np.empty((len(columns), len(rows)))
     for place in range(len(columns)):
         for row in range(len(rows)):
-            taken[place, row] = values[columns[place], rows[row]]
+            taken[place, row] = values[np.uint64(columns[place]), np.uint64(rows[row])]
     return taken
 
 
 @kernel
-def learn_fillers(values: Floats, weights: Ints, level_start: Ints) -> tuple[Floats, Bools]:
+def learn_fillers(values: Floats, weights: Floats, level_start: Ints) -> tuple[Floats, Bools]:
     """For each column (low, typical, high), and for each level whether it occurs.
 
     Typical is the mean, or the commonest level. Low stands for "below the detection limit": half
@@ -47,7 +70,7 @@ def learn_fillers(values: Floats, weights: Ints, level_start: Ints) -> tuple[Flo
     """
     columns, rows = values.shape
     fillers = np.zeros((columns, 3))
-    counts = np.zeros(level_start[columns], np.int64)
+    counts = np.zeros(level_start[columns])
     seen = np.zeros(level_start[columns], np.bool_)
     for column in range(columns):
         start, stop = level_start[column], level_start[column + 1]
@@ -62,17 +85,11 @@ def learn_fillers(values: Floats, weights: Ints, level_start: Ints) -> tuple[Flo
                     commonest = level
             fillers[column, 1] = commonest - start
             continue
-        least, most, total = np.inf, -np.inf, 0.0
-        measured, below, above = 0, 0, 0
-        for row in range(rows):
-            value = values[column, row]
-            if np.isfinite(value):
-                least, most = min(least, value), max(most, value)
-                total += weights[row] * value
-                measured += weights[row]
-            else:
-                below += weights[row] * (value < 0)
-                above += weights[row] * (value > 0)
+        least, most, total, measured = extent(values[column], weights)
+        below = above = 0.0
+        for row in range(0 if _is_complete(values[column]) else rows):
+            below += weights[row] * (values[column, row] == -np.inf)
+            above += weights[row] * (values[column, row] == np.inf)
         if measured:
             low = least / 2 if least > 0 else least
             mean = (total + below * low + above * most) / (measured + below + above)
@@ -87,6 +104,8 @@ def settle_values(values: Floats, fillers: Floats, level_start: Ints, seen: Bool
     for column in range(len(values)):
         start = level_start[column]
         has_levels = level_start[column + 1] > start
+        if not has_levels and _is_complete(values[column]):
+            continue
         for row in range(values.shape[1]):
             value = values[column, row]
             if np.isnan(value):

@@ -28,7 +28,7 @@ def _pass_on(
 
 
 @exact_part
-def _follow_paths(nodes: Nodes, columns: Floats, places: Ints, moving: Ints, count: int) -> None:
+def follow_paths(nodes: Nodes, columns: Floats, places: Ints, moving: Ints, count: int) -> None:
     """Move the first `count` rows of `moving` from the splits they are at to their leaves."""
     _, term, threshold, left, _ = nodes
     while count:
@@ -64,7 +64,7 @@ def add_votes(nodes: Nodes, columns: Floats, barred: Bools, wanted: Ints, votes:
             for row in range(rows):
                 moving[np.uint64(count)] = row
                 count += len(barred) == 0 or not barred[tree, row]
-            _follow_paths(nodes, columns, places, moving, count)
+            follow_paths(nodes, columns, places, moving, count)
         for row in range(rows):
             may_vote = (wanted[row] > 0) & (len(barred) == 0 or not barred[tree, row])
             votes[row] += value[np.uint64(places[row])] * may_vote

@@ -9,7 +9,8 @@ import numpy as np
 
 from panelist.arrays import Array, Floats, Ints
 from panelist.kernels.runtime.jit import exact_part, kernel
-from panelist.kernels.runtime.lanes import LANES, load, spread, store, where
+from panelist.kernels.runtime.lanes import LANES, gather, load, spread, store, where
+from panelist.kernels.trees.descent import follow_paths
 from panelist.kernels.trees.forest import draw_below, tree_state
 from panelist.kernels.trees.lane_sort import sort_lanes
 
@@ -34,41 +35,31 @@ class Workshop(NamedTuple):
     spans: Ints  # (2 draws, 2) where each node's stretch starts and ends
     terms: Ints  # a permutation, whose start holds a node's candidates
     keys: Array  # ((2 draws + 8) lanes,) int32
-    picked: Floats  # (draws × lanes,) a response in the order of the keys
+    candidates: Ints  # (lanes,)
     squares: Floats  # (draws × lanes,)
     merits: Floats  # (lanes,)
     cuts: Array  # (lanes,) int32
 
 
 @exact_part
-def _search(
-    ranks: Array, responses: Floats, means: Floats, shop: Workshop, rows: Array, candidates: Ints
-) -> None:
-    """For up to eight candidates, the best cut's merit and the highest rank on its left."""
-    keys, tags, count = shop.keys, shop.tags, len(rows)
-    for lane in range(len(candidates)):
-        term = np.uint64(candidates[lane])
-        for place in range(count):
-            row = np.uint64(rows[place])
-            keys[place * LANES + lane] = np.int32(ranks[term, row]) << _ROW_BITS | tags[row]
+def _search(ranks: Array, responses: Floats, means: Floats, shop: Workshop, rows: Array) -> None:
+    """For each of the shop's candidates, the best cut's merit and the highest rank on its left."""
+    keys, count, starts = shop.keys, len(rows), load(shop.candidates, 0) * ranks.shape[1]
+    for place in range(count):
+        row = np.uint64(rows[place])
+        store(keys, place, gather(ranks, starts, row, row) << _ROW_BITS | shop.tags[row])
     sort_lanes(keys, count)
-    zero, one = spread(0.0, shop.merits), spread(1.0, shop.merits)
-    if len(responses) == 1:
-        # An idle lane holds the sort's padding, which names no row.
-        for lane in range(len(candidates)):
-            for place in range(count):
-                at = place * LANES + lane
-                shop.picked[at] = responses[0, np.uint64(keys[at] & _ROW)]
-    is_first = True
+    zero, one, is_first = spread(0.0, shop.merits), spread(1.0, shop.merits), True
     for line in range(len(responses)):
         if len(responses) > 1 and means[line] == 0:  # the node lacks this class
             continue
-        excess = zero
+        excess, mean = zero, means[line]
         for place in range(count - 1):
+            tags = load(keys, place) & _ROW
             if len(responses) == 1:
-                excess = excess + (load(shop.picked, place) - means[line])
+                excess = excess + (gather(responses, tags, 0, 0) - mean)
             else:
-                excess = excess + (where(load(keys, place) & _ROW != line, zero, one) - means[line])
+                excess = excess + (where(tags != line, zero, one) - mean)
             before = zero if is_first else load(shop.squares, place)
             store(shop.squares, place, before + excess * excess)
         is_first = False
@@ -155,11 +146,12 @@ def grow_mean_trees(
                 terms[place], terms[other] = terms[other], terms[place]
             best, term, cut = 0.0, -1, 0
             for first in range(0, mtry, LANES):
-                candidates = terms[first : min(first + LANES, mtry)]
-                _search(ranks, responses, means, shop, rows, candidates)
-                for lane in range(len(candidates)):
+                for lane in range(LANES):
+                    shop.candidates[lane] = terms[np.uint64(min(first + lane, mtry - 1))]
+                _search(ranks, responses, means, shop, rows)
+                for lane in range(LANES):
                     if shop.merits[lane] > best:
-                        best, term, cut = shop.merits[lane], candidates[lane], shop.cuts[lane]
+                        best, term, cut = shop.merits[lane], shop.candidates[lane], shop.cuts[lane]
             if term < 0:
                 continue
             count, trees.threshold[at] = _divide(columns[term], ranks[term], cut, rows)
@@ -175,10 +167,12 @@ def grow_mean_trees(
 @kernel
 def add_leaf_means(trees: Trees, columns: Floats, sums: Floats) -> None:
     """Add to `sums` (rows, responses) the means of each row's leaf in every tree."""
+    rows, lines = sums.shape
+    places, moving = np.empty(rows, np.int64), np.empty(rows, np.int64)
     for root in trees.roots:
-        for row in range(len(sums)):
-            node = np.int64(root)
-            while trees.term[node] >= 0:
-                node = trees.left[node] + (columns[trees.term[node], row] >= trees.threshold[node])
-            for line in range(sums.shape[1]):
-                sums[row, line] += trees.means[node, line]
+        for row in range(rows):
+            places[row], moving[row] = root, row
+        follow_paths(trees, columns, places, moving, rows * (trees.term[root] >= 0))
+        for row in range(rows):
+            for line in range(lines):
+                sums[row, line] += trees.means[np.uint64(places[row]), line]

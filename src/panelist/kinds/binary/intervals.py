@@ -67,7 +67,7 @@ def probability_intervals(whose: Predictions, y: Ints, probability: Floats) -> P
     negatives, positives = log_odds[y == 0], log_odds[y == 1]
     if not (positives.min() < negatives.max() and negatives.min() < positives.max()):
         return ProbabilityIntervals(brier, None, None)
-    line = np.array(fit_sigmoid(log_odds, y.astype(np.float64), np.ones(len(y))))
+    line = np.array(fit_sigmoid(log_odds, y.astype(np.float64), np.ones(len(y)), 0.0))
     design = np.column_stack([log_odds, np.ones(len(y))])
     fitted = expit(design @ line)
     inverse = np.linalg.pinv(design.T * (fitted * (1 - fitted)) @ design)

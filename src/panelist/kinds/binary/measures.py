@@ -76,7 +76,7 @@ def _calibration(probability: Floats, y: Ints) -> dict[str, Any]:
     slope = intercept = None
     # Unless the classes overlap, the likelihood has no maximum.
     if positives.min() < negatives.max() and negatives.min() < positives.max():
-        slope, intercept = fit_sigmoid(log_odds, y.astype(np.float64), np.ones(len(y)))
+        slope, intercept = fit_sigmoid(log_odds, y.astype(np.float64), np.ones(len(y)), 0.0)
     bins = int(np.clip(len(y) // 10, 2, CALIBRATION_BINS))
     edges = np.quantile(probability, np.arange(1, bins) / bins)
     bin_of_prediction = np.unique(np.searchsorted(edges, probability), return_inverse=True)[1]

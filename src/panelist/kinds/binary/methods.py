@@ -10,9 +10,8 @@ from sklearn.utils.metaestimators import available_if
 
 from panelist.arrays import Array, Floats, Ints
 from panelist.data.preparation.training import Training
-from panelist.kernels.glm.logistic import ridge
 from panelist.kernels.glm.losses import LOGISTIC, Target
-from panelist.kernels.glm.terms import scaled
+from panelist.kernels.glm.sigmoid import fit_sigmoid
 from panelist.kernels.stats.feature_auc import folded_aucs
 from panelist.kinds.binary.outcome import Binary
 from panelist.methods import Traits
@@ -91,11 +90,9 @@ class BinaryMethods(Kind[Binary]):
     def link(
         self, coefficients: Floats, columns: Floats, outcome: Binary, weights: Ints
     ) -> LinearRule:
-        copies = weights.astype(np.float64)
-        index = scaled(coefficients @ columns, copies)
-        (slope,), level = ridge(index, outcome.y.astype(float), copies, np.ones(1))
-        slope *= index.factor[0]
-        return LinearRule(slope * coefficients[0], float(level - slope * index.centre[0]))
+        given = outcome.y.astype(np.float64), weights.astype(np.float64)
+        slope, intercept = fit_sigmoid(coefficients[0] @ columns, *given, 1.0)
+        return LinearRule(slope * coefficients[0], intercept)
 
     def marker_scores(self, ranks: Array, outcome: Binary, weights: Ints) -> Floats:
         positives, negatives = (np.flatnonzero(weights * y) for y in (outcome.y, 1 - outcome.y))

@@ -34,7 +34,7 @@ class AUC(Concordance):
             raise ValueError("Every resample must hold out both classes.")
         own, rivals = sizes[slot], sizes[slot ^ 1]
         scores = np.require(scores, np.float64, ["C", "W"])
-        concordant = count_wins(scores, np.argsort(scores, axis=1), slot, len(sizes))
+        concordant = count_wins(scores, np.argsort(scores, axis=1), slot, len(sizes), None)
         np.subtract(rivals, concordant, out=concordant, where=y == 0)
         # Each pair is counted from both of its samples.
         values = np.add.reduceat(concordant, starts, axis=1) / 2 / sizes.reshape(-1, 2).prod(axis=1)

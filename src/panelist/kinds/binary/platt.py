@@ -18,7 +18,7 @@ def fit_calibration(scores: Floats, y: Ints, weights: Array) -> tuple[float, flo
     copies, is_positive = weights[present].astype(np.float64), y[present] == 1
     total, positives = copies.sum(), copies @ is_positive
     targets = np.where(is_positive, (positives + 1) / (positives + 2), 1 / (total - positives + 2))
-    slope, intercept = fit_sigmoid(np.asarray(scores[present], np.float64), targets, copies)
+    slope, intercept = fit_sigmoid(np.asarray(scores[present], np.float64), targets, copies, 0.0)
     if slope > 0:
         return slope, intercept
     expected = copies @ targets

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -43,7 +44,7 @@ class Competing(Survival):
 
     kind = "competing"
 
-    @property
+    @cached_property
     def parts(self) -> list[Survival]:
         return [
             Survival(self.time, self.event == code, entry=self.entry, cohorts=self.cohorts)

@@ -55,7 +55,7 @@ class WithinSets(AUC):
         y, scores = self.y[rows], np.require(scores, np.float64, ["C", "W"])
         slot = 2 * cells_of(self.sets[rows], resample) + y
         sizes = np.bincount(slot, minlength=(slot.max(initial=0) | 1) + 1)
-        wins = count_wins(scores, np.argsort(scores, axis=1), slot, len(sizes))
+        wins = count_wins(scores, np.argsort(scores, axis=1), slot, len(sizes), None)
         return wins * y, 1.0 * sizes[slot ^ 1] * y
 
     @cached_property

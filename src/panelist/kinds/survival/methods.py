@@ -1,5 +1,6 @@
 """Survival, as the methods take it."""
 
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -33,6 +34,11 @@ def survival_of(y: Any) -> Survival:
     if not (np.isfinite(time) & (time >= 0)).all():
         raise ValueError("Each time in y must be a finite number of at least 0.")
     return Survival(time, np.array(event))
+
+
+@lru_cache(16)  # the fits of every size share it
+def _loss_of(outcome: Survival) -> Loss:
+    return cox_loss(*outcome.order, outcome.cohorts)
 
 
 class SurvivalModel(Model):
@@ -82,7 +88,7 @@ class SurvivalMethods(Kind[Survival]):
         return np.asarray(np.rec.fromarrays([outcome.failed, outcome.time], fields))
 
     def loss(self, outcome: Survival, weights: Ints) -> Loss:
-        return cox_loss(*outcome.order, outcome.cohorts)
+        return _loss_of(outcome)
 
     def link(
         self, coefficients: Floats, columns: Floats, outcome: Survival, weights: Ints

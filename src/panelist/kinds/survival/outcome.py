@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, Self
 
 import numpy as np
@@ -96,8 +96,7 @@ class Survival(Outcome):
 
     def response(self, weights: Array) -> Floats:
         """Martingale residuals of the model without features; 0 where the weight is."""
-        residuals = martingale_residuals(self.order, weights, self.cohorts)
-        return np.where(weights > 0, residuals, 0.0)[None]
+        return _residuals(self, weights.astype(np.float64).tobytes()).copy()
 
     def metric(self, groups: Ints) -> HarrellC:
         return HarrellC(self.order, groups)
@@ -105,6 +104,13 @@ class Survival(Outcome):
     @property
     def calibrator(self) -> type[Calibrator]:
         return RiskCalibration
+
+
+@lru_cache(16)  # the fits of every size share them
+def _residuals(outcome: Survival, weights_as_bytes: bytes) -> Floats:
+    weights = np.frombuffer(weights_as_bytes)
+    residuals = martingale_residuals(outcome.order, weights, outcome.cohorts)
+    return np.where(weights > 0, residuals, 0.0)[None]
 
 
 @dataclass(frozen=True)

@@ -5,29 +5,21 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from panelist.arrays import Floats, Ints
+from panelist.arrays import Array, Floats, Ints
 from panelist.data.preparation.scales import centre_within
 from panelist.data.preparation.training import Training
-from panelist.kernels.glm.stagewise import stagewise, take_asinh
+from panelist.kernels.glm.stagewise import softened, stagewise, unit_vectors
 from panelist.kernels.glm.terms import Scaled, scaled
 from panelist.methods import Traits
 from panelist.models.base import Model
 from panelist.models.kind import kind_of
-from panelist.models.rules import SoftenedRule, soften
+from panelist.models.rules import KNEE, SoftenedRule
 from panelist.parameters import SHARE
 
 # Only this many terms compete: those most correlated with the outcome.
 CONTENDERS = 1000
 # Selection lends a correlation about this many standard errors at most.
 LUCK = 3.0
-
-
-def _to_unit_length(vectors: Floats) -> Floats:
-    """Scales each row in place, and returns its factor. What is only rounding error becomes 0."""
-    lengths = np.sqrt(np.einsum("tr,tr->t", vectors, vectors))
-    factors = 1 / np.where(lengths > 1e-7, lengths, np.inf)
-    vectors *= factors[:, None]
-    return factors
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,59 +31,43 @@ class Contest:
 
     data: Training
     scaling: Scaled  # of all terms
-    strength: Floats  # each term's root mean square correlation with the responses
+    responses: Scaled
     terms: Ints  # the forced ones first
     rows: Ints
     softened: Floats  # (terms, rows)
     free: Floats  # (contenders, rows) whose products are partial correlations
     relevance: Floats  # (responses, contenders) partial correlations
     discounts: Floats  # (contenders,)
-    slopes: Floats  # (contenders + responses, forced) on the forced terms
+    slopes: tuple[Floats, ...]  # of the contenders and the responses on any forced terms
     units: Floats  # (responses, contenders) of a coefficient of `free`
 
     @classmethod
     def of(cls, data: Training, discounts: Floats) -> Self:
         """`discounts` (terms,) multiply the terms' squared gradients."""
-        forced, rows = data.forced, np.flatnonzero(data.weights)
-        weights = data.weights.astype(float)
-        shares, scaling = weights / weights.sum(), scaled(data.columns, weights)
-        _, mean, per_spread = responses = scaled(data.outcome.response(data.weights), weights)
-        targets = (responses.columns - mean[:, None]) * per_spread[:, None]
-        products = (targets * shares) @ data.columns.T
-        strength = np.sqrt(np.einsum("kt,kt->t", products, products) / len(targets))
-        strength *= scaling.factor
-        terms = _contenders(strength * np.sqrt(discounts), forced)
-        softened = data.columns[terms].take(rows, axis=1)
-        soften(softened, scaling.centre[terms], scaling.factor[terms], forced, take_asinh)
-
+        forced, (rows,), weights = data.forced, data.weights.nonzero(), data.weights.astype(float)
+        scaling = scaled(data.columns, weights)
+        responses = scaled(data.outcome.response(data.weights), weights)
+        terms, lines = np.arange(data.terms), np.arange(len(responses.columns))
+        if data.terms > forced + CONTENDERS:
+            terms = _contenders(_strength(scaling, responses, weights) * np.sqrt(discounts), forced)
+        columns = softened(scaling, terms, rows, forced, KNEE)
         if (sets := data.outcome.matched_sets) is not None:
-            centre_within(softened, sets[rows], data.weights[rows])
-        roots, count = np.sqrt(shares[rows]), len(terms) - forced
-        free = np.concatenate([softened[forced:], targets.take(rows, axis=1)])
-        free -= (free @ shares[rows])[:, None]
-        free *= roots
-        slopes = np.zeros((len(free), forced))
+            centre_within(columns, sets[rows], data.weights[rows])
+        sides = [columns[forced:], softened(responses, lines, rows, len(lines), 1.0)]
+        shares, slopes = weights[rows] / weights.sum(), []
         if forced:
-            covariates = softened[:forced] * roots
-            slopes = free @ np.linalg.pinv(covariates, rcond=1e-8)
-            free -= slopes @ covariates
-        factors = _to_unit_length(free)
-        spread = 1 / np.where(per_spread > 0, per_spread, np.inf)
-        slopes[count:] *= spread[:, None]
-        left = spread / np.where(factors[count:] > 0, factors[count:], np.inf)
-        return cls(
-            data,
-            scaling,
-            strength,
-            terms,
-            rows,
-            softened,
-            free[:count],
-            free[count:] @ free[:count].T,
-            discounts[terms[forced:]],
-            slopes,
-            left[:, None] * factors[:count],
-        )
+            roots = np.sqrt(shares)
+            regress = np.linalg.pinv(columns[:forced] * roots, rcond=1e-8) * roots[:, None]
+            slopes = [each @ regress for each in sides]
+            sides = [each - own @ columns[:forced] for each, own in zip(sides, slopes, strict=True)]
+        (free, factors), (targets, left) = (unit_vectors(each, shares) for each in sides)
+        units = _inverse(responses.factor * left)[:, None] * factors
+        own = terms, rows, columns, free, targets @ free.T, discounts[terms[forced:]]
+        return cls(data, scaling, responses, *own, tuple(slopes), units)
+
+    @property
+    def strength(self) -> Floats:
+        return _strength(self.scaling, self.responses, self.data.weights)
 
     @property
     def owners(self) -> Ints:
@@ -112,13 +88,26 @@ class Contest:
 
     def coefficients(self, beta: Floats) -> Floats:
         """(responses, terms) Those of `softened` for a walk's, in the responses' units."""
-        beta, count = beta * self.units, len(self.free)
-        return np.concatenate([self.slopes[count:] - beta @ self.slopes[:count], beta], axis=1)
+        beta = beta * self.units
+        if not self.slopes:
+            return beta
+        of_terms, of_responses = self.slopes
+        of_responses = of_responses * _inverse(self.responses.factor)[:, None]
+        return np.concatenate([of_responses - beta @ of_terms, beta], axis=1)
+
+
+def _inverse(factors: Floats) -> Floats:
+    return 1 / np.where(factors > 0, factors, np.inf)
+
+
+def _strength(scaling: Scaled, responses: Scaled, weights: Array) -> Floats:
+    """Each term's root mean square correlation with the responses."""
+    targets = (responses.columns - responses.centre[:, None]) * responses.factor[:, None]
+    products = (targets * (weights / weights.sum())) @ scaling.columns.T
+    return np.sqrt((products * products).sum(axis=0) / len(targets)) * scaling.factor
 
 
 def _contenders(merit: Floats, forced: int) -> Ints:
-    if len(merit) <= forced + CONTENDERS:
-        return np.arange(len(merit))
     rounded = merit[forced:].round(10)
     bar = np.partition(rounded, -CONTENDERS)[-CONTENDERS]
     ranked = np.concatenate([np.flatnonzero(rounded > bar), np.flatnonzero(rounded == bar)])

@@ -81,7 +81,7 @@ def grow(
         spans=np.empty((2 * draws, 2), np.int64),
         terms=np.arange(data.terms),
         keys=np.zeros((2 * draws + 8) * LANES, np.int32),
-        picked=np.zeros(draws * LANES),
+        candidates=np.empty(LANES, np.int64),
         squares=np.empty(draws * LANES),
         merits=np.empty(LANES),
         cuts=np.empty(LANES, np.int32),
