@@ -13,7 +13,14 @@ from panelist.kinds.binary.outcome import Binary
 from panelist.methods import CLASSIFIERS, SELECTORS, available
 from panelist.study.config.options import layered
 from panelist.study.config.resolve import resolve
+from panelist.study.evaluation.calibration import calibrate
+from panelist.study.evaluation.scores import PipelineScores
+from panelist.study.execution.checkpoints import Checkpoints
+from panelist.study.execution.progress import Progress
 from panelist.study.execution.tasks import Task, TaskRunner
+from panelist.study.execution.threads import threads
+from panelist.study.execution.worklist import Worklist
+from panelist.study.plan import Plan
 from panelist.study.resample import Resample
 
 SMALL_FORESTS = {
@@ -71,11 +78,11 @@ def test_changing_held_out_rows_changes_nothing_that_was_fitted(options, impute)
         np.testing.assert_array_equal(np.delete(scores, changed), np.delete(other_scores, changed))
 
 
-@pytest.mark.parametrize("kind", KINDS[1:])
-def test_held_out_outcomes_of_every_kind_change_nothing_that_was_fitted(kind):
-    rng, frame = np.random.default_rng(0), cohort(90, mixed=True).drop(columns="status")
+def of_kind(kind, rng):
+    frame = cohort(90, mixed=True).drop(columns="status")
     hidden = frame["m0"].fillna(0) + rng.standard_normal(90)
     columns, options = {
+        "binary": ({"y": hidden > 0.5}, {}),
         "continuous": ({"y": hidden}, {}),
         "survival": ({"y": rng.random(90) < 0.7, "time": np.exp(-hidden)}, {"time": "time"}),
         "competing": (
@@ -85,7 +92,12 @@ def test_held_out_outcomes_of_every_kind_change_nothing_that_was_fitted(kind):
         "classes": ({"y": np.digitize(hidden, [0, 1.3])}, {"classes": "all"}),
         "matched": ({"y": np.arange(90) % 3 == 0, "set": np.arange(90) // 3}, {"matched": "set"}),
     }[kind]
-    dataset = panelist.read(frame.assign(**columns), outcome="y", covariate="m11", **options)
+    return panelist.read(frame.assign(**columns), outcome="y", covariate="m11", **options)
+
+
+@pytest.mark.parametrize("kind", KINDS[1:])
+def test_held_out_outcomes_of_every_kind_change_nothing_that_was_fitted(kind):
+    dataset = of_kind(kind, rng := np.random.default_rng(0))
     weights = np.bincount(rng.integers(90, size=90), minlength=90)
     held_out = np.flatnonzero(weights == 0)
     changed, taken = held_out[::2], np.arange(90)
@@ -103,6 +115,48 @@ def test_held_out_outcomes_of_every_kind_change_nothing_that_was_fitted(kind):
         first.scores = second.scores = []
         assert first == second
         np.testing.assert_array_equal(*(np.delete(e, changed, 0) for e in (scores, other_scores)))
+
+
+def calibrations(plan):
+    (pipeline,) = plan.pipelines
+    with threads(TaskRunner(plan.cohort, plan.settings, 1), 1) as executor:
+        worklist = Worklist("", plan.settings, Checkpoints(), executor, Progress())
+        worklist.compute(worklist.missing([plan.whole, *plan.resamples], [pipeline]))
+        (own,) = PipelineScores.of(plan, worklist, pipeline, len(plan.resamples)).configurations
+        calibrate(plan, worklist, Progress(), {own: len(plan.resamples)})
+    assert not own.failures
+    return [fit.calibration for fit in own.fits]
+
+
+@pytest.mark.parametrize(
+    ("kind", "options"),
+    [(kind, {"folds": folds}) for kind in KINDS for folds in (3, 10)]
+    + [
+        ("binary", {"folds": 13, "classifier": "cpl"}),
+        ("binary", {"folds": 6, "selector": "cfs", "size": "own"}),
+        ("binary", {"protocol": "bootstrap", "resamples": 3}),
+    ],
+)
+def test_held_out_rows_change_every_calibration_but_their_own(kind, options):
+    dataset = of_kind(kind, rng := np.random.default_rng(0))
+    options = {"selector": "stagewise", "size": 3, "repeats": 1, "bags": 0} | options
+    plan = Plan.of(dataset, resolve(layered(options, None, []), dataset))
+    held_out, taken = np.flatnonzero(plan.resamples[1].weights == 0), np.arange(90)
+    if kind != "matched":  # whose sets belong to the outcome
+        taken[held_out] = rng.integers(90, size=len(held_out))
+    outcome = plan.dataset.target.take(taken)
+    spoilt = replace(
+        dataset,
+        features=scrambled(dataset.features, held_out, rng),
+        covariates=scrambled(dataset.covariates, held_out, rng),
+    )
+    other = replace(
+        plan,
+        cohort=replace(Cohort.of(spoilt, {}), limits_strays=plan.cohort.limits_strays),
+        resamples=[replace(each, outcome=outcome) for each in plan.resamples],
+    )
+    is_same = [a == b for a, b in zip(calibrations(plan), calibrations(other), strict=True)]
+    assert np.flatnonzero(is_same).tolist() == [1]
 
 
 def test_a_held_out_score_is_what_a_model_of_the_other_rows_predicts():

@@ -4,15 +4,21 @@ Everything here receives a vector of row weights, and the preparation copies onl
 positive weight. Held-out rows meet a `Scorer` once it is finished, as new samples do.
 """
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
 from panelist.arrays import Bools, Floats, Ints
 from panelist.data.preparation.cohort import Cohort
-from panelist.data.preparation.prepare import Panel, PreparedBlock, panel_values, prepare_panel
+from panelist.data.preparation.prepare import (
+    Panel,
+    Preparation,
+    PreparedBlock,
+    panel_values,
+    prepare_panel,
+)
+from panelist.data.preparation.training import Training
 from panelist.models.kind import constant_rule
 from panelist.models.rules import LinearRule, side_by_side
 from panelist.outcomes.base import Outcome
@@ -25,12 +31,10 @@ from panelist.study.leave_one_out import leave_one_out_errors, size_grid
 from panelist.study.resample import Resample, Streams
 from panelist.study.scorer import Scorer
 
-CALIBRATION_FOLDS = 5
-LIGHT_CALIBRATION_FOLDS = 3
 LIGHT_ROWS = 700  # for a method that compares all samples
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class ClassifierTrainer:
     """Fits one pipeline's classifier to the rows of positive weight."""
 
@@ -40,22 +44,38 @@ class ClassifierTrainer:
     pipeline: Pipeline
     streams: Streams
 
+    def __post_init__(self) -> None:
+        self.model, self.traits = self.pipeline.build_classifier(), self.pipeline.classifier.traits
+        self._rng = self.streams("classifier", self.pipeline.classifier.built_in)
+        self._start = self._rng.bit_generator.state
+        self._prepared: tuple[Panel, Preparation, Training] | None = None
+
     def fit(self, panel: Panel) -> Scorer:
-        impute = self.pipeline.impute
-        preparation, data = prepare_panel(self.cohort, self.outcome, self.weights, panel, impute)
+        preparation, data = self._prepare(panel)
         if not data.terms:
             return Scorer(preparation, constant_rule(data.outcome, data.weights))
-        rng = self.stream()
-        if self.pipeline.is_light and self.pipeline.classifier.traits.compares_all_samples:
+        rng, (first, *others) = self.stream(), data.outcome.parts
+        if self.pipeline.is_light and self.traits.compares_all_samples:
             data = data.thinned(LIGHT_ROWS, rng)
-        model, (first, *others) = self.pipeline.build_classifier(), data.outcome.parts
-        rules = [model.train(replace(data, outcome=first), rng)] + [
-            model.train(replace(data, outcome=part), rng)
+        rules = [self.model.train(replace(data, outcome=first) if others else data, rng)] + [
+            self.model.train(replace(data, outcome=part), rng)
             if part.can_fit(data.weights)
             else LinearRule(np.zeros(data.terms), 0.0)
             for part in others
         ]
         return Scorer(preparation, side_by_side(rules))
+
+    def _prepare(self, panel: Panel) -> tuple[Preparation, Training]:
+        """A panel that starts the last one takes its share of that one's preparation."""
+        if self._prepared and panel.starts(self._prepared[0]) and self._prepared[1].is_by_column:
+            _, preparation, data = self._prepared
+            preparation = preparation.first(
+                len(self.cohort.covariates.levels) + len(panel.features)
+            )
+            return preparation, data.first(len(preparation.centre))
+        found = prepare_panel(self.cohort, self.outcome, self.weights, panel, self.pipeline.impute)
+        self._prepared = panel, *found
+        return found
 
     def score(self, scorer: Scorer, panel: Panel, rows: Ints) -> Floats:
         scores = scorer.score(panel_values(self.cohort, panel, rows))
@@ -65,12 +85,14 @@ class ClassifierTrainer:
 
     def unit(self, scorer: Scorer, panel: Panel) -> float:
         """What makes the scores of two fits comparable."""
-        if not self.pipeline.classifier.traits.has_arbitrary_scale:
+        if not self.traits.has_arbitrary_scale:
             return 1.0
         return float(self.score(scorer, panel, np.flatnonzero(self.weights)).std()) or 1.0
 
     def stream(self) -> np.random.Generator:
-        return self.streams("classifier", self.pipeline.classifier.built_in)
+        """The same numbers for every fit."""
+        self._rng.bit_generator.state = self._start
+        return self._rng
 
 
 class SelectorRun:
@@ -86,16 +108,12 @@ class SelectorRun:
         self.cohort, self.prepared, self.resample = prepared.cohort, prepared, resample
         self.streams = resample.streams(seed, pipeline.block)
         self.sizes = pipeline.sizes(self.cohort.members(pipeline.block))
-        self._max_size = pipeline.max_size
-        self._pipeline, self._inner = pipeline, dict[int, list[tuple[Ints, Selection]]]()
-        self.selector_seconds = 0.0
+        self._pipeline, self.selector_seconds = pipeline, 0.0
 
     @cached_property
     def selection(self) -> Selection:
-        """A task that only calibrates may never need it."""
-        start, pipeline, data = working_time(), self._pipeline, self.prepared.training
-        rng = self.streams("selector", pipeline.selector.built_in)
-        selection = self._select(pipeline, data.weights, self.sizes[-1], rng)
+        start, data = working_time(), self.prepared.training
+        selection = self._select(data)
         data.forget_bulky()  # a classifier may need as much room
         self.selector_seconds = working_time() - start
         return selection
@@ -113,29 +131,26 @@ class SelectorRun:
             grid = size_grid(max(1, most), fine=self.resample.is_final)
             copies = self.prepared.training.weights
             sizes = [min(grid, key=lambda size: self._loo_errors(trainer, size) @ copies)]
-        return [self._fit(trainer, size) for size in sizes]
+        return [self._fit(trainer, size) for size in reversed(sizes)][::-1]
 
-    def _select(
-        self,
-        pipeline: Pipeline,
-        weights: Ints,
-        depth: int | None,
-        rng: np.random.Generator,
-        only_calibrates: bool = False,
-    ) -> Selection:
-        data = self.prepared.training.reweighted(weights)
+    def _select(self, data: Training) -> Selection:
+        pipeline, depth = self._pipeline, self.sizes[-1]
+        if self.resample.is_inner:
+            pipeline = replace(pipeline, bags=0)
+            depth = self.resample.sizes[-1] if depth is None else depth
         if not data.terms or depth == 0:
             return Selection(np.empty(0, np.int64), np.empty(0))
+        rng = self.streams("selector", pipeline.selector.built_in)
         if pipeline.is_light and pipeline.selector.traits.compares_all_samples:
             data = data.thinned(LIGHT_ROWS, rng)
-        return pipeline.build_selector(only_calibrates).select(data, depth, rng)
+        return pipeline.build_selector(self.resample.is_inner).select(data, depth, rng)
 
     def _panel(self, selection: Selection, size: int | None) -> Panel:
         if size == 0:
             return Panel()
-        most = (self._max_size or np.inf) - len(self.prepared.forced)
+        most = (self._pipeline.max_size or np.inf) - len(self.prepared.forced)
         if size is None and len(selection.panel(None)) > most:
-            size = self._max_size
+            size = self._pipeline.max_size
         if size and (fixed := len(self.prepared.fixed)):
             size = max(size - fixed, int(not self.prepared.forced))
         if size == 0:
@@ -148,11 +163,7 @@ class SelectorRun:
         return self.prepared.panel(chosen, selection.terms(size))
 
     def _fit(self, trainer: ClassifierTrainer, size: int | None) -> SizeRecord:
-        resample, traits = self.resample, trainer.pipeline.classifier.traits
-        needs_own_fit = resample.keeps != "calibration" or traits.has_arbitrary_scale
-        if size and not needs_own_fit and self._inner_selections(trainer.pipeline, size):
-            return SizeRecord(calibration=self._calibrate(trainer, size))
-        panel = self._panel(self.selection, size)
+        resample, panel = self.resample, self._panel(self.selection, size)
         if resample.keeps == "panel":
             return SizeRecord(panel)
         scorer, rows = trainer.fit(panel), resample.scored_rows
@@ -162,63 +173,13 @@ class SelectorRun:
             return SizeRecord(value=metric.value(scores, rows))
         is_kept = trainer.pipeline.selector.traits.selects or resample.is_final
         record = SizeRecord(panel if is_kept else Panel(), len(panel.features), scores.tolist())
-        record.neutral = scorer.rule.neutral
+        record.neutral, record.unit = scorer.rule.neutral, trainer.unit(scorer, panel)
         if resample.leave_one_out:
             record.loo_wrong = self._loo_errors(trainer, size).tolist()
-        if resample.calibrate:
-            inner_size = len(panel.features) if size is None else size
-            record.calibration = self._calibrate(
-                trainer, inner_size, trainer.unit(scorer, panel), record.neutral
-            )
         return record
 
     def _loo_errors(self, trainer: ClassifierTrainer, size: int | None) -> Bools:
         data = self.prepared.after_covariates(
             self.selection.panel(size), self.selection.terms(size)
         )
-        return leave_one_out_errors(trainer.pipeline.build_classifier(), data, trainer.stream())
-
-    def _calibrate(
-        self, trainer: ClassifierTrainer, size: int, unit: float = 1.0, neutral: float = 0.0
-    ) -> dict[str, Any]:
-        """On the scores of training rows, each from a selection and a fit that left it out."""
-        scored = []
-        for rows, selection in self._inner_selections(trainer.pipeline, size):
-            weights = trainer.weights.copy()
-            weights[rows] = 0
-            inner, inner_panel = replace(trainer, weights=weights), self._panel(selection, size)
-            inner_scorer = inner.fit(inner_panel)
-            scores = inner.score(inner_scorer, inner_panel, rows)
-            scored.append((rows, scores * (unit / inner.unit(inner_scorer, inner_panel))))
-            neutral = inner_scorer.rule.neutral or neutral
-        if not scored:  # too few groups for inner folds
-            rows = np.flatnonzero(trainer.weights)
-            scored.append((rows, trainer.outcome.blank_scores(trainer.weights, len(rows))))
-        rows, scores = (np.concatenate(part) for part in zip(*scored, strict=True))
-        outcome, threshold = trainer.outcome, trainer.pipeline.threshold
-        aim = replace(self.resample.aim, threshold=threshold, neutral=neutral)
-        return asdict(
-            outcome.calibrator.fit(scores, outcome.take(rows), trainer.weights[rows], aim)
-        )
-
-    def _inner_selections(self, pipeline: Pipeline, size: int) -> list[tuple[Ints, Selection]]:
-        """Each inner fold's samples, and a selection made without them and without the vote."""
-        if (depth := self.sizes[-1] or size) not in self._inner:
-            data, samples = self.prepared.training, np.flatnonzero(self.prepared.weights)
-            folds = LIGHT_CALIBRATION_FOLDS if pipeline.is_light else CALIBRATION_FOLDS
-            fold_of_row = data.folds(folds, self.streams("inner folds"))
-            self._inner[depth] = [
-                (
-                    samples[fold_of_row == fold],
-                    self._select(
-                        replace(pipeline, bags=0),
-                        data.weights * (fold_of_row != fold),
-                        depth,
-                        self.streams("inner selection", fold),
-                        only_calibrates=True,
-                    ),
-                )
-                for fold in range(fold_of_row.max() + 1 if fold_of_row.max() else 0)
-            ]
-            data.forget_bulky()
-        return self._inner[depth]
+        return leave_one_out_errors(trainer.model, data, trainer.stream())

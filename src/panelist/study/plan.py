@@ -17,6 +17,13 @@ from panelist.outcomes.base import Aim, Outcome
 from panelist.study import requirements
 from panelist.study.config.resolve import resolve
 from panelist.study.config.settings import Pipeline, Settings
+from panelist.study.inner_folds import (
+    CALIBRATION_FOLDS,
+    LIGHT_CALIBRATION_FOLDS,
+    InnerFolds,
+    own_folds,
+    shared_folds,
+)
 from panelist.study.kind import kind_named
 from panelist.study.resample import Resample
 from panelist.validation.resamples import (
@@ -43,6 +50,7 @@ class Plan:
     resamples: list[Resample]
     _normalised: dict[str, tuple[Dataset, Cohort, list[Normaliser]]] = field(default_factory=dict)
     _described: dict[str, Dataset] = field(default_factory=dict)
+    _inner_folds: dict[int, dict[Resample, InnerFolds]] = field(default_factory=dict)
 
     @classmethod
     def of(cls, dataset: Dataset, settings: Settings) -> Self:
@@ -69,7 +77,6 @@ class Plan:
         if settings.protocol == "cv":  # the papers' estimates are of the methods in full
             pipelines = [replace(each, is_light=settings.is_rival(each)) for each in pipelines]
         everyone, loo = np.ones(len(dataset.groups), np.int64), settings.protocol == "loo"
-        calibrate = not settings.favourite  # a race calibrates once it knows what is used
         aim = Aim(
             horizon=settings.horizon,
             other_horizons=settings.other_horizons,
@@ -80,7 +87,6 @@ class Plan:
             "all rows",
             dataset.target,
             everyone,
-            calibrate,
             "all",
             is_final=True,
             leave_one_out=loo,
@@ -96,7 +102,7 @@ class Plan:
         if settings.protocol != "bootstrap" and len(distinct(splits)) == len(first):
             splits, settings = first, replace(settings, repeats=1)
         resamples = [
-            Resample(f"resample {number}", dataset.target, weights, calibrate, keeps, aim=aim)
+            Resample(f"resample {number}", dataset.target, weights, keeps, aim=aim)
             for number, weights in enumerate(splits, 1)
         ]
         baselines = _baselines(settings, dataset) if len(dataset.covariates) else []
@@ -146,15 +152,15 @@ class Plan:
         is_rival = self.settings.is_rival(pipeline) and pipeline not in self.baselines
         return self.repeat_ends[0 if is_rival else -1]
 
-    def calibrating(self, resample: Resample, sizes: tuple[int, ...]) -> Resample:
-        return replace(
-            resample,
-            calibrate=True,
-            keeps="calibration",
-            sizes=sizes,
-            leave_one_out=False,
-            is_final=False,
-        )
+    def inner_folds(self, outer: Resample, pipeline: Pipeline) -> InnerFolds:
+        count = LIGHT_CALIBRATION_FOLDS if pipeline.is_light else CALIBRATION_FOLDS
+        known, step = self._inner_folds.setdefault(count, {}), self.repeat_ends[0]
+        if outer not in known and outer in self.resamples and self.settings.protocol != "bootstrap":
+            start = self.resamples.index(outer) // step * step
+            known |= shared_folds(self.resamples[start : start + step], count)
+        if outer not in known:
+            known[outer] = own_folds(outer, count, self.cohort.groups, self.settings.seed)
+        return known[outer]
 
     def permutation(self, number: int) -> list[Resample]:
         """The study's resamples for one shuffle of the outcomes."""
@@ -163,7 +169,7 @@ class Plan:
         # Covariates go with the outcomes, so that their own model stays as hard to beat.
         rng = np.random.default_rng([self.settings.seed, 2, number])
         rows = matching_rows(self.dataset.target, taken, groups, rng) if self.baselines else None
-        shuffle = Resample("", outcome, self.whole.weights, False, "value", covariate_rows=rows)
+        shuffle = Resample("", outcome, self.whole.weights, "value", covariate_rows=rows)
         return [
             replace(shuffle, name=f"permutation {number}.{index}", weights=weights)
             for index, weights in enumerate(_splits(outcome, groups, self.settings))
@@ -177,9 +183,7 @@ class Plan:
         shuffles = {"cv": 0, "loo": 3, "bootstrap": min(5, max(2, settings.resamples // 40))}
         for number in range(shuffles[settings.protocol] * has_audit):
             outcome = self.dataset.target.take(self._shuffled(1, number))
-            whole = replace(
-                self.whole, name=f"audit {number}", outcome=outcome, calibrate=False, is_final=False
-            )
+            whole = replace(self.whole, name=f"audit {number}", outcome=outcome, is_final=False)
             draws = []
             if settings.protocol == "bootstrap":
                 draws = bootstrap(outcome, self.dataset.groups, 1, settings.seed + number)
@@ -198,7 +202,7 @@ class Plan:
             return []
         splits = cross_validation(outcome, groups, 2, SPLITS_IN_HALF, self.settings.seed)
         return [
-            Resample(f"half {number}", outcome, weights, calibrate=False, keeps="panel")
+            Resample(f"half {number}", outcome, weights, keeps="panel")
             for number, weights in enumerate(splits, 1)
         ]
 

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
@@ -19,17 +20,17 @@ class Resample:
     name: str  # with the seed, decides every random draw of its tasks
     outcome: Outcome
     weights: Ints  # 0 for a held-out row
-    calibrate: bool = True  # false on shuffled outcomes, and where it is left for later
-    # Which rows' scores to keep: those, or all; or only the metric's value, panel or calibrator.
-    keeps: Literal["held-out", "all", "value", "panel", "calibration"] = "held-out"
+    # Which rows' scores to keep: those, or all; or only the metric's value, or the panel.
+    keeps: Literal["held-out", "all", "value", "panel"] = "held-out"
     sizes: tuple[int, ...] = ()  # the only ones to fit
     is_final: bool = False  # all rows, with their real outcomes
+    is_inner: bool = False  # of a calibration, whose selectors run without the vote
     leave_one_out: bool = False
     aim: Aim = field(default_factory=Aim)  # what the study asks of its predictions
     covariate_rows: Ints | None = None  # whose covariates each sample takes, in a permutation
     samples: Ints | None = None  # its rows, if they are not all of the study's
 
-    @property
+    @cached_property
     def scored_rows(self) -> Ints:
         return np.flatnonzero((self.weights == 0) | (self.keeps == "all"))
 

@@ -112,12 +112,12 @@ class Study:
         self.progress.start("Summing up", 0)
         by_name = {each.scores.pipeline.name: each for each in comparison.pipelines}
         models = {
-            name: final_model(plan, each.scores, each.chosen)
+            name: final_model(plan, each.chosen)
             for name, each in by_name.items()
             if each.scores.has_model
         }
         if comparison.signal:
-            compact = final_model(plan, comparison.winner.scores, comparison.compact)
+            compact = final_model(plan, comparison.compact)
             models[COMPACT] = replace(compact, name=COMPACT)
         figures = {name: each.performance for name, each in by_name.items()}
         figures[comparison.winner.chosen.pipeline.name] = comparison.verdict.performance

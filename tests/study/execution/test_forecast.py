@@ -3,6 +3,7 @@ import pytest
 import panelist
 from panelist.report.progress import Introduced
 from panelist.study.execution import forecast
+from panelist.study.execution.tasks import TaskRunner
 
 
 class Listener(Introduced):
@@ -28,3 +29,24 @@ def test_only_a_large_cohort_gets_its_estimate_before_any_whole_task(monkeypatch
     (done,) = listener.done_at_estimate
     assert (done == 0) == is_large
     assert result.document == plain.document
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"selector": "auc,cfs", "protocol": "loo", "bags": 0, "repeats": 1}]
+)
+def test_the_estimate_counts_all_the_work_that_follows(monkeypatch, options):
+    """By a clock on which a selection takes time in proportion to its rows."""
+    run, spent, estimates = TaskRunner.run, [], []
+
+    def clocked(self, task):
+        records = run(self, task)
+        for each in records:
+            each.preparing_seconds = each.seconds = 0.0
+            each.selector_seconds = float(task.resample.weights.mean())
+        spent.append(records[0].selector_seconds)
+        return records
+
+    monkeypatch.setattr(TaskRunner, "run", clocked)
+    monkeypatch.setattr(forecast, "duration", estimates.append)
+    panelist.run(panelist.example()[:120], outcome="outcome", jobs=1, progress=False, **options)
+    assert estimates == [pytest.approx(sum(spent), rel=0.3)]

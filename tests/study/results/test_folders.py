@@ -30,6 +30,10 @@ def folder(finished, tmp_path):
     return Path(shutil.copytree(finished, tmp_path / "study"))
 
 
+# Four folds and all rows, each with five inner folds; the halves; and the learning curve.
+FITS = 5 * (1 + 5) + 40 + 16
+
+
 @pytest.fixture
 def computed(monkeypatch):
     """The resample and pipeline of each fit that is computed."""
@@ -103,7 +107,7 @@ def test_a_changed_digit_in_a_model_is_noticed(folder):
 
 def test_more_repeats_and_pipelines_reuse_what_is_there(folder, tmp_path, computed):
     study(out=folder, repeats=2, classifier="logistic,nb")
-    assert len(computed) == 9 * 2 - 5
+    assert len(computed) == (9 * 2 - 5) * (1 + 5)  # each with its inner folds
     study(out=tmp_path / "fresh", repeats=2, classifier="logistic,nb")
     assert results_in(folder) == results_in(tmp_path / "fresh")
 
@@ -147,8 +151,8 @@ def test_reordered_costs_are_another_study_and_study_toml_keeps_their_order(tmp_
 def test_checkpoints_of_other_code_are_dropped(folder, computed, monkeypatch):
     monkeypatch.setattr(worklist, "FITTING_CODE", ["changed"])
     study(out=folder)
-    assert len(computed) == 61
-    assert (folder / "work/checkpoints.log").read_bytes().count(b"\n") == 61
+    assert len(computed) == FITS
+    assert (folder / "work/checkpoints.log").read_bytes().count(b"\n") == FITS
 
 
 def test_checkpoints_follow_the_code_of_a_users_estimator(tmp_path, computed, monkeypatch):
@@ -156,7 +160,7 @@ def test_checkpoints_follow_the_code_of_a_users_estimator(tmp_path, computed, mo
     (tmp_path / "my_estimators.py").write_text(code + "1")
     monkeypatch.syspath_prepend(tmp_path)
     mine = importlib.import_module("my_estimators").Mine()
-    for version, fits in ("1", 61), ("1", 61), ("2", 122):
+    for version, fits in ("1", FITS), ("1", FITS), ("2", 2 * FITS):
         (tmp_path / "my_estimators.py").write_text(code + version)
         study(out=tmp_path / "study", classifier=mine)
         assert len(computed) == fits

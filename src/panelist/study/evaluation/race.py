@@ -9,20 +9,12 @@ import numpy as np
 
 from panelist.arrays import Bools
 from panelist.study.config.settings import Pipeline
+from panelist.study.evaluation.calibration import calibrate
 from panelist.study.evaluation.choice import Comparison
-from panelist.study.evaluation.scores import (
-    Configuration,
-    PipelineScores,
-    ResampleScores,
-    calibrator_of,
-    held_out,
-    sizes_of,
-)
+from panelist.study.evaluation.scores import Configuration, PipelineScores, held_out
 from panelist.study.execution.progress import Progress
-from panelist.study.execution.tasks import Task
 from panelist.study.execution.worklist import Worklist
 from panelist.study.plan import Plan
-from panelist.study.resample import Resample
 from panelist.validation.scores import HeldOut
 from panelist.validation.verdict.race import may_catch_up, may_win_in_full
 
@@ -37,8 +29,7 @@ class Race:
 
     def compare(self) -> Comparison:
         comparison = self.run()
-        if self.plan.settings.favourite:
-            self._calibrate(comparison)
+        calibrate(self.plan, self.worklist, self.progress, self._used(comparison))
         return comparison
 
     def run(self) -> Comparison:
@@ -73,7 +64,8 @@ class Race:
     def _extended(self, pipelines: list[Pipeline], count: int) -> dict[str, PipelineScores]:
         resamples = [self.plan.whole, *self.plan.resamples[:count]]
         if tasks := self.worklist.missing(resamples, pipelines):
-            self._compute("Close rivals", tasks)
+            self.progress.start("Close rivals", len(tasks))
+            self.worklist.compute(tasks)
         return {each.name: self._scores(each, count) for each in pipelines}
 
     def _contenders(
@@ -93,32 +85,12 @@ class Race:
         hopeful = names[is_hopeful(table, names == favourite.pipeline.name)]
         return [rival for rival in rivals if rival.name in hopeful]
 
-    def _calibrate(self, comparison: Comparison) -> None:
-        """The winner throughout, and its compact panel and the others in the first repeat."""
-        plan, first = self.plan, self.plan.repeat_ends[0]
-        others = [each.chosen for each in [*comparison.pipelines, comparison.baseline] if each]
-        reach = dict.fromkeys([*others, comparison.compact], first)
-        reach[comparison.winner.chosen] = len(plan.resamples)
-        # Sizes of one pipeline share a task, and so their inner selections.
-        shared: dict[tuple[Resample, str], dict[Configuration, ResampleScores]] = {}
-        for each, count in reach.items():
-            for fit in (each.final, *each.fits[:count]):
-                shared.setdefault((fit.resample, each.pipeline.name), {})[each] = fit
-        wanted = {
-            Task(
-                plan.calibrating(resample, sizes_of([*fits])), (next(iter(fits)).pipeline,)
-            ): fits.values()
-            for (resample, _), fits in shared.items()
-        }
-        # Side by side, tasks of one resample share its preparation.
-        tasks = sorted(wanted, key=lambda task: task.resample.name)
-        missing = [self.worklist.missing([task.resample], task.pipelines) for task in tasks]
-        self._compute("Calibration", [task for each in missing for task in each])
-        for task, fits in wanted.items():
-            record = self.worklist.record(task.resample, task.pipelines[0])
-            for index, fit in enumerate(fits):
-                fit.calibration = calibrator_of(task.resample, record, index, fit.neutral)
-
-    def _compute(self, stage: str, tasks: list[Task]) -> None:
-        self.progress.start(stage, len(tasks))
-        self.worklist.compute(tasks)
+    def _used(self, comparison: Comparison) -> dict[Configuration, int]:
+        """In how many resamples to calibrate. After a race, only the winner needs all repeats."""
+        plan, entries = self.plan, [*filter(None, [*comparison.pipelines, comparison.baseline])]
+        if not plan.settings.favourite:
+            every_size = [each for entry in entries for each in entry.scores.configurations]
+            return dict.fromkeys(every_size, len(plan.resamples))
+        others = [*(entry.chosen for entry in entries), comparison.compact]
+        winner = {comparison.winner.chosen: len(plan.resamples)}
+        return dict.fromkeys(others, plan.repeat_ends[0]) | winner

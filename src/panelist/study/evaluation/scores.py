@@ -1,12 +1,11 @@
 """A pipeline's records over all resamples, as arrays."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
 import numpy as np
-from msgspec import convert
 
 from panelist.arrays import Array, Bools, Floats, Ints
 from panelist.data.preparation.prepare import Panel
@@ -29,8 +28,11 @@ class ResampleScores:
     neutral: float
     size: int
     panel: Panel
-    calibration: Calibrator | None  # a race adds it where it is used
+    unit: float
     loo_wrong: Bools | None
+    dropped_samples: list[int]
+    has_failed: bool
+    calibration: Calibrator | None = None  # added where it is used
 
     @classmethod
     def of(cls, resample: Resample, record: Record, size_index: int) -> Self:
@@ -43,25 +45,23 @@ class ResampleScores:
             fit.neutral,
             fit.size,
             fit.panel,
-            calibrator_of(resample, record, size_index) if resample.calibrate else None,
+            fit.unit,
             None if fit.loo_wrong is None else np.array(fit.loo_wrong, bool),
+            record.dropped_samples,
+            bool(record.error),
         )
+
+    @property
+    def weights(self) -> Ints:
+        """Of the rows that it was trained on."""
+        weights = self.resample.weights.copy()
+        weights[self.dropped_samples] = 0
+        return weights
 
     @property
     def held_out(self) -> Floats:
         keeps_all = self.resample.keeps == "all"
         return self.scores[self.resample.weights == 0] if keeps_all else self.scores
-
-
-def calibrator_of(
-    resample: Resample, record: Record, size_index: int, neutral: float = 0.0
-) -> Calibrator:
-    outcome = resample.outcome
-    if record.error:
-        return outcome.calibrator.uninformed(
-            outcome, resample.weights, replace(resample.aim, neutral=neutral)
-        )
-    return convert(record.sizes[size_index].calibration, outcome.calibrator)
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,6 +72,7 @@ class Configuration:
     size: int | None  # None where each resample found its own
     final: ResampleScores
     fits: list[ResampleScores]
+    failures: dict[str, str]  # the pipeline's
 
     @cached_property
     def scores(self) -> Floats:
@@ -108,15 +109,16 @@ class PipelineScores:
         """In the first `count` resamples."""
         resamples = plan.whole, *plan.resamples[:count]
         records = {each: worklist.record(each, pipeline) for each in resamples}
+        failures = {each.name: record.error for each, record in records.items() if record.error}
         configurations = []
         for size_index, size in enumerate(plan.sizes(pipeline)):
             final, *fits = (ResampleScores.of(*entry, size_index) for entry in records.items())
-            configurations.append(Configuration(pipeline, size, final, fits))
+            configurations.append(Configuration(pipeline, size, final, fits, failures))
         return cls(
             pipeline,
             records[plan.whole],
             configurations,
-            {each.name: record.error for each, record in records.items() if record.error},
+            failures,
             sum(record.selector_seconds for record in records.values()),
         )
 

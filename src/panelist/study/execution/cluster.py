@@ -82,7 +82,7 @@ def _check_versions(client: Client) -> None:
 
 
 def _sort(task: Task) -> Hashable:
-    return task.pipelines[0].selection, task.resample.keeps
+    return task.pipelines[0].selection, task.resample.keeps, task.resample.is_inner
 
 
 class Cluster:
@@ -119,8 +119,8 @@ class Cluster:
                     raise ConnectionError("The Dask scheduler was lost") from error
                 raise
             for task, records in zip(batch, results, strict=True):
-                own = records[0].selector_seconds + sum(each.seconds for each in records)
-                self._seconds[_sort(task)] = own
+                shared = records[0].preparing_seconds + records[0].selector_seconds
+                self._seconds[_sort(task)] = shared + sum(each.seconds for each in records)
                 yield task, records
             send_more()
 

@@ -15,7 +15,7 @@ class SizeRecord(Struct, omit_defaults=True):
     scores: list[Any] = []
     value: float | None = None  # of the metric
     neutral: float = 0.0
-    calibration: dict[str, Any] | None = None  # the fields of the outcome's calibrator
+    unit: float = 1.0  # what makes the scores of two fits comparable
     loo_wrong: list[bool] | None = None
 
 
@@ -26,10 +26,11 @@ class Record(Struct, omit_defaults=True):
     error: str | None = None
     seconds: float = 0.0
     selector_seconds: float = 0.0
+    preparing_seconds: float = 0.0  # next to none if another task had prepared the resample
+    dropped_samples: list[int] = []  # from training, for their gaps
     # Of the fit to all rows:
     details: dict[str, Any] = {}  # what the selector tells of its run
     usable_features: int = 0
-    dropped_samples: list[int] = []
 
 
 class Failure(Struct):

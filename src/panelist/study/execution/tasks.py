@@ -39,23 +39,27 @@ class TaskRunner:
             cohort = replace(cohort, covariates=replace(cohort.covariates, values=values))
         block = None if first.is_given else first.block
         how = block, first.impute, self.settings.max_gaps, first.ratios, first.forced
+        start = working_time()
         with self._cache.borrow(
             (resample.name, *how),
             lambda: PreparedBlock.prepare(
                 cohort.among(resample.samples), resample.outcome, resample.weights, *how
             ),
         ) as prepared:
+            preparing = working_time() - start
             run = SelectorRun(prepared, resample, first, self.settings.seed)
-            return [_or_failure(run, pipeline) for pipeline in task.pipelines]
+            records = [_or_failure(run, pipeline) for pipeline in task.pipelines]
+        records[0].preparing_seconds = preparing
+        return records
 
 
 def _record(run: SelectorRun, pipeline: Pipeline) -> Record:
     start = working_time() - run.selector_seconds
     record = Record(run.fit_sizes(pipeline), selector_seconds=run.selector_seconds)
+    record.dropped_samples = np.flatnonzero(run.prepared.weights != run.resample.weights).tolist()
     if run.resample.is_final:
         record.details = run.selection.details()
         record.usable_features = run.prepared.training.features + len(pipeline.forced)
-        record.dropped_samples = np.flatnonzero(run.prepared.weights == 0).tolist()
     record.seconds = working_time() - start - run.selector_seconds
     return record
 

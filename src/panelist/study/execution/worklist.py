@@ -92,7 +92,7 @@ class Worklist:
         study = settings.fitting_key()
         self._of_resample = cache(
             lambda each: _digest(
-                [study, each.name, each.calibrate, each.keeps, each.sizes, each.leave_one_out],
+                [study, each.name, each.is_inner, each.keeps, each.sizes, each.leave_one_out],
                 *each.outcome.arrays.values(),
                 each.weights,
             )[:20]

@@ -9,7 +9,7 @@ from panelist.data.preparation.cohort import Cohort
 from panelist.data.preparation.prepare import Panel, panel_values
 from panelist.data.preparation.strays import within
 from panelist.models.rules import LinearRule
-from panelist.study.evaluation.scores import Configuration, PipelineScores
+from panelist.study.evaluation.scores import Configuration
 from panelist.study.fitting import ClassifierTrainer
 from panelist.study.kind import kind_named
 from panelist.study.model.cohorts import KnownCohorts
@@ -21,12 +21,10 @@ from panelist.study.plan import Plan
 from panelist.study.scorer import Scorer
 
 
-def final_model(plan: Plan, scores: PipelineScores, configuration: Configuration) -> FinalModel:
-    pipeline, final = scores.pipeline, configuration.final
+def final_model(plan: Plan, configuration: Configuration) -> FinalModel:
+    pipeline, final = configuration.pipeline, configuration.final
     dataset, cohort, normalisers = plan.normalised(pipeline)
-    weights = plan.whole.weights.copy()
-    weights[scores.final.dropped_samples] = 0
-    streams = plan.whole.streams(plan.settings.seed, pipeline.block)
+    weights, streams = final.weights, plan.whole.streams(plan.settings.seed, pipeline.block)
     scorer = ClassifierTrainer(cohort, dataset.target, weights, pipeline, streams).fit(final.panel)
     columns = dataset.with_covariates(list(final.panel.features))
     raw, rows = plan.dataset.with_covariates(list(final.panel.features)), np.flatnonzero(weights)

@@ -77,7 +77,7 @@ def _subsamples(plan: Plan, sizes: tuple[int, ...], training_share: float) -> li
     rng = np.random.default_rng([plan.settings.seed, 3])
     fewest = groups_by_stratum(outcome.strata, groups).min()
     splits = [folds_within_cohorts(outcome, groups, QUARTERS, rng) for _ in range(REPEATS)]
-    blank, steps = Resample("", outcome, everyone, calibrate=False, sizes=sizes), []
+    blank, steps = Resample("", outcome, everyone, sizes=sizes), []
     for taken in range(1, QUARTERS):
         share = taken / QUARTERS
         draws = [

@@ -8,9 +8,10 @@ import numpy as np
 from panelist.arrays import Bools
 from panelist.data.wording import listing, quoted
 from panelist.errors import InputError
+from panelist.study.evaluation.calibration import calibrate
 from panelist.study.evaluation.choice import Comparison
 from panelist.study.evaluation.race import Race
-from panelist.study.evaluation.scores import Configuration, calibrator_of, sizes_of
+from panelist.study.evaluation.scores import Configuration
 from panelist.study.execution.progress import Progress
 from panelist.study.execution.worklist import Worklist
 from panelist.study.kind import Predicted, kind_named
@@ -126,7 +127,6 @@ def _left_out(plan: Plan, worklist: Worklist, code: int) -> tuple[CohortEntry, l
         f"without cohort {code}",
         dataset.target,
         is_other.astype(np.int64),
-        calibrate=False,
         keeps="all",
         aim=plan.whole.aim,
     )
@@ -135,17 +135,15 @@ def _left_out(plan: Plan, worklist: Worklist, code: int) -> tuple[CohortEntry, l
     except InputError:
         entry.obstacle = "the other cohorts are too small for a search"
         return entry, []
-    calibrating = plan.calibrating(outer, sizes_of([chosen]))
-    worklist.compute(worklist.missing([calibrating], [chosen.pipeline]))
-    fit, record = chosen.final, worklist.record(calibrating, chosen.pipeline)
-    calibrator = calibrator_of(calibrating, record, 0, fit.neutral)
+    calibrate(plan, worklist, Progress(), {chosen: 0})
+    fit = chosen.final
     scores, rows = fit.scores[members], np.arange(len(outcome))
     # As in the verdict, an error that all of a cohort's scores share belongs to its calibration.
     alone = replace(outcome, cohorts=np.zeros_like(rows))
     entry.measures, curves = kind.measure(
         Predicted(
             *(outcome, groups, rows, np.zeros_like(rows)),
-            *(scores, calibrator.predictions(scores)),
+            *(scores, fit.calibration.predictions(scores)),  # type: ignore[union-attr]
             external_interval(scores, alone, groups),
             *(None, plan.settings.horizon),
             is_external=True,
@@ -165,7 +163,7 @@ def _searched(plan: Plan, worklist: Worklist, outer: Resample, is_other: Bools) 
     repeats = min(settings.repeats, MOST_REPEATS if settings.favourite else 1)
     splits = cross_validation(outcome, groups, folds, repeats, settings.seed)
     resamples = [
-        Resample(f"{outer.name}, fold {number}", outcome, weights, False, samples=samples)
+        Resample(f"{outer.name}, fold {number}", outcome, weights, samples=samples)
         for number, weights in enumerate(splits)
     ]
     inner = replace(

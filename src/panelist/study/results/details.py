@@ -7,7 +7,7 @@ from panelist.data.preparation.normalisation import BELOW_FAINT, FAINT, Counts, 
 from panelist.data.preparation.ratios import LogRatios
 from panelist.study.evaluation.choice import Comparison, SizedPipeline
 from panelist.study.evaluation.scores import held_out_rows
-from panelist.study.fitting import CALIBRATION_FOLDS
+from panelist.study.inner_folds import CALIBRATION_FOLDS
 from panelist.study.kind import Findings, kind_named
 from panelist.study.model.model import COMPACT, FinalModel
 from panelist.study.model.profiles import Profile
