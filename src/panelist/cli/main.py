@@ -235,7 +235,7 @@ def main() -> None:
     # Redirected output on Windows has an encoding that lacks most letters.
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     # The libraries' many objects live until the end, and searching them took a tenth of a run.
-    gc.set_threshold(50_000, 10, 100)
+    gc.set_threshold(1_000_000, 10, 100)
     atexit.register(gc.freeze)
     try:
         # On Windows, a glob of columns would otherwise be replaced by the names of files.

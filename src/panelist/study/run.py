@@ -1,7 +1,7 @@
 """A study from start to finish."""
 
 import time
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from importlib.util import find_spec
 from typing import Any
@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from panelist.data.preparation.training import Training
 from panelist.errors import InputError
-from panelist.kernels.runtime.ahead import compile_ahead
-from panelist.models.kind import kind_of
+from panelist.models.linear.lasso_path import LassoProblem
 from panelist.study.evaluation.choice import Comparison
 from panelist.study.evaluation.permutations import Permutations
 from panelist.study.evaluation.race import Race
@@ -57,9 +57,7 @@ class Study:
 
     def run(self, checkpoints: Checkpoints) -> FinishedStudy:
         start, plan = time.perf_counter(), self.plan
-        races_the_svm = plan.settings.favourite and "svm" in kind_of(plan.dataset.target).rivals
-        ahead = compile_ahead(self.jobs if races_the_svm else 1)
-        with ahead, threadpool_limits(1), self._executor() as executor:
+        with self._compiling_ahead(), threadpool_limits(1), self._executor() as executor:
             worklist = Worklist(self.checksum, plan.settings, checkpoints, executor, self.progress)
             self._compute(worklist, executor)
             comparison = Race(plan, worklist, self.progress).compare()
@@ -67,6 +65,13 @@ class Study:
             asked = Asked.of(plan, worklist, self.progress, comparison)
             shuffles = Permutations(plan, worklist, self.progress)
             return self._finish(comparison, replication, asked, shuffles, start, executor.workers)
+
+    def _compiling_ahead(self) -> AbstractContextManager[None]:
+        pipelines, outcome = self.plan.pipelines, self.plan.dataset.target
+        methods = {each.built_in for one in pipelines for each in (one.selector, one.classifier)}
+        if self.jobs < 2 or "lasso" not in methods:
+            return nullcontext()
+        return LassoProblem.of(Training.of(np.zeros((len(outcome), 1)), outcome)).compiled_ahead()
 
     def _executor(self) -> AbstractContextManager[Executor]:
         settings, cached = self.plan.settings, self.footprint.cached(self.jobs)

@@ -10,10 +10,12 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from subprocess import Popen
 from typing import Any
 
 import numba
 from numba.core.caching import FunctionCache, IndexDataCacheFile, NullCache
+from numba.core.runtime import rtsys
 
 from panelist.source import checksum_of_files, modules_in
 
@@ -21,6 +23,8 @@ from panelist.source import checksum_of_files, modules_in
 SOURCE = checksum_of_files(modules_in("kernels"))
 # Enough for a cluster's kinds of processor, or for going back and forth between branches.
 FOLDERS_KEPT = 8
+# The processes that are compiling a function now, and so will be done sooner than a fresh start.
+UNDER_WAY: dict[Callable[..., Any], Popen[bytes]] = {}
 
 
 def cache_for(function: Callable[..., Any]) -> Any:
@@ -30,11 +34,11 @@ def cache_for(function: Callable[..., Any]) -> Any:
         return NullCache()
 
 
-def is_worth_saving(kernel: Any) -> bool:
+def is_worth_saving(kernel: Any, signature: Any) -> bool:
     """Whether another process could save this one from compiling a kernel."""
-    cache = kernel._cache
+    cache, codegen = kernel._cache, kernel.targetctx.codegen()
     with suppress(OSError):
-        return isinstance(cache, _KernelCache) and cache.awaits(kernel.targetctx.codegen())
+        return isinstance(cache, _KernelCache) and cache.lacks(signature, codegen)
     return False
 
 
@@ -42,9 +46,14 @@ class _KernelCache(FunctionCache):
     """A disk that is full or forbidden costs a compilation, and no more."""
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
+        if other := UNDER_WAY.get(self._py_func):
+            other.wait()
         with suppress(OSError):
             self._turn_to(sig, target_context.codegen())
-            return super().load_overload(sig, target_context)
+            # Numba's own would first import all that compiling needs, though only this runs.
+            rtsys.initialize(target_context)
+            with self._guard_against_spurious_io_errors():
+                return self._load_overload(sig, target_context)
         return None
 
     def save_overload(self, sig: Any, data: Any) -> None:
@@ -52,16 +61,18 @@ class _KernelCache(FunctionCache):
             self._turn_to(sig, data.codegen)
             super().save_overload(sig, data)
 
-    def awaits(self, codegen: Any) -> bool:
+    def lacks(self, signature: Any, codegen: Any) -> bool:
         folder = _folder(self.cache_path, codegen.magic_tuple())
-        return not any(folder.glob(f"{self._impl.filename_base}-*.nbc"))
+        return not any(folder.glob(f"{self._stem(signature)}.*.nbc"))
+
+    def _stem(self, signature: Any) -> str:
+        return f"{self._impl.filename_base}-{_digest(signature)}"
 
     def _turn_to(self, signature: Any, codegen: Any) -> None:
         # Numba numbers the entries of one index without a lock, so two processes that start
         # together can swap them. With an index for each signature, both write the same.
         folder = _folder(self.cache_path, codegen.magic_tuple())
-        name = f"{self._impl.filename_base}-{_digest(signature)}"
-        self._cache_file = IndexDataCacheFile(str(folder), name, SOURCE)
+        self._cache_file = IndexDataCacheFile(str(folder), self._stem(signature), SOURCE)
 
 
 @cache

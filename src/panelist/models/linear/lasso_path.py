@@ -1,8 +1,9 @@
 """The lasso's path and its cross-validation, shared by the model and the selector."""
 
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from scipy.linalg import helmert
@@ -13,6 +14,7 @@ from panelist.data.preparation.training import Training
 from panelist.kernels.glm.lasso import NEGLIGIBLE_PENALTY, Plan, lasso_path
 from panelist.kernels.glm.losses import add_losses
 from panelist.kernels.glm.terms import Scaled, scaled
+from panelist.kernels.runtime.ahead import compile_ahead
 from panelist.models.kind import kind_of
 from panelist.models.linear.loss import Loss
 from panelist.models.rules import Linear
@@ -97,7 +99,14 @@ class LassoProblem:
 
     def path(self, *, down_to: float = 0.0, most_features: int | None = None) -> LassoPath:
         """The path on all rows. It can end at a given penalty, or just past a given size."""
-        plan = Plan(
+        return self._follow(self.weights, self._plan(down_to, most_features))
+
+    def compiled_ahead(self) -> AbstractContextManager[None]:
+        """The path's kernel takes about as long to compile as all the others of a study."""
+        return compile_ahead(lasso_path, self._arguments(self.weights, self._plan(0.0, None)))
+
+    def _plan(self, down_to: float, most_features: int | None) -> Plan:
+        return Plan(
             first=0.0,
             span=self._span(self.weights),
             fixed=down_to / self.loss.unit,
@@ -107,7 +116,6 @@ class LassoProblem:
             newton_slots=NEWTON_SLOTS,
             has_copy=self.has_copy,
         )
-        return self._follow(self.weights, plan)
 
     def deviance(self, path: LassoPath, fold_of_row: Ints) -> Floats:
         """The mean held-out deviance at each penalty of `path`.
@@ -143,12 +151,15 @@ class LassoProblem:
         return 1e-2 if weights.sum() < self.training.terms else 1e-4
 
     def _follow(self, weights: Floats, plan: Plan) -> LassoPath:
+        arguments = self._arguments(weights, plan)
+        return LassoPath(self.loss, arguments[0], plan, *lasso_path(*arguments))
+
+    def _arguments(self, weights: Floats, plan: Plan) -> tuple[Any, ...]:
         training, loss = self.training, self.loss
         by_row = np.bincount(self.rows, weights, len(training.weights))
         data = scaled(training.columns, by_row.astype(np.float64, copy=False))
         given = data, self.rows, loss.target, weights / weights.sum(), _contrasts(loss.lines)
-        found = lasso_path(*given, training.forced, training.feature_of_term, plan)
-        return LassoPath(loss, data, plan, *found)
+        return *given, training.forced, training.feature_of_term, plan
 
 
 @cache

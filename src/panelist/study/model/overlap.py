@@ -1,5 +1,6 @@
 """Enough of the training samples to recognise them when they come back as "new" ones."""
 
+import math
 from dataclasses import dataclass
 from typing import Self
 
@@ -44,7 +45,7 @@ class KnownSamples:
 
     def saved(self) -> SavedSamples:
         values = [
-            [value if np.isfinite(value) else None for value in column]
+            [value if math.isfinite(value) else None for value in column]
             for column in self.columns.values.tolist()
         ]
         columns = describe_columns(self.columns)

@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from itertools import pairwise
 
+import numpy as np
+
 from panelist.data.reading.cells.genotypes import genotype
 from panelist.data.reading.cells.raw import RawTable
 from panelist.data.reading.cells.spelling import Form, is_date, parsed
@@ -111,7 +113,9 @@ def leading(table: RawTable) -> range:
 
 
 def share_of_text(table: RawTable, column: int) -> float:
-    texts = table.words.spell(table.cells[column, :1000])
+    if np.isfinite(cells := table.cells[column, :1000]).all():
+        return 0.0
+    texts = table.words.spell(cells)
     kinds = Counter(parsed(text).form for text in texts)
     present = len(texts) - kinds[Form.GAP] - kinds[Form.PLACEHOLDER]
     return kinds[Form.WORD] / present if present else 0.0
