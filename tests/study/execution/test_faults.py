@@ -65,7 +65,7 @@ def test_a_run_that_is_stopped_again_and_again_ends_as_a_plain_one(plain, tmp_pa
         assert "Resuming" in killed.communicate()[1]
     assert command("run", plain / "data.csv", *OPTIONS, "--out", tmp_path).returncode == 0
     assert results_in(tmp_path) == results_in(plain / "study")
-    assert saved(tmp_path) == 41 + 40 + 24  # with the halves and the learning curve
+    assert saved(tmp_path) == 41 + 77 + 40 + 24  # with calibration, halves and learning curve
 
 
 def test_a_full_disk_stops_the_run_and_loses_nothing(plain, tmp_path):
