@@ -2,9 +2,12 @@
 
 python -m benchmarks.questions.recalibration crc DATA
 python -m benchmarks.questions.recalibration simulated [KIND ...]
+python -m benchmarks.questions.recalibration many
 """
 
 import sys
+import tempfile
+import time
 from itertools import permutations
 from pathlib import Path
 
@@ -107,5 +110,21 @@ def simulated(*kinds):
         print(kind, pd.DataFrame(rows).pivot_table(names, "shift", "when").round(4), sep="\n")
 
 
+def many():
+    """Time and page size of validating 100,000 samples, with an existing test and subgroups."""
+    for kind, told in OUTCOMES.items():
+        rng, told = np.random.default_rng(0), told | {"versus": "test", "by": "sex"}
+        first, later = (
+            site(kind, n, rng).assign(test=rng.random(n), sex=rng.choice(["f", "m"], n))
+            for n in (300, 100_000)
+        )
+        study = panelist.run(first, **told, selector="stagewise", size=2, progress=False)
+        with tempfile.TemporaryDirectory() as folder:
+            start = time.process_time()
+            study.predict(later, **told).save(Path(folder, "scores.csv"))
+            spent, (page,) = time.process_time() - start, Path(folder).glob("*.html")
+            print(f"{kind}: {spent:.0f} s, {page.stat().st_size / 1e6:.1f} MB")
+
+
 if __name__ == "__main__":
-    {"crc": crc, "simulated": simulated}[sys.argv[1]](*sys.argv[2:])
+    {"crc": crc, "simulated": simulated, "many": many}[sys.argv[1]](*sys.argv[2:])

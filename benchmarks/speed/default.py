@@ -21,6 +21,7 @@ REAL = {
     "tidy/cachexia": {},
     "tidy/alzheimer_csf_apoe": {},
     "tidy/t2d_qin": {},
+    "tidy/gravier_breast": {},
     "tidy/singh_prostate": {},
     "continuous/eye_trim32": {},
     "continuous/riboflavin": {},

@@ -1,6 +1,6 @@
 """Time and memory of reading wide and long tables.
 
-python -m benchmarks.speed.reading DATA_FOLDER [--wide FORM ...] [--long]
+python -m benchmarks.speed.reading DATA_FOLDER [--wide FORM ...] [--long] [--growth]
 
 Memory is measured in a fresh process for each table, on Linux.
 """
@@ -106,12 +106,39 @@ def widened(original, path, times):
     return path
 
 
+def print_growth():
+    """Four times the rows, and four times the columns, for each type of column."""
+    rng = np.random.default_rng(0)
+    types = {
+        "numbers": rng.standard_normal(10_000).round(3),
+        "counts": rng.negative_binomial(1, 0.01, 10_000),
+        "yes and no": ["yes", "no"],
+        "genotypes": ["AA", "AG", "GG"],
+        "five levels": [f"grade {each}" for each in "abcde"],
+    }
+
+    def reading(cells, rows, columns):
+        frame = pd.DataFrame(rng.choice(cells, (rows, columns))).add_prefix("m")
+        frame["outcome"] = rng.choice(["case", "control"], rows)
+        with tempfile.TemporaryDirectory() as scratch:
+            frame.to_csv(path := Path(scratch, "table.csv"), index=False)
+            return seconds(lambda: read(path, outcome="outcome"), 1)
+
+    print("| Columns | 500 × 300 | 500 × 1,200 | 5,000 × 50 | 20,000 × 50 | 80,000 × 50 |")
+    for name, cells in types.items():
+        shapes = (500, 300), (500, 1200), (5000, 50), (20_000, 50), (80_000, 50)
+        print(f"| {name} |", *(f"{reading(cells, *each):.1f} s |" for each in shapes), flush=True)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, nargs="?", help="holds tidy/vantveer.csv.gz")
     parser.add_argument("--wide", nargs="+", choices=FORMS, default=[], help="at 200 × 500,000")
     parser.add_argument("--long", action="store_true", help="at 100,000 to 1,600,000 rows")
+    parser.add_argument("--growth", action="store_true", help="with rows and with columns")
     arguments = parser.parse_args()
+    if arguments.growth:
+        print_growth()
     with tempfile.TemporaryDirectory() as scratch:
         if arguments.folder:
             vantveer = arguments.folder / "tidy" / "vantveer.csv.gz"

@@ -9,7 +9,6 @@ import pandas as pd
 
 import panelist
 from benchmarks.harness import in_a_fresh_process
-from panelist.report.progress import Introduced
 
 KINDS = ["two classes", "continuous", "survival", "four classes"]
 # Samples, features, the levels of a text column that means nothing, and the kind of outcome.
@@ -21,17 +20,6 @@ STUDIES = [
     (2000, 50, 800, KINDS[0]),
     (20_000, 50, 0, KINDS[0]),
 ]
-
-
-class Listener(Introduced):
-    """Keeps the estimate of the time, and when it came."""
-
-    def __init__(self):
-        self.start_time, self.estimate = time.process_time(), ""
-
-    def note(self, text):
-        if found := re.match(r"Estimated time: (\S+ \w+)", text):
-            self.estimate = f"{found[1]}, after {time.process_time() - self.start_time:.0f} s"
 
 
 def generated(rows, features, levels, kind):
@@ -61,20 +49,18 @@ def timed_study(rows, features, levels, kind):
     frame, options = generated(80, 40, 0, kind)
     panelist.run(frame, repeats=1, progress=False, **options)  # loads the kernels
     frame, options = generated(rows, features, levels, kind)
-    listener = Listener()
-    panelist.run(frame, jobs=1, progress=listener, **options)
-    return time.process_time() - listener.start_time, listener.estimate
+    start = time.process_time()
+    panelist.run(frame, jobs=1, progress=False, **options)
+    return time.process_time() - start
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", default="", help="a pattern to find in the first two cells")
     given = parser.parse_args()
-    print("| Samples × features | Outcome | Time | Estimate | Peak memory |\n|---|---|---|---|---|")
+    print("| Samples × features | Outcome | Time | Peak memory |\n|---|---|---|---|")
     for rows, features, levels, kind in STUDIES:
         name = f"{rows:,} × {features:,}{f' and {levels} levels' * bool(levels)} | {kind}"
         if re.search(given.only, name):
-            (seconds, estimate), peak = in_a_fresh_process(
-                timed_study, rows, features, levels, kind
-            )
-            print(f"| {name} | {seconds:,.1f} s | {estimate} | {peak:,.0f} MB |", flush=True)
+            seconds, peak = in_a_fresh_process(timed_study, rows, features, levels, kind)
+            print(f"| {name} | {seconds:,.1f} s | {peak:,.0f} MB |", flush=True)

@@ -10,6 +10,7 @@ from typing import Any
 from uuid import uuid4
 
 from distributed import Client, KilledWorker, WorkerPlugin, as_completed, get_worker
+from msgspec import json
 from threadpoolctl import threadpool_limits
 
 import panelist
@@ -60,12 +61,13 @@ def _mismatch(address: str, found: str, expected: str) -> InputError:
     )
 
 
-def _work(study: str, version: str, batch: list[Task]) -> list[list[Record]]:
+def _work(study: str, version: str, batch: list[Task]) -> bytes:
+    """The records of each task, which the client reads far faster as JSON than as a pickle."""
     worker = get_worker()
     if panelist.__version__ != version:
         raise _mismatch(worker.address, f"panelist {panelist.__version__}", version)
     plugin: Any = worker.plugins[study]
-    return [plugin.runner.run(task) for task in batch]
+    return json.encode([plugin.runner.run(task) for task in batch])
 
 
 def _check_versions(client: Client) -> None:
@@ -106,7 +108,7 @@ class Cluster:
         for future in arrivals:
             batch, attempt = self._pending.pop(future)
             try:
-                results = future.result()
+                results = json.decode(future.result(), type=list[list[Record]])
             except KilledWorker as error:
                 if attempt == ATTEMPTS:
                     raise ConnectionError(
