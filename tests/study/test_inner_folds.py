@@ -30,8 +30,10 @@ def test_each_training_row_is_scored_once_by_a_fit_to_other_training_groups(fold
         scored = np.concatenate([rows for _, rows in inner_folds])
         np.testing.assert_array_equal(np.sort(scored), np.flatnonzero(outer.weights))
         for inner, rows in inner_folds:
-            assert not inner.weights[outer.weights == 0].any()
-            assert not set(GROUPS[rows]) & set(GROUPS[inner.weights > 0])
+            trained = np.flatnonzero(inner.weights)
+            trained = trained if inner.samples is None else inner.samples[trained]
+            assert outer.weights[trained].all()
+            assert not set(GROUPS[rows]) & set(GROUPS[trained])
         share = np.mean([inner.weights.sum() for inner, _ in inner_folds]) / outer.weights.sum()
         assert share == pytest.approx(1 - 1 / count, abs=0.11)
 
@@ -79,6 +81,8 @@ def test_a_failed_inner_fit_is_listed_and_costs_no_held_out_score():
     failed = {each["resample"] for each in result.document["failures"]}
     assert "resample 1, inner fold 1 of 5" in failed and "resample 1" not in failed
     assert result.verdict["auc"]["estimate"] > 0.8
+    assert result.pipelines[0]["failed_resamples"] == 0
+    assert "counts as chance" not in " ".join(result.document["cautions"])
 
 
 @pytest.mark.parametrize("impute", ["mean", "low", "nearest"])

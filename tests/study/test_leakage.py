@@ -124,7 +124,7 @@ def calibrations(plan):
         worklist.compute(worklist.missing([plan.whole, *plan.resamples], [pipeline]))
         (own,) = PipelineScores.of(plan, worklist, pipeline, len(plan.resamples)).configurations
         calibrate(plan, worklist, Progress(), {own: len(plan.resamples)})
-    assert not own.failures
+    assert not own.inner_failures
     return [fit.calibration for fit in own.fits]
 
 
@@ -157,6 +157,24 @@ def test_held_out_rows_change_every_calibration_but_their_own(kind, options):
     )
     is_same = [a == b for a, b in zip(calibrations(plan), calibrations(other), strict=True)]
     assert np.flatnonzero(is_same).tolist() == [1]
+
+
+@pytest.mark.parametrize(("rows", "cases"), [(40, 2), (11, 5), (30, 15)])
+def test_a_cohort_in_few_folds_lends_no_scale_to_their_calibrations(rows, cases):
+    frame = cohort(80 + rows, 6, shift=1.2).assign(site=["A"] * 80 + ["B"] * rows)
+    frame.loc[80:, "status"] = ["case"] * cases + ["control"] * (rows - cases)
+    markers = frame.filter(regex=r"^m\d").columns
+    frame.loc[80:, markers] += 3
+    options = {"selector": "stagewise", "size": 3, "repeats": 1, "bags": 0}
+    dataset = panelist.read(frame, outcome="status", cohort="site")
+    plan = Plan.of(dataset, resolve(layered(options, None, []), dataset))
+    fold = next(at for at, each in enumerate(plan.resamples) if not each.weights[80:].all())
+    values = dataset.features.values + 9.0 * (plan.resamples[fold].weights == 0)
+    other = Plan.of(
+        replace(dataset, features=replace(dataset.features, values=values)), plan.settings
+    )
+    is_same = [a == b for a, b in zip(calibrations(plan), calibrations(other), strict=True)]
+    assert np.flatnonzero(is_same).tolist() == [fold]
 
 
 def test_a_held_out_score_is_what_a_model_of_the_other_rows_predicts():

@@ -124,7 +124,7 @@ def limits_by_sorting(column, tolerance):
     rising, ends = np.sort(column[np.isfinite(column)]), []
     if not len(rising):
         return -np.inf, np.inf
-    few = min(max(len(column) // 8, 1), 5, (len(rising) - 1) // 2)
+    few = min(max(len(column) // 8, 1), 5, (len(rising) - 1) // 2) * (len(rising) >= 8)
     for inward in (rising, rising[::-1]):
         rest = np.abs(inward - inward[-1 - few])
         apart = [n for n in range(1, few + 1) if rest[n - 1] - rest[n] > tolerance.gap * rest[n]]

@@ -24,38 +24,36 @@ InnerFolds = list[tuple[Resample, Ints]]  # each with the training rows that it 
 
 
 def own_folds(outer: Resample, count: int, groups: Ints, seed: int) -> InnerFolds:
-    """There are none if the groups are too few."""
+    """They hold the outer's training rows alone. There are none if the groups are too few."""
     rows, rng = np.flatnonzero(outer.weights), outer.streams(seed, ALL)("inner folds")
-    own, fold_of_row = outer.outcome.take(rows), np.full(len(groups), -1)
-    fold_of_row[rows] = assign_folds(
-        own.strata, outer.weights[rows], groups[rows], count, rng, own.bands
-    )
-    name, folds = f"{outer.name}, inner fold", fold_of_row.max() + 1
-    return [
-        (
-            _inner(outer, f"{name} {fold + 1} of {count}", outer.weights * (fold_of_row != fold)),
-            np.flatnonzero(fold_of_row == fold),
-        )
-        for fold in range(folds if folds > 1 else 0)
-    ]
+    outcome, weights = outer.outcome.take(rows), outer.weights[rows]
+    fold_of_row = assign_folds(outcome.strata, weights, groups[rows], count, rng, outcome.bands)
+    folds, found = fold_of_row.max() + 1, []
+    for fold in range(folds if folds > 1 else 0):
+        name, kept = f"{outer.name}, inner fold {fold + 1} of {count}", fold_of_row != fold
+        inner = Resample(name, outcome, weights * kept, is_inner=True, samples=rows)
+        found.append((inner, rows[~kept]))
+    return found
 
 
 def shared_folds(repeat: Sequence[Resample], count: int) -> dict[Resample, InnerFolds]:
     """For each fold of one repeat, fits about as large as those of so many inner folds.
 
-    There are none if the folds are too few, or if some of them together hold all of a stratum.
+    There are none if the folds are too few, or if some of them together hold all of a stratum or
+    of a cohort. An absent cohort's scale would come from all its rows, the outer fold's included.
     """
     if len(repeat) < FEWEST_SHARING:
         return {}
     first, bundles = repeat[0], min(len(repeat), MOST_SHARING)
     bundle_of_row = np.argmin([each.weights for each in repeat], axis=0) % bundles
     training_share = (1 - 1 / count) * (1 - 1 / len(repeat))
-    inner = {}
+    inner, cohorts = {}, first.outcome.cohort_codes
     for left_out in _covering(bundles, max(2, round(bundles * (1 - training_share)))):
         name = f"{first.name} and its repeat, without folds {[each + 1 for each in left_out]}"
-        inner[left_out] = _inner(first, name, 1 * ~np.isin(bundle_of_row, left_out))
-    if not all(each.outcome.can_fit(each.weights) for each in inner.values()):
-        return {}
+        kept = ~np.isin(bundle_of_row, left_out)
+        if not first.outcome.can_fit(1 * kept) or not np.isin(cohorts, cohorts[kept]).all():
+            return {}
+        inner[left_out] = Resample(name, first.outcome, kept.astype(np.int64), is_inner=True)
     found: dict[Resample, InnerFolds] = {}
     for fold, outer in enumerate(repeat):
         is_unscored, found[outer] = outer.weights > 0, []
@@ -76,7 +74,3 @@ def _covering(folds: int, size: int) -> list[tuple[int, ...]]:
         chosen.append(max(pairs, key=lambda each: len(pairs[each] & apart)))
         apart -= pairs[chosen[-1]]
     return chosen
-
-
-def _inner(outer: Resample, name: str, weights: Ints) -> Resample:
-    return Resample(name, outer.outcome, weights, is_inner=True)

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from subprocess import Popen
+from subprocess import Popen, TimeoutExpired
 from typing import Any
 
 import numba
@@ -25,6 +25,7 @@ SOURCE = checksum_of_files(modules_in("kernels"))
 FOLDERS_KEPT = 8
 # The processes that are compiling a function now, and so will be done sooner than a fresh start.
 UNDER_WAY: dict[Callable[..., Any], Popen[bytes]] = {}
+PATIENCE_SECONDS = 60
 
 
 def cache_for(function: Callable[..., Any]) -> Any:
@@ -47,7 +48,8 @@ class _KernelCache(FunctionCache):
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         if other := UNDER_WAY.get(self._py_func):
-            other.wait()
+            with suppress(TimeoutExpired):
+                other.wait(PATIENCE_SECONDS)
         with suppress(OSError):
             self._turn_to(sig, target_context.codegen())
             # Numba's own would first import all that compiling needs, though only this runs.

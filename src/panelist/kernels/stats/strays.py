@@ -7,6 +7,7 @@ from panelist.kernels.runtime.jit import vector_kernel, vector_part
 from panelist.kernels.stats.gaps import extent
 
 MARGIN = 0.15  # of the range of the other values, by which a limit lies beyond them
+FEWEST_VALUES = 8  # among fewer, a wide gap is a common accident
 
 
 @vector_kernel
@@ -29,7 +30,8 @@ def limit_strays(
             continue
         low, high = least, most
         if _is_lopsided(own, least, total / measured, most, few, gap):
-            reach = min(few, (_outermost(own, 1.0, highest) - 1) // 2)
+            count = _outermost(own, 1.0, highest)
+            reach = min(few, (count - 1) // 2) * (count >= FEWEST_VALUES)
             _outermost(own, -1.0, lowest)
             high = _outermost_sound(highest, reach, -lowest[reach], gap)
             low = -_outermost_sound(lowest, reach, -highest[reach], gap)

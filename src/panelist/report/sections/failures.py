@@ -25,7 +25,7 @@ def _table(study: View) -> Table | None:
     return Table(
         "Fits that failed",
         f"A failed resample counts as chance ({study.words.metric} {study.words.chance:g}), so "
-        "failing never helps a pipeline.",
+        "failing never helps a pipeline. A calibration does without the inner fits that failed.",
         [
             Column("pipeline", "Pipeline", [pipeline for pipeline, _ in counts]),
             Column("times", "Times", list(counts.values()), whole),

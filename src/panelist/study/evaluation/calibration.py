@@ -62,7 +62,7 @@ def calibrate(
             resample = sized[wanted.task(inner)]
             record = worklist.record(resample, wanted.configuration.pipeline)
             if record.error:
-                wanted.configuration.failures[inner.name] = record.error
+                wanted.configuration.inner_failures[inner.name] = record.error
             else:
                 yield inner, record, resample.sizes.index(wanted.size), rows
 
@@ -79,7 +79,8 @@ def _calibrator(wanted: _Wanted, scored: list[_Scored]) -> Calibrator:
     scores, is_scored = outcome.blank_scores(weights, len(weights)), np.zeros(len(weights), bool)
     for inner, record, size_index, rows in scored:
         own = record.sizes[size_index]
-        places = np.searchsorted(inner.scored_rows, rows)
+        samples = inner.scored_rows if inner.samples is None else inner.samples[inner.scored_rows]
+        places = np.searchsorted(samples, rows)
         scores[rows], is_scored[rows] = np.array(own.scores)[places] * (fit.unit / own.unit), True
     # Without inner folds all scores are alike, and the calibrator knows only the outcomes.
     rows = np.flatnonzero(weights * is_scored if outcome.can_fit(weights * is_scored) else weights)

@@ -1,7 +1,7 @@
 """A pipeline's records over all resamples, as arrays."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Self
 
@@ -72,7 +72,7 @@ class Configuration:
     size: int | None  # None where each resample found its own
     final: ResampleScores
     fits: list[ResampleScores]
-    failures: dict[str, str]  # the pipeline's
+    inner_failures: dict[str, str] = field(default_factory=dict)  # causes, as calibration met them
 
     @cached_property
     def scores(self) -> Floats:
@@ -109,16 +109,15 @@ class PipelineScores:
         """In the first `count` resamples."""
         resamples = plan.whole, *plan.resamples[:count]
         records = {each: worklist.record(each, pipeline) for each in resamples}
-        failures = {each.name: record.error for each, record in records.items() if record.error}
         configurations = []
         for size_index, size in enumerate(plan.sizes(pipeline)):
             final, *fits = (ResampleScores.of(*entry, size_index) for entry in records.items())
-            configurations.append(Configuration(pipeline, size, final, fits, failures))
+            configurations.append(Configuration(pipeline, size, final, fits))
         return cls(
             pipeline,
             records[plan.whole],
             configurations,
-            failures,
+            {each.name: record.error for each, record in records.items() if record.error},
             sum(record.selector_seconds for record in records.values()),
         )
 

@@ -95,6 +95,7 @@ class Worklist:
                 [study, each.name, each.is_inner, each.keeps, each.sizes, each.leave_one_out],
                 *each.outcome.arrays.values(),
                 each.weights,
+                *([] if each.samples is None else [each.samples]),
             )[:20]
         )
         self._of_pipeline: dict[tuple[Any, ...], str] = {}

@@ -19,10 +19,15 @@ def cautions(summary: Summary, chance: float, shortfalls: list[str]) -> list[str
     verdict, data, best = summary.verdict, summary.data, summary.best
     found = [IF_CHOSEN_ELSEWHERE] * bool(summary.settings.get("panel")) + data.warnings
     causes = {failure.pipeline: failure.cause for failure in reversed(summary.failures)}
+    scored_throughout = {each.name for each in summary.pipelines if not each.failed_resamples}
     for name, count in Counter(failure.pipeline for failure in summary.failures).items():
         found.append(
             f"{name} failed {count} time(s), first with {causes[name]}. "
-            f"A failed resample counts as chance ({verdict.metric} {chance:g})."
+            + (
+                "These were further fits, as for its calibration, so its held-out scores stand."
+                if name in scored_throughout
+                else f"A failed resample counts as chance ({verdict.metric} {chance:g})."
+            )
         )
     if scarcity := kind_named(verdict.kind).scarcity(data):
         found.append(f"Only {scarcity}, so every figure is uncertain.")

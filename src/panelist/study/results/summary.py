@@ -79,7 +79,7 @@ def summarise(
     failures = [
         Failure(each.scores.pipeline.name, *failure)
         for each in filter(None, [*comparison.pipelines, comparison.baseline])
-        for failure in each.scores.failures.items()
+        for failure in (each.scores.failures | each.chosen.inner_failures).items()
     ]
     failures += [Failure(verdict.pipeline, *failure) for failure in replication.failures.items()]
     summary = Summary(
