@@ -88,9 +88,10 @@ def _drifting(rng, count):
     return series.reshape(count, -1)
 
 
-def _figures(whose, y, probability, called, luck=0.0):
-    own = threshold_intervals(whose, y, called, None, luck)
-    rare = threshold_intervals(whose, y, called, 0.05, luck)
+def _figures(whose, y, probability, called, luck=0.0, target=None):
+    calls = whose.at_a_target if target else whose
+    own = threshold_intervals(calls, y, called, None, luck)
+    rare = threshold_intervals(calls, y, called, 0.05, luck)
     line = probability_intervals(whose, y, probability)
     return {
         **{name: getattr(own, name) for name in own.__struct_fields__},
@@ -108,13 +109,13 @@ def _covered(found, truths):
 def thresholds(rng, subjects, shift, repeats, target):
     """A real study, whose final model then meets 5,000 new subjects."""
     data, new = two_classes(rng, subjects, shift, repeats), two_classes(rng, 5000, shift)
-    with studied(data, **STUDY, **dict([target] if target else [])) as study:
+    with studied(data, **STUDY | {"folds": 10}, **dict([target] if target else [])) as study:
         plan, _, comparison = study
     chosen = comparison.winner.chosen
     table, own = held_out(plan, [chosen]), chosen.predictions
     luck = table.means[0] - comparison.verdict.performance.estimate
     whose = Predictions.of_study(table.row, data.groups)
-    found = _figures(whose, data.y[table.row], own["probability"], own["predicted"], luck)
+    found = _figures(whose, data.y[table.row], own["probability"], own["predicted"], luck, target)
     scores = final_scores(plan, chosen, new)
     later = chosen.final.calibration.predictions(scores)
     truths = _figures(Predictions.of_cohort(new.groups), new.y, *later.values())

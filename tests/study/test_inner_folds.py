@@ -24,7 +24,7 @@ def repeat(folds, outcome=None):
 def test_each_training_row_is_scored_once_by_a_fit_to_other_training_groups(folds, count):
     resamples = repeat(folds)
     shared = shared_folds(resamples, count)
-    assert bool(shared) == (folds >= 5)
+    assert bool(shared) == (folds >= {3: 4, 5: 6}[count])
     for outer in resamples:
         inner_folds = shared[outer] if shared else own_folds(outer, count, GROUPS, 0)
         scored = np.concatenate([rows for _, rows in inner_folds])
@@ -35,7 +35,7 @@ def test_each_training_row_is_scored_once_by_a_fit_to_other_training_groups(fold
             assert outer.weights[trained].all()
             assert not set(GROUPS[rows]) & set(GROUPS[trained])
         share = np.mean([inner.weights.sum() for inner, _ in inner_folds]) / outer.weights.sum()
-        assert share == pytest.approx(1 - 1 / count, abs=0.11)
+        assert share > 1 - 1 / count - (0.03 if folds <= 10 else 0.07)  # bundles differ in size
 
 
 def test_ten_folds_need_eighteen_fits():
@@ -51,10 +51,10 @@ def test_folds_that_together_hold_every_case_share_no_fit():
 def test_probabilities_are_platts_sigmoid_of_scores_from_the_shared_fits():
     frame = cohort(100, 3)
     X, y = frame.filter(regex=r"^m\d").to_numpy(), 1 * (frame["status"] == "case").to_numpy()
-    found = study(frame, selector="none", size=None, folds=5).predictions
+    found = study(frame, selector="none", size=None, folds=6).predictions
     fold = found.set_index("sample")["resample"][frame["sample"]].to_numpy()
     scores = np.zeros(100)
-    for other in range(2, 6):
+    for other in range(2, 7):
         train = (fold != 1) & (fold != other)
         Z = (X - X[train].mean(axis=0)) / X[train].std(axis=0)
         model = LogisticRegression(tol=1e-10).fit(Z[train], y[train])

@@ -133,7 +133,7 @@ def calibrations(plan):
     [(kind, {"folds": folds}) for kind in KINDS for folds in (3, 10)]
     + [
         ("binary", {"folds": 13, "classifier": "cpl"}),
-        ("binary", {"folds": 6, "selector": "cfs", "size": "own"}),
+        ("binary", {"folds": 7, "selector": "cfs", "size": "own"}),
         ("binary", {"protocol": "bootstrap", "resamples": 3}),
     ],
 )

@@ -17,8 +17,9 @@ from panelist.study.resample import Resample
 
 CALIBRATION_FOLDS = 5
 LIGHT_CALIBRATION_FOLDS = 3
-# With fewer folds, a fit without two would have too few rows. More than the most go in bundles.
-FEWEST_SHARING, MOST_SHARING = 5, 10
+MOST_BUNDLES = 10  # more folds than so many are left out in bundles
+# The share of all rows by which a shared fit may be the smaller. At 0.04, thresholds erred further.
+SHORTFALL = 0.025
 
 InnerFolds = list[tuple[Resample, Ints]]  # each with the training rows that it scores
 
@@ -42,13 +43,13 @@ def shared_folds(repeat: Sequence[Resample], count: int) -> dict[Resample, Inner
     There are none if the folds are too few, or if some of them together hold all of a stratum or
     of a cohort. An absent cohort's scale would come from all its rows, the outer fold's included.
     """
-    if len(repeat) < FEWEST_SHARING:
-        return {}
-    first, bundles = repeat[0], min(len(repeat), MOST_SHARING)
-    bundle_of_row = np.argmin([each.weights for each in repeat], axis=0) % bundles
+    first, bundles = repeat[0], min(len(repeat), MOST_BUNDLES)
     training_share = (1 - 1 / count) * (1 - 1 / len(repeat))
+    if (together := int(bundles * (1 - training_share + SHORTFALL))) < 2:
+        return {}
+    bundle_of_row = np.argmin([each.weights for each in repeat], axis=0) % bundles
     inner, cohorts = {}, first.outcome.cohort_codes
-    for left_out in _covering(bundles, max(2, round(bundles * (1 - training_share)))):
+    for left_out in _covering(bundles, together):
         name = f"{first.name} and its repeat, without folds {[each + 1 for each in left_out]}"
         kept = ~np.isin(bundle_of_row, left_out)
         if not first.outcome.can_fit(1 * kept) or not np.isin(cohorts, cohorts[kept]).all():

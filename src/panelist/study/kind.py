@@ -53,6 +53,7 @@ class Predicted(Generic[Target]):
     horizon: float | None
     is_external: bool = False
     luck: float = 0.0  # what the performance was lowered by, for having been chosen
+    is_aimed: bool = False  # whether a study's thresholds were set for a target
 
     @property
     def whose(self) -> Predictions:

@@ -73,7 +73,11 @@ class BinaryStudy(LabelledKind):
         figures["error"]["sd"] = error_sd(found["error"])
         whose, y, calibrated = predicted.whose, predicted.outcome.y[row], predicted.calibrated
         calls = threshold_intervals(
-            whose, y, calibrated["predicted"], predicted.prevalence, predicted.luck
+            whose.at_a_target if predicted.is_aimed else whose,
+            y,
+            calibrated["predicted"],
+            predicted.prevalence,
+            predicted.luck,
         )
         fit = probability_intervals(whose, y, calibrated["probability"])
         figures = with_limits(

@@ -55,6 +55,7 @@ def measure(plan: Plan, sized: SizedPipeline, corrected: Interval) -> Findings:
         *(chosen.scores[: len(row)], chosen.predictions, sized.performance),
         *(settings.prevalence, settings.horizon),
         luck=max(uncorrected.estimate - corrected.estimate, 0.0),
+        is_aimed=bool(settings.specificity or settings.sensitivity),
     )
     return kind_named(dataset.target.kind).measure(predicted)
 

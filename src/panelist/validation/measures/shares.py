@@ -13,6 +13,7 @@ from panelist.validation.intervals import Interval, Z
 # The final model is none of the resamples' models, and has a threshold and a calibration of its
 # own. Checked with `benchmarks.questions.simulations thresholds`.
 STUDY_WIDENING = 1.4
+AIMED_WIDENING = 1.75  # for the calls at a target's threshold, which a few extreme scores place
 PRIOR_GROUPS = 4  # the worth of taking a group's samples for copies, beside what is observed
 
 
@@ -38,6 +39,10 @@ class Predictions:
     @classmethod
     def of_cohort(cls, groups: Ints) -> Self:
         return cls(np.arange(len(groups)), groups)
+
+    @property
+    def at_a_target(self) -> Self:
+        return type(self)(self.row, self.group, AIMED_WIDENING)
 
     def take(self, which: Array) -> Self:
         return type(self)(self.row[which], self.group[which], self.widening)
