@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from cohorts import cohort, study
 from scipy.special import expit, ndtr
 from scipy.stats import binomtest
 from validation.held_out_tables import REFERENCE, proc_reference
@@ -110,3 +111,13 @@ def test_a_studys_intervals_cover_and_its_target_is_met():
     found = questions.means(questions.thresholds, (80, 0.9, 1, ("specificity", 0.9)), 10)
     assert found.met == pytest.approx(0.9, abs=0.05)
     assert found.drop(["met", "level's bias"]).mean() > 0.88
+
+
+@pytest.mark.parametrize(("target", "widening"), [({}, 1.4), ({"sensitivity": 0.9}, 1.75)])
+def test_a_study_reports_wilsons_interval_for_fewer_samples_at_a_target(target, widening):
+    result = study(cohort(120, 4), **target)
+    found = result.pipelines[0]["held_out"]["specificity"]
+    controls = np.count_nonzero(result.predictions["outcome"] == "control") / widening**2
+    for limit in (found["low"], found["high"]):
+        error = np.sqrt(limit * (1 - limit) / controls)
+        assert abs(found["estimate"] - limit) / error == pytest.approx(1.96, abs=0.03)
