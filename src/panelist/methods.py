@@ -206,6 +206,7 @@ class Traits:
     bags: int = 0  # its default number of resamples in the vote
     imputes: str = "mean"  # its default way to fill gaps
     # Of classifiers:
+    light_suits_large_cohorts: bool = False  # so it loses nothing there by racing in that form
     has_own_boundary: bool = False  # which by default decides the class
     has_arbitrary_scale: bool = False  # so scores of two fits count in their SDs
     has_map: bool = False  # the diagnostic map of Bobrowski et al.

@@ -44,8 +44,8 @@ class Lasso(LinearModel):
     cv_deviance_ : (steps,) mean held-out deviance, or None under a fixed penalty.
     """
 
-    # With no fold to leave out, Akaike's criterion chooses.
-    traits = Traits("lasso regression", light={"folds": 1})
+    # With no fold to leave out, Akaike's criterion chooses. With many rows the two agree.
+    traits = Traits("lasso regression", light={"folds": 1}, light_suits_large_cohorts=True)
     constraints: ClassVar = {"penalty": POSITIVE.or_none(), "folds": at_least(2)}
 
     def __init__(

@@ -8,6 +8,8 @@ from itertools import pairwise
 import numpy as np
 
 from panelist.arrays import Bools
+from panelist.data.preparation.splits import groups_by_stratum
+from panelist.study.config.resolve import MANY_SAMPLES
 from panelist.study.config.settings import Pipeline
 from panelist.study.evaluation.calibration import calibrate
 from panelist.study.evaluation.choice import Comparison
@@ -15,8 +17,11 @@ from panelist.study.evaluation.scores import Configuration, PipelineScores, held
 from panelist.study.execution.progress import Progress
 from panelist.study.execution.worklist import Worklist
 from panelist.study.plan import Plan
+from panelist.validation import constants
 from panelist.validation.scores import HeldOut
 from panelist.validation.verdict.race import may_catch_up, may_win_in_full
+
+MANY_OF_A_STRATUM = 400
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,10 +43,11 @@ class Race:
         scores = {each.name: self._scores(each, plan.opening(each)) for each in plan.pipelines}
         baselines = [self._scores(each, len(plan.resamples)) for each in plan.baselines]
         self._race(scores, [x for x in plan.pipelines if plan.opening(x) < len(plan.resamples)])
-        light = [each for each in plan.pipelines if each.is_light]
-        close = [
-            replace(x, is_light=False) for x in self._contenders(scores, light, may_win_in_full)
-        ]
+        light, close = [each for each in plan.pipelines if each.is_light], list[Pipeline]()
+        for handicap in sorted({self._handicap(each) for each in light}):
+            alike = [each for each in light if self._handicap(each) == handicap]
+            hopeful = self._contenders(scores, alike, partial(may_win_in_full, handicap=handicap))
+            close += [replace(each, is_light=False) for each in hopeful]
         scores |= self._extended(close, plan.repeat_ends[0])
         self._race(scores, close)
         while True:
@@ -51,6 +57,14 @@ class Race:
             if len(best.fits) == len(plan.resamples) and not best.pipeline.is_light:
                 return comparison
             scores |= self._extended([replace(best.pipeline, is_light=False)], len(plan.resamples))
+
+    def _handicap(self, rival: Pipeline) -> float:
+        """What it may have lost by racing in its light form."""
+        dataset, traits = self.plan.dataset, rival.classifier.traits
+        if traits.light_suits_large_cohorts and len(dataset.groups) >= MANY_SAMPLES:
+            fewest = groups_by_stratum(dataset.target.strata, dataset.groups).min()
+            return constants.LIGHT_HANDICAP * bool(fewest < MANY_OF_A_STRATUM)
+        return constants.LIGHT_HANDICAP
 
     def _race(self, scores: dict[str, PipelineScores], rivals: list[Pipeline]) -> None:
         """Extend the scores of each rival, repeat by repeat, for as long as it may catch up."""

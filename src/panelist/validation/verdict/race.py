@@ -52,10 +52,10 @@ def may_catch_up(held_out: HeldOut, favourite: Bools, repeats: int) -> Bools:
     return lead > margin * (1 - 1 / repeats)
 
 
-def may_win_in_full(held_out: HeldOut, favourite: Bools) -> Bools:
+def may_win_in_full(held_out: HeldOut, favourite: Bools, handicap: float) -> Bools:
     """Which configurations could lead clearly, had they not raced in a light form."""
     lead, margin = _leads(held_out, favourite)
-    return lead + constants.LIGHT_HANDICAP > margin
+    return lead + handicap > margin
 
 
 def _leads(held_out: HeldOut, favourite: Bools) -> tuple[Floats, Floats]:
